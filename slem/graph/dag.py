@@ -1,0 +1,103 @@
+"""Checking a DAG, and putting it in the one form that the rest of slem reads."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import networkx as nx
+
+from slem.errors import CycleError, SlemError, suggestion
+from slem.limits import MAX_ARROWS, MAX_PARENTS, MAX_VARIABLES
+
+DagLike = nx.DiGraph | Iterable[tuple[str, str]] | str
+
+
+def as_dag(dag: DagLike) -> nx.DiGraph:
+    """Return a checked copy of a DiGraph, a list of (cause, effect) pairs, or DAG text.
+
+    Nodes and arrows are sorted, so that no result depends on the order they were given in.
+    """
+    if isinstance(dag, str):
+        from slem.graph.formats import parse_dag  # the readers call as_dag on what they read
+
+        return parse_dag(dag)
+    given = dag if isinstance(dag, nx.Graph) else nx.DiGraph(_pairs(dag))
+    if not given.is_directed():
+        raise SlemError("The graph's edges have no direction. Use networkx.DiGraph, not Graph.")
+    for node in given:
+        _check_name(node)
+    _check_size(given)
+    checked = nx.DiGraph()
+    checked.graph.update(given.graph)
+    checked.add_nodes_from((node, dict(given.nodes[node])) for node in sorted(given))
+    checked.add_edges_from(sorted(given.edges()))
+    if not nx.is_directed_acyclic_graph(checked):
+        loop = [cause for cause, _ in nx.find_cycle(checked)]
+        raise CycleError(
+            f"These arrows form a loop: {' → '.join([*loop, loop[0]])}. "
+            "A variable cannot cause itself, so remove or reverse one of them.",
+            loop,
+        )
+    return checked
+
+
+def latents(dag: nx.DiGraph) -> set[str]:
+    """The variables declared unmeasured."""
+    return {node for node, latent in dag.nodes(data="latent") if latent}
+
+
+def causal_order(dag: nx.DiGraph) -> list[str]:
+    """Causes before their effects, with ties broken by name."""
+    return list(nx.lexicographical_topological_sort(dag))
+
+
+def require_node(dag: nx.DiGraph, name: object) -> None:
+    if not isinstance(name, str) or name not in dag:
+        raise SlemError(f"{name!r} is not a variable of the DAG. {suggestion(name, dag)}")
+
+
+def require_question(dag: nx.DiGraph, treatment: str, outcome: str) -> None:
+    require_node(dag, treatment)
+    require_node(dag, outcome)
+    if treatment == outcome:
+        raise SlemError(f"{treatment!r} is both treatment and outcome. Choose two variables.")
+
+
+def _pairs(edges: Any) -> list[tuple[str, str]]:
+    if not isinstance(edges, Iterable) or isinstance(edges, dict) or hasattr(edges, "columns"):
+        raise SlemError(
+            f"A DAG cannot be made from a {type(edges).__name__}. Give a networkx DiGraph, "
+            "a list of (cause, effect) pairs, or text such as 'X -> Y'."
+        )
+    pairs = []
+    for edge in edges:
+        if not isinstance(edge, tuple | list) or len(edge) != 2:
+            raise SlemError(f"{edge!r} is not an arrow. Write each as a (cause, effect) pair.")
+        pairs.append((_check_name(edge[0]), _check_name(edge[1])))
+    return pairs
+
+
+def _check_name(name: object) -> str:
+    if not isinstance(name, str) or not name:
+        raise SlemError(
+            f"{name!r} cannot name a variable. Use text in both the DAG and the data; "
+            "data.rename(columns=str) converts the data's names."
+        )
+    return name
+
+
+def _check_size(dag: nx.DiGraph) -> None:
+    for count, limit, what in [
+        (len(dag), MAX_VARIABLES, "variables"),
+        (dag.number_of_edges(), MAX_ARROWS, "arrows"),
+    ]:
+        if count > limit:
+            raise SlemError(
+                f"The DAG has {count} {what}, and the limit is {limit}. "
+                "Keep the part that bears on your question."
+            )
+    for node, parents in dag.in_degree:
+        if parents > MAX_PARENTS:
+            raise SlemError(
+                f"{node!r} has {parents} parents, and the limit is {MAX_PARENTS}. "
+                "Combine related ones into a score."
+            )
