@@ -1,0 +1,78 @@
+"""Which variables to adjust for, by the generalised adjustment criterion.
+
+A set is valid exactly when it holds nothing on or below a causal path, and separates treatment
+from outcome once the first arrow of every causal path is removed.
+"""
+
+from collections.abc import Iterable
+from itertools import islice
+from numbers import Integral
+
+from slem.errors import SlemError
+from slem.graph.dag import DagLike, latents
+from slem.graph.paths import back_door_graph, checked_question, checked_set, forbidden
+from slem.graph.separation import (
+    d_separated,
+    first_met,
+    minimal_separators,
+    moral_graph,
+    separates,
+)
+
+
+class AdjustmentSets(list[set[str]]):
+    """A list of minimal adjustment sets. `truncated` says that more exist."""
+
+    truncated = False
+
+    def __repr__(self) -> str:
+        more = " (cut short: more exist; raise `limit` to list them)" if self.truncated else ""
+        return super().__repr__() + more
+
+
+def adjustment_sets(dag: DagLike, treatment: str, outcome: str, limit: int = 200) -> AdjustmentSets:
+    """List the minimal sets of measured variables that identify the total effect.
+
+    `[set()]` means "adjust for nothing" and `[]` means "no set exists". At most `limit` sets are
+    returned, smallest first; the work grows with that number and not with how many exist.
+
+    Examples
+    --------
+    >>> adjustment_sets([("Z", "X"), ("Z", "Y"), ("X", "Y")], "X", "Y")
+    [{'Z'}]
+    """
+    graph = checked_question(dag, treatment, outcome)
+    if not isinstance(limit, Integral) or limit < 1:
+        raise SlemError(f"limit={limit!r} lists no sets. Give a whole number of 1 or more.")
+    allowed = set(graph) - latents(graph) - forbidden(graph, treatment, outcome)
+    moral = moral_graph(back_door_graph(graph, treatment, outcome), [treatment, outcome])
+    found = list(islice(minimal_separators(moral, treatment, outcome, allowed), limit + 1))
+    sets = AdjustmentSets(sorted(found, key=lambda names: (len(names), sorted(names)))[:limit])
+    sets.truncated = len(found) > limit
+    return sets
+
+
+def is_adjustment_set(dag: DagLike, treatment: str, outcome: str, adjusted: Iterable[str]) -> bool:
+    """Whether `adjusted` is all measured, and adjusting for it gives the total effect."""
+    graph = checked_question(dag, treatment, outcome)
+    given = checked_set(graph, treatment, outcome, adjusted)
+    if given & (latents(graph) | forbidden(graph, treatment, outcome)):
+        return False
+    return d_separated(back_door_graph(graph, treatment, outcome), treatment, outcome, given)
+
+
+def best_adjustment_set(
+    dag: DagLike, treatment: str, outcome: str, including: Iterable[str] = ()
+) -> set[str] | None:
+    """A valid set that holds `including` and gives a narrow interval, or None if none is valid.
+
+    It takes the measured variables nearest to the outcome, so it keeps the outcome's other causes,
+    which remove noise, and drops instruments, which add it.
+    """
+    graph = checked_question(dag, treatment, outcome)
+    required = checked_set(graph, treatment, outcome, including)
+    allowed = set(graph) - latents(graph) - forbidden(graph, treatment, outcome)
+    moral = moral_graph(back_door_graph(graph, treatment, outcome), [treatment, outcome, *required])
+    if not required <= allowed or not separates(moral, treatment, outcome, allowed):
+        return None
+    return first_met(moral, [outcome], allowed) | required

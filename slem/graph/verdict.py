@@ -1,0 +1,104 @@
+"""What one choice of adjustment does to the paths, and why, in a sentence."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import networkx as nx
+
+from slem.graph.adjustment import adjustment_sets, is_adjustment_set
+from slem.graph.dag import DagLike, latents
+from slem.graph.paths import (
+    Arrow,
+    back_door_graph,
+    causal_arrows,
+    causal_nodes,
+    checked_question,
+    checked_set,
+    colliders_on,
+    forbidden,
+    open_arrows,
+    open_biasing_path,
+    path_text,
+)
+from slem.graph.routes import unblockable_path
+from slem.graph.separation import reach
+from slem.graph.words import in_words
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether an adjustment is right, with the arrows to colour.
+
+    `causal_arrows` lie on a causal path, and `blocked_causal_arrows` are those of them that no
+    longer lie on an open one. `biasing_arrows` lie on an open non-causal path.
+    """
+
+    valid: bool
+    sentence: str
+    causal_arrows: set[Arrow]
+    blocked_causal_arrows: set[Arrow]
+    biasing_arrows: set[Arrow]
+
+
+def analyse_adjustment(
+    dag: DagLike, treatment: str, outcome: str, adjusted: Iterable[str] = ()
+) -> Verdict:
+    """Judge adjusting for `adjusted`, when the aim is the total effect."""
+    graph = checked_question(dag, treatment, outcome)
+    given = checked_set(graph, treatment, outcome, adjusted)
+    causal = causal_arrows(graph, treatment, outcome)
+    carrying = causal_arrows(graph, treatment, outcome, avoiding=given)
+    biasing = open_arrows(back_door_graph(graph, treatment, outcome), treatment, outcome, given)
+    biasing |= open_arrows(graph, treatment, outcome, given) - carrying
+    valid = is_adjustment_set(graph, treatment, outcome, given)
+    explain = _why_right if valid else _why_wrong
+    sentence = explain(graph, treatment, outcome, given)
+    return Verdict(valid, sentence, causal, causal - carrying, biasing)
+
+
+def _why_right(dag: nx.DiGraph, treatment: str, outcome: str, given: set[str]) -> str:
+    if not given:
+        return "No biasing path is open, so there is nothing to adjust for."
+    names = in_words(sorted(given), most=3)
+    if path := open_biasing_path(dag, treatment, outcome):
+        return f"Adjusting for {names} closes every biasing path, such as {path_text(dag, path)}."
+    return f"No biasing path was open and adjusting for {names} opens none, so it adds no bias."
+
+
+def _why_wrong(dag: nx.DiGraph, treatment: str, outcome: str, given: set[str]) -> str:
+    if hidden := sorted(given & latents(dag)):
+        return f"An unmeasured variable cannot be adjusted for: leave out {in_words(hidden)}."
+    sets = adjustment_sets(dag, treatment, outcome, limit=20)
+    remedy = f"adjust for {in_words(sorted(sets[0]), most=3)}" if sets else "no valid set exists"
+    on_causal_path = causal_nodes(dag, treatment, outcome)
+    if mediators := sorted(given & on_causal_path):
+        route = nx.shortest_path(dag, treatment, mediators[0])
+        route += nx.shortest_path(dag, mediators[0], outcome)[1:]
+        part = "part of " if causal_nodes(dag, treatment, outcome, avoiding=given) else ""
+        return f"This blocks {part}the effect, which runs {path_text(dag, route)}; {remedy}."
+    path = open_biasing_path(dag, treatment, outcome, given)
+    if path and (colliders := colliders_on(dag, path)):
+        collider = colliders[0]
+        opener = min(given & reach([collider], dag.successors), key=lambda n: (n != collider, n))
+        cause = "" if opener == collider else f"{opener}, an effect of "
+        return (
+            f"Adjusting for {cause}the collider {collider}{',' if cause else ''} "
+            f"opens the biasing path {path_text(dag, path)}; {remedy}."
+        )
+    if below := sorted(given & forbidden(dag, treatment, outcome)):
+        causes = on_causal_path & reach([below[0]], dag.predecessors) - {treatment}
+        source = "the outcome" if outcome in causes else f"the mediator {min(causes)}"
+        return (
+            f"{below[0]} is caused by {source}, so adjusting for it distorts the effect; {remedy}."
+        )
+    if not sets:
+        text = path_text(dag, unblockable_path(dag, treatment, outcome) or ())
+        return f"No valid set exists: adjusting for measured variables leaves {text} open."
+    # An invalid set with nothing on or below a causal path always leaves a path open.
+    assert path is not None
+    closers = [name for name in path[1:-1] if name not in latents(dag)]
+    for name in closers:
+        if is_adjustment_set(dag, treatment, outcome, given | {name}):
+            remedy = f"adjust for {name} to close it"
+            break
+    return f"The biasing path {path_text(dag, path)} is open and mixes with the effect; {remedy}."
