@@ -1,0 +1,64 @@
+"""The numbers behind the screen: one fit, and what it says under the current interventions."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+import slem
+from slem_widgets.document import Document
+
+PREVIEW_ROWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One simulation of the interventions, beside the same rows left as observed.
+
+    `changes` holds each descendant's change in mean (for a discrete one, in the probability of
+    its last level), or None where that is not identified. `preview` means `rows` is a sample.
+    """
+
+    interventions: dict[str, Any]
+    rows: pd.DataFrame
+    simulation: Any
+    baseline: Any
+    changes: dict[str, float | None]
+    preview: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A fitted learner and its path effects, without intervals."""
+
+    learner: Any
+    path_effects: pd.DataFrame
+    _baselines: dict[bool, tuple[set[str], Any]] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def fit(cls, base: Any, document: Document) -> "Snapshot":
+        learner = base.with_dag(document.dag, var_types=document.types_in_use)
+        return cls.of(learner)
+
+    @classmethod
+    def of(cls, learner: Any) -> "Snapshot":
+        return cls(learner, learner.path_effects(intervals=False))
+
+    @cached_property
+    def _sample(self) -> pd.DataFrame:
+        return self.learner.data_.sample(PREVIEW_ROWS, random_state=0)
+
+    def read(self, interventions: dict[str, Any], quick: bool = False) -> Reading:
+        preview = quick and len(self.learner.data_) > PREVIEW_ROWS
+        rows = self._sample if preview else self.learner.data_
+        simulation = self.learner.simulate(rows, interventions)
+        names, baseline = self._baselines.get(preview, (None, None))
+        if names != set(interventions):
+            baseline = self.learner.simulate(rows, dict.fromkeys(interventions, slem.Shift(0)))
+            self._baselines[preview] = (set(interventions), baseline)
+        changes: dict[str, float | None] = dict.fromkeys(simulation.refused)
+        for name in simulation.affected:
+            if name not in changes and name not in interventions:
+                changes[name] = simulation.mean(name) - baseline.mean(name)
+        return Reading(interventions, rows, simulation, baseline, changes, preview)

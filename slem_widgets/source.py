@@ -1,0 +1,51 @@
+"""The data and the learner options that an explorer fits its drawings to."""
+
+import inspect
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+
+import slem
+from slem import SlemError
+from slem_widgets.document import Document, require
+
+
+class Source:
+    """Holds a learner fitted to the data, whose cache of node models every later fit shares."""
+
+    def __init__(self, base: Any) -> None:
+        self.base = base
+        self.data: pd.DataFrame = base.data_
+        self._described: dict[tuple[str, str | None], Any] = {}
+
+    @classmethod
+    def of(cls, data: Any, groups: Any, options: dict[str, Any]) -> "Source":
+        if not isinstance(data, pd.DataFrame):
+            raise SlemError(
+                f"The data must be a pandas DataFrame or a fitted DAGLearner, not "
+                f"{type(data).__name__}. pandas.read_csv(path) reads one from a file."
+            )
+        allowed = [name for name in inspect.signature(slem.DAGLearner).parameters if name != "dag"]
+        for name in options:
+            require([*allowed, "groups"], name, "an option of the explorer")
+        # Fitting an empty graph takes no time, and checks the data and the options at once.
+        return cls(slem.DAGLearner(nx.DiGraph(), **options).fit(data, groups=groups))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        given = self.base.get_params()
+        return {name: value for name, value in given.items() if name not in ("dag", "var_types")}
+
+    def describe(self, document: Document) -> dict[str, Any]:
+        """Each measured variable's type and range. Raises SlemError for one that is unusable."""
+        for name in document.var_types:
+            if name not in document.dag:
+                require(self.data.columns, name, "a column of the data")
+        variables = {}
+        for name in document.measured:
+            key = (name, document.var_types.get(name))
+            if key not in self._described:
+                self._described[key] = slem.describe(self.data, *key)
+            variables[name] = self._described[key]
+        return variables
