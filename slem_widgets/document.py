@@ -56,6 +56,10 @@ class Document:
             or dict(self.dag.nodes(data="pos")) == dict(other.dag.nodes(data="pos"))
         )
 
+    def same_question(self, other: "Document") -> bool:
+        names = ("treatment", "outcome", "adjusted")
+        return all(getattr(self, name) == getattr(other, name) for name in names)
+
     def marked_dag(self) -> nx.DiGraph:
         """A copy of the DAG with the question as node attributes, for the exporters."""
         dag = nx.DiGraph(self.dag)
@@ -175,15 +179,7 @@ def require(names: Iterable[Any], name: object, where: str = "a variable of the 
 
 def _drawable(dag: nx.DiGraph) -> nx.DiGraph:
     """Freeze a checked copy, with a position for every node and the question's marks removed."""
-    placed = {name: pos for name, pos in dag.nodes(data="pos") if pos is not None}
-    unplaced = [name for name in dag if name not in placed]
-    if len(unplaced) > max(len(placed) - 1, 0):
-        placed = slem.tidy_positions(dag)
-    elif unplaced:
-        xs, ys = zip(*placed.values(), strict=True)
-        step = max(max(xs) - min(xs), max(ys) - min(ys), 1e-6) / len(placed) ** 0.5
-        for order, name in enumerate(unplaced):
-            placed[name] = (min(xs) + order * step, max(ys) + step / 2)
+    placed = slem.drawn_positions(dag)
     for name, attributes in dag.nodes(data=True):
         attributes["pos"] = (float(placed[name][0]), float(placed[name][1]))
         for mark in _MARKS:

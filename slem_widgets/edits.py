@@ -1,33 +1,21 @@
 """The editor's gestures, each as one checked change to the document."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import networkx as nx
 
 import slem
 from slem import SlemError
-from slem_widgets.document import Document, History, require
-
-if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
+from slem_widgets.document import marked_question, require
+from slem_widgets.updates import Updates
 
 Position = tuple[float, float]
 
 
-class Edits:
+class Edits(Updates):
     """The part of ExplorerState that turns gestures into changes."""
-
-    document: Document
-    data: Any
-    _history: History
-
-    if TYPE_CHECKING:
-
-        def change(self, **changes: Any) -> None: ...
-        def _changing(self) -> AbstractContextManager[None]: ...
-        def _apply(self, document: Document, history: History) -> None: ...
 
     @contextmanager
     def _redrawing(self) -> Iterator[nx.DiGraph]:
@@ -57,6 +45,11 @@ class Edits:
                 raise SlemError(f"{name!r} is a column. Give the unmeasured variable another name.")
             dag.add_node(name, pos=pos, **({"latent": True} if latent else {}))
 
+    def add_variables(self, names: Iterable[str]) -> None:
+        """Place several columns, as one step of the history."""
+        with self._redrawing() as dag:
+            dag.add_nodes_from(names)
+
     def remove_variable(self, name: str) -> None:
         with self._redrawing() as dag:
             require(dag, name)
@@ -79,6 +72,12 @@ class Edits:
         with self._redrawing() as dag:
             dag.clear_edges()
             dag.update(given)
+
+    def set_dag(self, dag: Any) -> None:
+        """Replace the whole drawing. A question marked in DAGitty text comes with it."""
+        graph = slem.as_dag(dag)
+        marked = {key: value for key, value in marked_question(graph).items() if value}
+        self.change(dag=graph, **marked)
 
     def intervene(self, name: str, value: Any) -> None:
         with self._changing():

@@ -57,7 +57,11 @@ class Observable(HasTraits):
         if not changed:
             return
         # Views first: a user's observer that raises must not leave the screen behind the model.
-        self._notify_trait("batch", frozenset(), frozenset(changed))
+        try:
+            self._notify_trait("batch", frozenset(), frozenset(changed))
+        except KeyboardInterrupt:  # nor may an interrupt
+            self._notify_trait("batch", frozenset(), frozenset(changed))
+            raise
         for name in changed:
             if self._trait_values[name] is values[name]:  # else an observer has since replaced it
                 value = values[name]

@@ -49,6 +49,11 @@ class Snapshot:
     def _sample(self) -> pd.DataFrame:
         return self.learner.data_.sample(PREVIEW_ROWS, random_state=0)
 
+    def effect(self, document: Document, **options: Any) -> Any:
+        adjust = None if document.adjusted is None else set(document.adjusted)
+        options = {"adjust": adjust, **options}
+        return self.learner.effect(document.treatment, document.outcome, **options)
+
     def read(self, interventions: dict[str, Any], quick: bool = False) -> Reading:
         preview = quick and len(self.learner.data_) > PREVIEW_ROWS
         rows = self._sample if preview else self.learner.data_

@@ -1,0 +1,1 @@
+"""The views made of text, tables and controls."""

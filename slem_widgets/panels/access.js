@@ -1,0 +1,49 @@
+// Gives ipywidgets' controls the accessible names and live regions that they lack.
+
+function annotate(view) {
+  for (const control of view.querySelectorAll(".slem-control")) {
+    const name = control.querySelector(".widget-checkbox label")?.textContent.trim();
+    if (!name) continue;
+    control.setAttribute("role", "group");
+    control.setAttribute("aria-label", name);
+    control.querySelector("input")?.setAttribute("aria-label", `Intervene on ${name}`);
+    control.querySelector(".slem-mode select")?.setAttribute("aria-label", `Set or shift ${name}`);
+    for (const input of control.querySelectorAll(".slem-value :is(.noUi-handle, select)")) {
+      input.setAttribute("aria-label", name);
+    }
+    for (const button of control.querySelectorAll(".widget-toggle-button")) {
+      button.setAttribute("aria-pressed", button.classList.contains("mod-active"));
+    }
+  }
+  for (const region of view.querySelectorAll(".slem-live .widget-html-content")) {
+    region.setAttribute("aria-live", "polite");
+  }
+}
+
+function render({ el }) {
+  let frame;
+  const observer = new MutationObserver(() => {
+    const view = el.closest(".slem-view");
+    cancelAnimationFrame(frame);
+    if (view) frame = requestAnimationFrame(() => annotate(view));
+  });
+  // The element may be rendered before it is attached to its view.
+  const start = () => {
+    const view = el.closest(".slem-view");
+    if (!view) {
+      frame = requestAnimationFrame(start);
+      return;
+    }
+    // Arrow keys belong to the focused slider, and must not move to another cell.
+    view.dataset.lmSuppressShortcuts = "true";
+    observer.observe(view, { subtree: true, childList: true, attributeFilter: ["class"] });
+    annotate(view);
+  };
+  start();
+  return () => {
+    cancelAnimationFrame(frame);
+    observer.disconnect();
+  };
+}
+
+export default { render };

@@ -1,0 +1,164 @@
+"""One variable's control: off (as observed) or on (do)."""
+
+import math
+from collections import deque
+from numbers import Real
+from typing import Any
+
+import ipywidgets as widgets
+
+from slem import Shift, format_number
+from slem_widgets.panels.access import description
+from slem_widgets.style import escape
+from slem_widgets.view import View, close_tree, set_class
+
+_BUTTON_LETTERS = 22  # levels with longer names than this, together, go in a list
+
+
+class Control:
+    """A tick box and the widgets for the value. Touching the value ticks the box."""
+
+    def __init__(self, view: View, variable: Any) -> None:
+        self.view, self.variable, self.name = view, variable, variable.name
+        self.switch = widgets.Checkbox(
+            description=description(self.name),
+            description_allow_html=True,
+            tooltip=self.name,
+            indent=False,
+        )
+        self.exact = widgets.HTML().add_class("slem-exact")
+        self.box = widgets.HBox().add_class("slem-control")
+        view.on_input(self.switch, self._switch)
+
+    def show(self) -> None:
+        """Follow the state, without disturbing a widget that already agrees with it."""
+        interventions = self.view.state.interventions
+        on = self.name in interventions
+        self.switch.value = on
+        set_class(self.box, "slem-off", not on)
+        exact = self._show_value(interventions.get(self.name))
+        self.exact.value = escape(exact)
+        set_class(self.box, "slem-custom", bool(exact))
+
+    def close(self) -> None:
+        close_tree(self.box)
+
+    def _show_value(self, value: Any) -> str:
+        """Returns words for a value that the widget cannot show."""
+        raise NotImplementedError
+
+    def _value(self) -> Any:
+        raise NotImplementedError
+
+    def _switch(self, on: bool) -> None:
+        try:
+            if on:
+                self.view.state.intervene(self.name, self._value())
+            else:
+                self.view.state.release(self.name)
+        finally:
+            self.show()
+
+
+class LevelControl(Control):
+    def __init__(self, view: View, variable: Any) -> None:
+        super().__init__(view, variable)
+        labels = [variable.label(level) for level in variable.levels]
+        words = "".join(labels)
+        # Buttons pass their labels through MathJax, and lists do not.
+        self._buttons = (
+            len(labels) <= 3 and len(words) <= _BUTTON_LETTERS and not {*words} & {*"$\\"}
+        )
+        options: list[tuple[str, int | None]] = [(text, at) for at, text in enumerate(labels)]
+        if self._buttons:
+            self.choice = widgets.ToggleButtons(options=options, value=None)
+        else:
+            self.choice = widgets.Dropdown(options=[("as observed", None), *options])
+        view.on_input(self.choice.add_class("slem-value"), lambda at: self._switch(at is not None))
+        self.box.children = (self.switch, self.choice, self.exact)
+
+    def _value(self) -> Any:
+        return self.variable.levels[-1 if self.choice.value is None else self.choice.value]
+
+    def _show_value(self, value: Any) -> str:
+        found = [at for at, level in enumerate(self.variable.levels) if level == value]
+        at = found[0] if found else None
+        self.choice.index = at if self._buttons else 0 if at is None else at + 1
+        return "" if found or value is None else "varies"
+
+
+class SliderControl(Control):
+    def __init__(self, view: View, variable: Any) -> None:
+        super().__init__(view, variable)
+        self.mode = widgets.Dropdown(options=["set", "shift"], tooltip="Set, or shift")
+        self.step = _round_step((variable.high - variable.low) / 100, variable.integer)
+        self._digits = max(0, -math.floor(math.log10(self.step)))
+        self._written: deque[float] = deque(maxlen=64)
+        view.on_input(self.mode.add_class("slem-mode"), self._change_mode)
+        self._new_slider()
+
+    def _new_slider(self) -> None:
+        """A new widget, since a range changed in place makes the browser send stray values."""
+        variable, old = self.variable, self.box.children
+        self._shifting = self.mode.value == "shift"
+        reach = (variable.high - variable.low) / 2
+        low, high = (-reach, reach) if self._shifting else (variable.low, variable.high)
+        low = self._snap(math.ceil(low / self.step - 1e-9) * self.step)
+        high = self._snap(math.floor(high / self.step + 1e-9) * self.step)
+        if self._shifting:
+            low, high = min(low, -self.step), max(high, self.step)
+        self.slider = widgets.FloatSlider(
+            0 if self._shifting else self._snap(variable.mean),
+            min=low,
+            max=high,
+            step=self.step,
+            readout_format=f"{'+' if self._shifting else ''}.{self._digits}f",
+        ).add_class("slem-value")
+        self._position = self.slider.value
+        self.view.on_input(self.slider, self._slide)
+        self.box.children = (self.switch, self.slider, self.exact, self.mode)
+        if old:
+            close_tree(old[1])
+
+    def _snap(self, value: float) -> float:
+        return round(round(value / self.step) * self.step, self._digits)
+
+    def _value(self) -> Any:
+        return Shift(self._position) if self._shifting else self._position
+
+    def _slide(self, value: float) -> None:
+        position = self._snap(value)
+        # The browser echoes a value written from Python, with rounding error. That is no gesture.
+        if position != value and position in self._written:
+            self._written.remove(position)
+        elif position != self._position:
+            self._position = position
+            self._written.clear()
+            self._switch(True)
+
+    def _change_mode(self, _: str) -> None:
+        self._new_slider()
+        self._switch(True)
+
+    def _show_value(self, value: Any) -> str:
+        if value is None:
+            return ""
+        shifting = isinstance(value, Shift)
+        number = value.amount if shifting else value
+        if not isinstance(number, Real):
+            return "varies"
+        if shifting != self._shifting:
+            self.mode.value = "shift" if shifting else "set"
+            self._new_slider()
+        position = min(max(self._snap(float(number)), self.slider.min), self.slider.max)
+        if position != self._position:
+            self._written.append(position)
+            self._position = self.slider.value = position
+        return "" if position == number else format_number(number, signed=shifting)
+
+
+def _round_step(rough: float, whole: bool) -> float:
+    """The largest of 1, 2 or 5 times a power of ten that is no more than `rough`."""
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = max((m * power for m in (2, 5) if m * power <= rough), default=power)
+    return max(step, 1.0) if whole else step

@@ -1,0 +1,57 @@
+"""The bar that asks: the effect of what, on what, varying with what?"""
+
+from functools import partial
+from typing import Any
+
+import ipywidgets as widgets
+import networkx as nx
+
+from slem_widgets.document import ROLES
+from slem_widgets.view import View
+
+_WORDS = {"treatment": "Effect of", "outcome": "on", "moderator": "varying with"}
+_PROMPTS = {"treatment": "choose a cause…", "outcome": "choose an outcome…", "moderator": "nothing"}
+
+
+class QuestionBar(View):
+    """Lists for the treatment, outcome and moderator. Choosing an unplaced column places it."""
+
+    def __init__(self, source: Any, *, active: bool = True) -> None:
+        super().__init__(source, active=active)
+        self.add_class("slem-question")
+        self.lists = {
+            role: widgets.Dropdown(description=_WORDS[role], tooltip=f"The {role}")
+            for role in ROLES
+        }
+        for role, choices in self.lists.items():
+            self.on_input(choices.add_class(f"slem-{role}"), partial(self._choose, role))
+        self.large = widgets.Checkbox(description="Large type", indent=False)
+        self.on_input(self.large, partial(setattr, self.state, "presentation"))
+        self.show(*self.lists.values(), self.large.add_class("slem-size"))
+        self.watch(["dag", "data", "presentation", *ROLES], self._draw_lists)
+
+    def _draw_lists(self) -> None:
+        state = self.state
+        columns = [name for name in state.data.columns if isinstance(name, str)]
+        for role, choices in self.lists.items():
+            taken = (state.treatment, state.outcome) if role == "moderator" else ()
+            names = [name for name in columns if name not in taken]
+            options = ((_PROMPTS[role], None), *((name, name) for name in names))
+            if options != choices.options:
+                choices.options = options
+            choices.index = [None, *names].index(getattr(state, role))
+        self.large.value = state.presentation
+
+    def _choose(self, role: str, name: str | None) -> None:
+        state = self.state
+        changes: dict[str, Any] = {role: name}
+        other = {"treatment": "outcome", "outcome": "treatment"}.get(role)
+        if name is not None and other and getattr(state, other) == name:
+            changes[other] = getattr(state, role)
+        if name is not None and name not in state.dag:
+            changes["dag"] = nx.DiGraph(state.dag)
+            changes["dag"].add_node(name)
+        try:
+            state.change(**changes)
+        finally:
+            self._draw_lists()

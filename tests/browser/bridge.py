@@ -1,0 +1,90 @@
+"""The kernel's side of the harness: runs the code that a test sends through the page."""
+
+import ast
+import json
+import traceback
+from itertools import count
+
+import anywidget
+import ipywidgets
+import numpy as np
+import pandas as pd
+
+import slem
+import slem.datasets
+import slem_widgets
+from slem_widgets.view import close_tree
+
+
+class Bridge(anywidget.AnyWidget):
+    _esm = """
+    export default { render({ model }) {
+      const waiting = new Map();
+      let last = 0;
+      model.on("msg:custom", ({ id, reply }) => waiting.get(id)?.(JSON.parse(reply)));
+      window.slemKernel = (code, patience) => new Promise((resolve) => {
+        waiting.set(++last, resolve);
+        setTimeout(resolve, patience, { error: `The kernel did not finish: ${code}` });
+        model.send({ id: last, code });
+      });
+    } };
+    """
+
+
+def run(code):
+    module = ast.parse(code)
+    last = module.body.pop() if isinstance(module.body[-1], ast.Expr) else None
+    exec(compile(module, "<test>", "exec"), names)
+    return last and eval(compile(ast.Expression(last.value), "<test>", "eval"), names)
+
+
+def plain(value):
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def answer(widget, message, _):
+    try:
+        reply = json.dumps({"value": run(message["code"])}, default=plain)
+        reply = json.dumps(json.loads(reply, parse_constant=lambda _: None))
+    except Exception:
+        reply = json.dumps({"error": traceback.format_exc()})
+    widget.send({"id": message["id"], "reply": reply})
+
+
+def states():
+    found = (getattr(value, "state", value) for value in list(names.values()))
+    return [state for state in found if isinstance(state, slem_widgets.ExplorerState)]
+
+
+def mount():
+    mark = f"mounted-{next(mounts)}"
+    stage.children = [names.get("widget", names.get("ex")).add_class(mark)]
+    return mark
+
+
+def unmount():
+    shown, stage.children = stage.children, []
+    for state in states():
+        state.close()
+    for widget in shown:
+        close_tree(widget)
+    names.clear()
+    names.update(start)
+
+
+def settle():
+    for state in states():
+        state.wait()
+
+
+mounts = count()
+start = {name: getattr(slem_widgets, name) for name in slem_widgets.__all__}
+start.update(slem=slem, slem_widgets=slem_widgets, np=np, pd=pd, ipywidgets=ipywidgets)
+start.update(mount=mount, unmount=unmount, settle=settle)
+names = dict(start)
+bridge = Bridge()
+bridge.on_msg(answer)
+stage = ipywidgets.VBox(layout={"max_width": "1000px"}).add_class("test-host")
+host = ipywidgets.VBox([stage, bridge])

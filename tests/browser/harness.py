@@ -1,0 +1,151 @@
+"""A notebook server, and a page whose kernel the tests can drive."""
+
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from textwrap import dedent
+
+import nbformat
+import psutil
+
+ROOT = Path(__file__).parents[2]
+HOST_CELL = "from tests.browser.bridge import host\nhost"
+PATIENCE_MS = 90_000
+
+
+def write_notebook(path, *cells):
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = nbformat.v4.new_notebook(metadata={"kernelspec": kernel})
+    notebook.cells = [nbformat.v4.new_code_cell(dedent(cell)) for cell in cells]
+    nbformat.write(notebook, path)
+
+
+@contextmanager
+def serve(frontend, folder, *cells):
+    """Serve a notebook on loopback with "voila", "lab" or "notebook", and yield its address."""
+    folder = Path(folder)
+    write_notebook(folder / "page.ipynb", *(cells or [HOST_CELL]))
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    token = secrets.token_hex(16)
+    jupyter = ["--ip=127.0.0.1", "--allow-root", f"--IdentityProvider.token={token}"]
+    offline = ["--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
+    offline.append("--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
+    command, route = {
+        "voila": (["voila", "page.ipynb", "--Voila.ip=127.0.0.1", f"--token={token}"], ""),
+        "lab": (
+            ["jupyterlab", *jupyter, *offline, "--LabApp.expose_app_in_browser=True"],
+            "lab/tree/page.ipynb",
+        ),
+        "notebook": (
+            ["notebook", *jupyter, *offline, "--JupyterNotebookApp.expose_app_in_browser=True"],
+            "notebooks/page.ipynb",
+        ),
+    }[frontend]
+    environment = {
+        **os.environ,
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "PYTHONPATH": str(ROOT),
+        "OMP_NUM_THREADS": "1",
+        "IPYTHONDIR": str(folder / "ipython"),
+        **{f"JUPYTER_{kind}_DIR": str(folder / kind) for kind in ("CONFIG", "DATA", "RUNTIME")},
+    }
+    with (folder / "server.log").open("w") as log:
+        server = subprocess.Popen(
+            [sys.executable, "-m", *command, "--no-browser", f"--port={port}"],
+            cwd=folder,
+            env=environment,
+            stdout=log,
+            stderr=log,
+        )
+    try:
+        _wait_for_port(server, port, folder / "server.log")
+        yield f"http://127.0.0.1:{port}/{route}?token={token}"
+    finally:
+        _stop(server)
+
+
+def _wait_for_port(server, port, log):
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while server.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+    raise RuntimeError(f"The server did not start:\n{log.read_text()}")
+
+
+def _stop(server):
+    if server.poll() is not None:
+        return
+    processes = [psutil.Process(server.pid)]
+    processes += processes[0].children(recursive=True)
+    server.terminate()
+    for straggler in psutil.wait_procs(processes, timeout=3)[1]:
+        straggler.kill()
+    server.wait()
+
+
+class App:
+    """A page that shows `bridge.host`. The kernel has slem, np, pd and slem_widgets' names."""
+
+    def __init__(self, browser, url, width=1040, height=1300):
+        self.page = browser.new_page(viewport={"width": width, "height": height})
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
+        self.page.goto(url)
+        if ".ipynb" in url:
+            self.run_all_cells()
+        self.page.wait_for_function("window.slemKernel !== undefined")
+
+    def run_all_cells(self):
+        self.page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
+            " === 'idle'"
+        )
+        self.command("notebook:run-all-cells")
+
+    def command(self, name, **arguments):
+        """Run a JupyterLab or Notebook command."""
+        self.page.evaluate(
+            "([name, given]) => { window.jupyterapp.commands.execute(name, given); }",
+            [name, arguments],
+        )
+
+    def run(self, code):
+        """Run Python in the kernel. The value of a last expression comes back through JSON."""
+        reply = self.page.evaluate(
+            "([code, patience]) => window.slemKernel(code, patience)", [dedent(code), PATIENCE_MS]
+        )
+        assert "error" not in reply, reply["error"]
+        return reply["value"]
+
+    def mount(self, code, wait=True):
+        """Close what is shown, run `code`, and show its `widget`, or else its `ex`."""
+        self.run("unmount()")
+        self.run(code)
+        self.page.locator(f".{self.run('mount()')}").wait_for()
+        if wait:
+            self.settle()
+
+    def settle(self):
+        """Wait until the kernel has had every gesture, finished its work, and been painted."""
+        # A widget holds back a new value until the kernel has dealt with its previous one.
+        for _ in range(2):
+            self.run("settle()")
+            self.page.evaluate(
+                "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+            )
+
+    def screenshot(self, path):
+        self.page.locator(".test-host").screenshot(path=path)
+
+    def close(self):
+        self.page.close()
