@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class SlemError(ValueError):
@@ -22,6 +23,20 @@ class NotIdentifiedError(SlemError):
     def __init__(self, message: str, path: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.path = tuple(path)
+
+
+class ExtrapolationWarning(UserWarning):
+    """An intervention lies outside the range of the data."""
+
+
+def require_count(name: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise SlemError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+
+
+def require_choice(name: str, value: object, allowed: Sequence[str]) -> None:
+    if value not in allowed:
+        raise SlemError(f"{name} cannot be {value!r}. {suggestion(value, allowed)}")
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:

@@ -1,0 +1,149 @@
+"""The paper's bootstrap: every replicate refits every ensemble from scratch."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from slem.dag_learner import DAGLearner
+from slem.errors import SlemError, require_count
+from slem.estimation.arrows import path_effects
+from slem.estimation.influence import margin
+from slem.estimation.interventions import read_interventions
+from slem.estimation.propagation import simulate
+from slem.estimation.resampling import Resampler
+from slem.graph.dag import DagLike
+from slem.learning.model import Model
+from slem.progress import monitor, tracked
+
+_ATTEMPTS = 25
+
+
+class BootstrapResult(Mapping[int, pd.DataFrame]):
+    """Each replicate's table, by replicate number. `original` is the whole data's."""
+
+    def __init__(
+        self, original: pd.DataFrame, replicates: list[pd.DataFrame], shrink: float, task: "_Task"
+    ) -> None:
+        self.original, self._replicates = original, dict(enumerate(replicates))
+        self._shrink, self._by_arrow = shrink, not task.interventions
+        self._freedom = min(len(replicates), task.resampler.units) - 1
+
+    def summary(self, confidence: float = 0.95) -> pd.DataFrame:
+        """The whole data's estimates, with intervals from the replicates' spread.
+
+        With a subsample of m out of n rows, the spread is scaled by sqrt(m / n).
+        """
+        if not 0 < confidence < 1:
+            raise SlemError(f"confidence must lie between 0 and 1, not {confidence!r}.")
+        values = pd.DataFrame([self._numbers(table) for table in self.values()])
+        table = self._numbers(self.original).to_frame("estimate")
+        table["se"] = values.std() * self._shrink
+        reach = margin(self._freedom, confidence) * table["se"]
+        table["ci_low"], table["ci_high"] = table["estimate"] - reach, table["estimate"] + reach
+        table["replicates"] = values.count()
+        if self._by_arrow:
+            return self.original[["source", "target", "contrast"]].join(table)
+        return table
+
+    def _numbers(self, table: pd.DataFrame) -> pd.Series:
+        return table["estimate"] if self._by_arrow else table.mean(numeric_only=True)
+
+    def __getitem__(self, number: int) -> pd.DataFrame:
+        return self._replicates[number]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._replicates)
+
+    def __len__(self) -> int:
+        return len(self._replicates)
+
+    def __repr__(self) -> str:
+        return f"{len(self)} bootstrap replicates\n{self.summary()}"
+
+
+def bootstrapper(
+    num_bootstraps: int,
+    subsample_size: int | None = None,
+    *,
+    data: pd.DataFrame,
+    dag: DagLike,
+    var_types: Mapping[str, str] | None = None,
+    k: int = 5,
+    int_nodes_val: Mapping[str, Any] | None = None,
+    int_nodes_valb: Mapping[str, Any] | None = None,
+    learner_list: Sequence[Any] | None = None,
+    baseline: bool = False,
+    groups: str | None = None,
+    seed: int = 42,
+    n_jobs: int | None = -1,
+) -> BootstrapResult:
+    """Refit to resamples of `subsample_size` rows (by default, as many as the data have).
+
+    Each replicate gives its path effects; with `int_nodes_val`, its interventional frame; with
+    `int_nodes_valb` too, that frame minus the first. Replicates run in processes, or on whatever
+    backend `joblib.parallel_config` names.
+    """
+    require_count("num_bootstraps", num_bootstraps, 1)
+    if subsample_size is not None:
+        require_count("subsample_size", subsample_size, 2)
+    if int_nodes_val is None and int_nodes_valb is not None:
+        raise SlemError("int_nodes_valb is compared with int_nodes_val, so give that too.")
+    learner = DAGLearner(dag, var_types, k, learner_list, baseline, seed)
+    model = learner.fit(data, groups=groups)._model
+    interventions = [each for each in (int_nodes_val, int_nodes_valb) if each is not None]
+    for each in interventions:  # refusals and warnings come now, and once
+        learner.infer(data, each)
+    resampler = Resampler(model)
+    share = 1 if subsample_size is None else subsample_size / len(resampler.rows)
+    units = max(round(share * resampler.units), 2)
+    unfitted = Model(model.dag, model.population, model.groups, model.options)
+    task = _Task(unfitted, resampler, units, interventions)
+    jobs = (delayed(task.replicate)(number) for number in range(num_bootstraps))
+    finished = Parallel(n_jobs, return_as="generator")(jobs)
+    replicates = list(tracked(finished, num_bootstraps, "Bootstrap"))
+    return BootstrapResult(task.answer(model), replicates, (units / resampler.units) ** 0.5, task)
+
+
+@dataclass(frozen=True)
+class _Task:
+    model: Model
+    resampler: Resampler
+    units: int
+    interventions: list[Mapping[str, Any]]
+
+    def replicate(self, number: int) -> pd.DataFrame:
+        """Draw again if a resample lacks what the question needs, such as a rare level."""
+        for attempt in range(_ATTEMPTS):
+            try:
+                with monitor(lambda fraction, text: None):
+                    return self.answer(self._refit(number, attempt))
+            except SlemError as error:
+                problem = error
+        raise SlemError(f"Resamples keep failing; try a larger subsample_size. {problem}")
+
+    def answer(self, model: Model) -> pd.DataFrame:
+        if not self.interventions:
+            return path_effects(model, intervals=False, standardise=False)
+        runs = [
+            simulate(model, model.population, read_interventions(model, each))
+            for each in self.interventions
+        ]
+        if len(runs) == 1:
+            return runs[0].frame()
+        changes = {}
+        for name, variable in model.population.variables.items():
+            levels = variable.levels[-len(variable.columns) :] or (None,)
+            for column, level in zip(variable.columns, levels, strict=True):
+                changes[column] = runs[1].expected(name, level) - runs[0].expected(name, level)
+        return pd.DataFrame(changes, index=model.population.data.index)
+
+    def _refit(self, number: int, attempt: int) -> Model:
+        whole, order = self.model, self.resampler.rows
+        rows = np.repeat(order, self.resampler.counts(number, attempt, units=self.units)[order])
+        # Copies of a row share a fold, or flexible learners would be rewarded for memorising.
+        groups = rows if whole.groups is None else whole.groups[rows]
+        return Model(whole.dag, whole.population.take(rows), groups, whole.options)

@@ -1,0 +1,310 @@
+"""The public object: a Super Learner for each variable of a DAG, and the questions it answers."""
+
+import copy
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, Self
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from slem.determinism import one_blas_thread
+from slem.diagnostics.dag_check import check_dag
+from slem.errors import ExtrapolationWarning, SlemError, require_choice, require_count
+from slem.estimation import arrows, curves
+from slem.estimation.effect import Question, total_effect
+from slem.estimation.estimate import Estimate
+from slem.estimation.interventions import read_interventions
+from slem.estimation.mediation import mediation
+from slem.estimation.propagation import extrapolation_note, simulate
+from slem.estimation.simulation import Simulation
+from slem.graph.dag import DagLike, as_dag
+from slem.learning import summaries
+from slem.learning.candidates import choose_candidates
+from slem.learning.mechanism import Options
+from slem.learning.model import Model
+from slem.learning.population import Population
+from slem.learning.preparation import checked_types, read_groups, read_population
+from slem.learning.super_learner import SuperLearner
+from slem.learning.variables import Variable, require_frame
+
+
+class DAGLearner:
+    """Fit an ensemble for each variable of a causal DAG, and simulate interventions.
+
+    Parameters
+    ----------
+    dag : networkx.DiGraph, list of (cause, effect) pairs, or DAG text
+        Nodes with the attribute `latent=True` are unmeasured.
+    var_types : dict, optional
+        'cont', 'bin' or 'cat' by variable. Types not given are inferred.
+    k : int
+        The number of cross-validation folds.
+    learner_list : list, optional
+        Names of built-in learners, or scikit-learn estimators. See `SuperLearner`.
+    baseline : bool
+        Use plain linear and logistic regression instead of ensembles.
+    seed : int
+        The same seed gives the same numbers.
+    n_jobs : int, optional
+        How many variables to fit at once. By default one, or all cores from 10,000 rows.
+
+    Examples
+    --------
+    >>> from slem.datasets import linear
+    >>> data = linear(2000).data
+    >>> learner = DAGLearner([("Z", "X"), ("Z", "Y"), ("X", "Y")]).fit(data)
+    >>> change = learner.infer(data, {"X": 1})["Y"] - learner.infer(data, {"X": 0})["Y"]
+    >>> float(change.mean().round(1))
+    -0.7
+    """
+
+    def __init__(
+        self,
+        dag: DagLike,
+        var_types: Mapping[str, str] | None = None,
+        k: int = 5,
+        learner_list: Sequence[Any] | None = None,
+        baseline: bool = False,
+        seed: int = 42,
+        n_jobs: int | None = None,
+    ) -> None:
+        require_count("k", k, 2)
+        require_count("seed", seed, 0)
+        if n_jobs is not None and n_jobs != -1:
+            require_count("n_jobs, unless it is -1 for all cores,", n_jobs, 1)
+        if not isinstance(baseline, bool | np.bool_):
+            raise SlemError(f"baseline must be True or False, not {baseline!r}.")
+        choose_candidates(learner_list)
+        self.dag = as_dag(dag)
+        self.var_types = checked_types({} if var_types is None else var_types)
+        self.learner_list = None if learner_list is None else list(learner_list)
+        self.k, self.baseline, self.seed, self.n_jobs = k, baseline, seed, n_jobs
+        self._fitted: Model | None = None
+
+    def get_params(self) -> dict[str, Any]:
+        """The arguments that would build this learner again."""
+        names = ("dag", "var_types", "k", "learner_list", "baseline", "seed", "n_jobs")
+        return {name: getattr(self, name) for name in names}
+
+    def fit(self, data: pd.DataFrame, verbose: bool = False, groups: str | None = None) -> Self:
+        """Fit each variable on the rows complete for it and its parents.
+
+        `groups` names a column of person or cluster labels, which folds, resamples and standard
+        errors then respect. `verbose` shows progress at once, and prints types and row counts.
+        """
+        require_frame(data)
+        data = data.copy()
+        described: dict[tuple[str, str | None], Variable] = {}
+        population = read_population(self.dag, data, self.var_types, described)
+        options = Options(copy.deepcopy(self.learner_list), self.k, self.baseline, self.seed)
+        model = Model(nx.freeze(as_dag(self.dag)), population, read_groups(data, groups), options)
+        model.fit(self.n_jobs, verbose)
+        self._adopt(model)
+        self.groups_, self._described = groups, described
+        if verbose:
+            print(self)
+        return self
+
+    def with_dag(self, dag: DagLike, var_types: Mapping[str, str] | None = None) -> Self:
+        """A learner for another DAG on the same data, refitting only what changed."""
+        old, twin = self._model, copy.copy(self)
+        twin.dag = as_dag(dag)
+        kept = {n: kind for n, kind in self.var_types.items() if n in self.data_.columns}
+        twin.var_types = checked_types(kept if var_types is None else var_types)
+        population = read_population(twin.dag, self.data_, twin.var_types, self._described)
+        model = Model(nx.freeze(twin.dag.copy()), population, old.groups, old.options, old.cache)
+        old.remember()
+        model.fit(self.n_jobs)
+        twin._adopt(model)
+        return twin
+
+    def predict(self, data: pd.DataFrame, var: str) -> pd.Series | pd.DataFrame:
+        """The expectation of `var` given its parents' values, in the same form as `infer`."""
+        variable = self._model.variable(var)
+        if var not in self._model.mechanisms:
+            raise SlemError(f"{var!r} has no measured parents, so there is no model of it.")
+        with one_blas_thread():
+            expected = self._model.mechanisms[var].expect(self._population(data).column)
+        if variable.discrete and not variable.indicator:
+            return pd.DataFrame(expected, index=data.index, columns=variable.columns)
+        return pd.Series(expected[:, 1] if variable.discrete else expected, data.index, name=var)
+
+    def infer(
+        self,
+        data: pd.DataFrame,
+        intervention_nodes_vals: Mapping[str, Any],
+        propagate: str = "noise",
+        outcomes: Collection[str] | None = None,
+    ) -> pd.DataFrame:
+        """The data under do(): the mean of a descendant's column estimates E[V | do(...)].
+
+        A value is a number or level, a `Shift`, a distribution, or a function of the row.
+        `propagate="mean"` passes on each mediator's mean alone, as the paper's Algorithm 1 does.
+        `outcomes` limits which descendants are updated.
+        """
+        require_choice("propagate", propagate, ("noise", "mean"))
+        return _whole_frame(self._simulate(data, intervention_nodes_vals, outcomes, propagate))
+
+    def counterfactual(
+        self,
+        rows: pd.DataFrame | pd.Series,
+        interventions: Mapping[str, Any],
+        outcomes: Collection[str] | None = None,
+    ) -> pd.DataFrame:
+        """What would have happened to these very rows, each keeping its own noise."""
+        rows = pd.DataFrame([rows]) if isinstance(rows, pd.Series) else rows
+        return _whole_frame(self._simulate(rows, interventions, outcomes, "own"))
+
+    def simulate(
+        self,
+        data: pd.DataFrame,
+        interventions: Mapping[str, Any],
+        outcomes: Collection[str] | None = None,
+    ) -> Simulation:
+        """Like `infer`, with draws too. What is not identified is listed, not raised."""
+        return self._simulate(data, interventions, outcomes, "noise")
+
+    def get_0_1_ATE(self, data: pd.DataFrame) -> dict[str, float]:
+        """Each arrow's direct effect of 1 against 0 (of the second level against the first)."""
+        with one_blas_thread():
+            found = list(arrows.zero_to_one(self._model, self._population(data)))
+        outside = {c.variable for _, _, c in found if c.extrapolates and not c.variable.constant}
+        if outside:
+            notes = " ".join(sorted(map(extrapolation_note, outside)))
+            advice = f"{notes} path_effects() stays inside the data."
+            warnings.warn(advice, ExtrapolationWarning, stacklevel=2)
+        return {arrow: value for arrow, value, _ in found}
+
+    def path_effects(self, intervals: bool = True, standardise: bool = False) -> pd.DataFrame:
+        """Every arrow's direct effect, with its contrast in words."""
+        return arrows.path_effects(self._model, intervals, standardise)
+
+    def effect(
+        self,
+        treatment: str,
+        outcome: str,
+        control: Any = None,
+        treated: Any = None,
+        *,
+        level: Any = None,
+        among: str | Mapping[str, Any] | None = None,
+        scale: str = "difference",
+        adjust: Collection[str] | None = None,
+        method: str = "doubly robust",
+    ) -> Estimate:
+        """The total effect, with a 95% interval.
+
+        By default the second level is compared with the reference, or a continuous treatment gets
+        its average slope. `level` picks the outcome's level. `among` is 'treated', 'untreated', or
+        a dict of levels and (low, high) ranges. `scale="ratio"` gives the risk ratio. `adjust`
+        overrides the DAG's adjustment set; `method` may also be 'linear' or 'unadjusted'.
+        """
+        question = Question.of(self._model, treatment, outcome, control, treated, level)
+        return total_effect(self._model, question, among, scale, adjust, method)
+
+    def mediation(
+        self,
+        treatment: str,
+        outcome: str,
+        control: Any = None,
+        treated: Any = None,
+        *,
+        level: Any = None,
+        replicates: int = 100,
+    ) -> pd.DataFrame:
+        """The total, natural direct and natural indirect effects, and each mediator's part."""
+        question = Question.of(self._model, treatment, outcome, control, treated, level)
+        return mediation(self._model, question, replicates)
+
+    def moderation(
+        self,
+        treatment: str,
+        outcome: str,
+        by: str,
+        *,
+        kind: str = "among",
+        control: Any = None,
+        treated: Any = None,
+        values: Iterable[Any] | None = None,
+        level: Any = None,
+        given: Mapping[str, Any] | None = None,
+        replicates: int = 100,
+    ) -> pd.DataFrame:
+        """The effect at each value of `by`, with a band.
+
+        `kind="among"` is the effect among people who have that value; `kind="set"` is the effect
+        if everyone were given it, as in the paper. `given` holds further interventions.
+        """
+        question = Question.of(self._model, treatment, outcome, control, treated, level)
+        return curves.moderation(self._model, question, by, kind, values, given, replicates)
+
+    def response_curve(
+        self,
+        treatment: str,
+        outcome: str,
+        *,
+        values: Iterable[Any] | None = None,
+        level: Any = None,
+        given: Mapping[str, Any] | None = None,
+        replicates: int = 100,
+    ) -> pd.DataFrame:
+        """E[outcome | do(treatment = value)] across the treatment's values, with a band."""
+        question = Question.of(self._model, treatment, outcome, None, None, level)
+        return curves.response_curve(self._model, question, values, given, replicates)
+
+    def test_dag(self) -> pd.DataFrame:
+        """Test the independences that the DAG implies against the data. See `check_dag`."""
+        return check_dag(
+            self._model.population.data, self.dag, self.variables_, self.groups_, self.seed
+        )
+
+    def model_summary(self) -> pd.DataFrame:
+        """Each modelled variable's type, inputs, rows used and cross-validated fit."""
+        return summaries.model_summary(self._model)
+
+    def learner_weights(self) -> pd.DataFrame:
+        """Each learner's weight and cross-validated score, by variable."""
+        return summaries.learner_weights(self._model)
+
+    def __repr__(self) -> str:
+        size = f"DAGLearner with {len(self.dag)} variables and {len(self.dag.edges)} arrows"
+        if self._fitted is None:
+            return f"{size}, not fitted"
+        return f"{size}\n{summaries.summary_text(self._fitted)}"
+
+    @property
+    def _model(self) -> Model:
+        if self._fitted is None:
+            raise SlemError("This learner is not fitted yet. Call fit(data) first.")
+        return self._fitted
+
+    def _adopt(self, model: Model) -> None:
+        self._fitted = model
+        self.data_ = model.population.data
+        self.variables_ = dict(model.population.variables)
+        self.var_types_ = {name: variable.kind for name, variable in self.variables_.items()}
+        self.models_: dict[str, SuperLearner] = {n: m.model for n, m in model.mechanisms.items()}
+
+    def _population(self, data: pd.DataFrame) -> Population:
+        return Population(data, self._model.population.variables)
+
+    def _simulate(
+        self, data: pd.DataFrame, interventions: Any, outcomes: Collection[str] | None, how: str
+    ) -> Simulation:
+        settings = read_interventions(self._model, interventions)
+        if outcomes is not None:
+            names = [outcomes] if isinstance(outcomes, str) else outcomes
+            outcomes = [self._model.variable(name).name for name in names]
+        return simulate(self._model, self._population(data), settings, outcomes, how)
+
+
+def _whole_frame(simulation: Simulation) -> pd.DataFrame:
+    for error in simulation.refused.values():
+        if simulation.affected:
+            error.add_note(f"outcomes={simulation.affected} asks only for what is identified.")
+        raise error
+    for note in simulation.extrapolated:
+        warnings.warn(note, ExtrapolationWarning, stacklevel=3)
+    return simulation.frame()

@@ -1,0 +1,59 @@
+"""What makes results repeat: seeds from names, one row order, and one summation order."""
+
+import hashlib
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+_lock = threading.Lock()
+_holders = 0
+_limit = ExitStack()
+
+
+def derive_seed(seed: int, *labels: object) -> int:
+    """A seed for one purpose, the same in every process and whatever else is fitted."""
+    text = "\x1f".join(map(str, (seed, *labels)))
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=4).digest())
+
+
+def complete_rows(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """Positions of the rows with no missing value, sorted by value so row order cannot matter."""
+    table = np.vstack(columns)
+    rows = np.flatnonzero(~np.isnan(table).any(axis=0))
+    # The most varied column leads, so that renaming a category's levels rarely moves a row.
+    variety = [len(np.unique(column)) for column in table[:, rows]]
+    return rows[np.lexsort(table[np.argsort(variety, kind="stable")][:, rows])]
+
+
+def spread_evenly(count: int, seed: int) -> np.ndarray:
+    """Uniform draws that cover (0, 1) evenly, in a fixed random order."""
+    return (np.random.default_rng(seed).permutation(count) + 0.5) / count
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Our matrices are small, so BLAS threads only cost time and reorder sums.
+
+    The limit is process-wide: the first thread in sets it and the last one out lifts it.
+    """
+    global _holders
+    with _lock:
+        if not _holders:
+            _limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if not _holders:
+                _limit.close()

@@ -1,0 +1,75 @@
+"""Unpenalised linear and logistic fits, on their own or on top of another model's predictions.
+
+Targets are matrices: one column for a number or a yes/no outcome, one per class otherwise.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_softmax, logit, softmax
+
+_EDGE = 1e-6
+
+
+def with_intercept(x: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(x)), x])
+
+
+def whitening(design: np.ndarray) -> np.ndarray:
+    """The map to uncorrelated columns of unit size. Redundant columns drop out."""
+    sizes, directions = np.linalg.eigh(design.T @ design / len(design))
+    kept = sizes > 1e-11 * sizes[-1]
+    return directions[:, kept] / np.sqrt(sizes[kept])
+
+
+@dataclass(frozen=True)
+class LinearFit:
+    coefficients: np.ndarray
+    classify: bool
+
+    @classmethod
+    def of(
+        cls, x: np.ndarray, y: np.ndarray, classify: bool, start: np.ndarray | None = None
+    ) -> "LinearFit":
+        """Fit `y` on `x`, as a change to the predictions `start` if they are given."""
+        design = with_intercept(x)
+        whiten = whitening(design)
+        design = design @ whiten
+        if classify:
+            return cls(whiten @ _logistic(design, y, _log_odds(start)), classify)
+        residuals = y if start is None else y - start
+        return cls(whiten @ (design.T @ residuals) / len(x), classify)
+
+    def predict(self, x: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
+        score = x @ self.coefficients[1:] + self.coefficients[0]
+        if not self.classify:
+            return score if start is None else score + start
+        score += _log_odds(start)
+        return expit(score) if score.shape[1] == 1 else softmax(score, axis=1)
+
+
+def _log_odds(probabilities: np.ndarray | None) -> np.ndarray | float:
+    if probabilities is None:
+        return 0.0
+    inside = probabilities.clip(_EDGE, 1 - _EDGE)
+    return logit(inside) if inside.shape[1] == 1 else np.log(inside)
+
+
+def _logistic(design: np.ndarray, y: np.ndarray, offset: np.ndarray | float) -> np.ndarray:
+    shape = (design.shape[1], y.shape[1])
+    ridge = 1e-8  # keeps perfectly separated classes finite
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        score = design @ flat.reshape(shape) + offset
+        if shape[1] == 1:
+            total, fitted = (np.logaddexp(0, score) - y * score).sum(), expit(score)
+        else:
+            logs = log_softmax(score, axis=1)
+            total, fitted = -(y * logs).sum(), np.exp(logs)
+        slope = (design.T @ (fitted - y)).ravel() / len(y)
+        return total / len(y) + ridge * flat @ flat / 2, slope + ridge * flat
+
+    options = {"maxiter": 100, "ftol": 1e-14, "gtol": 1e-7}
+    best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options)
+    return best.x.reshape(shape)

@@ -1,0 +1,100 @@
+"""Reading cells as people type them: numbers held as text, and labels spelled several ways."""
+
+import re
+from collections.abc import Sequence
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from slem.errors import SlemError, listing
+
+_NUMBER = re.compile(
+    r"(?P<sign>[-+]?)(?P<currency>[$€£¥]?) ?"
+    r"(?P<digits>[-+]?(?:\d{1,3}(?:[ '’]\d{3})+[\d.,]*|[.,]?\d[\d.,]*)(?:[eE][-+]?\d+)?)"
+    r" ?(?P<unit>[%$€£¥]|°?[^\W\d][\w/ ]{0,12})?"
+)
+_BY_DECIMAL_MARK = {
+    ".": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:[eE][-+]?\d+)?"),
+    ",": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d*)?(?:[eE][-+]?\d+)?"),
+}
+_MISSING = {"", "n/a", "#n/a", "nan", "<na>", "null", "#null!"}
+_MISSING_AMONG_NUMBERS = _MISSING | {"na", "n.a.", ".", "-", "--", "–", "?", "missing"}
+
+
+def tidy(cell: Any) -> Any:
+    """A cell as a plain Python value, with text freed of stray spaces."""
+    if isinstance(cell, np.generic):
+        cell = cell.item()
+    if isinstance(cell, str):
+        text = " ".join(cell.replace("\u200b", "").replace("\ufeff", "").split())
+        return {"true": True, "false": False}.get(text.casefold(), text)
+    if isinstance(cell, Number) and not isinstance(cell, bool | int | complex):
+        number = float(cell)  # type: ignore[arg-type]
+        return int(number) if number.is_integer() else number
+    return cell
+
+
+def label_key(cell: Any) -> str:
+    """What the spellings of one label share.
+
+    Case tells two-letter codes apart, as in the genotypes AA, Aa and aa.
+    """
+    text = str(int(cell) if isinstance(cell, bool) else cell)
+    return text if len(text) == 2 and text.casefold() != "no" else text.casefold()
+
+
+def missing_labels(cells: Sequence[Any]) -> set[str]:
+    """The keys that mean "no value" among these labels. NA may be a region among other codes."""
+    codes = all(len(str(cell)) <= 5 and str(cell).isupper() for cell in cells if cell != "")
+    answers = {label_key(cell) for cell in cells} & {"yes", "no", "y", "n", "m", "f"}
+    return _MISSING if codes and not answers else _MISSING | {"NA", "na", "."}
+
+
+def is_blank_number(cell: Any) -> bool:
+    return isinstance(cell, str) and cell.casefold() in _MISSING_AMONG_NUMBERS
+
+
+def split_number(cell: Any) -> tuple[str, str] | None:
+    """The digits and the unit of a cell that looks like a number."""
+    if isinstance(cell, int | float):
+        return repr(float(cell)), ""
+    short_text = isinstance(cell, str) and len(cell) < 60
+    if not short_text or not (match := _NUMBER.fullmatch(cell.replace("−", "-"))):
+        return None
+    digits = match["sign"] + re.sub("[ '’]", "", match["digits"])
+    return digits, (match["currency"] + (match["unit"] or "")).casefold()
+
+
+def read_numbers(name: str, cells: Sequence[Any]) -> np.ndarray:
+    """The one reading of these cells as numbers, or an error naming those in the way."""
+    numbers = np.full(len(cells), np.nan)
+    parts = {i: split_number(cell) for i, cell in enumerate(cells) if not is_blank_number(cell)}
+    found = {i: part for i, part in parts.items() if part}
+    if len(found) < len(parts):
+        raise _unreadable(name, "these are not", [cells[i] for i in parts if i not in found])
+    if len(by_unit := {unit: cells[i] for i, (_, unit) in found.items()}) > 1:
+        raise _unreadable(name, "their units differ", list(by_unit.values()))
+    typed = {i: digits for i, (digits, _) in found.items() if isinstance(cells[i], str)}
+    for i in found.keys() - typed.keys():
+        numbers[i] = cells[i]
+    marks = [
+        mark
+        for mark, pattern in _BY_DECIMAL_MARK.items()
+        if all(pattern.fullmatch(digits) for digits in typed.values())
+    ]
+    with_comma = [cells[i] for i, digits in typed.items() if "," in digits]
+    if not marks or (len(marks) == 2 and with_comma):
+        doubtful = with_comma or [cells[i] for i in typed]
+        raise _unreadable(name, "their marks may mean decimals or thousands", doubtful)
+    thousands = "," if marks[0] == "." else "."
+    for i, digits in typed.items():
+        numbers[i] = float(digits.replace(thousands, "").replace(",", "."))
+    return numbers
+
+
+def _unreadable(name: str, reason: str, cells: Sequence[Any]) -> SlemError:
+    return SlemError(
+        f"{name!r} should hold numbers, but {reason}: {listing(cells, 5)}. Correct or blank "
+        f"those cells, or give {name!r} the type 'cat' if its values are labels."
+    )
