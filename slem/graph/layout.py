@@ -22,17 +22,19 @@ def tidy_positions(dag: nx.DiGraph) -> dict[str, Point]:
     """Lay a DAG out in layers, ignoring any positions it has.
 
     Causes come left of their effects, or above them if that can be drawn much larger. The one
-    exception is a large group of plain confounders: it goes between the variables it confounds,
-    where its arrows need not cross. Variables with no arrows go in rows underneath.
+    exception is plain confounders, when they are many or confound the marked `exposure` and
+    `outcome`: they go between the two, where their arrows need not cross. Variables with no
+    arrows go in rows underneath.
     """
     boxes = {name: name_box(name) for name in sorted(dag)}
     joined = nx.DiGraph(sorted(dag.edges))
     placed: dict[str, Point] = {}
     if joined:
-        layers, chains = _layers(_fans_between(joined))
+        layers, chains = _layers(_fans_between(joined, dag.nodes))
         _untangle(layers, chains)
         across, down = (_coordinates(layers, chains, boxes, flow) for flow in (0, 1))
-        placed = down if _zoom(down, boxes) > 1.15 * _zoom(across, boxes) else across
+        downward = _zoom(down, boxes) > 1.15 * _zoom(across, boxes)
+        placed = _widened(down, boxes, 0) if downward else _widened(across, boxes, 1)
     placed |= _rows_below(placed, [name for name in boxes if name not in placed])
     return {name: (float(round(placed[name][0])), float(round(placed[name][1]))) for name in boxes}
 
@@ -40,14 +42,18 @@ def tidy_positions(dag: nx.DiGraph) -> dict[str, Point]:
 def drawn_positions(dag: nx.DiGraph) -> dict[str, Point]:
     """The DAG's own `pos` attributes as pixels, with a free place for variables that have none.
 
-    Positions in small units, as DAGitty and networkx write them, are scaled up.
+    Positions in small units, as DAGitty and networkx write them, are scaled up. If most of the
+    graph has no positions, all of it is laid out afresh.
     """
     given = {
         name: (float(pos[0]), float(pos[1]))
         for name, pos in dag.nodes(data="pos")
-        if pos is not None and np.isfinite(pos).all()
+        if pos is not None and np.isfinite([float(pos[0]), float(pos[1])]).all()
     }
-    if not given:
+    given = {
+        name: at for at, name in {at: name for name, at in given.items()}.items()
+    }  # one a spot
+    if not given or sum(name not in given and dag.degree(name) > 0 for name in dag) > len(given):
         return tidy_positions(dag)
     placed = _as_pixels(given)
     for name in sorted(set(dag) - set(placed)):
@@ -55,19 +61,24 @@ def drawn_positions(dag: nx.DiGraph) -> dict[str, Point]:
     return placed
 
 
-def free_position(placed: Mapping[str, Point], name: str, near: Point | None = None) -> Point:
-    """The closest place to `near` (default: the middle) with room for `name` and its arrows."""
+def free_position(
+    placed: Mapping[str, Point], name: str, near: Point | None = None, snug: bool = False
+) -> Point:
+    """The closest place to `near` (default: the middle) with room for `name` and its arrows.
+
+    With `snug`, it only has to be clear of the other variables.
+    """
     boxes = [name_box(other, at) for other, at in placed.items()]
     if near is None:
         near = (fmean(b.x for b in boxes), fmean(b.y for b in boxes)) if boxes else (0, 0)
-    size = name_box(name)
+    size, (stride, gap) = name_box(name), (8, 8) if snug else (32, 44)
     for ring in count():
         steps = max(1, 8 * ring)
         for angle in np.arange(steps) * 2 * math.pi / steps:
-            x = round(near[0] + 48 * ring * math.cos(angle))
-            y = round(near[1] + 32 * ring * math.sin(angle))
-            room = Box(x, y, size.width + 60, size.height)
-            if not any(room.overlaps(box, gap=44) for box in boxes):
+            x = round(near[0] + stride * ring * math.cos(angle))
+            y = round(near[1] + stride * ring * math.sin(angle))
+            room = Box(x, y, size.width + (0 if snug else 40), size.height)
+            if not any(room.overlaps(box, gap) for box in boxes):
                 return float(x), float(y)
     raise AssertionError("count() never ends")
 
@@ -86,7 +97,7 @@ def _as_pixels(given: dict[str, Point]) -> dict[str, Point]:
     return {name: (float(round(x)), float(round(y))) for name, (x, y) in scaled.items()}
 
 
-def _fans_between(dag: nx.DiGraph) -> nx.DiGraph:
+def _fans_between(dag: nx.DiGraph, marks: Mapping[str, dict]) -> nx.DiGraph:
     """Turn one arrow of each plain confounder round, so that layering puts it in the middle."""
     rank = {name: i for i, name in enumerate(nx.lexicographical_topological_sort(dag))}
     fans = defaultdict(list)
@@ -95,8 +106,8 @@ def _fans_between(dag: nx.DiGraph) -> nx.DiGraph:
             children = sorted(dag[name], key=rank.__getitem__)
             fans[children[0], children[-1]].append(name)
     turned = dag.copy()
-    for (first, _), causes in fans.items():
-        if len(causes) >= _FAN:
+    for (first, last), causes in fans.items():
+        if len(causes) >= _FAN or (marks[first].get("exposure") and marks[last].get("outcome")):
             turned.remove_edges_from((cause, first) for cause in causes)
             turned.add_edges_from((first, cause) for cause in causes)
     return turned
@@ -189,7 +200,7 @@ def _keep_off_long_arrows(side: dict[Hashable, float], layers: list[list[Hashabl
         if len(before) == len(after) == len(lanes) == 1:
             if len(layer) == 2:  # open the triangle out, with its apex on top or to the left
                 (apex,) = set(layer) - set(lanes)
-                side[apex] = side[lanes[0]] - 120
+                side[apex] = side[lanes[0]] - 70
             side[before[0]] = side[after[0]] = side[lanes[0]]
 
 
@@ -198,11 +209,23 @@ def _extent(boxes: Iterable[Box]) -> tuple[float, float, float, float]:
     return min(left), min(top), max(right), max(bottom)
 
 
-def _zoom(placed: dict[str, Point], boxes: dict[str, Box]) -> float:
+def _size(placed: dict[str, Point], boxes: dict[str, Box]) -> Point:
     left, top, right, bottom = _extent(
         Box(*at, boxes[name].width, boxes[name].height) for name, at in placed.items()
     )
-    return min(1, _FRAME[0] / (right - left), _FRAME[1] / (bottom - top))
+    return right - left, bottom - top
+
+
+def _zoom(placed: dict[str, Point], boxes: dict[str, Box]) -> float:
+    width, height = _size(placed, boxes)
+    return min(1, _FRAME[0] / width, _FRAME[1] / height)
+
+
+def _widened(placed: dict[str, Point], boxes: dict[str, Box], axis: int) -> dict[str, Point]:
+    """Spread each layer into the part of the frame that would otherwise stay empty."""
+    spare = 0.88 * _FRAME[axis] / _zoom(placed, boxes) / _size(placed, boxes)[axis]
+    by = min(max(spare, 1), 2)
+    return {name: (x, y * by) if axis else (x * by, y) for name, (x, y) in placed.items()}
 
 
 def _rows_below(placed: dict[str, Point], names: list[str]) -> dict[str, Point]:

@@ -1,0 +1,255 @@
+"""Routing arrows round the variables, and finding a clear spot for each arrow's label."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from statistics import median
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from slem.graph import curves
+from slem.graph.boxes import Box, Point
+from slem.graph.sheet import CLEARANCE, Sheet
+
+Arrow = tuple[str, str]
+
+LABEL_HEIGHT = 14
+MOST_ROUTED_ARROWS = 400  # past this, arrows are straight and unlabelled
+_HEAD = 10  # the length of an arrowhead, which no label may cover
+_TRIES = 16  # other curves to try for an arrow whose label has no room
+_MOST_PUSHED_ARROWS = 80  # in a larger graph, pushing arrows aside costs more than it gains
+
+
+@dataclass(frozen=True)
+class Route:
+    """An arrow's line from rim to rim, and its label's box if there is a clear spot for one."""
+
+    points: tuple[Point, ...]
+    label: Box | None
+
+
+def route_arrows(
+    boxes: Mapping[str, Box], widths: Mapping[Arrow, float], first: Arrow | None = None
+) -> dict[Arrow, Route]:
+    """Route each arrow in `widths`, which gives the width of its label (0 for none).
+
+    No label touches a variable, another label or another arrow. An arrow crosses a variable only
+    when boxes lie so close together that there is no way round. The arrow `first` gets its
+    line and its label before any other.
+    """
+    if not widths:
+        return {}
+    router = _Router(boxes, list(widths))
+    arrows = sorted(
+        widths, key=lambda arrow: (arrow != first, math.dist(*router.ends[arrow]), arrow)
+    )
+    if len(arrows) > MOST_ROUTED_ARROWS:
+        router.lines = {a: router.trim(a, np.array(router.ends[a])) for a in arrows}
+    else:
+        for arrow in arrows:
+            router.draw(arrow, router.best_line(arrow))
+            if arrow == first and widths[arrow]:
+                router.label(arrow, widths[arrow])
+        waiting = [a for a in arrows if widths[a] and a not in router.labels]
+        crowded = [a for a in waiting if not router.label(a, widths[a])]
+        crowded = [a for a in crowded if not router.bend_for_label(a, widths[a])]
+        for arrow in crowded if len(arrows) <= _MOST_PUSHED_ARROWS else ():
+            if arrow not in router.labels:
+                router.push_aside(arrow, widths)
+    return {
+        arrow: Route(tuple(curves.simplify(router.lines[arrow])), router.labels.get(arrow))
+        for arrow in widths
+    }
+
+
+class _Router:
+    def __init__(self, boxes: Mapping[str, Box], arrows: list[Arrow]) -> None:
+        self.boxes = boxes
+        self.shapes = _fan_shapes(boxes, arrows)
+        self.ends = _ports(boxes, arrows)
+        self.lines: dict[Arrow, np.ndarray] = {}
+        self.labels: dict[Arrow, Box] = {}
+        self.sheet = Sheet(list(boxes.values()))
+        for box in boxes.values():
+            self.sheet.block(box)
+
+    def trim(self, arrow: Arrow, line: np.ndarray) -> np.ndarray:
+        return curves.between(line, self.boxes[arrow[0]], self.boxes[arrow[1]])
+
+    def draw(self, arrow: Arrow, line: np.ndarray) -> None:
+        self.lines[arrow] = line
+        self.sheet.stroke(line, 1)
+
+    def best_line(self, arrow: Arrow) -> np.ndarray:
+        for gentle_only in (True, False):
+            for line in self._clear_curves(arrow, gentle_only):
+                return line
+        detour = self._detour(arrow)
+        return self.trim(arrow, np.array(self.ends[arrow])) if detour is None else detour
+
+    def label(self, arrow: Arrow, width: float) -> bool:
+        """Put the arrow's label on its line, if some stretch of the line has room."""
+        self.sheet.stroke(self.lines[arrow], -1)
+        found = self._claim_spot(arrow, self.lines[arrow], width)
+        self.sheet.stroke(self.lines[arrow], 1)
+        return found
+
+    def bend_for_label(self, arrow: Arrow, width: float) -> bool:
+        """Move the arrow to the best other curve that has room for its label, if one has."""
+        self.sheet.stroke(self.lines[arrow], -1)
+        others = islice(self._clear_curves(arrow, False), _TRIES)
+        line = next((line for line in others if self._claim_spot(arrow, line, width)), None)
+        self.draw(arrow, self.lines[arrow] if line is None else line)
+        return line is not None
+
+    def push_aside(self, arrow: Arrow, widths: Mapping[Arrow, float]) -> None:
+        """Take a spot that only one other arrow crosses, if that one can go another way."""
+        tried: Counter[Arrow] = Counter()
+        for x, y in self._spots(arrow, self.lines[arrow], widths[arrow])[::3].tolist():
+            box = Box(x, y, widths[arrow], LABEL_HEIGHT)
+            if self.sheet.solid[self.sheet.area(box, 2)].any():
+                continue
+            crossing = [
+                other
+                for other, line in self.lines.items()
+                if other != arrow and curves.inside(line, box, CLEARANCE).any()
+            ]
+            if len(crossing) != 1 or tried[crossing[0]] >= 2:
+                continue
+            other = crossing[0]
+            tried[other] += 1
+            former = self.labels.get(other)
+            self._set_label(other, None)
+            self._set_label(arrow, box)
+            if self.bend_for_label(other, widths[other] or 1):
+                return
+            self._set_label(arrow, None)
+            self._set_label(other, former)
+
+    def _clear_curves(self, arrow: Arrow, gentle_only: bool) -> Iterator[np.ndarray]:
+        """Curves that touch no box, best first: plain ones that keep away from other arrows."""
+        sheet, own = self.sheet, [self.boxes[name] for name in arrow]
+        shape = self.shapes[arrow]
+        if shape and _side_by_side(*own):
+            shape = curves.SHAPES.index(curves.LEVEL_ENDS)
+        controls, cost = curves.control_points(*self.ends[arrow], shape)
+        if gentle_only:
+            controls, cost = controls[:16], cost[:16]
+        length = math.dist(*self.ends[arrow])
+        points = curves.cubic(controls, min(int(length / 6) + 12, 240))
+        column, row = sheet.cells(points)
+        outside = ~(curves.inside(points, own[0], 8) | curves.inside(points, own[1], 8))
+        clear = ~((sheet.solid[column, row] > 0) & outside).any(axis=1)
+        shared = ((sheet.near_ink[column // 3, row // 3] > 0) & outside).mean(axis=1) * length
+        for index in np.argsort(cost + 0.3 * shared, kind="stable"):
+            if clear[index]:
+                line = self.trim(arrow, points[index])
+                if self._is_clear(line, own):
+                    yield line
+
+    def _is_clear(self, line: np.ndarray, own: list[Box]) -> bool:
+        for box in own:
+            self.sheet.block(box, -1)
+        touched = self.sheet.solid[self.sheet.cells(line)].any()
+        for box in own:
+            self.sheet.block(box)
+        return not touched
+
+    def _detour(self, arrow: Arrow) -> np.ndarray | None:
+        others = [box for name, box in self.boxes.items() if name not in arrow]
+        others += self.labels.values()
+        # Varying the berth keeps arrows that go round the same box from merging.
+        for berth in (9 + 5 * (len(self.lines) % 4), 3.5):
+            line = curves.detour(*self.ends[arrow], others, berth)
+            if line is not None:
+                return self.trim(arrow, line)
+        return None
+
+    def _spots(self, arrow: Arrow, line: np.ndarray, width: float) -> np.ndarray:
+        """Centres for a label that the line runs through, best first."""
+        # In a fan the labels line up beside the spokes' own variables, away from the hub.
+        wanted = (len(line) / 2, 0, len(line))[self.shapes[arrow]]
+        steps = np.arange(0, len(line), max(3, len(line) // 60))
+        on_line = line[steps[np.argsort(np.abs(steps - wanted), kind="stable")]]
+        across, down = np.abs(line[-1] - line[0])
+        aside = np.array([width / 2 - 9, 0] if down > 0.5 * across else [0, 4])
+        spots = np.vstack([on_line, on_line + aside, on_line - aside]).round(1)
+        return spots[~curves.inside(spots, Box(*line[-1], width, LABEL_HEIGHT), _HEAD)]
+
+    def _claim_spot(self, arrow: Arrow, line: np.ndarray, width: float) -> bool:
+        spots = self._spots(arrow, line, width)
+        for x, y in spots[self.sheet.may_hold(spots, width, LABEL_HEIGHT)].tolist():
+            box = Box(x, y, width, LABEL_HEIGHT)
+            area = self.sheet.area(box, 2)
+            if not (self.sheet.ink[area].any() or self.sheet.solid[area].any()):
+                self._set_label(arrow, box)
+                return True
+        return False
+
+    def _set_label(self, arrow: Arrow, box: Box | None) -> None:
+        if arrow in self.labels:
+            self.sheet.block(self.labels.pop(arrow), -1)
+        if box is not None:
+            self.labels[arrow] = box
+            self.sheet.block(box)
+
+
+def _side_by_side(one: Box, other: Box) -> bool:
+    """Whether an arrow between the two should join their sides, and not a top or a bottom."""
+    return abs(one.y - other.y) < 0.5 * (abs(one.x - other.x) - (one.width + other.width) / 2)
+
+
+def _fan_shapes(boxes: Mapping[str, Box], arrows: list[Arrow]) -> dict[Arrow, int]:
+    """Arrows between a column of variables and one hub meet the column level (see SHAPES)."""
+    shapes = dict.fromkeys(arrows, 0)
+    for spoke in (0, 1):
+        fans = defaultdict(list)
+        for arrow in arrows:
+            hub, end = boxes[arrow[1 - spoke]], boxes[arrow[spoke]]
+            if abs(hub.x - end.x) > (hub.width + end.width) / 2 + 50:
+                fans[arrow[1 - spoke], end.x > hub.x].append(arrow)
+        for fan in fans.values():
+            column = median(boxes[arrow[spoke]].x for arrow in fan)
+            lined_up = [arrow for arrow in fan if abs(boxes[arrow[spoke]].x - column) < 30]
+            if len(lined_up) >= 4:
+                shapes.update(dict.fromkeys(lined_up, 1 + spoke))
+    return shapes
+
+
+def _ports(boxes: Mapping[str, Box], arrows: list[Arrow]) -> dict[Arrow, tuple[Point, Point]]:
+    """The points inside its two boxes that each arrow aims at, spread so heads do not pile up."""
+    faces = defaultdict(list)
+    for arrow in arrows:
+        for name, other in (arrow, arrow[::-1]):
+            here, there = boxes[name], boxes[other]
+            dx, dy = there.x - here.x, there.y - here.y
+            if _side_by_side(here, there):
+                faces[name, "side", math.copysign(1, dx)].append((2 * dy / abs(dx), arrow))
+            else:
+                faces[name, "top", math.copysign(1, dy)].append((dx / max(abs(dy), 1), arrow))
+    ports: dict[tuple[Arrow, str], Point] = {}
+    for (name, face, sign), slopes in faces.items():
+        box = boxes[name]
+        reach = box.width / 2 - 10 if face == "top" else box.height / 2 - 6
+        slopes.sort()
+        wanted = np.clip(
+            [slope * (40 if face == "top" else 20) for slope, _ in slopes], -reach, reach
+        )
+        spread = _spread(wanted, reach, 16 if face == "top" else 11)
+        for offset, (_, arrow) in zip(spread, slopes, strict=True):
+            ports[arrow, name] = (
+                (box.x + offset, box.y + sign * 4)
+                if face == "top"
+                else (box.x + sign * (box.width / 2 - 10), box.y + offset)
+            )
+    return {arrow: (ports[arrow, arrow[0]], ports[arrow, arrow[1]]) for arrow in arrows}
+
+
+def _spread(wanted: np.ndarray, reach: float, gap: float) -> list[float]:
+    """Sorted offsets near `wanted`, within ±reach and `gap` apart as far as that allows."""
+    steps = np.arange(len(wanted)) * min(gap, 2 * reach / max(len(wanted) - 1, 1))
+    starts = isotonic_regression(wanted - steps).x
+    return (starts.clip(-reach, reach - steps[-1]) + steps).tolist()

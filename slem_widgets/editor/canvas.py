@@ -1,0 +1,45 @@
+"""The two widgets behind the editor: ipycytoscape's drawing surface and its controller.
+
+ipycytoscape's own Node and Edge widgets cannot be removed safely, and each is one more live
+widget. So its graph stays empty in Python, and the controller fills it in the browser.
+"""
+
+from pathlib import Path
+
+import anywidget
+import ipycytoscape
+from traitlets import Bool, Dict, List
+
+_STATIC = Path(__file__).with_name("static")
+# With no build step, the scripts are joined into one module. Each uses only those before it.
+_SCRIPTS = (
+    "dom",
+    "geometry",
+    "theme",
+    "stage",
+    "picture",
+    "bars",
+    "palette",
+    "pointer",
+    "keys",
+    "editor",
+)
+
+
+class Controller(anywidget.AnyWidget):
+    """Draws what Python describes and sends back requests. It decides nothing about the DAG."""
+
+    _esm = "\n".join((_STATIC / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    _css = (_STATIC / "editor.css").read_text("utf-8")
+
+    scene = Dict().tag(sync=True)
+    doing = Dict().tag(sync=True)  # apart from the scene, as it changes on every slider move
+    problem = Dict().tag(sync=True)
+    columns = List().tag(sync=True)
+    presentation = Bool(False).tag(sync=True)
+
+
+def empty_surface() -> ipycytoscape.CytoscapeWidget:
+    return ipycytoscape.CytoscapeWidget(
+        cytoscape_layout={"name": "preset", "fit": False}, cytoscape_style=[]
+    )

@@ -1,0 +1,219 @@
+// One view of the editor: what is chosen and pointed at, and the requests that go to Python.
+
+class Editor {
+  constructor(model, el, cy) {
+    this.model = model;
+    this.box = el.closest(".slem-editor");
+    this.chosen = this.pointed = null;
+    this.hinting = true; // until the first gesture
+    this.keyboard = false;
+    this.movesInFlight = 0;
+    this.probe = element("i", { class: "slem-probe", ontransitionend: () => this.restyle() });
+    this.surface = element("div", {
+      class: "slem-surface",
+      tabindex: 0,
+      role: "application",
+      "aria-roledescription": "graph editor",
+      "aria-description": KEYS,
+    });
+    this.stage = new Stage(cy, this.surface);
+    this.toolbar = new Toolbar(this);
+    this.footer = new Footer(this);
+    this.palette = new Palette(this);
+    const parts = [this.toolbar.element, this.palette.element, this.surface, this.footer.element];
+    el.setAttribute("data-lm-suppress-shortcuts", "true"); // or typing would run Jupyter's keys
+    el.classList.add("slem-controller");
+    el.append(...parts, this.probe);
+    listenToPointer(this);
+    listenToKeys(this);
+    this.restyle();
+    this.resize();
+    this.redraw();
+    this.palette.show(!this.scene.arrows.length);
+    this.watcher = new ResizeObserver(() => this.resize());
+    this.watcher.observe(this.surface);
+    this.handlers = {
+      "change:scene": () => this.redraw(),
+      "change:doing": () => this.followSlider(),
+      "change:problem": () => this.dress(),
+      "change:columns": () => this.palette.update(),
+      "change:presentation": () => this.resize(),
+      "msg:custom": ({ answered }) => this.settle(answered),
+    };
+    for (const [event, handle] of Object.entries(this.handlers)) model.on(event, handle);
+  }
+
+  // The defaults hold until an inactive editor first draws.
+  get scene() {
+    return { variables: [], arrows: [], suggestions: [], paths: false, ...this.model.get("scene") };
+  }
+
+  get doing() {
+    return { notes: [], ...this.model.get("doing") };
+  }
+
+  get problem() {
+    return { text: "", loop: [], ...this.model.get("problem") };
+  }
+
+  request(action, ...details) {
+    this.model.send({ action, arguments: details });
+  }
+
+  redraw() {
+    const { scene, stage } = this;
+    stage.setScene(scene);
+    const current = (item) => {
+      const now = stage.items.get(item?.id);
+      return now && now.type === item.type ? now : null;
+    };
+    [this.chosen, this.pointed] = [current(this.chosen), current(this.pointed)];
+    const size = `${scene.variables.length} variables and ${scene.arrows.length} arrows`;
+    this.surface.setAttribute("aria-label", `Causal graph with ${size}`);
+    this.toolbar.update(scene);
+    this.palette.update();
+    this.dress();
+  }
+
+  dress() {
+    const { doing, chosen, pointed } = this;
+    this.noted = notedVariables(doing);
+    this.stage.dress({ doing, chosen, pointed, loop: this.problem.loop });
+    const aiming = chosen?.type === "variable" && pointed?.type === "variable" && chosen !== pointed;
+    this.stage.stretchBand(aiming ? chosen : null, pointed);
+    this.footer.update();
+  }
+
+  followSlider() {
+    if (this.noted === notedVariables(this.doing)) this.stage.writeNotes(this.doing);
+    else this.dress();
+  }
+
+  // Python has answered. If it refused, or changed nothing, the screen must go back to its graph.
+  settle(action) {
+    if (action === "move" && this.movesInFlight > 0 && --this.movesInFlight === 0) this.putDown();
+    if (action === "set_type") {
+      this.footer.built = null;
+      this.footer.update();
+    }
+  }
+
+  restyle() {
+    this.colours = readColours(this.probe);
+    const wanted = JSON.stringify(this.colours);
+    if (wanted !== this.styled) this.stage.cy.style().fromJson(stylesheet(this.colours)).update();
+    this.styled = wanted;
+  }
+
+  resize() {
+    const large = this.model.get("presentation") || document.fullscreenElement === this.box;
+    this.stage.largestZoom = large ? 2 : 1.25;
+    this.restyle(); // a theme may have changed while the editor was hidden
+    this.stage.cy.resize();
+    if (!this.stage.steered) this.stage.fit();
+  }
+
+  point(item) {
+    if (item === this.pointed) return;
+    this.pointed = item;
+    this.dress();
+  }
+
+  pick(item) {
+    const { chosen, problem } = this;
+    if (problem.text || problem.loop.length) this.request("dismiss");
+    if (item?.type === "suggestion") return this.edit("add_arrow", item.source, item.target);
+    if (chosen?.type === "variable" && item?.type === "variable" && item.id !== chosen.id) {
+      return this.connect(chosen, item);
+    }
+    this.chosen = item && item.id !== chosen?.id ? (this.stage.items.get(item.id) ?? null) : null;
+    this.dress();
+  }
+
+  connect(source, target) {
+    const existing = this.stage.items.get(arrowId(source.id, target.id));
+    if (existing?.type !== "arrow") return this.edit("add_arrow", source.id, target.id);
+    [this.chosen, this.pointed] = [existing, null];
+    this.dress();
+  }
+
+  remove(item) {
+    if (item.type === "variable") this.edit("remove_variable", item.id);
+    if (item.type === "arrow") this.edit("remove_arrow", item.source, item.target);
+  }
+
+  reverse(arrow) {
+    this.edit("reverse_arrow", arrow.source, arrow.target);
+  }
+
+  edit(...request) {
+    this.request(...request);
+    this.chosen = this.pointed = null;
+    this.hinting = false;
+    this.dress();
+  }
+
+  move(variable, { x, y }) {
+    this.stage.carry(variable, { x, y });
+    this.movesInFlight += 1;
+    this.request("move", variable.id, Math.round(x), Math.round(y));
+    this.dress();
+  }
+
+  putDown() {
+    this.stage.carried = undefined;
+    this.redraw();
+  }
+
+  find(name) {
+    const variable = this.stage.items.get(name);
+    this.stage.reveal(variable, Math.max(this.stage.cy.zoom(), 0.8));
+    this.surface.focus({ preventScroll: true });
+    this.keyboard = true;
+    this.point(variable);
+  }
+
+  toggleHint() {
+    this.hinting = !this.hinting;
+    this.pick(null);
+  }
+
+  toggleFullScreen() {
+    this.stage.steered = false;
+    if (document.fullscreenElement) document.exitFullscreen();
+    else this.box.requestFullscreen();
+  }
+
+  download() {
+    this.chosen = this.pointed = null;
+    this.dress();
+    downloadPicture(this.stage, this.colours.paper);
+  }
+
+  close() {
+    this.watcher.disconnect();
+    for (const [event, handle] of Object.entries(this.handlers)) this.model.off(event, handle);
+    this.stage.cy.destroy(); // ipycytoscape leaves it running
+  }
+}
+
+function notedVariables(doing) {
+  return JSON.stringify(doing.notes.map(({ name, kind }) => [name, kind === "set"]));
+}
+
+function render({ model, el }) {
+  let editor, timer;
+  // ipycytoscape starts Cytoscape only once it is on the page, and tells no one.
+  const start = (delay) => {
+    const cy = el.closest(".slem-editor")?.querySelector(".custom-widget")?._cyreg?.cy;
+    if (cy) editor = new Editor(model, el, cy);
+    else timer = setTimeout(start, delay, Math.min(1.3 * delay, 250));
+  };
+  start(8);
+  return () => {
+    clearTimeout(timer);
+    editor?.close();
+  };
+}
+
+export default { render };

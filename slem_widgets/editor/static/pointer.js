@@ -1,0 +1,89 @@
+// Mouse, pen and touch. A drag that ends on another variable draws an arrow; one that ends in
+// free space moves the variable, unless it began on the rim, which only ever draws.
+
+const RIM = 5;
+const DRAG_DISTANCE = 4;
+
+function listenToPointer(editor) {
+  const { stage, surface } = editor;
+  const onRim = (item, point) => item?.type === "variable" && depthIn(item, point) < RIM;
+  let press = null;
+
+  function hover(point) {
+    const item = stage.itemAt(point);
+    surface.style.cursor = onRim(item, point) ? "crosshair" : item ? "pointer" : "grab";
+    editor.point(item);
+  }
+
+  function drag(event, point) {
+    const { item } = press;
+    if (item?.type !== "variable") {
+      stage.steered = true;
+      const [x, y] = [event.clientX - press.x, event.clientY - press.y];
+      stage.cy.pan({ x: press.pan.x + x, y: press.pan.y + y });
+      return;
+    }
+    const target = stage.variableAt(point, item);
+    const moved = { x: item.x + point.x - press.point.x, y: item.y + point.y - press.point.y };
+    press.moved = press.drawing || target ? null : moved;
+    if (!press.drawing) stage.carry(item, press.moved ?? { x: item.x, y: item.y });
+    editor.pointed = target;
+    editor.dress();
+    stage.stretchBand(press.moved ? null : item, target ?? point);
+  }
+
+  function release(point) {
+    const { item, dragging, moved } = press;
+    press = null;
+    if (!dragging) return editor.pick(item);
+    if (item?.type !== "variable") return;
+    if (moved) return editor.move(item, moved);
+    const target = stage.variableAt(point, item);
+    editor.putDown();
+    if (target) editor.connect(item, target);
+  }
+
+  surface.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0 || !event.isPrimary) return;
+    const point = stage.pointOf(event);
+    const item = stage.itemAt(point);
+    const [x, y, pan] = [event.clientX, event.clientY, { ...stage.cy.pan() }];
+    press = { item, point, x, y, pan, drawing: onRim(item, point) || event.shiftKey };
+    editor.keyboard = false;
+    surface.setPointerCapture(event.pointerId);
+  });
+  surface.addEventListener("mousedown", (event) => {
+    // Left alone, Jupyter would take the focus for its cell and scroll the page to it.
+    event.preventDefault();
+    event.stopPropagation();
+    surface.focus({ preventScroll: true, focusVisible: false });
+  });
+  surface.addEventListener("pointermove", (event) => {
+    const point = stage.pointOf(event);
+    if (!press) return hover(point);
+    if (!press.dragging) {
+      if (Math.hypot(event.clientX - press.x, event.clientY - press.y) < DRAG_DISTANCE) return;
+      press.dragging = true;
+      if (press.item?.type === "variable") editor.chosen = null;
+    }
+    drag(event, point);
+  });
+  surface.addEventListener("pointerup", (event) => press && release(stage.pointOf(event)));
+  surface.addEventListener("pointercancel", () => {
+    press = null;
+    editor.putDown();
+  });
+  surface.addEventListener("pointerleave", () => press || editor.point(null));
+  surface.addEventListener("dblclick", (event) => {
+    const point = stage.pointOf(event);
+    if (!stage.itemAt(point)) editor.palette.toggle(true, [point.x, point.y]);
+  });
+  // A plain wheel keeps scrolling the notebook. A trackpad pinch arrives as Ctrl+wheel.
+  const zoom = (event) => {
+    if (!event.ctrlKey && !event.metaKey && !document.fullscreenElement) return;
+    event.preventDefault();
+    const step = Math.max(-25, Math.min(25, event.deltaY));
+    stage.zoomBy(Math.exp(-step / 120), stage.pointOf(event));
+  };
+  surface.addEventListener("wheel", zoom, { passive: false });
+}

@@ -1,0 +1,251 @@
+// The drawing: variables and arrows in Cytoscape, and their small print in a layer above it.
+
+const READABLE_ZOOM = 0.55; // below this, labels are too small to read and are left out
+const BUSY_ARROWS = 24; // from here on, pointing at a variable fades all but its neighbours
+
+class Stage {
+  constructor(cy, surface) {
+    this.cy = cy;
+    this.surface = surface;
+    this.items = new Map(); // variables, arrows and suggestions by id
+    this.sketches = element("svg", { class: "slem-sketches" });
+    this.band = element("svg", { class: "slem-sketches slem-band" });
+    this.labels = element("div");
+    this.notes = element("div");
+    this.layer = element("div", { class: "slem-layer", "aria-hidden": "true" });
+    this.layer.append(this.sketches, this.labels, this.notes, this.band);
+    surface.append(this.layer);
+    this.largestZoom = 1.25;
+    this.steered = false; // the user has zoomed or panned, so the view is theirs
+    cy.on("viewport", () => this.followViewport());
+  }
+
+  all(type) {
+    return [...this.items.values()].filter((item) => item.type === type);
+  }
+
+  setScene(scene) {
+    const before = this.items;
+    const joined = (type) => (arrow) => ({ ...arrow, type, id: arrowId(arrow.source, arrow.target) });
+    const items = [
+      ...scene.variables.map((variable) => ({ ...variable, type: "variable", id: variable.name })),
+      ...scene.arrows.map(joined("arrow")),
+      ...scene.suggestions.map(joined("suggestion")),
+    ];
+    this.items = new Map(items.map((item) => [item.id, item]));
+    this.paths = scene.paths;
+    this.cy.batch(() => {
+      const gone = (drawn) => (this.items.get(drawn.id())?.type ?? "suggestion") === "suggestion";
+      this.cy.elements().filter(gone).remove();
+      for (const variable of this.all("variable")) this.placeVariable(variable);
+      for (const arrow of this.all("arrow")) this.placeArrow(arrow);
+    });
+    const shifted = this.all("variable").filter(
+      ({ id, x, y }) => before.get(id)?.x !== x || before.get(id)?.y !== y,
+    );
+    if (shifted.length > 1) this.steered = false;
+    const added = shifted.some(({ id }) => !before.has(id));
+    if (!this.steered && (shifted.length > 1 || added || !this.allInView())) this.fit();
+    else if (added) this.reveal(shifted[0]);
+  }
+
+  placeVariable({ id, text, width, height, x, y }) {
+    const node = this.cy.getElementById(id);
+    const data = { text, width, height };
+    if (node.empty()) this.cy.add({ group: "nodes", data: { id, ...data }, position: { x, y } });
+    else if (id !== this.carried) node.position({ x, y });
+  }
+
+  placeArrow({ id, source, target, width, label, points }) {
+    let edge = this.cy.getElementById(id);
+    if (edge.empty()) edge = this.cy.add({ group: "edges", data: { id, source, target, width } });
+    if (edge.data("width") !== width || edge.data("label") !== label) edge.data({ width, label });
+    if (source === this.carried || target === this.carried) return;
+    const route = routeStyle(points, this.items.get(source), this.items.get(target));
+    if (edge.scratch("route") !== JSON.stringify(route)) {
+      edge.scratch("route", JSON.stringify(route)).style(route);
+    }
+  }
+
+  // Sets classes and labels. A slider move that changes only numbers skips this.
+  dress({ doing, loop, chosen, pointed }) {
+    const notes = new Map(doing.notes.map((note) => [note.name, note]));
+    const isSet = (name) => notes.get(name)?.kind === "set";
+    const loopArrows = loop.map((name, i) => [name, loop[(i + 1) % loop.length]]);
+    const looped = new Set([...loop, ...loopArrows.map((pair) => arrowId(...pair))]);
+    const near = loop.length ? looped : this.neighbourhood(pointed, chosen);
+    const labels = [];
+    this.cy.batch(() => {
+      for (const item of this.items.values()) {
+        const cut = item.type === "arrow" && isSet(item.target) && !this.paths;
+        const flags = {
+          cut,
+          set: isSet(item.id),
+          noted: item.type === "variable" && (notes.has(item.id) || ownNote(item) !== ""),
+          loop: looped.has(item.id),
+          chosen: item.id === chosen?.id,
+          pointed: item.id === pointed?.id,
+          faded: near !== null && !near.has(item.id),
+        };
+        const classes = [...(item.classes ?? []), ...Object.keys(flags).filter((f) => flags[f])];
+        const drawn = this.cy.getElementById(item.id);
+        if (drawn.nonempty() && drawn.scratch("classes") !== classes.join()) {
+          drawn.scratch("classes", classes.join()).classes(classes);
+        }
+        item.shown = item.type === "suggestion" ? "+ add" : cut ? "✂ cut" : item.label;
+        const spot = item.spot ?? ((cut || flags.chosen) && item.points && halfway(item.points));
+        if (item.shown && spot && ![item.source, item.target].includes(this.carried)) {
+          labels.push(tag(item.shown, spot, ["slem-label", item.type, ...classes]));
+        }
+      }
+    });
+    const sketches = this.all("suggestion").map((arrow) => sketch(arrow.points, "suggestion"));
+    for (const [source, target] of loopArrows) {
+      const ends = [this.items.get(source), this.items.get(target)];
+      if (this.items.get(arrowId(source, target))?.type === "arrow" || ends.includes(undefined)) continue;
+      const points = arc(...ends, 0.22);
+      sketches.push(sketch(points, "refused"));
+      labels.push(tag("✕ loop", halfway(points), ["slem-label", "refused"]));
+    }
+    this.sketches.replaceChildren(...sketches.flat());
+    this.labels.replaceChildren(...labels);
+    this.writeNotes(doing);
+  }
+
+  writeNotes(doing) {
+    const notes = new Map(doing.notes.map((note) => [note.name, note]));
+    const tags = this.all("variable").flatMap((variable) => {
+      const note = notes.get(variable.id);
+      const text = note?.text ?? ownNote(variable);
+      if (!text) return [];
+      const node = this.cy.getElementById(variable.id);
+      const { x, y } = node.position();
+      const classes = ["slem-node-note", note?.kind ?? "role"];
+      if (note && doing.stale && note.kind !== "set") classes.push("stale");
+      if (node.hasClass("faded")) classes.push("faded");
+      const made = tag(text, [x, y + variable.height / 2 - 10], classes);
+      made.style.maxWidth = `${variable.width - 4}px`;
+      made.dataset.variable = variable.id;
+      return [made];
+    });
+    this.notes.replaceChildren(...tags);
+  }
+
+  neighbourhood(pointed, chosen) {
+    const arrows = this.all("arrow");
+    // With a variable chosen, the rest stay clear: any of them may be the arrow's target.
+    if (arrows.length < BUSY_ARROWS || chosen || pointed?.type !== "variable") return null;
+    const own = arrows.filter(({ source, target }) => source === pointed.id || target === pointed.id);
+    return new Set([pointed.id, ...own.flatMap(({ id, source, target }) => [id, source, target])]);
+  }
+
+  // While a variable is dragged its arrows run straight. Python routes them again on release.
+  carry(variable, position) {
+    this.carried = variable.id;
+    const node = this.cy.getElementById(variable.id).position(position);
+    node.connectedEdges().forEach((edge) => {
+      if (edge.scratch("route")) edge.scratch("route", null).removeStyle();
+    });
+  }
+
+  stretchBand(source, end) {
+    const points = source && arc(source, { width: 0, height: 0, ...end }, 0);
+    this.band.replaceChildren(...(points ? sketch(points, "band") : []));
+  }
+
+  pointOf(event) {
+    const [frame, pan, zoom] = [this.surface.getBoundingClientRect(), this.cy.pan(), this.cy.zoom()];
+    return {
+      x: (event.clientX - frame.left - pan.x) / zoom,
+      y: (event.clientY - frame.top - pan.y) / zoom,
+    };
+  }
+
+  variableAt(point, except) {
+    const hit = (variable) => variable.id !== except?.id && depthIn(variable, point) > -3;
+    return this.all("variable").findLast(hit) ?? null;
+  }
+
+  itemAt(point) {
+    let [nearest, gap] = [this.variableAt(point), 7 / this.cy.zoom()];
+    if (nearest) return nearest;
+    for (const item of this.items.values()) {
+      if (!item.points) continue;
+      const [x, y] = (item.shown && item.spot) || [Infinity, Infinity];
+      if (depthIn({ x, y, width: 36, height: 14 }, point) > 0) return item;
+      const distance = distanceToLine(point, item.points);
+      if (distance < gap) [nearest, gap] = [item, distance];
+    }
+    return nearest;
+  }
+
+  bounds() {
+    const corners = [...this.items.values()].flatMap(
+      ({ points, x, y, width, height }) =>
+        points ?? [-0.5, 0.5].map((side) => [x + side * width, y + side * height]),
+    );
+    const [xs, ys] = [0, 1].map((axis) => corners.map((corner) => corner[axis]));
+    if (!corners.length) return { x1: 0, y1: 0, x2: 1, y2: 1 };
+    const [low, high] = [Math.min, Math.max].map((pick) => (v) => v.reduce((a, b) => pick(a, b)));
+    return { x1: low(xs), y1: low(ys), x2: high(xs), y2: high(ys) };
+  }
+
+  allInView({ x1, y1, x2, y2 } = this.bounds()) {
+    const view = this.cy.extent();
+    return x1 >= view.x1 && y1 >= view.y1 && x2 <= view.x2 && y2 <= view.y2;
+  }
+
+  fit() {
+    this.cy.resize();
+    const { x1, y1, x2, y2 } = this.bounds();
+    const room = [(this.cy.width() - 16) / (x2 - x1), (this.cy.height() - 16) / (y2 - y1)];
+    this.steered = false;
+    if (room[0] > 0) this.lookAt((x1 + x2) / 2, (y1 + y2) / 2, Math.min(this.largestZoom, ...room));
+  }
+
+  lookAt(x, y, zoom) {
+    const pan = { x: this.cy.width() / 2 - zoom * x, y: this.cy.height() / 2 - zoom * y };
+    this.cy.viewport({ zoom, pan });
+  }
+
+  reveal(item, zoom = this.cy.zoom()) {
+    const [x, y] = item.points ? (item.spot ?? halfway(item.points)) : [item.x, item.y];
+    if (zoom === this.cy.zoom() && this.allInView({ x1: x, y1: y, x2: x, y2: y })) return;
+    this.steered = true;
+    this.lookAt(x, y, zoom);
+  }
+
+  zoomBy(factor, position) {
+    const view = this.cy.extent();
+    position ??= { x: (view.x1 + view.x2) / 2, y: (view.y1 + view.y2) / 2 };
+    this.steered = true;
+    this.cy.zoom({ level: Math.min(3, Math.max(0.05, this.cy.zoom() * factor)), position });
+  }
+
+  followViewport() {
+    const [{ x, y }, zoom] = [this.cy.pan(), this.cy.zoom()];
+    this.layer.style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
+    this.layer.classList.toggle("slem-distant", zoom < READABLE_ZOOM);
+  }
+}
+
+function ownNote({ roles, classes }) {
+  if (!classes.includes("adjusted")) return roles[0] ?? "";
+  return `✓ ${roles[0] ?? "adjusted"}`;
+}
+
+function tag(text, [x, y], classes) {
+  return element("span", { class: classes.join(" "), style: `left:${x}px;top:${y}px` }, text);
+}
+
+// An arrow that is not part of the DAG: a suggestion, a refused one, or one being drawn.
+function sketch(points, kind) {
+  const [x, y] = points.at(-1);
+  const [fromX, fromY] = points.findLast(([a, b]) => Math.hypot(a - x, b - y) > 6) ?? points[0];
+  const turn = (Math.atan2(y - fromY, x - fromX) * 180) / Math.PI;
+  const transform = `translate(${x} ${y}) rotate(${turn})`;
+  return [
+    element("path", { class: kind, d: `M${points.join("L")}` }),
+    element("polygon", { class: kind, points: "1,0 -9,4.5 -9,-4.5", transform }),
+  ];
+}
