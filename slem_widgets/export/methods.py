@@ -1,0 +1,54 @@
+"""The explorer's methods for saving and exporting."""
+
+from pathlib import Path
+
+from slem import SlemError
+from slem_widgets.document import require
+from slem_widgets.export.formats import FORMATS
+from slem_widgets.export.scene import Scene
+from slem_widgets.saving import SavingPanel
+from slem_widgets.saving.files import PathLike, as_path, free_name, write_atomically
+from slem_widgets.state import ExplorerState
+
+_BY_SUFFIX = {Path(form.file_name).suffix: name for name, form in FORMATS.items()}
+
+
+class ExportMethods:
+    state: ExplorerState
+    saving: SavingPanel
+
+    def to_code(self) -> str:
+        """A script that reproduces the numbers on screen with `slem` alone."""
+        return self.to_text("code")
+
+    def to_text(self, format: str) -> str:
+        """The work as "dagitty", "lavaan", "dot", "tikz", "svg", "code", "study" or "report"."""
+        require(FORMATS, format, "an export format")
+        return FORMATS[format].write(Scene.of(self.state))
+
+    def export(self, path: PathLike, format: str | None = None, *, overwrite: bool = False) -> Path:
+        """Write `to_text(format)` to a new file. The name's ending can stand for the format."""
+        target = as_path(path)
+        format = format or _BY_SUFFIX.get(target.suffix.lower())
+        if format is None:
+            raise SlemError(
+                f"The name {target.name!r} does not tell the format. End it in one of "
+                f"{', '.join(_BY_SUFFIX)}, or pass format=."
+            )
+        if target == self.saving.keeper.path:
+            raise SlemError(f"{target.name} is this explorer's study file. Choose another name.")
+        if target.exists() and not overwrite:
+            raise SlemError(
+                f"{target} already exists. Choose another name, such as "
+                f"{free_name(target).name!r}, or pass overwrite=True."
+            )
+        write_atomically(target, self.to_text(format).encode(), overwrite=overwrite)
+        return target
+
+    def report(self, path: PathLike = "report.html", *, overwrite: bool = False) -> Path:
+        """Write one HTML file with the DAG, assumptions, estimates, plots, checks and methods."""
+        return self.export(path, "report", overwrite=overwrite)
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> Path:
+        """Write the study file, and from now on save every edit to it."""
+        return self.saving.keeper.save_as(path, overwrite)

@@ -1,0 +1,77 @@
+"""The Export tab. Files go to the browser as downloads, so nothing is written on the server."""
+
+from pathlib import Path
+from typing import Any
+
+import anywidget
+from traitlets import Bool, List, Unicode
+
+from slem_widgets.export.formats import FORMATS
+from slem_widgets.export.scene import Scene
+from slem_widgets.state import explain
+from slem_widgets.view import View
+from slem_widgets.worker import Priority
+
+_HERE = Path(__file__)
+
+
+class Downloads(anywidget.AnyWidget):
+    """The texts are sent ahead, because a browser allows copying only during the click."""
+
+    _esm = _HERE.with_suffix(".js").read_text("utf-8")
+    files: List[dict[str, str]] = List().tag(sync=True)
+    current = Bool(False).tag(sync=True)
+    news = Unicode().tag(sync=True)
+
+
+class ExportPanel(View):
+    """The DAG as text or SVG, "Copy as code", and the report."""
+
+    def __init__(self, source: Any, *, active: bool = True) -> None:
+        super().__init__(source, active=active, css=_HERE.with_suffix(".css"))
+        self.downloads = Downloads()
+        self.downloads.on_msg(self._on_request)
+        self.show(self.downloads)
+        watched = "snapshot stale dag treatment outcome moderator adjusted interventions"
+        self.watch(watched, self._refresh)
+
+    def _refresh(self) -> None:
+        interrupted = "report" in self._pending
+        self.cancel()
+        self.downloads.current = False
+        self.downloads.news = "An edit stopped the report. Ask for it again." if interrupted else ""
+        if not self.state.stale:
+            scene = Scene.of(self.state)
+            self.compute(
+                "files", lambda: _files(scene), self._offer, Priority.ESTIMATE, fail=self._fail
+            )
+
+    def _offer(self, files: list[dict[str, str]]) -> None:
+        with self.downloads.hold_sync():
+            self.downloads.files, self.downloads.current = files, True
+
+    def _on_request(self, _: Any, request: dict[str, Any], buffers: Any) -> None:
+        report = FORMATS["report"]
+
+        def deliver(text: str) -> None:
+            self.downloads.news = f"Sent {report.file_name} to your downloads."
+            reply = {"asker": request.get("asker"), "name": report.file_name}
+            self.downloads.send(reply, [text.encode()])
+
+        with self.state.by_mouse(), self.state.guard():
+            scene = Scene.of(self.state)
+            self.downloads.news = "Writing the report, with every interval…"
+            self.compute(
+                "report", lambda: report.write(scene), deliver, Priority.BAND, fail=self._fail
+            )
+
+    def _fail(self, error: Exception) -> None:
+        self.downloads.news = explain(error)
+
+
+def _files(scene: Scene) -> list[dict[str, str]]:
+    return [
+        {"label": form.label, "name": form.file_name, "text": form.write(scene)}
+        for name, form in FORMATS.items()
+        if name != "report"
+    ]

@@ -1,0 +1,137 @@
+"""The outcome's distribution, as observed and under the interventions."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+import slem
+from slem import SlemError
+from slem_widgets.plots.chart import Axis, Chart, Layer, boxes, round_step, skyline
+from slem_widgets.plots.curves import histogram_edges
+from slem_widgets.plots.pens import pens
+from slem_widgets.plots.plot import Plot
+from slem_widgets.snapshot import Reading
+
+_BINS = 20
+_MOST_BINS = 120
+_SHOWN = (0.005, 0.995)  # a few far-out rows must not squeeze the rest into one bar
+
+
+class DistributionPlot(Plot):
+    """Follows every move of a slider."""
+
+    TITLE = "The outcome, observed and intervened on"
+    PENS = pens("data", "outline", "truth", "truth points")
+
+    def __init__(self, source: Any, *, active: bool = True) -> None:
+        super().__init__(source, active=active)
+        self._observed: tuple[object, Distribution] | None = None
+        self._start("reading")
+
+    def close(self) -> None:
+        super().close()
+        self._observed = None
+
+    def _question(self) -> tuple[Any, ...]:
+        state = self.state
+        if state.outcome is None:
+            raise SlemError("Choose an outcome.")
+        return state.snapshot, state.outcome, state.reading, state.truth
+
+    def _answer(self, question: tuple[Any, ...]) -> None:
+        snapshot, outcome, reading, truth = question
+        if self._observed is None or self._observed[0] != (snapshot, outcome):
+            self._observed = ((snapshot, outcome), Distribution(snapshot.learner, outcome))
+        distribution = self._observed[1]
+        self.cancel()
+        self._show(distribution.chart(reading))
+        if truth is not None:
+            # The world's many rows are too slow to follow the hand, so they wait for it to rest.
+            self.compute("truth", lambda: distribution.chart(reading, truth), self._show)
+
+
+class Distribution:
+    """Holds the observed side, so that a slider move works out only the intervened one."""
+
+    def __init__(self, learner: slem.DAGLearner, outcome: str) -> None:
+        self._variable = variable = learner.variables_[outcome]
+        values = variable.read(learner.data_)
+        values = values[np.isfinite(values)]
+        if variable.discrete:
+            self._axis = Axis.of_levels(variable)
+            self._edges = np.arange(len(variable.levels) + 1) - 0.5
+        else:
+            low, high = np.quantile(values, _SHOWN)
+            self._edges = histogram_edges(variable, low, high, _BINS)
+            self._axis = Axis(outcome, float(self._edges[0]), float(self._edges[-1]))
+        self._shares = _shares(values, self._edges)
+        if variable.discrete:
+            centres = self._edges[1:] - 0.7
+            self._observed = boxes(centres, 0, self._shares, 0.36, "as observed")
+        else:
+            whole = self._edges_reaching(values.min(), values.max())
+            self._observed = skyline(whole, _shares(values, whole), "as observed")
+
+    def chart(self, reading: Reading, truth: Any = None) -> Chart:
+        variable, simulation = self._variable, reading.simulation
+        name, layers, across = variable.name, {"data": self._observed}, self._axis
+        edges = self._edges
+        note = ""
+        if not reading.interventions:
+            note = "Switch on a variable's control to see what would change."
+        elif name in simulation.refused:
+            note = str(simulation.refused[name])
+        elif name in reading.interventions:
+            note = f"{name} is itself intervened on. Switch its control off to see it respond."
+        elif name not in simulation.affected:
+            note = f"No arrows lead from the intervention to {name}, so it stays as observed."
+        elif variable.discrete:
+            shares = simulation.shares(name)
+            layers["outline"] = boxes(edges[1:] - 0.3, 0, shares, 0.36, "if set (do)")
+        else:
+            draws = np.asarray(simulation.draws(name), dtype=float)
+            if (draws := draws[np.isfinite(draws)]).size:
+                edges = self._edges_reaching(*np.quantile(draws, (0.02, 0.98)))
+                layers["outline"] = skyline(edges, _shares(draws, edges), "if set (do)")
+        if (true_values := self._true_values(truth, reading)) is not None:
+            if variable.discrete:
+                layers["truth points"] = Layer(
+                    edges[1:] - 0.3, _shares(true_values, edges), "truth"
+                )
+            else:
+                reach = np.r_[np.quantile(true_values, (0.02, 0.98)), edges[1], edges[-2]]
+                edges = self._edges_reaching(reach.min(), reach.max())
+                centres = (edges[1:] + edges[:-1]) / 2
+                layers["truth"] = Layer(centres, _shares(true_values, edges), "truth")
+        if not variable.discrete:
+            across = Axis(name, float(edges[0]), float(edges[-1]))
+        return Chart(f"Distribution of {name}", across, self._share_axis(layers), layers, note)
+
+    def _edges_reaching(self, low: float, high: float) -> np.ndarray:
+        """The observed bins, with more added five at a time so that the axis seldom moves."""
+        first, last, width = self._edges[0], self._edges[-1], self._edges[1] - self._edges[0]
+        before, after = (
+            min(5 * math.ceil(max(beyond, 0) / width / 5), _MOST_BINS)
+            for beyond in (first - low, high - last)
+        )
+        return first + width * np.arange(-before, len(self._edges) + after)
+
+    def _share_axis(self, layers: dict[str, Layer]) -> Axis:
+        tallest = max(np.nanmax(np.asarray(layer.y, dtype=float)) for layer in layers.values())
+        step = round_step(max(self._shares.max(), 0.01) / 4)
+        top = math.ceil(max(1.2 * self._shares.max(), 1.03 * tallest) / step) * step
+        return Axis("Share of rows", 0, min(top, 1.04), percent=True)
+
+    def _true_values(self, truth: Any, reading: Reading) -> np.ndarray | None:
+        if truth is None:
+            return None
+        try:
+            world = truth.simulate(reading.interventions)
+            return self._variable.read(world) if self._variable.name in world else None
+        except SlemError:  # the DAG has a variable that the world lacks
+            return None
+
+
+def _shares(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    return np.histogram(values, edges)[0] / len(values)

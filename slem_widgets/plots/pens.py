@@ -1,0 +1,26 @@
+"""One look for each kind of thing, the same in every plot and in the report."""
+
+from slem_widgets import style
+from slem_widgets.plots.chart import Pen
+
+# Later pens draw over earlier ones.
+PENS = {
+    "data": Pen("area", style.OBSERVED, width=0, opacity=0.35),
+    "band": Pen("area", style.INTERVENED, width=0, opacity=0.25),
+    "outline": Pen("area", style.INTERVENED, opacity=0.12),
+    "cloud": Pen("circle", style.INTERVENED, width=0, opacity=0.35, size=18),
+    "zero": Pen("line", style.OBSERVED, width=1),
+    "observed": Pen("line", style.OBSERVED, dash="dashed"),
+    "observed points": Pen("square", style.OBSERVED, width=1.5, opacity=0, size=50),
+    "average": Pen("line", style.TEXT, width=1.5, dash="dashed"),
+    "tails": Pen("line", style.INTERVENED, width=1),
+    "estimate": Pen("line", style.INTERVENED, width=2.5),
+    "estimate points": Pen("circle", style.INTERVENED, width=0),
+    "truth": Pen("line", style.TRUTH, width=3, dash="dotted"),
+    "truth points": Pen("diamond", style.TRUTH, width=0),
+    "marker": Pen("circle", style.ORANGE, width=3, opacity=0, size=200),
+}
+
+
+def pens(*names: str) -> dict[str, Pen]:
+    return {name: pen for name, pen in PENS.items() if name in names}

@@ -1,0 +1,41 @@
+"""Reconciling what a notebook cell asks for with what its study file holds."""
+
+import hashlib
+import json
+from typing import Any
+
+import networkx as nx
+
+import slem
+from slem_widgets.document import ROLES, Document
+from slem_widgets.saving.study import Study
+
+
+def fingerprint(dag: nx.DiGraph) -> str:
+    """Equal for DAGs with the same variables and arrows, wherever they are drawn."""
+    structure = json.dumps([sorted(dag), sorted(slem.latents(dag)), sorted(dag.edges)])
+    return hashlib.sha256(structure.encode()).hexdigest()[:16]
+
+
+def record_of(cell: Document, gave_dag: bool) -> dict[str, Any]:
+    """The parts of a study that the cell names."""
+    named = {role: getattr(cell, role) for role in ROLES}
+    named.update(dag=fingerprint(cell.dag) if gave_dag else None, types=cell.var_types or None)
+    return {part: value for part, value in named.items() if value is not None}
+
+
+def with_cell_edits(saved: Study, record: dict[str, Any]) -> Document:
+    """The saved document, but for the question and types that were since changed in the cell."""
+    edits = {part: value for part, value in record.items() if value != saved.cell.get(part)}
+    document = saved.document
+    roles = {role: edits[role] for role in ROLES if role in edits}
+    changes: dict[str, Any] = {
+        **{role: None for role in ROLES if getattr(document, role) in roles.values()},
+        **roles,
+    }
+    if missing := set(roles.values()) - set(document.dag):
+        changes["dag"] = nx.DiGraph(document.dag)
+        changes["dag"].add_nodes_from(missing)
+    if "types" in edits:
+        changes["var_types"] = {**document.var_types, **edits["types"]}
+    return document.changed(**changes)

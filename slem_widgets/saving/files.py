@@ -1,0 +1,85 @@
+"""Writing files so that none is ever half-written, or replaced by surprise."""
+
+import os
+import secrets
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from slem import SlemError
+
+PathLike = str | os.PathLike[str]
+
+
+class ChangedMeanwhileError(SlemError):
+    """The file on disk is not the one we last saw."""
+
+
+def as_path(path: PathLike) -> Path:
+    """Resolve once, so that a later change of directory cannot move the file."""
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in os.fspath(path):
+        raise SlemError(f"{path!r} is not a file name. Give one such as 'study.json'.")
+    resolved = Path(path).expanduser().resolve()
+    if resolved.exists() and not resolved.is_file():
+        raise SlemError(f"{resolved} is a folder or a device, not a file. Give a file's name.")
+    if not resolved.parent.is_dir():
+        raise SlemError(f"There is no folder {resolved.parent}. Create it, or give another path.")
+    return resolved
+
+
+def free_name(path: Path) -> Path:
+    """`path` if nothing is there, or else study-2.json, study-3.json, ..."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(name for name in numbered if not name.exists()) if path.exists() else path
+
+
+def write_atomically(
+    path: Path, content: bytes, *, replacing: bytes | None = None, overwrite: bool = False
+) -> None:
+    """Write the whole file or nothing. An existing file must hold exactly `replacing`."""
+    temporary = path.with_name(f".slem-{secrets.token_hex(6)}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        with _only_writer_in(path.parent):
+            if path.exists():
+                if not overwrite and not _holds(path, replacing):
+                    raise ChangedMeanwhileError(f"{path.name} was changed by something else.")
+                if not os.access(path, os.W_OK):
+                    raise PermissionError(0, "it is read-only")
+                shutil.copymode(path, temporary)
+            os.replace(temporary, path)
+    except OSError as error:
+        raise SlemError(
+            f"{path} cannot be written: {error.strerror or error}. Give another path."
+        ) from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _holds(path: Path, content: bytes | None) -> bool:
+    same_size = content is not None and path.stat().st_size == len(content)
+    return same_size and path.read_bytes() == content
+
+
+@contextmanager
+def _only_writer_in(folder: Path) -> Iterator[None]:
+    """Keep another kernel from writing between our check and our rename."""
+    if sys.platform == "win32":
+        yield
+    else:
+        import fcntl
+
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            with suppress(OSError):  # some network drives have no locks
+                fcntl.flock(handle, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(handle)

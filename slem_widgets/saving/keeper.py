@@ -1,0 +1,233 @@
+"""Opening an explorer's state from its study file, and saving every edit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from traitlets import HasTraits, Int
+
+import slem
+from slem import SlemError
+from slem_widgets.document import ROLES, Document
+from slem_widgets.opening import open_document
+from slem_widgets.saving import drafts
+from slem_widgets.saving.cell import fingerprint, record_of, with_cell_edits
+from slem_widgets.saving.files import (
+    ChangedMeanwhileError,
+    PathLike,
+    as_path,
+    free_name,
+    write_atomically,
+)
+from slem_widgets.saving.study import Study, read_study
+from slem_widgets.saving.values import is_scalar
+from slem_widgets.state import ExplorerState
+
+# A slider is saved when it rests, so that the disk never slows a drag.
+_SAVED_ON = {"dag", "var_types", *ROLES, "adjusted", "rested", "closed"}
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    """Another drawing that could take the place of the one on screen."""
+
+    text: str
+    accept_label: str
+    decline_label: str
+    document: Document
+    settle: Callable[[], None]
+
+
+class Keeper(HasTraits):
+    """`problem` says why edits are not reaching the file. `revision` counts changes of news."""
+
+    revision = Int(0)
+
+    def __init__(
+        self, path: PathLike | None = None, state_class: type[ExplorerState] = ExplorerState
+    ) -> None:
+        super().__init__()
+        self._state_class = state_class
+        self.path = None if path is None else as_path(path)
+        self.problem = ""
+        self.remarks: list[str] = []
+        self.offers: list[Offer] = []
+        self._on_disk: bytes | None = None
+        self._saved: bytes | None = None  # `_on_disk` as we would have laid it out
+        self._draft_key = object()
+
+    def open(self, data: Any, dag: Any = None, **arguments: Any) -> ExplorerState:
+        """Make the state that `Explorer`'s arguments ask for, or that the file holds."""
+        if self.path is not None and self.path.exists():
+            self.state = self._restore(self.path, data, dag, arguments)
+        else:
+            self.state = self._state_class(data, dag, **arguments)
+            self._cell = self.state.document
+            self._record = record_of(self._cell, _gives_dag(data, dag))
+        self._options = self.state.options
+        self._origin = drafts.Origin.here(self.state.data.columns)
+        self._at_opening = self.state.document
+        for owner, draft in drafts.left_by_earlier_runs(self._origin):
+            self._offer_draft(owner, draft)
+        with self.state.guard():
+            self.state.observe(self._on_batch, "batch")
+            self._keep()
+        return self.state
+
+    @property
+    def study(self) -> Study:
+        return Study(self.state.document, self._options, self._record)
+
+    @property
+    def unsaved_drawing(self) -> bool:
+        in_file = self.path is not None and not self.problem
+        return not in_file and not self.state.document.same_drawing(self._at_opening)
+
+    def save_as(self, path: PathLike, overwrite: bool = False) -> Path:
+        """Write the study to `path`, and from now on save every edit there."""
+        target = as_path(path)
+        with self.state.guard():
+            content = self.study.to_bytes()
+            ours = self._on_disk if target == self.path else None
+            try:
+                write_atomically(target, content, replacing=ours, overwrite=overwrite)
+            except ChangedMeanwhileError:
+                raise SlemError(
+                    f"{target} exists and holds other work. Choose another name, such as "
+                    f"{free_name(target).name!r}, or pass overwrite=True."
+                ) from None
+            if target != self.path:
+                self.remarks = [f'Put path="{path}" in the cell to reopen it.']
+            self.path, self._on_disk, self._saved = target, content, content
+            self._keep()
+        return target
+
+    def accept(self, offer: Offer) -> None:
+        """Take the offered drawing. A saved drawing that it replaces is first copied aside."""
+        replaced = self.study
+        if self.path is not None and not replaced.document.same_drawing(self._cell):
+            copy = free_name(self.path.with_stem(f"{self.path.stem}-before"))
+            write_atomically(copy, replaced.to_bytes())
+            self.remarks = [f"The drawing before this one is in {copy.name}."]
+        self.state.change(**offer.document.values())
+        self.decline(offer)
+
+    def decline(self, offer: Offer) -> None:
+        with self.state.guard():
+            self._settle(offer)
+            self._keep()
+
+    def _restore(self, path: Path, data: Any, dag: Any, arguments: dict[str, Any]) -> ExplorerState:
+        saved, self._on_disk = read_study(path)
+        self._saved = saved.to_bytes()
+        question = {role: arguments.pop(role, None) for role in ROLES}
+        source, self._cell = open_document(data, dag, question, dict(arguments))
+        _require_columns(saved, source.data, path)
+        record = record_of(self._cell, _gives_dag(data, dag))
+        known = (None, saved.cell.get("dag"), fingerprint(saved.document.dag))
+        if record.get("dag") in known:
+            document, self._record = with_cell_edits(saved, record), {**saved.cell, **record}
+        else:
+            document, self._record = saved.document, saved.cell
+            text = f"The cell gives a different DAG. The one from {path.name} is shown."
+            self.offers.append(
+                Offer(
+                    text,
+                    "Use the cell's DAG",
+                    "Keep this one",
+                    self._cell,
+                    lambda: self._record.update(record),
+                )
+            )
+        options = {} if isinstance(data, slem.DAGLearner) else saved.options
+        current = {**source.options, "groups": source.base.groups_}
+        restored = [
+            f"{name}={value!r}"
+            for name, value in options.items()
+            if name not in arguments and value != current[name]
+        ]
+        self.remarks = [f"Restored with {', '.join(restored)}." if restored else "Restored."]
+        state = self._state_class(
+            data,
+            document.dag,
+            **{role: getattr(document, role) for role in ROLES},
+            **{**options, **arguments, "var_types": document.var_types},
+        )
+        with state.in_background():
+            held = self._still_possible(document.interventions, state.variables)
+            state.change(interventions=held, adjusted=document.adjusted)
+        return state
+
+    def _still_possible(self, held: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
+        """The data may have changed since the study was saved."""
+        kept = dict(held)
+        for name in held.keys() & variables.keys():
+            value, variable = held[name], variables[name]
+            fits = value in variable.levels if variable.discrete else not isinstance(value, str)
+            if variable.constant or (is_scalar(value) and not fits):
+                self.remarks.append(f"{name} can no longer be set to {value}, so it is left off.")
+                del kept[name]
+        return kept
+
+    def _offer_draft(self, owner: object, draft: Document) -> None:
+        if any(offer.document.same_drawing(draft) for offer in self.offers):
+            drafts.release(owner)
+            return
+        text = (
+            f"An earlier run of this cell left an unsaved drawing (variables: {len(draft.dag)}, "
+            f"arrows: {len(draft.dag.edges)})."
+        )
+        offer = Offer(text, "Bring it back", "Discard it", draft, lambda: drafts.release(owner))
+        self.offers.append(offer)
+
+    def _settle(self, offer: Offer) -> None:
+        if offer in self.offers:
+            self.offers.remove(offer)
+            offer.settle()
+
+    def _on_batch(self, change: Any) -> None:
+        names = change["new"]
+        if names & _SAVED_ON or ("interventions" in names and self.state.stale):
+            self._keep()
+
+    def _keep(self) -> None:
+        # A cell that makes its edits in code has just made the earlier run's drawing again.
+        for offer in [o for o in self.offers if o.document.same_drawing(self.state.document)]:
+            self._settle(offer)
+        if self.path is not None:
+            self._write(self.path)
+        if self.unsaved_drawing:
+            drafts.hold(self._draft_key, self._origin, self.state.document)
+        else:
+            drafts.release(self._draft_key)
+        self.revision += 1
+
+    def _write(self, path: Path) -> None:
+        content = self.study.to_bytes()
+        try:
+            if content != self._saved or self.problem:
+                write_atomically(path, content, replacing=self._on_disk)
+                self._on_disk = self._saved = content
+            self.problem = ""
+        except ChangedMeanwhileError:
+            self.problem = (
+                f"{path.name} was changed meanwhile, by another explorer or program, and has been "
+                "left as it is. Save your version under a new name, or run the cell again to "
+                "load the other."
+            )
+        except SlemError as error:
+            self.problem = str(error)
+
+
+def _gives_dag(data: Any, dag: Any) -> bool:
+    return dag is not None or isinstance(data, slem.DAGLearner)
+
+
+def _require_columns(saved: Study, data: pd.DataFrame, path: Path) -> None:
+    if missing := [name for name in saved.document.measured if name not in data.columns]:
+        raise SlemError(
+            f"{path} uses {', '.join(map(repr, missing[:8]))}, which the data lack. It has been "
+            "left as it is. Pass the data that it was made with, or give another path."
+        )

@@ -1,0 +1,224 @@
+import threading
+
+import ipywidgets
+import numpy as np
+import pandas as pd
+import pytest
+
+import slem
+import slem.datasets
+from slem_widgets import (
+    DistributionPlot,
+    EffectPlot,
+    ExplorerState,
+    MediationPanel,
+    ModerationPlot,
+    OverlapPlot,
+)
+from slem_widgets.plots.chart import Axis
+from slem_widgets.worker import Priority
+
+PLOTS = (EffectPlot, ModerationPlot, DistributionPlot, OverlapPlot)
+DAG = "Z -> X; Z -> Y; X -> Y"
+
+
+def confounded(rows=1000):
+    """do(X = x) gives a mean of 2x, while the observed slope is 3.5."""
+    rng = np.random.default_rng(0)
+    z = rng.normal(size=rows)
+    x = z + rng.normal(size=rows)
+    return pd.DataFrame({"Z": z, "X": x, "Y": 2 * x + 3 * z + rng.normal(size=rows)})
+
+
+def as_kind(column, kind):
+    labels = {"bin": ["low", "up"], "cat": ["a", "b", "c"]}.get(kind)
+    return pd.qcut(column, len(labels), labels=labels).astype(str) if labels else column
+
+
+@pytest.fixture
+def opened():
+    states = []
+
+    def open_state(*arguments, baseline=True, **options):
+        states.append(ExplorerState(*arguments, baseline=baseline, **options))
+        states[-1].wait()
+        return states[-1]
+
+    yield open_state
+    for state in states:
+        state.close()
+
+
+def slope(mark):
+    return np.polyfit(mark.x, mark.y, 1)[0]
+
+
+def test_effect_plot_sets_doing_beside_seeing(opened):
+    state = opened(confounded(), DAG, "X", "Y")
+    marks = EffectPlot(state).marks
+    state.wait()
+    assert slope(marks["estimate"]) == pytest.approx(2, abs=0.1)
+    assert slope(marks["observed"]) == pytest.approx(3.5, abs=0.25)
+    table = state.learner.response_curve("X", "Y")
+    np.testing.assert_allclose(marks["band"].y, [*table["ci_low"], *table["ci_high"][::-1]])
+
+
+@pytest.mark.parametrize("outcome", ["cont", "bin", "cat"])
+@pytest.mark.parametrize(("treatment", "by"), [("cont", "cat"), ("bin", "cont"), ("cat", "bin")])
+def test_every_type_of_variable_is_drawn_inside_the_axes(opened, treatment, by, outcome):
+    kinds = {"X": treatment, "Y": outcome, "Z": by}
+    data = confounded(200).apply(lambda column: as_kind(column, kinds[column.name]))
+    state = opened(data, DAG, "X", "Y", "Z")
+    plots = [plot(state) for plot in PLOTS]
+    state.interventions = {"X": data["X"].iloc[0]}
+    assert state.error == ""
+    for plot in plots:
+        chart = plot.chart
+        assert chart.layers, chart.note
+        for name in set(chart.layers) - {"data", "outline"}:
+            x, y = chart.layers[name].coordinates(keep_gaps=False)
+            assert chart.x.low <= x.min() and x.max() <= chart.x.high, name
+            assert chart.y.low <= y.min() and y.max() <= chart.y.high, name
+    curve = state.learner.response_curve("X", "Y", replicates=0)
+    drawn = plots[0].marks["estimate" if treatment == "cont" else "estimate points"]
+    np.testing.assert_allclose(drawn.y, curve["estimate"])
+    assert "outline" in plots[2].chart.layers
+
+
+def test_a_slider_move_sends_only_the_marker_and_the_distribution(opened, monkeypatch):
+    state = opened(confounded(), DAG, "X", "Y", "Z")
+    effect, _, distribution, _ = [plot(state) for plot in PLOTS]
+    state.interventions = {"X": 0.1}
+    state.wait()
+    sent = []
+    monkeypatch.setattr(ipywidgets.Widget, "_send", lambda widget, *_, **__: sent.append(widget))
+    with state.by_mouse():
+        state.intervene("X", 0.3)
+    state.wait()
+    assert set(sent) == {effect.marks["marker"], distribution.marks["outline"]}
+    assert effect.marks["marker"].x == [0.3]
+    assert effect.marks["marker"].y == pytest.approx([state.result["Y"].mean()])
+
+
+def test_an_edit_fades_the_plot_and_drops_its_band_at_once(opened):
+    state = opened(confounded(), DAG, "X", "Y", "Z")
+    plot = EffectPlot(state)
+    state.wait()
+    marks, widgets = list(plot.figure.marks), len(ipywidgets.Widget.widgets)
+    assert len(plot.marks["band"].x)
+    with state.by_mouse(), state.guard():  # the guard holds the refit's results back
+        state.remove_arrow("Z", "Y")
+        assert len(plot.marks["band"].x) == 0 and "slem-stale" in plot._dom_classes
+    state.wait()
+    assert len(plot.marks["band"].x) and "slem-stale" not in plot._dom_classes
+    assert slope(plot.marks["estimate"]) == pytest.approx(3.5, abs=0.25)
+    assert plot.figure.marks == marks and len(ipywidgets.Widget.widgets) == widgets
+
+
+def test_python_does_not_wait_for_the_band(opened):
+    state = opened(confounded(), DAG, "X", "Y")
+    release = threading.Event()
+    state.compute("busy", release.wait, lambda _: None, Priority.BAND)
+    plot = EffectPlot(state)
+    assert "estimate" in plot.chart.layers and "band" not in plot.chart.layers
+    release.set()
+    state.wait()
+    assert "band" in plot.chart.layers
+
+
+def test_the_curve_follows_other_interventions(opened):
+    state = opened(confounded(), DAG, "X", "Y")
+    plot = EffectPlot(state)
+    before = plot.marks["estimate"].y
+    state.interventions = {"Z": 1.0}
+    np.testing.assert_allclose(plot.marks["estimate"].y - before, 3, atol=0.3)
+    assert "intervention on Z" in plot.chart.note
+
+
+def test_the_two_kinds_of_moderation_differ_for_a_mere_marker(opened):
+    rng = np.random.default_rng(1)
+    z, x = rng.normal(size=1000), rng.integers(2, size=1000)
+    data = pd.DataFrame({"Z": z, "X": x, "M": z + 0.3 * rng.normal(size=1000)})
+    data["Y"] = x * (1 + 2 * z) + rng.normal(size=1000)
+    options = {"baseline": False, "learner_list": ["poly"]}
+    state = opened(data, "Z -> M; Z -> Y; X -> Y", "X", "Y", "M", **options)
+    plot = ModerationPlot(state)
+    assert slope(plot.marks["estimate"]) == pytest.approx(2 / 1.09, abs=0.3)
+    assert plot.marks["average"].y == pytest.approx([1, 1], abs=0.3)
+    assert "among" in plot.chart.title
+    plot.kind_list.value = "set"
+    state.finish()
+    assert slope(plot.marks["estimate"]) == pytest.approx(0, abs=1e-6)
+    assert "were set" in plot.chart.title
+
+
+def test_the_distribution_moves_with_the_intervention(opened):
+    state = opened(confounded(), DAG, "X", "Y")
+    plot = DistributionPlot(state)
+    assert "outline" not in plot.chart.layers
+    state.interventions = {"X": 3.0}
+    outline = plot.marks["outline"]
+    assert np.average(outline.x, weights=outline.y) == pytest.approx(6, abs=0.5)
+
+
+def test_what_is_not_identified_is_not_drawn(opened):
+    state = opened(confounded(), "X -> Y", "X", "Y")
+    effect, distribution = EffectPlot(state), DistributionPlot(state)
+    state.interventions = {"X": 1.0}
+    state.change(dag="dag { U [latent] U -> X U -> Y X -> Y }")
+    assert all(len(mark.x) == 0 for mark in effect.marks.values())
+    assert "X ← U → Y" in effect.chart.note and "X ← U → Y" in distribution.chart.note
+    assert list(distribution.chart.layers) == ["data"] and state.error == ""
+
+
+def test_the_truth_is_drawn_while_it_is_revealed(opened):
+    study = slem.datasets.binary_mediator(300, 0)
+    state = opened(study.data, study.dag, study.treatment, study.outcome)
+    effect, distribution, mediation = (
+        view(state) for view in (EffectPlot, DistributionPlot, MediationPanel)
+    )
+    state.truth = truth = study.world.truth()
+    drawn = next(layer for name, layer in effect.chart.layers.items() if "truth" in name)
+    values = state.learner.response_curve(study.treatment, study.outcome, replicates=0)["value"]
+    expected = truth.response_curve(study.treatment, study.outcome, values=list(values))
+    np.testing.assert_allclose(drawn.y, expected["estimate"])
+    assert "truth" in distribution.chart.layers and "truth" in mediation.table
+    state.truth = None
+    assert not any("truth" in name for name in [*effect.chart.layers, *mediation.table])
+
+
+def test_mediation_lights_the_chosen_paths_only_while_it_is_shown(opened):
+    rng = np.random.default_rng(2)
+    data = pd.DataFrame({"X": rng.normal(size=500)})
+    data["M"] = 3 * data["X"] + rng.normal(size=500)
+    data["Y"] = 2 * data["M"] + rng.normal(size=500)
+    state = opened(data, "X -> M -> Y; X -> Y", "X", "Y")
+    panel = MediationPanel(state)
+    state.wait()
+    assert list(panel.table["estimate"][:3]) == pytest.approx([6, 0, 6], abs=0.5)
+    assert panel.table["ci_low"].notna().all()
+    assert state.highlight == {("X", "M"), ("M", "Y")}
+    panel.route_buttons.value = "direct"
+    assert state.highlight == {("X", "Y")}
+    panel.active = False
+    assert not state.highlight
+    panel.active = True
+    assert state.highlight == {("X", "Y")}
+    state.remove_arrow("X", "M")
+    assert panel.table is None and not state.highlight
+
+
+def test_closing_frees_every_widget(opened):
+    state = opened(confounded(200), DAG, "X", "Y", "Z")
+    before = set(ipywidgets.Widget.widgets)
+    for view in (*PLOTS, MediationPanel):
+        view(state).close()
+    assert set(ipywidgets.Widget.widgets) == before
+
+
+@pytest.mark.parametrize(
+    "values", [[0, 0], [5, 5], [1e-9, 3e-9], [1990, 2020], [-2e9, np.inf, 7e10]]
+)
+def test_ticks_are_few_and_distinct(values):
+    labels = [label for _, label in Axis.spanning("", values).ticks()]
+    assert 2 <= len(set(labels)) == len(labels) <= 7 and max(map(len, labels)) <= 8
