@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
 from slem.errors import SlemError, suggestion
+from slem.estimation.interventions import Shift
 
 Values = NDArray[np.float64]
 Table = dict[str, Values]
@@ -199,7 +200,10 @@ class Population:
             distinct, position = np.unique(np.asarray(given), return_inverse=True)
             return np.array([self.code(name, each) for each in distinct.tolist()])[position]
 
-        # SHIFT
+        if isinstance(value, Shift):
+            if value.amount and self.levels(name):
+                raise SlemError(f"{name!r} has levels, so it cannot be shifted. Set it to one.")
+            return lambda natural, values: natural + value.amount
         if isinstance(value, Mapping):
             chances = np.array(list(value.values()), dtype=float)
             if not len(chances) or chances.min() < 0 or not np.isclose(chances.sum(), 1):

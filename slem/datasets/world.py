@@ -101,7 +101,8 @@ class World:
         dag = nx.DiGraph()
         for name, equation in self.equations.items():
             if not equation.is_noise:
-                dag.add_node(name, **({"latent": True} if equation.latent else {}))
+                marks = {"latent": equation.latent, "selected": equation.selects}
+                dag.add_node(name, **{mark: True for mark, on in marks.items() if on})
                 dag.add_edges_from((p, name) for p in equation.parents if p in dag)
         return as_dag(dag)
 

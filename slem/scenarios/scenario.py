@@ -1,0 +1,112 @@
+"""A world with a story, a question and a lesson, and the analyses a class compares."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+
+from slem.dag_learner import DAGLearner
+from slem.datasets import Truth, World
+from slem.errors import NotIdentifiedError, SlemError, suggestion
+from slem.graph.adjustment import best_adjustment_set
+from slem.graph.dag import DagLike, as_dag, latents, require_question
+from slem.scenarios.feedback import Feedback, compare_dags
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """Something to teach with: `Explorer(scenario)` opens it.
+
+    Parameters
+    ----------
+    world : where the data and the truth come from.
+    treatment, outcome, moderator : the question.
+    title, story : what a student may read before a challenge. The story should hold all that
+        is needed to draw the DAG.
+    topic, task, lesson : the idea's name, something to try, and what to take away.
+    naive : what the tempting analysis, a linear regression, adjusts for.
+    rows : the size of a sample, unless another is asked for.
+    """
+
+    world: World
+    treatment: str
+    outcome: str
+    title: str = "A simulated study"
+    story: str = field(default="", repr=False)
+    topic: str = field(default="", repr=False)
+    task: str = field(default="", repr=False)
+    lesson: str = field(default="", repr=False)
+    moderator: str | None = None
+    naive: Collection[str] = ()
+    rows: int = 1000
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.world, World):
+            raise SlemError(f"A scenario needs a World, not a {type(self.world).__name__}.")
+        naive = (self.naive,) if isinstance(self.naive, str) else tuple(self.naive)
+        object.__setattr__(self, "naive", naive)
+        dag = self.dag
+        require_question(dag, self.treatment, self.outcome)
+        measured = sorted(set(dag) - latents(dag))
+        for name in (self.treatment, self.outcome, self.moderator, *naive):
+            if name is not None and name not in measured:
+                raise SlemError(f"{name!r} is not measured. {suggestion(name, measured)}")
+
+    @property
+    def dag(self) -> nx.DiGraph:
+        """The true DAG."""
+        return self.world.dag
+
+    def with_parameters(self, **values: float) -> "Scenario":
+        return replace(self, world=self.world.with_parameters(**values))
+
+    def sample(self, rows: int | None = None, seed: int = 0) -> pd.DataFrame:
+        """Observational data. Columns are in alphabetical order, which gives no cause away."""
+        return self.world.sample(self.rows if rows is None else rows, seed).sort_index(axis=1)
+
+    def truth(self) -> Truth:
+        return self.world.truth()
+
+    def true_effect(self) -> float:
+        return self.truth().effect(self.treatment, self.outcome)
+
+    def estimate(
+        self,
+        data: pd.DataFrame,
+        dag: DagLike | None = None,
+        adjust: Collection[str] | None = None,
+        **learner_options: Any,
+    ) -> Any:
+        """The `Estimate` that a DAG leads to; by default the true DAG. Selection is allowed for."""
+        graph = self.dag if dag is None else as_dag(dag)
+        question = (self.treatment, self.outcome)
+        if selection := self.world.selection.intersection(graph).difference(question):
+            if adjust is None:
+                adjust = best_adjustment_set(graph, *question, including=selection)
+            if adjust is None:
+                raise NotIdentifiedError(
+                    f"The effect is not identified: the sample was selected on "
+                    f"{' and '.join(map(repr, sorted(selection)))}, and no adjustment undoes that."
+                )
+            adjust = {*adjust, *selection}
+        return DAGLearner(graph, **learner_options).fit(data).effect(*question, adjust=adjust)
+
+    def naive_estimate(self, data: pd.DataFrame) -> Any:
+        """The `Estimate` from a linear regression on the treatment and the `naive` variables."""
+        learner = DAGLearner(self.dag, baseline=True).fit(data)
+        adjust = {*self.naive, *self.world.selection} - {self.treatment, self.outcome}
+        return learner.effect(self.treatment, self.outcome, adjust=adjust, method="linear")
+
+    def experiment(self, rows: int | None = None, seed: int = 0) -> Any:
+        """The `Estimate` from a randomised trial among the same kind of individuals."""
+        trial = self.world.experiment(self.treatment, self.rows if rows is None else rows, seed)
+        learner = DAGLearner([(self.treatment, self.outcome)], baseline=True).fit(trial)
+        return learner.effect(self.treatment, self.outcome, method="unadjusted")
+
+    def feedback(self, dag: DagLike, adjusted: Collection[str] | None = None) -> Feedback:
+        """Mark a student's DAG, and their own choice of adjustment if they made one."""
+        return compare_dags(
+            as_dag(dag), self.dag, self.treatment, self.outcome, self.world.selection, adjusted
+        )

@@ -1,0 +1,1 @@
+"""The explorer's teaching controls, and the classroom that picks among scenarios."""

@@ -1,0 +1,102 @@
+"""The same analyses on sample after sample, so that bias can be told from chance."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from traitlets import HasTraits, Int
+
+import slem
+from slem import SlemError
+from slem.scenarios import Scenario
+from slem_widgets.state import ExplorerState
+from slem_widgets.worker import Priority
+
+ANALYSES = ("naive", "yours", "experiment")
+MOST_KEPT = 200
+_FIRST_SEED = 1_000_000  # far from the seeds that "New sample" steps through
+
+
+class Repeats(HasTraits):
+    """Estimates under one setting. Another world, size, DAG or question starts a new pile."""
+
+    DEPENDS_ON = ("edges", "treatment", "outcome", "adjusted", "var_types")
+    changes = Int(0)
+
+    def __init__(self, state: ExplorerState) -> None:
+        super().__init__()
+        self.state = state
+        self.waiting: list[int] = []
+        self._estimates: dict[int, list[float]] = {}
+        self._next_seed = _FIRST_SEED
+        self._setting: Any = None
+        self._scenario: Scenario | None = None
+        self._rows = 0
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each sample's seed and a column for each analysis; NaN where it refused."""
+        rows = dict(self._estimates)
+        return pd.DataFrame(list(rows.values()), list(rows), list(ANALYSES), dtype=float)
+
+    def follow(self, scenario: Scenario | None, rows: int, seed: int) -> None:
+        """Take note of the sample on screen."""
+        drawing = [getattr(self.state, name) for name in self.DEPENDS_ON]
+        setting = scenario and (scenario.world.parameters, rows, drawing)
+        if setting != self._setting:
+            self._setting, self._estimates, self.waiting = setting, {}, []
+        self._scenario, self._rows = scenario, rows
+        if scenario and seed not in self._estimates and seed not in self.waiting:
+            self.waiting.insert(0, seed)
+        self._continue()
+
+    def request(self, samples: int) -> None:
+        if self._scenario is None:
+            raise SlemError("Choose a treatment and an outcome first.")
+        samples = max(0, min(samples, MOST_KEPT - len(self.waiting)))
+        self.waiting += range(self._next_seed, self._next_seed + samples)
+        self._next_seed += samples
+        self._continue()
+
+    def stop(self) -> None:
+        self.waiting = []
+        self._continue()
+
+    def _continue(self) -> None:
+        state = self.state
+        state.cancel("repeats")
+        if self._scenario and self.waiting and not state.stale:
+            seed = self.waiting[0]
+            work = partial(
+                _analyse, self._scenario, state.snapshot.learner, state.adjusted, self._rows, seed
+            )
+            state.compute("repeats", work, partial(self._add, seed), Priority.BAND)
+        self.changes += 1
+
+    def _add(self, seed: int, estimates: list[float]) -> None:
+        self.waiting.remove(seed)
+        self._estimates[seed] = estimates
+        if len(self._estimates) > MOST_KEPT:
+            del self._estimates[next(iter(self._estimates))]
+        self._continue()
+
+
+def _analyse(scenario: Scenario, learner: Any, adjusted: Any, rows: int, seed: int) -> list[float]:
+    data = scenario.sample(rows, seed)
+
+    def yours() -> Any:
+        on_screen = data.equals(learner.data_)
+        fitted = learner if on_screen else slem.DAGLearner(**learner.get_params()).fit(data)
+        return fitted.effect(scenario.treatment, scenario.outcome, adjust=adjusted)
+
+    naive, trial = partial(scenario.naive_estimate, data), partial(scenario.experiment, rows, seed)
+    return [_number(analysis) for analysis in (naive, yours, trial)]
+
+
+def _number(analysis: Callable[[], Any]) -> float:
+    try:
+        return float(analysis().estimate)
+    except SlemError:  # not identified, or a small sample with an empty arm
+        return np.nan

@@ -1,0 +1,192 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from scipy.special import ndtr
+
+import slem
+from slem import SlemError
+from slem.datasets import Parameter, World
+
+
+@pytest.fixture
+def world():
+    world = World(boost=Parameter(2, 0, 4))
+
+    @world.variable("Talent", latent=True)
+    def talent(draw):
+        return draw.normal()
+
+    @world.variable("Age")
+    def age(draw):
+        return draw.uniform(0, 10)
+
+    @world.variable("Coached", levels=("no", "yes"))
+    def coached(draw, talent):
+        return draw.logistic(talent)
+
+    @world.variable("Practice")
+    def practice(draw, coached, boost):
+        return draw.normal(boost * coached)
+
+    @world.variable("Score")
+    def score(draw, talent, age, coached, practice):
+        return draw.normal(3 * talent + 0.2 * age * coached + 1.5 * practice)
+
+    return world
+
+
+def test_arguments_make_the_dag_and_samples_hide_latents(world):
+    assert set(world.dag.predecessors("Score")) == {"Talent", "Age", "Coached", "Practice"}
+    assert slem.latents(world.dag) == {"Talent"}
+    data = world.sample(50, seed=1)
+    assert list(data) == ["Age", "Coached", "Practice", "Score"]
+    assert list(data["Coached"].cat.categories) == ["no", "yes"]
+    assert world.var_types == {"Age": "cont", "Coached": "bin", "Practice": "cont", "Score": "cont"}
+    pd.testing.assert_frame_equal(data, world.sample(50, seed=1))
+    assert not data.equals(world.sample(50, seed=2))
+
+
+def test_interventions_act_on_the_same_individuals(world):
+    no, yes = (world.sample(200, 3, {"Coached": level}) for level in ("no", "yes"))
+    np.testing.assert_allclose(yes["Score"] - no["Score"], 3 + 0.2 * no["Age"])
+
+
+def test_luck_survives_a_function_that_uses_a_varying_number_of_draws():
+    world = World()
+
+    @world.variable
+    def rate(draw):
+        return draw.uniform(1, 2)
+
+    @world.variable
+    def count(draw, rate):
+        return draw.rng.poisson(rate)
+
+    @world.variable
+    def total(draw, count):
+        count += 100
+        return draw.normal(count)
+
+    low, high = (world.sample(100, 0, {"rate": value}) for value in (1, 8))
+    assert low["count"].max() < 100
+    np.testing.assert_allclose(low["total"] - low["count"], high["total"] - high["count"])
+
+
+def test_truth_matches_the_algebra(world):
+    truth = world.truth()
+    close = {"abs": 0.02}
+    assert truth.effect("Coached", "Score") == pytest.approx(4, **close)
+    assert truth.effect("Coached", "Score", treated="no") == pytest.approx(-4, **close)
+    assert truth.effect("Practice", "Score") == pytest.approx(1.5)
+    assert truth.effect("Practice", "Score", 0, 2) == pytest.approx(3)
+    assert truth.effect("Score", "Practice") == 0
+    assert truth.path_effect("Coached", "Score") == pytest.approx(1, **close)
+    parts = truth.mediation("Coached", "Score")["estimate"].to_dict()
+    assert parts == pytest.approx({"total": 4, "direct": 1, "indirect": 3}, **close)
+    curve = truth.response_curve("Practice", "Score", values=[0, 2], given={"Coached": "no"})
+    assert list(curve["estimate"]) == pytest.approx([0, 3], abs=0.05)
+    for kind in ("among", "set"):
+        table = truth.moderation("Coached", "Score", "Age", kind=kind, values=[0, 10])
+        assert list(table["estimate"]) == pytest.approx([3, 5])
+
+
+def test_soft_interventions(world):
+    truth = world.truth(20_000)
+    usual = truth.mean("Score")
+    assert truth.mean("Score", {"Practice": slem.Shift(2)}) == pytest.approx(usual + 3)
+    assert truth.mean("Score", {"Coached": slem.Shift(0)}) == usual
+    assert truth.mean("Practice", {"Practice": stats.norm(7, 1)}) == pytest.approx(7, abs=0.03)
+    lottery = {"Coached": {"no": 0.2, "yes": 0.8}}
+    assert truth.mean("Coached", lottery, level="no") == pytest.approx(0.2, abs=0.01)
+    rule = {"Coached": lambda row: "yes" if row["Age"] > 7 else "no"}
+    assert truth.mean("Coached", rule) == pytest.approx(0.3, abs=0.01)
+
+
+def test_parallel_mediators_and_a_threshold():
+    world = World()
+
+    @world.variable
+    def x(draw):
+        return draw.chance(0.5)
+
+    @world.variable
+    def a(draw, x):
+        return draw.normal(x)
+
+    @world.variable
+    def b(draw, x):
+        return draw.normal(2 * x)
+
+    @world.variable
+    def y(a, b):
+        return (a > 0) + b
+
+    parts = world.truth().mediation("x", "y")["estimate"]
+    assert parts["via a"] == pytest.approx(ndtr(1) - 0.5, abs=0.01)
+    assert (parts["via b"], parts["direct"]) == pytest.approx((2, 0))
+
+
+def test_parameters_change_a_copy(world):
+    assert world.with_parameters(boost=0).truth().effect("Coached", "Practice") == 0
+    assert world.parameters["boost"].value == 2
+
+
+def test_an_experiment_breaks_confounding(world):
+    trial = world.experiment("Coached", 40_000)
+    assert list(trial["Coached"].value_counts()) == [20_000, 20_000]
+    means = trial.groupby("Coached", observed=True)["Score"].mean()
+    assert means["yes"] - means["no"] == pytest.approx(4, abs=0.15)
+
+
+def test_selection_fills_the_sample_with_those_who_pass(world):
+    @world.variable("Picked", selects=True)
+    def picked(age):
+        return age > 8
+
+    data = world.sample(300)
+    assert len(data) == 300 and data["Age"].min() > 8
+    assert world.dag.nodes["Picked"]["selected"]
+    assert world.truth(20_000).effect("Coached", "Score") == pytest.approx(3 + 0.2 * 9, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "function, options, message",
+    [
+        (lambda draw, aeg: aeg, {}, "Did you mean 'age'"),
+        (lambda age: 1 if age > 5 else 0, {}, "np.where"),
+        (lambda age: None, {}, "missing or infinite"),
+        (lambda age: age, {"levels": ("a", "b")}, "whole numbers from 0 to 1"),
+        (lambda age: age > 99, {"selects": True}, "less rare"),
+        (lambda *causes: 0, {"causes": ["Height"]}, "not yet defined"),
+    ],
+)
+def test_a_bad_function_is_explained(world, function, options, message):
+    with pytest.raises(SlemError, match=message):
+        world.variable("New", **options)(function)
+        world.sample(20)
+
+
+@pytest.mark.parametrize(
+    "call, message",
+    [
+        (lambda w: w.sample(0), "rows must be"),
+        (lambda w: w.sample(10, interventions={"Coached": "maybe"}), "'no', 'yes'"),
+        (lambda w: w.sample(10, interventions={"age": 3}), "Did you mean 'Age'"),
+        (lambda w: w.with_parameters(bost=1), "Did you mean 'boost'"),
+        (lambda w: w.variable("Age")(lambda: 0), "already a variable"),
+        (lambda w: World(p=Parameter(5, 0, 1)), "inside the range"),
+        (lambda w: World().sample(), "no variables"),
+    ],
+)
+def test_bad_requests_are_explained(world, call, message):
+    with pytest.raises(SlemError, match=message):
+        call(world)
+
+
+def test_shared_noise_must_be_declared_as_a_latent():
+    world = World()
+    world.noise("luck")
+    world.variable("A")(lambda luck: luck)
+    with pytest.raises(SlemError, match="latent=True"):
+        world.variable("B")(lambda luck: luck)
