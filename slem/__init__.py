@@ -5,6 +5,7 @@ from slem.bootstrap import BootstrapResult, bootstrapper
 from slem.dag_learner import DAGLearner
 from slem.datasets import Parameter, World
 from slem.diagnostics.dag_check import check_dag
+from slem.diagnostics.sensitivity import Sensitivity
 from slem.errors import CycleError, ExtrapolationWarning, NotIdentifiedError, SlemError
 from slem.estimation.estimate import Estimate
 from slem.estimation.interventions import Shift
@@ -36,6 +37,7 @@ __all__ = [
     "NotIdentifiedError",
     "Parameter",
     "Picture",
+    "Sensitivity",
     "Shift",
     "Simulation",
     "SlemError",

@@ -11,6 +11,7 @@ import pandas as pd
 
 from slem.determinism import one_blas_thread
 from slem.diagnostics.dag_check import check_dag
+from slem.diagnostics.sensitivity import Sensitivity, sensitivity
 from slem.errors import ExtrapolationWarning, SlemError, require_choice, require_count
 from slem.estimation import arrows, curves
 from slem.estimation.effect import Question, total_effect
@@ -259,6 +260,21 @@ class DAGLearner:
         return check_dag(
             self._model.population.data, self.dag, self.variables_, self.groups_, self.seed
         )
+
+    def sensitivity(
+        self,
+        treatment: str,
+        outcome: str,
+        control: Any = None,
+        treated: Any = None,
+        *,
+        level: Any = None,
+        adjust: Collection[str] | None = None,
+    ) -> Sensitivity:
+        """How strong an unmeasured confounder must be to explain `effect` away."""
+        question = Question.of(self._model, treatment, outcome, control, treated, level)
+        estimate = self.effect(treatment, outcome, control, treated, level=level, adjust=adjust)
+        return sensitivity(self._model, question, estimate, self.seed)
 
     def model_summary(self) -> pd.DataFrame:
         """Each modelled variable's type, inputs, rows used and cross-validated fit."""

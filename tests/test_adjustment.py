@@ -88,7 +88,23 @@ def test_sets_match_brute_force():
             best = best_adjustment_set(dag, x, y, including=[name])
             holding = [given for given in valid if name in given]
             assert best in holding if holding else best is None
-    assert {0, 1, 2, 3} <= counts
+    assert {0, 1, 2} <= counts
+
+
+def test_long_lists_of_sets_match_brute_force():
+    longest = 0
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        names = [f"v{i}" for i in range(9)]
+        dag = nx.DiGraph(pair for pair in combinations(names, 2) if rng.random() < 0.22)
+        dag.add_edges_from([(name, "XY"[i % 2]) for i, name in enumerate(names[4:])])
+        dag.add_nodes_from(rng.choice(names, 2).tolist(), latent=True)
+        valid = [z for z in measured_subsets(dag, "X", "Y") if nx.is_d_separator(dag, "X", "Y", z)]
+        dag.add_edge("X", "Y")
+        sets = adjustment_sets(dag, "X", "Y")
+        assert sets == [given for given in valid if not any(other < given for other in valid)]
+        longest = max(longest, len(sets))
+    assert longest >= 6
 
 
 def test_verdicts_match_brute_force():
@@ -108,9 +124,24 @@ def test_verdicts_match_brute_force():
             assert named in biasing if biasing else named is None
 
 
+def test_a_selected_variable_is_always_held_fixed():
+    for dag, x, y in random_questions(150):
+        name = min(set(dag) - {x, y})
+        dag.nodes[name]["latent"] = False
+        valid = [given - {name} for given in valid_sets(dag, x, y) if name in given]
+        dag.nodes[name]["selected"] = True
+        assert adjustment_sets(dag, x, y) == [z for z in valid if not any(o < z for o in valid)]
+        best = best_adjustment_set(dag, x, y)
+        assert best in valid if valid else best is None
+        for given in measured_subsets(dag, x, y, name):
+            assert analyse_adjustment(dag, x, y, given).valid == (given in valid)
+        for first, second, given in implied_independences(dag):
+            assert nx.is_d_separator(dag, first, second, {*given, name})
+
+
 def test_instruments_match_brute_force():
     found = 0
-    for dag, x, y in random_questions(200):
+    for dag, x, y in random_questions(400):
         if not nx.has_path(dag, x, y):
             continue
         cut = dag.copy()
@@ -182,7 +213,7 @@ def test_a_graph_with_trillions_of_paths_is_analysed():
     verdict = analyse_adjustment(dag, "v25", "v51", [])
     assert ("v0", "v51") in verdict.biasing_arrows and ("v25", "v26") in verdict.causal_arrows
     found = roles(dag, "v25", "v51")
-    assert (found["v10"][0], found["v30"][-2:][0]) == ("confounder", "mediator")
+    assert (found["v10"][0], found["v30"][0]) == ("confounder", "mediator")
 
 
 def test_roles_and_the_efficient_set():

@@ -8,15 +8,19 @@ from collections.abc import Iterable
 from itertools import islice
 from numbers import Integral
 
+import networkx as nx
+
 from slem.errors import SlemError
 from slem.graph.dag import DagLike, latents
-from slem.graph.paths import back_door_graph, checked_question, checked_set, forbidden
+from slem.graph.paths import back_door_graph, checked_question, checked_set, forbidden, selection
 from slem.graph.separation import (
+    Neighbours,
     d_separated,
     first_met,
     minimal_separators,
     moral_graph,
     separates,
+    without,
 )
 
 
@@ -44,8 +48,9 @@ def adjustment_sets(dag: DagLike, treatment: str, outcome: str, limit: int = 200
     graph = checked_question(dag, treatment, outcome)
     if not isinstance(limit, Integral) or limit < 1:
         raise SlemError(f"limit={limit!r} lists no sets. Give a whole number of 1 or more.")
-    allowed = set(graph) - latents(graph) - forbidden(graph, treatment, outcome)
-    moral = moral_graph(back_door_graph(graph, treatment, outcome), [treatment, outcome])
+    if (problem := _separation_problem(graph, treatment, outcome, set())) is None:
+        return AdjustmentSets()
+    moral, allowed = problem
     found = list(islice(minimal_separators(moral, treatment, outcome, allowed), limit + 1))
     sets = AdjustmentSets(sorted(found, key=lambda names: (len(names), sorted(names)))[:limit])
     sets.truncated = len(found) > limit
@@ -56,9 +61,10 @@ def is_adjustment_set(dag: DagLike, treatment: str, outcome: str, adjusted: Iter
     """Whether `adjusted` is all measured, and adjusting for it gives the total effect."""
     graph = checked_question(dag, treatment, outcome)
     given = checked_set(graph, treatment, outcome, adjusted)
-    if given & (latents(graph) | forbidden(graph, treatment, outcome)):
+    held = given | selection(graph, treatment, outcome)
+    if given & latents(graph) or held & forbidden(graph, treatment, outcome):
         return False
-    return d_separated(back_door_graph(graph, treatment, outcome), treatment, outcome, given)
+    return d_separated(back_door_graph(graph, treatment, outcome), treatment, outcome, held)
 
 
 def best_adjustment_set(
@@ -71,8 +77,24 @@ def best_adjustment_set(
     """
     graph = checked_question(dag, treatment, outcome)
     required = checked_set(graph, treatment, outcome, including)
-    allowed = set(graph) - latents(graph) - forbidden(graph, treatment, outcome)
-    moral = moral_graph(back_door_graph(graph, treatment, outcome), [treatment, outcome, *required])
-    if not required <= allowed or not separates(moral, treatment, outcome, allowed):
+    if (problem := _separation_problem(graph, treatment, outcome, required)) is None:
         return None
+    moral, allowed = problem
     return first_met(moral, [outcome], allowed) | required
+
+
+def _separation_problem(
+    dag: nx.DiGraph, treatment: str, outcome: str, required: set[str]
+) -> tuple[Neighbours, set[str]] | None:
+    """The graph left to cut once `required` is held fixed, and the variables allowed to cut it.
+
+    None if no valid set holds `required`.
+    """
+    held = required | selection(dag, treatment, outcome)
+    banned = forbidden(dag, treatment, outcome)
+    if held & banned or required & latents(dag):
+        return None
+    back_door = back_door_graph(dag, treatment, outcome)
+    moral = without(moral_graph(back_door, [treatment, outcome, *held]), held)
+    allowed = set(dag) - latents(dag) - banned
+    return (moral, allowed) if separates(moral, treatment, outcome, allowed) else None

@@ -4,7 +4,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from slem.graph.dag import DagLike, as_dag, causal_order, latents
-from slem.graph.separation import first_met, moral_graph, reach, separates
+from slem.graph.paths import selection
+from slem.graph.separation import first_met, moral_graph, reach, separates, without
 from slem.graph.words import in_words
 
 
@@ -28,14 +29,15 @@ def implied_independences(dag: DagLike) -> list[Independence]:
     but the causes remove noise from a test and tie a failure to this pair.
     """
     graph = as_dag(dag)
-    measured = set(graph) - latents(graph)
+    held = selection(graph)
+    measured = set(graph) - latents(graph) - held
     order = [name for name in causal_order(graph) if name in measured]
     descendants = {name: reach([name], graph.successors) for name in order}
     found = []
     for first, second in combinations(order, 2):
         if graph.has_edge(first, second):
             continue
-        moral = moral_graph(graph, [first, second])
+        moral = without(moral_graph(graph, [first, second, *held]), held)
         others = measured - {first, second}
         if separates(moral, first, second, others):
             sides = [second] if second in descendants[first] else [first, second]

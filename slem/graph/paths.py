@@ -35,6 +35,11 @@ def checked_set(dag: nx.DiGraph, treatment: str, outcome: str, names: Iterable[s
     return set(listed)
 
 
+def selection(dag: nx.DiGraph, *besides: str) -> set[str]:
+    """Variables marked `selected`. The sample shares one value of each, so they are held fixed."""
+    return {node for node, selected in dag.nodes(data="selected") if selected} - set(besides)
+
+
 def causal_nodes(
     dag: nx.DiGraph, treatment: str, outcome: str, avoiding: Collection[str] = ()
 ) -> set[str]:
@@ -71,7 +76,7 @@ def open_biasing_path(
     None does not make the set valid, as it may block the effect: ask `is_adjustment_set`.
     """
     graph = checked_question(dag, treatment, outcome)
-    given = checked_set(graph, treatment, outcome, adjusted)
+    given = checked_set(graph, treatment, outcome, adjusted) | selection(graph, treatment, outcome)
     # Only adjusting on or below a causal path opens a path that starts along it.
     return _non_causal_path(
         back_door_graph(graph, treatment, outcome), treatment, outcome, given

@@ -12,6 +12,7 @@ from slem.graph.paths import (
     forbidden,
     open_biasing_path,
     path_text,
+    selection,
 )
 from slem.graph.separation import d_separated, minimal_separators, moral_graph, reach
 from slem.graph.words import in_words
@@ -21,9 +22,10 @@ def instruments(dag: DagLike, treatment: str, outcome: str) -> list[tuple[str, s
     """Measured variables tied to the outcome only through the treatment.
 
     Each comes with the set that must be adjusted for to make that so. Simplest first.
+    Neither these nor a front door are offered for a selected sample.
     """
     graph = checked_question(dag, treatment, outcome)
-    if not causal_nodes(graph, treatment, outcome):
+    if selection(graph) or not causal_nodes(graph, treatment, outcome):
         return []
     back_door = back_door_graph(graph, treatment, outcome)
     allowed = set(graph) - latents(graph) - reach([treatment], graph.successors)
@@ -40,7 +42,7 @@ def instruments(dag: DagLike, treatment: str, outcome: str) -> list[tuple[str, s
 def front_door(dag: DagLike, treatment: str, outcome: str) -> set[str] | None:
     """A minimal set of measured variables that meets the front-door criterion, or None."""
     graph = checked_question(dag, treatment, outcome)
-    if not causal_nodes(graph, treatment, outcome):
+    if selection(graph) or not causal_nodes(graph, treatment, outcome):
         return None
     upstream = reach([outcome], graph.predecessors) - {treatment, outcome} - latents(graph)
     behind_treatment = _without_arrows_from(graph, {treatment})
@@ -61,7 +63,7 @@ def front_door(dag: DagLike, treatment: str, outcome: str) -> set[str] | None:
 
 def unblockable_path(dag: nx.DiGraph, treatment: str, outcome: str) -> Path | None:
     """A biasing path that stays open after adjusting for every measured cause that may be used."""
-    causes = reach([treatment, outcome], dag.predecessors)
+    causes = reach([treatment, outcome, *selection(dag)], dag.predecessors)
     usable = causes - latents(dag) - forbidden(dag, treatment, outcome)
     return open_biasing_path(dag, treatment, outcome, usable)
 
@@ -77,6 +79,8 @@ def not_identified(dag: DagLike, treatment: str, outcome: str) -> NotIdentifiedE
     if hidden:
         opening += f", as {in_words(hidden)} {'is' if len(hidden) == 1 else 'are'} unmeasured"
     sentences = [f"{opening}."]
+    if held := selection(graph):
+        sentences.append(f"The sample is selected on {in_words(sorted(held))}.")
     if found := instruments(graph, treatment, outcome):
         named = [
             f"{name} (adjusting for {in_words(sorted(given))})" if given else name

@@ -33,6 +33,10 @@ def moral_graph(dag: nx.DiGraph, of: Iterable[str]) -> Neighbours:
     return moral
 
 
+def without(moral: Neighbours, held: set[str]) -> Neighbours:
+    return {node: neighbours - held for node, neighbours in moral.items() if node not in held}
+
+
 def first_met(moral: Neighbours, starts: Iterable[str], stops: set[str]) -> set[str]:
     """The members of `stops` that can be reached from `starts` without passing another."""
     side = reach(starts, moral.__getitem__, stops)

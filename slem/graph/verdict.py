@@ -19,6 +19,7 @@ from slem.graph.paths import (
     open_arrows,
     open_biasing_path,
     path_text,
+    selection,
 )
 from slem.graph.routes import unblockable_path
 from slem.graph.separation import reach
@@ -46,10 +47,11 @@ def analyse_adjustment(
     """Judge adjusting for `adjusted`, when the aim is the total effect."""
     graph = checked_question(dag, treatment, outcome)
     given = checked_set(graph, treatment, outcome, adjusted)
+    held = given | selection(graph, treatment, outcome)
     causal = causal_arrows(graph, treatment, outcome)
-    carrying = causal_arrows(graph, treatment, outcome, avoiding=given)
-    biasing = open_arrows(back_door_graph(graph, treatment, outcome), treatment, outcome, given)
-    biasing |= open_arrows(graph, treatment, outcome, given) - carrying
+    carrying = causal_arrows(graph, treatment, outcome, avoiding=held)
+    biasing = open_arrows(back_door_graph(graph, treatment, outcome), treatment, outcome, held)
+    biasing |= open_arrows(graph, treatment, outcome, held) - carrying
     valid = is_adjustment_set(graph, treatment, outcome, given)
     explain = _why_right if valid else _why_wrong
     sentence = explain(graph, treatment, outcome, given)
@@ -70,26 +72,28 @@ def _why_wrong(dag: nx.DiGraph, treatment: str, outcome: str, given: set[str]) -
         return f"An unmeasured variable cannot be adjusted for: leave out {in_words(hidden)}."
     sets = adjustment_sets(dag, treatment, outcome, limit=20)
     remedy = f"adjust for {in_words(sorted(sets[0]), most=3)}" if sets else "no valid set exists"
+    held = given | selection(dag, treatment, outcome)
     on_causal_path = causal_nodes(dag, treatment, outcome)
-    if mediators := sorted(given & on_causal_path):
+    if mediators := sorted(held & on_causal_path):
         route = nx.shortest_path(dag, treatment, mediators[0])
         route += nx.shortest_path(dag, mediators[0], outcome)[1:]
-        part = "part of " if causal_nodes(dag, treatment, outcome, avoiding=given) else ""
+        part = "part of " if causal_nodes(dag, treatment, outcome, avoiding=held) else ""
         return f"This blocks {part}the effect, which runs {path_text(dag, route)}; {remedy}."
     path = open_biasing_path(dag, treatment, outcome, given)
     if path and (colliders := colliders_on(dag, path)):
         collider = colliders[0]
-        opener = min(given & reach([collider], dag.successors), key=lambda n: (n != collider, n))
+        opener = min(held & reach([collider], dag.successors), key=lambda n: (n != collider, n))
         cause = "" if opener == collider else f"{opener}, an effect of "
+        act = "Selecting the sample on" if opener in selection(dag) else "Adjusting for"
         return (
-            f"Adjusting for {cause}the collider {collider}{',' if cause else ''} "
+            f"{act} {cause}the collider {collider}{',' if cause else ''} "
             f"opens the biasing path {path_text(dag, path)}; {remedy}."
         )
-    if below := sorted(given & forbidden(dag, treatment, outcome)):
+    if below := sorted(held & forbidden(dag, treatment, outcome)):
         causes = on_causal_path & reach([below[0]], dag.predecessors) - {treatment}
         source = "the outcome" if outcome in causes else f"the mediator {min(causes)}"
         return (
-            f"{below[0]} is caused by {source}, so adjusting for it distorts the effect; {remedy}."
+            f"{below[0]} is caused by {source}, so holding it fixed distorts the effect; {remedy}."
         )
     if not sets:
         text = path_text(dag, unblockable_path(dag, treatment, outcome) or ())

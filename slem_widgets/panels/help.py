@@ -54,6 +54,12 @@ GLOSSARY = {
     "that best predict unseen rows.",
     "independence": "A missing arrow claims that two variables are unrelated once certain others "
     "are held fixed. The data can contradict that claim.",
+    "front door": "Mediators that carry all of the effect and that no hidden cause touches. The "
+    "effect can be pieced together from the steps into and out of them.",
+    "consequence": "Caused by the treatment or the outcome. Adjusting for it does not help, and "
+    "can distort the effect.",
+    "selected on": "Only cases with one value of this variable are in the sample, which acts like "
+    "adjusting for it.",
     "sensitivity": "How strong an unmeasured confounder would have to be to explain the effect.",
 }
 

@@ -1,0 +1,1 @@
+"""Checks of a DAG and an estimate against the data."""

@@ -1,0 +1,139 @@
+"""A quick non-linear regression of several targets on one shared set of terms.
+
+Terms are picked one at a time for whichever target they help, and every target is then fitted on
+all of them by least squares. A term that matters to two targets is so removed from both, and what
+the fit misses in one must coincide with what it misses in the other to link their residuals.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Column = tuple[Array, bool]  # values, and whether they are codes of levels
+
+MOST_ROWS = 5000  # with more, the fit's own small errors would show as dependence
+MOST_TERMS = 200
+MOST_PRODUCTS = 400
+NEGLIGIBLE = 1e-9
+
+
+def design(columns: Sequence[Column], rows: int) -> Array:
+    """Standardised predictors, with an indicator for each level."""
+    blocks = [np.empty((rows, 0))]
+    for values, discrete in columns:
+        levels = np.unique(values)
+        if discrete:
+            blocks.append(values[:, None] == (levels if len(levels) > 2 else levels[1:]))
+        else:
+            blocks.append(values[:, None])
+    return standardised(np.hstack(blocks))
+
+
+def standardised(columns: Array) -> Array:
+    """Centred and scaled columns, without the constant ones."""
+    columns = columns[:, np.ptp(columns, axis=0) > 0]
+    centred = columns - columns.mean(axis=0)
+    return centred / np.sqrt((centred**2).mean(axis=0))
+
+
+class SharedFit:
+    """Residuals of standardised `targets` given `predictors`; `refine` makes the fit more flexible.
+
+    A term enters when its squared z-score for some target passes `entry`.
+    """
+
+    def __init__(self, predictors: Array, targets: Array, entry: float = 7.0) -> None:
+        rows = len(targets)
+        self.predictors, self.targets, self.entry = predictors, targets, entry
+        self.residuals = targets - targets.mean(axis=0)
+        self._basis = np.empty((1 + min(MOST_TERMS, rows // 4), rows))
+        self._basis[0] = rows**-0.5
+        self.terms = 1
+        self._picked: list[Array] = []
+        # Straight lines go in unasked while there is room: many weak ones add up to a bias.
+        roomy = predictors.shape[1] <= len(self._basis) // 2
+        self._select(predictors, entry=0.0 if roomy else entry)
+        self._select(np.hstack([_curves(predictors, 7), _products(predictors, predictors)]), entry)
+
+    @property
+    def basis(self) -> Array:
+        """Orthonormal rows spanning the chosen terms."""
+        return self._basis[: self.terms]
+
+    def refine(self) -> bool:
+        """Try finer curves, jumps, curves of the fit itself and products. True if any helped."""
+        before = self.terms
+        if not self.predictors.size:
+            return False
+        fitted = standardised(np.round(self.targets - self.residuals, 9))
+        inputs = np.hstack([self.predictors, fitted])
+        picked = np.column_stack(self._picked)
+        candidates = [
+            _best_jumps(inputs, self.residuals),
+            _curves(inputs, 15),
+            _products(fitted, inputs),
+            _products(picked, picked),
+        ]
+        self._select(np.hstack(candidates), self.entry)
+        return self.terms > before
+
+    def _select(self, candidates: Array, entry: float) -> None:
+        """Forward selection, keeping every candidate's unexplained size up to date."""
+        candidates = standardised(candidates)
+        rows = len(candidates)
+        size = rows - ((self.basis @ candidates) ** 2).sum(axis=0)
+        overlap = candidates.T @ self.residuals
+        while candidates.size and self.terms < len(self._basis):
+            noise = (self.residuals**2).sum(axis=0) / (rows - self.terms)
+            gain = (overlap**2 / np.maximum(noise, NEGLIGIBLE)).max(axis=1)
+            gain = np.where(size > rows * 1e-7, gain / np.maximum(size, NEGLIGIBLE), -1.0)
+            best = int(gain.argmax())
+            if gain[best] < entry:
+                return
+            term = candidates[:, best].copy()
+            self._picked.append(term)
+            direction = term - (self.basis @ term) @ self.basis
+            direction /= np.linalg.norm(direction)
+            self._basis[self.terms] = direction
+            self.terms += 1
+            along, explained = direction @ candidates, direction @ self.residuals
+            self.residuals -= np.outer(direction, explained)
+            overlap -= np.outer(along, explained)
+            size -= along**2
+
+
+def _curves(columns: Array, knots: int) -> Array:
+    """Powers, and bends at quantiles, of each column that takes more than two values."""
+    blocks = [columns]
+    shares = np.r_[0.02, np.arange(1, knots + 1) / (knots + 1), 0.98]
+    for column, ordered in zip(columns.T, np.sort(columns, axis=0).T, strict=True):
+        if np.count_nonzero(np.diff(ordered)) > 1:
+            bends = np.unique(ordered[(shares * len(ordered)).astype(int)])
+            square = column * column
+            blocks += [np.column_stack([square, square * column]), np.abs(column[:, None] - bends)]
+    return np.hstack(blocks)
+
+
+def _products(left: Array, right: Array) -> Array:
+    """Pairwise products; the earliest columns win when there are too many."""
+    pairs = [
+        (i, j) for j in range(right.shape[1]) for i in range(j if left is right else left.shape[1])
+    ]
+    first, second = np.array(pairs[:MOST_PRODUCTS], dtype=int).reshape(-1, 2).T
+    return left[:, first] * right[:, second]
+
+
+def _best_jumps(columns: Array, residuals: Array) -> Array:
+    """For each column and target, the step that explains most. A fixed grid would just miss it."""
+    rows = len(columns)
+    below = np.arange(1, rows)
+    jumps = [np.empty((rows, 0))]
+    for column in columns.T:
+        order = np.argsort(column)
+        ordered = column[order]
+        weight = (np.diff(ordered) > 0) / (below * (rows - below))
+        gain = np.cumsum(residuals[order], axis=0)[:-1] ** 2 * weight[:, None]
+        jumps.append(column[:, None] > np.unique(ordered[gain.argmax(axis=0)]))
+    return np.hstack(jumps)

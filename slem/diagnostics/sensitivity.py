@@ -1,0 +1,182 @@
+"""How strong an unmeasured confounder would have to be to explain an effect away.
+
+Strength is a partial R²: the share of the variation left after adjustment that the confounder
+explains. Shares a of the treatment and b of the outcome can move a regression estimate by at most
+sqrt(a b / (1 - a)) times the ratio of the two residual spreads (Cinelli and Hazlett, 2020).
+"""
+
+from dataclasses import dataclass, field
+from html import escape
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import brentq
+
+from slem.determinism import complete_rows, one_blas_thread
+from slem.diagnostics.regression import MOST_ROWS, Array, Column, SharedFit, design, standardised
+from slem.errors import SlemError
+from slem.estimation.effect import Question
+from slem.estimation.estimate import Estimate
+from slem.learning.model import Model
+from slem.progress import checkpoint
+
+BENCHMARK_COLUMNS = ["treatment_r2", "outcome_r2", "bias", "estimate", "times"]
+_FEWEST_ROWS = 20
+_STRICT_ENTRY = 12.0  # a term that entered by chance would pass for a confounder's strength
+
+
+@dataclass(frozen=True, eq=False)
+class Sensitivity:
+    """An estimate's robustness to unmeasured confounding.
+
+    `robustness_value` is the share of both the treatment's and the outcome's remaining variation
+    that a confounder must explain to bring the estimate to zero; `robustness_value_interval`
+    brings the 95% interval to zero. `benchmarks` has a row per adjusted variable, strongest first:
+    its own shares (`treatment_r2`, `outcome_r2`), the largest `bias` from a hidden confounder as
+    strong, the `estimate` left after that, and how many `times` as strong one must be to leave
+    none (infinite if no multiple could).
+    """
+
+    estimate: Estimate
+    robustness_value: float
+    robustness_value_interval: float
+    spread_ratio: float
+    benchmarks: pd.DataFrame = field(repr=False)
+
+    def bias(self, treatment_r2: float, outcome_r2: float) -> float:
+        """The largest bias from a confounder that explains these shares."""
+        if not (0 <= treatment_r2 < 1 and 0 <= outcome_r2 <= 1):
+            raise SlemError("Give shares from 0 to below 1, such as 0.05 for 5%.")
+        return self.spread_ratio * float(np.sqrt(treatment_r2 * outcome_r2 / (1 - treatment_r2)))
+
+    def sentence(self) -> str:
+        estimate = self.estimate
+        text = (
+            "To bring the estimate to zero, an unmeasured confounder would have to explain "
+            f"{_percent(self.robustness_value)} of what is left unexplained in both "
+            f"{estimate.treatment} and {estimate.outcome}"
+        )
+        if self.robustness_value_interval > 0:
+            text += f" ({_percent(self.robustness_value_interval)} for the interval to reach zero)."
+        else:
+            text += ", and the interval already includes zero."
+        if len(self.benchmarks) and np.isfinite(times := self.benchmarks["times"].iloc[0]):
+            strongest = f"{self.benchmarks.index[0]}, the strongest measured one"
+            if times < 1:
+                text += f" One weaker than {strongest}, could be enough."
+            else:
+                text += f" It would have to be {times:,.1f} times as strong as {strongest}."
+        return ("This estimate is already wrongly adjusted. " if estimate.biased else "") + text
+
+    def __repr__(self) -> str:
+        return self.sentence()
+
+    def _repr_html_(self) -> str:
+        table = self.benchmarks.to_html(float_format="{:.3g}".format) * bool(len(self.benchmarks))
+        return f'<div class="tex2jax_ignore"><p>{escape(self.sentence())}</p>{table}</div>'
+
+
+def sensitivity(model: Model, question: Question, estimate: Estimate, seed: int) -> Sensitivity:
+    treatment, outcome = question.names
+    if estimate.method == "zero by assumption":
+        raise SlemError(
+            f"The DAG has no causal path from {treatment} to {outcome}, so there is no effect to "
+            "explain away. Draw one first."
+        )
+    cause, result, covariates = _columns(model, question, estimate.adjusted_for, seed)
+    with one_blas_thread():
+        left = _unexplained(cause, result, list(covariates.values()))
+        if not np.all(left > 1e-9 * np.array([cause.var(), result.var()])):
+            raise SlemError(
+                f"Nothing is left of {treatment} or of {outcome} after adjustment, so a "
+                "confounder's share of it has no meaning. Check for a copy of either in the DAG."
+            )
+        shares = {}
+        for done, name in enumerate(covariates):
+            checkpoint(done / len(covariates), f"Weighing {name}")
+            others = [column for other, column in covariates.items() if other != name]
+            shares[name] = np.maximum(1 - left / _unexplained(cause, result, others), 0)
+    codes = question.contrast.codes
+    distance = abs(codes[1] - codes[0]) if codes and not question.contrast.variable.discrete else 1
+    ratio = distance * float(np.sqrt(left[1] / left[0]))
+    nearest_end = max(estimate.ci_low, -estimate.ci_high, 0)
+    benchmarks = pd.DataFrame(
+        [_benchmark(*pair, estimate.estimate, ratio) for pair in shares.values()],
+        pd.Index(list(shares), name="variable"),
+        BENCHMARK_COLUMNS,
+        dtype=float,
+    )
+    return Sensitivity(
+        estimate,
+        _equal_share(abs(estimate.estimate) / ratio),
+        _equal_share(nearest_end / ratio),
+        ratio,
+        benchmarks.sort_values(["times", "bias"], ascending=[True, False]),
+    )
+
+
+def _columns(
+    model: Model, question: Question, adjusted: tuple[str, ...], seed: int
+) -> tuple[Array, Array, dict[str, Column]]:
+    """Treatment, outcome and covariates in the complete rows of the levels compared."""
+    cause, result, *covariates = map(model.population.column, [*question.names, *adjusted])
+    if question.contrast.variable.discrete and (codes := question.contrast.codes):
+        cause = np.select([cause == codes[0], cause == codes[1]], [0.0, 1.0], np.nan)
+    rows = complete_rows([cause, result, *covariates])
+    if len(rows) < _FEWEST_ROWS:
+        raise SlemError(
+            f"Only {len(rows)} rows are complete for this question, and a sensitivity analysis "
+            f"needs {_FEWEST_ROWS}."
+        )
+    rows = np.random.default_rng(seed).permutation(rows)[:MOST_ROWS]
+    if question.code is not None:
+        result = (result == question.code).astype(float)
+    columns = {
+        name: (values[rows], model.variable(name).discrete)
+        for name, values in zip(adjusted, covariates, strict=True)
+    }
+    return cause[rows], result[rows], columns
+
+
+def _unexplained(cause: Array, result: Array, covariates: list[Column]) -> Array:
+    """Residual variances: treatment given the covariates, and outcome given those and treatment."""
+    variances = []
+    for target, inputs in [(cause, covariates), (result, [(cause, False), *covariates])]:
+        if not np.ptp(target):
+            return np.zeros(2)
+        fit = SharedFit(design(inputs, len(target)), standardised(target[:, None]), _STRICT_ENTRY)
+        variances.append(target.var() * (fit.residuals**2).sum() / (len(target) - fit.terms))
+    return np.array(variances)
+
+
+def _equal_share(relative_bias: float) -> float:
+    """The share s with s / sqrt(1 - s) equal to the bias."""
+    return float(2 * relative_bias / (relative_bias + np.sqrt(relative_bias**2 + 4)))
+
+
+def _benchmark(treatment: float, outcome: float, estimate: float, ratio: float) -> list[float]:
+    """The row for a measured variable with these shares.
+
+    A hidden twin explains as much variance, but of what is left once the measured one is out, so
+    its shares are the odds. Two causes of the treatment become related once that is held fixed,
+    which can add to the twin's share of the outcome.
+    """
+    odds = treatment / (1 - treatment)
+
+    def bias(times: float) -> float:
+        of_treatment = min(times * odds, 1 - 1e-9)
+        induced = min(odds * treatment * times / max(1 - times * treatment, 1e-9), 1 - 1e-9)
+        gain = (np.sqrt(times) + np.sqrt(induced)) ** 2 / (1 - induced)
+        of_outcome = min(gain * outcome / (1 - outcome), 1.0)
+        return ratio * float(np.sqrt(of_treatment * of_outcome / (1 - of_treatment)))
+
+    needed = np.inf
+    if min(treatment, outcome) > 1e-6 and bias(1 / odds) > abs(estimate):
+        needed = brentq(lambda times: bias(times) - abs(estimate), 0, 1 / odds)
+    # With half the treatment explained, a twin could explain all the rest, and no bound is left.
+    worst = bias(1) if odds < 1 else np.inf
+    return [treatment, outcome, worst, estimate - np.copysign(worst, estimate), needed]
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if 0.095 <= share < 0.99 else f"{share:.1%}"
