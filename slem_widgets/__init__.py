@@ -1,8 +1,11 @@
 """Notebook widgets for slem: draw a DAG, drag a slider, see the effect."""
 
+from slem_widgets.classroom.room import Classroom
 from slem_widgets.editor import DAGEditor
 from slem_widgets.explorer import Explorer
+from slem_widgets.magic import load_ipython_extension
 from slem_widgets.panels.assumptions import AssumptionsPanel
+from slem_widgets.panels.export import ExportPanel
 from slem_widgets.panels.headline import Headline
 from slem_widgets.panels.mediation import MediationPanel
 from slem_widgets.panels.question import QuestionBar
@@ -14,11 +17,13 @@ from slem_widgets.state import ExplorerState
 
 __all__ = [
     "AssumptionsPanel",
+    "Classroom",
     "DAGEditor",
     "DistributionPlot",
     "EffectPlot",
     "Explorer",
     "ExplorerState",
+    "ExportPanel",
     "Headline",
     "MediationPanel",
     "ModelsPanel",
@@ -28,4 +33,5 @@ __all__ = [
     "QuestionBar",
     "Sliders",
     "StatusLine",
+    "load_ipython_extension",
 ]

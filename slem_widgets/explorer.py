@@ -4,10 +4,17 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from slem.scenarios import Scenario
 from slem_widgets.cells import replace_earlier_runs
+from slem_widgets.classroom.controls import ScenarioControls
+from slem_widgets.classroom.feedback import ChallengePanel
+from slem_widgets.classroom.model import ScenarioState, opening_arguments
+from slem_widgets.classroom.pile import PilePlot
 from slem_widgets.editor import DAGEditor
+from slem_widgets.export import ExportMethods
 from slem_widgets.observable import Forwarded
 from slem_widgets.panels.assumptions import AssumptionsPanel
+from slem_widgets.panels.export import ExportPanel
 from slem_widgets.panels.headline import Headline
 from slem_widgets.panels.mediation import MediationPanel
 from slem_widgets.panels.question import QuestionBar
@@ -16,7 +23,8 @@ from slem_widgets.panels.status import StatusLine
 from slem_widgets.panels.tables import ModelsPanel, PathsPanel
 from slem_widgets.panels.tabs import Tabs
 from slem_widgets.plots import DistributionPlot, EffectPlot, ModerationPlot, OverlapPlot
-from slem_widgets.state import ExplorerState
+from slem_widgets.saving import Keeper, SavingPanel
+from slem_widgets.saving.files import PathLike
 from slem_widgets.view import View
 
 TABS = {
@@ -25,21 +33,27 @@ TABS = {
     "Mediation": MediationPanel,
     "Overlap": OverlapPlot,
     "Models": ModelsPanel,
+    "Export": ExportPanel,
 }
 
 
-class Explorer(View):
+class Explorer(ExportMethods, View):
     """Draw a DAG, drag a slider, see the effect.
 
     Parameters
     ----------
-    data : DataFrame or fitted DAGLearner
+    data : DataFrame, fitted DAGLearner or Scenario
+        A scenario adds the teaching controls, which `explorer.scenario` also drives.
     dag : DiGraph, list of (cause, effect) pairs, or DAG text, optional
         Without one, the columns are ready to be placed.
     treatment, outcome, moderator : str, optional
         The question to open with.
+    path : str or Path, optional
+        A study file. Every edit is saved to it, and if it exists the explorer opens from it.
     presentation : bool
         Large type, for a projector.
+    challenge : bool
+        Hide a scenario's DAG until the student has drawn one and committed to it.
     **options
         `groups` goes to `DAGLearner.fit`, and the others to `DAGLearner`.
 
@@ -73,16 +87,28 @@ class Explorer(View):
         outcome: str | None = None,
         moderator: str | None = None,
         *,
+        path: PathLike | None = None,
         presentation: bool = False,
+        challenge: bool = False,
         **options: Any,
     ) -> None:
-        state = ExplorerState(data, dag, treatment, outcome, moderator, **options)
+        scenario = data if isinstance(data, Scenario) else None
+        data, dag, treatment, outcome, moderator = opening_arguments(
+            data, dag, (treatment, outcome, moderator), challenge
+        )
+        keeper = Keeper(path)
+        question = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
+        state = keeper.open(data, dag, **question, **options)
         try:
             # Holding the guard keeps the first fit's results back until every view exists.
             with state.in_background(), state.guard():
                 state.presentation = presentation
                 super().__init__(state)
+                self.saving = SavingPanel(state, keeper)
                 self._lay_out()
+                self.scenario: Any = None
+                if scenario:
+                    self._add_teaching_views(ScenarioState(state, scenario, challenge))
         except BaseException:
             state.close()
             raise
@@ -111,16 +137,28 @@ class Explorer(View):
         self.effect_plot = EffectPlot(state)
         self.moderation_plot = ModerationPlot(state)
         self.distribution_plot = DistributionPlot(state)
-        self.tabs = Tabs(state, {title: view(state, active=False) for title, view in TABS.items()})
+        self.tabs = Tabs(state, TABS)
 
-        graph = [self.editor, self.status_line]
+        graph = [self.editor, self.status_line, self.saving]
         answer = [self.headline, self.sliders]
         plots = [self.effect_plot, self.moderation_plot, self.distribution_plot]
-        for view in (self.question, *graph, *answer, *plots, self.tabs, *self.tabs.views.values()):
+        for view in (self.question, *graph, *answer, *plots, self.tabs):
             view.embed()
-        main = _box("slem-main", _box("slem-graph", *graph), _box("slem-answer", *answer))
+        self._answer = _box("slem-answer", *answer)
+        main = _box("slem-main", _box("slem-graph", *graph), self._answer)
         self.add_class("slem-explorer")
         self.show(self.question, main, _box("slem-plots", *plots), self.tabs)
+
+    def _add_teaching_views(self, scenario: ScenarioState) -> None:
+        self.scenario = scenario
+        above: list[View] = [ScenarioControls(scenario)]
+        if scenario.challenge:
+            above.append(ChallengePanel(scenario))
+        pile = PilePlot(scenario)
+        for view in (*above, pile):
+            view.embed()
+        self._answer.children = (self.headline, pile, self.sliders)
+        self.children = (*above, *self.children)
 
     def _forward(self, change: Any) -> None:
         self._notify_trait(change["name"], change["old"], change["new"])

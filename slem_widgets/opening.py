@@ -43,4 +43,8 @@ def open_document(
     as_marked = all(asked.get(role) == marked[role] for role in ("treatment", "outcome"))
     adjusted = marked["adjusted"] if as_marked else None
     types = {} if var_types is None else var_types
-    return source, Document().changed(dag=graph, var_types=types, adjusted=adjusted, **asked)
+    for role, mark in (("treatment", "exposure"), ("outcome", "outcome")):  # they guide the layout
+        nx.set_node_attributes(graph, {name: name == asked.get(role) for name in graph}, mark)
+    document = Document().changed(dag=graph, var_types=types, adjusted=adjusted, **asked)
+    source.require_rows(document)
+    return source, document

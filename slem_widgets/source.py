@@ -4,11 +4,14 @@ import inspect
 from typing import Any
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 
 import slem
 from slem import SlemError
 from slem_widgets.document import Document, require
+
+_SPARE_ROWS = 20
 
 
 class Source:
@@ -36,6 +39,20 @@ class Source:
     def options(self) -> dict[str, Any]:
         given = self.base.get_params()
         return {name: value for name, value in given.items() if name not in ("dag", "var_types")}
+
+    def require_rows(self, document: Document) -> None:
+        """Refuse now, and not in the background, a variable with too few rows to be fitted."""
+        variables = self.describe(document)
+        known = {name: ~np.isnan(variable.read(self.data)) for name, variable in variables.items()}
+        for name in variables:
+            parents = [parent for parent in document.dag.pred[name] if parent in variables]
+            terms = sum(len(variables[parent].columns) for parent in parents)
+            rows = np.logical_and.reduce([known[member] for member in (name, *parents)]).sum()
+            if parents and rows < terms + _SPARE_ROWS:
+                # The engine decides what is enough, and a linear fit asks it in no time.
+                kinds = {member: variables[member].kind for member in (name, *parents)}
+                arrows = [(parent, name) for parent in parents]
+                slem.DAGLearner(arrows, kinds, baseline=True).fit(self.data)
 
     def describe(self, document: Document) -> dict[str, Any]:
         """Each measured variable's type and range. Raises SlemError for one that is unusable."""

@@ -6,12 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from slem_widgets.plain import from_plain, to_plain
 from slem_widgets.updates import explain
 
 __all__ = ["ExplorerState", "explain"]
 
-from slem_widgets.document import Document, History
+from slem_widgets.document import History
 from slem_widgets.edits import Edits
 from slem_widgets.opening import open_document
 from slem_widgets.source import Source
@@ -43,20 +42,6 @@ class ExplorerState(Edits):
     def options(self) -> dict[str, Any]:
         """The learner's options, and `groups`."""
         return {**self._source.options, "groups": self._source.base.groups_}
-
-    def to_dict(self) -> dict[str, Any]:
-        """The drawing, question, interventions and options, as JSON's types and with no rows."""
-        return to_plain(self.document, self.options)
-
-    def restore(self, plain: dict[str, Any]) -> None:
-        """Take on what `to_dict` gave. Options that it does not name stay as they are."""
-        with self._changing():
-            changes, saved = from_plain(plain)
-            options, source = {**self.options, **saved}, None
-            if options != self.options:
-                source = Source.of(self.data, options.pop("groups"), options)
-            document = Document().changed(**changes)
-            self._apply(document, self._history_after(document), source)
 
     def replace_data(self, data: pd.DataFrame) -> None:
         """Refit the same drawing, question and interventions to other rows."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 from traitlets import Bool, observe
@@ -11,6 +11,12 @@ from slem import SlemError
 from slem_widgets.state import ExplorerState
 from slem_widgets.style import SHARED_CSS
 from slem_widgets.worker import Priority
+
+
+class _Request(NamedTuple):
+    submit: Callable[[], None]
+    snapshot: object
+    dim: widgets.DOMWidget | None
 
 
 class View(widgets.VBox):
@@ -33,7 +39,7 @@ class View(widgets.VBox):
         self.state = state
         self._watches: list[tuple[frozenset[str], Callable[[], None]]] = []
         self._missed: list[Callable[[], None]] = []
-        self._pending: dict[str, widgets.DOMWidget | None] = {}
+        self._pending: dict[str, _Request] = {}
         self._owned: list[widgets.Widget] = []
         self._own_css = css.read_text("utf-8") if css else ""
         super().__init__(active=active)
@@ -103,24 +109,25 @@ class View(widgets.VBox):
             def finish(outcome: Any) -> None:
                 self._pending.pop(name, None)
                 deliver(outcome)
-                if dim is not None and dim not in self._pending.values():
-                    dim.remove_class("slem-stale")
+                self._brighten(dim)
 
             return finish
 
-        self._pending[name] = dim
+        def submit() -> None:
+            failed = then(fail or self.state.report)
+            self.state.compute((id(self), name), work, then(publish), priority, failed)
+
+        self._pending[name] = _Request(submit, self.state.snapshot, dim)
         if dim is not None:
             dim.add_class("slem-stale")
-        failed = then(fail or self.state.report)
-        self.state.compute((id(self), name), work, then(publish), priority, failed)
+        submit()
 
     def cancel(self, *names: str) -> None:
         """Drop the named work, or all of this view's."""
         for name in names or list(self._pending):
             self.state.cancel((id(self), name))
-            dim = self._pending.pop(name, None)
-            if dim is not None and dim not in self._pending.values():
-                dim.remove_class("slem-stale")
+            if request := self._pending.pop(name, None):
+                self._brighten(request.dim)
 
     def close(self) -> None:
         if getattr(self, "comm", None) is None:
@@ -134,6 +141,10 @@ class View(widgets.VBox):
             super().close()
             for part in parts:
                 close_tree(part)
+
+    def _brighten(self, dim: widgets.DOMWidget | None) -> None:
+        if dim is not None and all(other.dim is not dim for other in self._pending.values()):
+            dim.remove_class("slem-stale")
 
     def _on_batch(self, change: Any) -> None:
         names = change["new"]
@@ -157,8 +168,13 @@ class View(widgets.VBox):
                 self.state.report(error)
 
     @observe("active")
-    def _catch_up(self, _: Any) -> None:
+    def _pause_or_resume(self, _: Any) -> None:
         with self.state.guard():
+            for name, request in list(self._pending.items()):
+                if not self.active:
+                    self.state.cancel((id(self), name))
+                elif request.snapshot is self.state.snapshot and not self.state.stale:
+                    request.submit()
             missed, self._missed = self._missed, []
             for draw in missed:
                 self._draw(draw)

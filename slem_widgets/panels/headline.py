@@ -81,7 +81,7 @@ class Headline(View):
             top += _note("No chain of arrows leads from one to the other. Draw one to estimate it.")
         else:
             top = _estimated(estimate, treatment, outcome)
-            label = "Your adjustment" if estimate.biased else term("doubly robust", "Answer")
+            label = "Your adjustment" if estimate.biased else term("answer", "Answer")
             rows = [Row.of(label, "biased" if estimate.biased else "answer", estimate), *rows]
             notes = list(estimate.notes)
         for name, other in state.comparisons.items():
@@ -108,7 +108,8 @@ def _estimated(estimate: Any, treatment: Any, outcome: Any) -> str:
         (flag if estimate.biased else "")
         + _sentence(effect_sentence(estimate.estimate, treatment, outcome, not estimate.biased))
         + f'<div class="slem-interval">{interval} '
-        + f'<span class="slem-note slem-small">· {estimate.n:,} rows</span></div>'
+        + f'<span class="slem-note slem-small">· {term(estimate.method)}, '
+        + f"{estimate.n:,} rows</span></div>"
     )
 
 
@@ -117,7 +118,7 @@ def _comparisons(snapshot: Snapshot, document: Document, estimate: Any, truth: A
     wanted: list[tuple[str, str, dict[str, Any]]] = []
     if estimate is not None:
         if estimate.biased:
-            wanted.append((term("doubly robust", "Answer"), "answer", {"adjust": None}))
+            wanted.append((term("answer", "Answer"), "answer", {"adjust": None}))
         if nx.has_path(document.dag, document.treatment, document.outcome):
             wanted.append((term("linear", "Linear"), "comparison", {"method": "linear"}))
         plain = {"method": "unadjusted", "adjust": None}

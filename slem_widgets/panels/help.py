@@ -23,11 +23,17 @@ GLOSSARY = {
     "one causing the other.",
     "not identified": "Under this DAG, an unmeasured variable mixes with the effect, and no "
     "adjustment for measured variables can separate the two. More rows would not help.",
+    "bias or variance": "Each dot is the estimate from another sample. A wide pile is variance, "
+    "which more rows shrink. A pile beside the truth is bias, which they do not.",
+    "naive": "The tempting analysis: a linear regression that adjusts for what is to hand.",
+    "experiment": "A simulated trial of the same size, in which a lottery assigns the treatment.",
     "unmeasured": "A variable that you believe matters but that is not in the data.",
     "interval": "Shows how much the estimate could vary by chance. Intervals made this way hold "
     "the true effect in about 95 of 100 studies, provided that the DAG is right.",
     "doubly robust": "Combines a model of the outcome with a model of who gets the treatment, and "
-    "is on target if either one is. This is the number to report.",
+    "is on target if either one is.",
+    "difference in means": "The two groups' averages, compared directly, with no adjustment.",
+    "answer": "The total effect, adjusted as the DAG requires. This is the number to report.",
     "linear": "Ordinary regression with the same adjustment. It assumes straight lines and the "
     "same effect for everyone, and is here for comparison only.",
     "unadjusted": "The plain association in the data, with any confounding left in. It is here "

@@ -46,8 +46,12 @@ class PathsPanel(_TablePanel):
     def _write(self, effects: pd.DataFrame) -> None:
         head = ["Arrow", term("contrast", "Contrast"), term("direct effect", "Direct effect")]
         head += [term("interval", "95% interval"), term("standardised", "Standardised")]
-        rows = []
-        for row in effects.to_dict("records"):
+        rows, state = [], self.state
+        arrows = effects.to_dict("records")
+        arrows.sort(
+            key=lambda row: (row["target"] != state.outcome, row["source"] != state.treatment)
+        )
+        for row in arrows:
             note = row["note"] if isinstance(row["note"], str) else ""
             contrast = escape(row["contrast"])
             if note:

@@ -1,6 +1,6 @@
-"""Tabs whose views work only while they are shown."""
+"""Tabs whose views are made when first needed, and work only while they are shown."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import ipywidgets as widgets
@@ -8,14 +8,33 @@ import ipywidgets as widgets
 from slem_widgets.view import View
 
 
-class Tabs(View):
-    """Takes {title: view}, with each view made inactive."""
+class _Views(Mapping[str, View]):
+    def __init__(self, tabs: View, makers: Mapping[str, Callable[..., View]]) -> None:
+        self._tabs, self._makers = tabs, makers
+        self.made: dict[str, View] = {}
 
-    def __init__(self, source: Any, views: Mapping[str, View]) -> None:
+    def __getitem__(self, title: str) -> View:
+        if title not in self.made:
+            view = self._makers[title](self._tabs.state, active=False)
+            view.embed()
+            self.made[title] = self._tabs.own(view)
+        return self.made[title]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._makers)
+
+    def __len__(self) -> int:
+        return len(self._makers)
+
+
+class Tabs(View):
+    """Takes {title: view class}. `views` has the views by title."""
+
+    def __init__(self, source: Any, makers: Mapping[str, Callable[..., View]]) -> None:
         super().__init__(source)
-        self.views = {title: self.own(view) for title, view in views.items()}
-        pages = [widgets.VBox() for _ in views]
-        self.tab = widgets.Tab(pages, titles=list(views)).add_class("slem-tabs")
+        self.views = _Views(self, makers)
+        pages = [widgets.VBox() for _ in makers]
+        self.tab = widgets.Tab(pages, titles=list(makers)).add_class("slem-tabs")
         self.on_input(self.tab, self._reveal, "selected_index")
         self.show(self.tab)
         self._reveal(0)
@@ -27,6 +46,8 @@ class Tabs(View):
 
     def _reveal(self, index: int | None) -> None:
         # A hidden page is left empty: plots cannot measure themselves where they have no size.
-        for at, (page, view) in enumerate(zip(self.tab.children, self.views.values(), strict=True)):
-            view.active = at == index
-            page.children = (view,) if view.active else ()
+        for at, (title, page) in enumerate(zip(self.views, self.tab.children, strict=True)):
+            if at == index or title in self.views.made:
+                view = self.views[title]
+                view.active = at == index
+                page.children = (view,) if view.active else ()

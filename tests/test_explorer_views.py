@@ -1,0 +1,187 @@
+import gc
+import html
+import re
+import subprocess
+import sys
+import threading
+import weakref
+
+import ipywidgets
+import numpy as np
+import pandas as pd
+import pytest
+import traitlets
+
+import slem
+from slem_widgets import Explorer, ExplorerState, Headline, Sliders
+from tests.test_explorer_state import EDGES, chain
+
+
+def text(widget):
+    return html.unescape(re.sub(r"<[^>]*>", "", widget.value.replace("<td", " <td")))
+
+
+def live_widgets():
+    return len(ipywidgets.widgets.widget._instances)
+
+
+@pytest.fixture
+def explorer():
+    explorer = Explorer(chain(), [*EDGES, ("G", "Y")], "X", "Y", baseline=True).wait()
+    yield explorer
+    assert explorer.state.error == ""
+    explorer.close()
+
+
+def test_the_headline_gives_the_answer_its_interval_and_the_comparisons(explorer):
+    estimate, shown = explorer.estimate, text(explorer.headline.text)
+    assert f"raises Y by {slem.format_number(estimate.estimate)}" in shown
+    assert f"95% interval {slem.format_number(estimate.ci_low)} to" in shown
+    for label, method in [("Linear", "linear"), ("Unadjusted", "unadjusted")]:
+        number = explorer.learner.effect("X", "Y", method=method).estimate
+        assert re.search(rf"{label}\s+{slem.format_number(number)}", shown)
+
+
+def test_the_headline_labels_what_is_not_an_effect(explorer):
+    right = slem.format_number(explorer.estimate.estimate)
+    explorer.adjusted = {"C", "M"}
+    shown = text(explorer.headline.text)
+    assert "Wrong adjustment" in shown and "raises" not in shown and "lowers" not in shown
+    assert re.search(rf"Answer\s+{right}", shown)
+    explorer.adjusted = None
+    explorer.state.add_variable("U", latent=True)
+    explorer.edges += [("U", "X"), ("U", "M")]
+    shown = text(explorer.headline.text)
+    assert "not identified" in shown and "X ← U → M" in shown and not re.search(r"\d", shown)
+    assert "not identified" in text(explorer.tabs.views["Paths"].table)
+    explorer.edges = [("C", "X"), ("C", "Y")]
+    assert "no effect on Y, by assumption" in text(explorer.headline.text)
+
+
+def test_a_labelled_outcome_is_named_and_counted_in_percentage_points():
+    got = ["collected"] * 30 + ["no"] * 70 + ["collected"] * 80 + ["no"] * 20
+    data = pd.DataFrame({"offer": [0] * 100 + [1] * 100, "got": got})
+    state = ExplorerState(data, [("offer", "got")], "offer", "got", baseline=True)
+    headline = Headline(state)
+    state.wait()
+    counted = state.variables["got"].levels[-1]
+    verb = "raises" if counted == "collected" else "lowers"
+    assert re.search(
+        rf"{verb} the chance of got = {counted} by 50\S* percentage", text(headline.text)
+    )
+
+
+def test_old_numbers_are_faded_from_the_moment_of_an_edit(explorer):
+    numbers = [explorer.headline.text, explorer.sliders.readout, explorer.tabs.views["Paths"].table]
+    with explorer.state.by_mouse(), explorer.state.guard():
+        explorer.state.remove_arrow("C", "Y")
+        assert all("slem-stale" in widget._dom_classes for widget in numbers)
+    explorer.wait()
+    assert not any("slem-stale" in widget._dom_classes for widget in numbers)
+
+
+def test_controls_and_interventions_follow_each_other(explorer):
+    x, g = explorer.sliders.controls["X"], explorer.sliders.controls["G"]
+    x.slider.value = 1.0
+    g.choice.value = 1
+    assert explorer.interventions == {"X": 1.0, "G": "b"} and x.switch.value
+    x.mode.value = "shift"
+    x.slider.value = 0.5
+    g.switch.value = False
+    assert explorer.interventions == {"X": slem.Shift(0.5)}
+    assert explorer.state.reading.changes["Y"] == pytest.approx(3, abs=0.2)
+
+    explorer.interventions = {"X": 99, "G": {"a": 0.5, "c": 0.5}}
+    assert (x.mode.value, float(x.exact.value), g.exact.value) == ("set", 99, "varies")
+    assert explorer.interventions["X"] == 99 and "outside" in text(explorer.sliders.readout)
+    explorer.sliders.reset.click()
+    assert explorer.interventions == {} and not x.switch.value and g.choice.value is None
+
+
+def test_a_constant_has_no_control():
+    state = ExplorerState(chain().assign(K=1), [("K", "Y"), ("X", "Y")], baseline=True)
+    assert set(Sliders(state).controls) == {"X", "Y"}
+
+
+def test_the_question_bar_places_columns_and_swaps_roles():
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 70))).add_prefix("v")
+    explorer = Explorer(wide, baseline=True).wait()
+    assert len(explorer.dag) == 0 and explorer.sliders.controls == {}
+    lists = explorer.question.lists
+    lists["treatment"].value, lists["outcome"].value = "v3", "v69"
+    lists["treatment"].value = "v69"
+    assert (explorer.treatment, explorer.outcome, lists["outcome"].value) == ("v69", "v3", "v3")
+    assert set(explorer.wait().dag) == {"v3", "v69"} and explorer.state.error == ""
+
+
+def test_a_tab_works_only_while_it_is_shown(explorer):
+    models, paths = explorer.tabs.views["Models"].table, explorer.tabs.views["Paths"].table
+    assert models.value == "" and "X → M" in text(paths)
+    explorer.tabs.select("Models")
+    assert "300" in text(models) and "100%" in text(models)
+    explorer.edges += [("X", "Y")]
+    assert "X → Y" not in text(paths)
+    explorer.tabs.select("Paths")
+    assert "X → Y" in text(paths)
+
+
+def test_the_explorers_traits_link_and_notify(explorer):
+    choice = ipywidgets.Dropdown(options=["X", "M"])
+    traitlets.link((explorer, "treatment"), (choice, "value"))
+    results = []
+    explorer.observe(lambda change: results.append(change.new), "result")
+    choice.value = "M"
+    assert "M raises Y" in text(explorer.headline.text)
+    explorer.question.lists["treatment"].value = "X"
+    assert choice.value == "X"
+    explorer.interventions = {"X": 0.0}
+    assert len(results) == 1 and results[0] is explorer.result
+
+
+def test_close_frees_widgets_threads_and_models():
+    widgets, threads = live_widgets(), set(threading.enumerate())
+    explorer = Explorer(chain(), [*EDGES, ("G", "Y")], "X", "Y", "C", baseline=True)
+    for title in explorer.tabs.views:
+        explorer.tabs.select(title)
+    explorer.interventions = {"X": slem.Shift(1)}
+    explorer.state.remove_variable("G")
+    learner = weakref.ref(explorer.learner)
+    explorer.close()
+    gc.collect()
+    assert live_widgets() == widgets and learner() is None
+    assert not [t for t in set(threading.enumerate()) - threads if t.name.startswith("slem")]
+    with pytest.raises(slem.SlemError, match="closed"):
+        explorer.treatment = "M"
+
+
+def test_a_refused_explorer_leaves_no_widgets():
+    widgets = live_widgets()
+    with pytest.raises(slem.SlemError):
+        Explorer(chain(), [("X", "nothing")])
+    assert live_widgets() == widgets
+
+
+RERUNS = """
+import gc, threading, ipywidgets, slem.datasets
+from IPython.core.interactiveshell import InteractiveShell
+shell = InteractiveShell.instance()
+def run(cell):
+    shell.run_cell(cell, store_history=True).raise_error()
+run("import slem; from slem_widgets import Explorer; d = slem.datasets.binary_mediator(100)")
+run("kept = Explorer(d.data, d.dag, baseline=True)")
+counts = []
+for _ in range(30):
+    run("ex = Explorer(d.data, d.dag, d.treatment, d.outcome, baseline=True)")
+    counts.append(len(ipywidgets.widgets.widget._instances))
+    assert threading.active_count() < 12
+run("ex.wait(); kept.wait(); assert not kept.state.closed")
+gc.collect()
+assert counts[-1] == counts[1], counts
+assert sum(isinstance(found, slem.DAGLearner) for found in gc.get_objects()) <= 6
+"""
+
+
+def test_rerunning_a_cell_levels_off_and_spares_other_cells(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    done = subprocess.run([sys.executable, "-c", RERUNS], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout
