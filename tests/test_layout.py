@@ -89,6 +89,21 @@ def test_arrows_still_miss_them_after_variables_are_moved(seed):
     assert_clean(labelled(dag))
 
 
+def test_editing_a_large_graph_keeps_most_routes_and_stays_clean():
+    dag, chance = random_dag(30, 70, 0), random.Random(0)
+    nx.set_node_attributes(dag, tidy_positions(dag), "pos")
+    picture = labelled(dag)
+    for _ in range(10):
+        dag.remove_edge(*chance.choice(list(dag.edges)))
+        dag.add_edge(*chance.choice(list(combinations(dag, 2))))
+        name, beside = chance.sample(list(dag), 2)
+        others = {other: at for other, at in dag.nodes(data="pos") if other != name}
+        dag.nodes[name]["pos"] = free_position(others, name, others[beside], snug=True)
+        before, picture = picture, arrange(dag, {}, picture)
+        kept = [a for a, route in picture.routes.items() if before.routes.get(a) == route]
+        assert assert_clean(picture) > 0.7 and len(kept) > 20
+
+
 def test_an_arrow_goes_round_a_wall_of_variables():
     dag = nx.DiGraph([("from", "to")])
     nx.set_node_attributes(dag, {"from": (0, 0), "to": (240, 0)}, "pos")

@@ -16,6 +16,7 @@ from slem.graph.routing import Arrow, Route, route_arrows
 from slem.wording import format_number
 
 _NUMBER_WIDTH = 40  # kept for every label, so that most new numbers move nothing
+_MOST_ROUTED_AFRESH = 40  # arrows; up to here, routing them all again is too quick to notice
 _COLOURS = {"positive": "#0072b2", "negative": "#d55e00", "neutral": "#666666"}
 
 
@@ -38,10 +39,13 @@ class ArrowLook:
     identified: bool = True
 
 
-def arrange(dag: nx.DiGraph, labels: Mapping[Arrow, str] | None = None) -> Picture:
+def arrange(
+    dag: nx.DiGraph, labels: Mapping[Arrow, str] | None = None, previous: Picture | None = None
+) -> Picture:
     """Place the variables (at their `pos` if they have one) and route the arrows round them.
 
     With `labels`, even an empty one, every arrow gets a clear spot for a label if there is room.
+    In a large graph, the arrows that an edit left alone keep their routes from `previous`.
     """
     boxes = tuple((name, name_box(name, at)) for name, at in sorted(drawn_positions(dag).items()))
     widths = tuple(
@@ -51,7 +55,10 @@ def arrange(dag: nx.DiGraph, labels: Mapping[Arrow, str] | None = None) -> Pictu
     asked = (
         a for a, _ in widths if dag.nodes[a[0]].get("exposure") and dag.nodes[a[1]].get("outcome")
     )
-    return Picture(dict(boxes), dict(_routes(boxes, widths, next(asked, None))))
+    first = next(asked, None)
+    if previous is not None and len(widths) > _MOST_ROUTED_AFRESH:
+        return Picture(dict(boxes), route_arrows(dict(boxes), dict(widths), first, previous.routes))
+    return Picture(dict(boxes), dict(_routes(boxes, widths, first)))
 
 
 def arrow_looks(effects: pd.DataFrame) -> dict[Arrow, ArrowLook]:
@@ -132,12 +139,15 @@ def _look(rows: list[dict]) -> ArrowLook:
     signs = {row["estimate"] > 0 for row in known if row["estimate"]}
     return ArrowLook(
         label=_short(strongest["estimate"]) + ("…" if len(rows) > 1 else ""),
-        detail="; ".join(
-            f"{format_number(row['estimate'], signed=True)} ({row['contrast']})" for row in known
-        ),
+        detail="; ".join(_in_words(row) for row in known),
         sign="neutral" if len(signs) != 1 else "positive" if True in signs else "negative",
         width=round(1.1 + 3.1 * math.sqrt(min(max(strengths), 1)), 1),
     )
+
+
+def _in_words(row: dict) -> str:
+    contrast = str(row["contrast"]).removeprefix(f"{row['source']} = ")
+    return f"{format_number(row['estimate'], signed=True)} ({contrast})"
 
 
 def _short(value: float) -> str:

@@ -35,7 +35,9 @@ def tidy_positions(dag: nx.DiGraph) -> dict[str, Point]:
         across, down = (_coordinates(layers, chains, boxes, flow) for flow in (0, 1))
         downward = _zoom(down, boxes) > 1.15 * _zoom(across, boxes)
         placed = _widened(down, boxes, 0) if downward else _widened(across, boxes, 1)
-    placed |= _rows_below(placed, [name for name in boxes if name not in placed])
+    loose = [name for name in boxes if name not in placed]
+    loose.sort(key=lambda name: [not dag.nodes[name].get(mark) for mark in ("exposure", "outcome")])
+    placed |= _rows_below(placed, loose)
     return {name: (float(round(placed[name][0])), float(round(placed[name][1]))) for name in boxes}
 
 
@@ -232,7 +234,8 @@ def _rows_below(placed: dict[str, Point], names: list[str]) -> dict[str, Point]:
     if not names:
         return {}
     boxes = [name_box(name) for name in names]
-    across, down = max(b.width for b in boxes) + 70, max(b.height for b in boxes) + 46
+    gap = 160 if len(names) <= 4 else 70
+    across, down = max(b.width for b in boxes) + gap, max(b.height for b in boxes) + 0.65 * gap
     left, _, right, bottom = (
         _extent(name_box(name, at) for name, at in placed.items()) if placed else (0, 0, 0, 0)
     )
@@ -240,6 +243,6 @@ def _rows_below(placed: dict[str, Point], names: list[str]) -> dict[str, Point]:
     columns = min(len(names), max(square, int((right - left) // across)))
     first = (left + right - (columns - 1) * across) / 2
     return {
-        name: (first + i % columns * across, bottom + (i // columns + 0.8) * down)
+        name: (first + i % columns * across, bottom + 64 + i // columns * down)
         for i, name in enumerate(names)
     }

@@ -1,20 +1,17 @@
 """Routing arrows round the variables, and finding a clear spot for each arrow's label."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
-from statistics import median
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from slem.graph import curves
 from slem.graph.boxes import Box, Point
+from slem.graph.ports import Arrow, aim_points, fan_shapes, side_by_side
 from slem.graph.sheet import CLEARANCE, Sheet
-
-Arrow = tuple[str, str]
 
 LABEL_HEIGHT = 14
 MOST_ROUTED_ARROWS = 400  # past this, arrows are straight and unlabelled
@@ -29,49 +26,51 @@ class Route:
 
     points: tuple[Point, ...]
     label: Box | None
+    ends: tuple[Point, Point] | None = None  # the points inside the two boxes that it aims at
 
 
 def route_arrows(
-    boxes: Mapping[str, Box], widths: Mapping[Arrow, float], first: Arrow | None = None
+    boxes: Mapping[str, Box],
+    widths: Mapping[Arrow, float],
+    first: Arrow | None = None,
+    earlier: Mapping[Arrow, Route] | None = None,
 ) -> dict[Arrow, Route]:
     """Route each arrow in `widths`, which gives the width of its label (0 for none).
 
     No label touches a variable, another label or another arrow. An arrow crosses a variable only
-    when boxes lie so close together that there is no way round. The arrow `first` gets its
-    line and its label before any other.
+    when boxes lie so close together that there is no way round. The arrow `first` gets its line
+    and its label before the others. Routes in `earlier` are kept wherever they still fit.
     """
     if not widths:
         return {}
     router = _Router(boxes, list(widths))
-    arrows = sorted(
-        widths, key=lambda arrow: (arrow != first, math.dist(*router.ends[arrow]), arrow)
-    )
+    arrows = sorted(widths, key=lambda a: (a != first, math.dist(*router.ends[a]), a))
     if len(arrows) > MOST_ROUTED_ARROWS:
-        router.lines = {a: router.trim(a, np.array(router.ends[a])) for a in arrows}
-    else:
-        for arrow in arrows:
-            router.draw(arrow, router.best_line(arrow))
-            if arrow == first and widths[arrow]:
-                router.label(arrow, widths[arrow])
-        waiting = [a for a in arrows if widths[a] and a not in router.labels]
-        crowded = [a for a in waiting if not router.label(a, widths[a])]
-        crowded = [a for a in crowded if not router.bend_for_label(a, widths[a])]
-        for arrow in crowded if len(arrows) <= _MOST_PUSHED_ARROWS else ():
-            if arrow not in router.labels:
-                router.push_aside(arrow, widths)
-    return {
-        arrow: Route(tuple(curves.simplify(router.lines[arrow])), router.labels.get(arrow))
-        for arrow in widths
-    }
+        lines = {a: router.trim(a, np.array(router.ends[a])) for a in arrows}
+        return {a: Route(tuple(curves.simplify(lines[a])), None) for a in widths}
+    router.keep(earlier or {}, widths)
+    fresh = [arrow for arrow in arrows if arrow not in router.lines]
+    for arrow in fresh:
+        router.draw(arrow, router.best_line(arrow))
+        if arrow == first and widths[arrow]:
+            router.label(arrow, widths[arrow])
+    waiting = [a for a in arrows if widths[a] and a not in router.labels]
+    crowded = [a for a in waiting if not router.label(a, widths[a]) and a in fresh]
+    crowded = [a for a in crowded if not router.bend_for_label(a, widths[a])]
+    for arrow in crowded if len(arrows) <= _MOST_PUSHED_ARROWS else ():
+        if arrow not in router.labels:
+            router.push_aside(arrow, widths)
+    return {arrow: router.route(arrow) for arrow in widths}
 
 
 class _Router:
     def __init__(self, boxes: Mapping[str, Box], arrows: list[Arrow]) -> None:
         self.boxes = boxes
-        self.shapes = _fan_shapes(boxes, arrows)
-        self.ends = _ports(boxes, arrows)
+        self.shapes = fan_shapes(boxes, arrows)
+        self.ends = aim_points(boxes, arrows)
         self.lines: dict[Arrow, np.ndarray] = {}
         self.labels: dict[Arrow, Box] = {}
+        self.kept: dict[Arrow, tuple[Point, ...]] = {}
         self.sheet = Sheet(list(boxes.values()))
         for box in boxes.values():
             self.sheet.block(box)
@@ -80,15 +79,40 @@ class _Router:
         return curves.between(line, self.boxes[arrow[0]], self.boxes[arrow[1]])
 
     def draw(self, arrow: Arrow, line: np.ndarray) -> None:
+        self.kept.pop(arrow, None)
         self.lines[arrow] = line
         self.sheet.stroke(line, 1)
+
+    def route(self, arrow: Arrow) -> Route:
+        points = self.kept.get(arrow) or tuple(curves.simplify(self.lines[arrow]))
+        return Route(points, self.labels.get(arrow), self.ends[arrow])
+
+    def keep(self, earlier: Mapping[Arrow, Route], widths: Mapping[Arrow, float]) -> None:
+        """Take over the lines, and then the labels, that no variable has come to lie on."""
+        for arrow, route in earlier.items():
+            if arrow in widths and route.ends == self.ends[arrow]:
+                line = curves.resample(np.array(route.points), 1)
+                others = (box for name, box in self.boxes.items() if name not in arrow)
+                if self._is_clear(line, [self.boxes[name] for name in arrow]) or not any(
+                    curves.inside(line, box, 1.5).any() for box in others
+                ):
+                    self.draw(arrow, line)
+                    self.kept[arrow] = route.points
+        labels = {a: box for a in self.kept if (box := earlier[a].label) and box.width == widths[a]}
+        for arrow, box in labels.items():
+            if not self.sheet.solid[self.sheet.area(box, 0)].any():
+                self._set_label(arrow, box)
 
     def best_line(self, arrow: Arrow) -> np.ndarray:
         for gentle_only in (True, False):
             for line in self._clear_curves(arrow, gentle_only):
                 return line
-        detour = self._detour(arrow)
-        return self.trim(arrow, np.array(self.ends[arrow])) if detour is None else detour
+        line = self._detour(arrow)
+        # A label in its way looks for another spot later.
+        for owner, label in list(self.labels.items()):
+            if curves.inside(line, label, 1).any():
+                self._set_label(owner, None)
+        return line
 
     def label(self, arrow: Arrow, width: float) -> bool:
         """Put the arrow's label on its line, if some stretch of the line has room."""
@@ -133,7 +157,7 @@ class _Router:
         """Curves that touch no box, best first: plain ones that keep away from other arrows."""
         sheet, own = self.sheet, [self.boxes[name] for name in arrow]
         shape = self.shapes[arrow]
-        if shape and _side_by_side(*own):
+        if shape and side_by_side(*own):
             shape = curves.SHAPES.index(curves.LEVEL_ENDS)
         controls, cost = curves.control_points(*self.ends[arrow], shape)
         if gentle_only:
@@ -158,15 +182,16 @@ class _Router:
             self.sheet.block(box)
         return not touched
 
-    def _detour(self, arrow: Arrow) -> np.ndarray | None:
+    def _detour(self, arrow: Arrow) -> np.ndarray:
+        """A line with bends that goes round the variables, or a straight one if none does."""
         others = [box for name, box in self.boxes.items() if name not in arrow]
-        others += self.labels.values()
         # Varying the berth keeps arrows that go round the same box from merging.
-        for berth in (9 + 5 * (len(self.lines) % 4), 3.5):
+        wide = 9 + 5 * (len(self.lines) % 4)
+        for berth in (wide, 3.5):
             line = curves.detour(*self.ends[arrow], others, berth)
             if line is not None:
                 return self.trim(arrow, line)
-        return None
+        return self.trim(arrow, np.array(self.ends[arrow]))
 
     def _spots(self, arrow: Arrow, line: np.ndarray, width: float) -> np.ndarray:
         """Centres for a label that the line runs through, best first."""
@@ -177,7 +202,9 @@ class _Router:
         across, down = np.abs(line[-1] - line[0])
         aside = np.array([width / 2 - 9, 0] if down > 0.5 * across else [0, 4])
         spots = np.vstack([on_line, on_line + aside, on_line - aside]).round(1)
-        return spots[~curves.inside(spots, Box(*line[-1], width, LABEL_HEIGHT), _HEAD)]
+        return spots[
+            ~curves.inside(spots, Box(line[-1, 0], line[-1, 1], width, LABEL_HEIGHT), _HEAD)
+        ]
 
     def _claim_spot(self, arrow: Arrow, line: np.ndarray, width: float) -> bool:
         spots = self._spots(arrow, line, width)
@@ -195,61 +222,3 @@ class _Router:
         if box is not None:
             self.labels[arrow] = box
             self.sheet.block(box)
-
-
-def _side_by_side(one: Box, other: Box) -> bool:
-    """Whether an arrow between the two should join their sides, and not a top or a bottom."""
-    return abs(one.y - other.y) < 0.5 * (abs(one.x - other.x) - (one.width + other.width) / 2)
-
-
-def _fan_shapes(boxes: Mapping[str, Box], arrows: list[Arrow]) -> dict[Arrow, int]:
-    """Arrows between a column of variables and one hub meet the column level (see SHAPES)."""
-    shapes = dict.fromkeys(arrows, 0)
-    for spoke in (0, 1):
-        fans = defaultdict(list)
-        for arrow in arrows:
-            hub, end = boxes[arrow[1 - spoke]], boxes[arrow[spoke]]
-            if abs(hub.x - end.x) > (hub.width + end.width) / 2 + 50:
-                fans[arrow[1 - spoke], end.x > hub.x].append(arrow)
-        for fan in fans.values():
-            column = median(boxes[arrow[spoke]].x for arrow in fan)
-            lined_up = [arrow for arrow in fan if abs(boxes[arrow[spoke]].x - column) < 30]
-            if len(lined_up) >= 4:
-                shapes.update(dict.fromkeys(lined_up, 1 + spoke))
-    return shapes
-
-
-def _ports(boxes: Mapping[str, Box], arrows: list[Arrow]) -> dict[Arrow, tuple[Point, Point]]:
-    """The points inside its two boxes that each arrow aims at, spread so heads do not pile up."""
-    faces = defaultdict(list)
-    for arrow in arrows:
-        for name, other in (arrow, arrow[::-1]):
-            here, there = boxes[name], boxes[other]
-            dx, dy = there.x - here.x, there.y - here.y
-            if _side_by_side(here, there):
-                faces[name, "side", math.copysign(1, dx)].append((2 * dy / abs(dx), arrow))
-            else:
-                faces[name, "top", math.copysign(1, dy)].append((dx / max(abs(dy), 1), arrow))
-    ports: dict[tuple[Arrow, str], Point] = {}
-    for (name, face, sign), slopes in faces.items():
-        box = boxes[name]
-        reach = box.width / 2 - 10 if face == "top" else box.height / 2 - 6
-        slopes.sort()
-        wanted = np.clip(
-            [slope * (40 if face == "top" else 20) for slope, _ in slopes], -reach, reach
-        )
-        spread = _spread(wanted, reach, 16 if face == "top" else 11)
-        for offset, (_, arrow) in zip(spread, slopes, strict=True):
-            ports[arrow, name] = (
-                (box.x + offset, box.y + sign * 4)
-                if face == "top"
-                else (box.x + sign * (box.width / 2 - 10), box.y + offset)
-            )
-    return {arrow: (ports[arrow, arrow[0]], ports[arrow, arrow[1]]) for arrow in arrows}
-
-
-def _spread(wanted: np.ndarray, reach: float, gap: float) -> list[float]:
-    """Sorted offsets near `wanted`, within ±reach and `gap` apart as far as that allows."""
-    steps = np.arange(len(wanted)) * min(gap, 2 * reach / max(len(wanted) - 1, 1))
-    starts = isotonic_regression(wanted - steps).x
-    return (starts.clip(-reach, reach - steps[-1]) + steps).tolist()

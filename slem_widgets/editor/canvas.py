@@ -5,10 +5,11 @@ widget. So its graph stays empty in Python, and the controller fills it in the b
 """
 
 from pathlib import Path
+from typing import Any
 
 import anywidget
 import ipycytoscape
-from traitlets import Bool, Dict, List
+from traitlets import Bool, Dict, List, observe
 
 _STATIC = Path(__file__).with_name("static")
 # With no build step, the scripts are joined into one module. Each uses only those before it.
@@ -35,11 +36,18 @@ class Controller(anywidget.AnyWidget):
     scene = Dict().tag(sync=True)
     doing = Dict().tag(sync=True)  # apart from the scene, as it changes on every slider move
     problem = Dict().tag(sync=True)
-    columns = List().tag(sync=True)
+    columns: List[str] = List().tag(sync=True)
     presentation = Bool(False).tag(sync=True)
 
 
-def empty_surface() -> ipycytoscape.CytoscapeWidget:
-    return ipycytoscape.CytoscapeWidget(
-        cytoscape_layout={"name": "preset", "fit": False}, cytoscape_style=[]
-    )
+class Surface(ipycytoscape.CytoscapeWidget):
+    """An empty Cytoscape that neither lays out nor styles anything by itself."""
+
+    def __init__(self) -> None:
+        super().__init__(cytoscape_layout={"name": "preset", "fit": False}, cytoscape_style=[])
+
+    @observe("graph")
+    def _close_replaced_graph(self, change: Any) -> None:
+        # ipycytoscape's constructor makes two Graph widgets and drops the first without closing it.
+        if isinstance(change["old"], ipycytoscape.Graph):
+            change["old"].close()

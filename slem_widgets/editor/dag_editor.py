@@ -9,7 +9,7 @@ from traitlets import Bool
 
 import slem
 from slem_widgets.editor import scene
-from slem_widgets.editor.canvas import Controller, empty_surface
+from slem_widgets.editor.canvas import Controller, Surface
 from slem_widgets.state import ExplorerState
 from slem_widgets.view import View
 
@@ -43,10 +43,11 @@ class DAGEditor(View):
         state = ExplorerState(source, dag, **options) if self._owns_state else source
         super().__init__(state, active=active)
         self._shows_errors = True
+        self._picture: slem.Picture | None = None
         self._controller = Controller()
         self._controller.on_msg(self._on_request)
         self.add_class("slem-editor")
-        self.show(empty_surface(), self._controller)
+        self.show(Surface(), self._controller)
         self.observe(self._on_view_change, "show_paths")
         self.watch("adjusted", self._follow_adjustment)
         self.watch("data", self._draw_columns)
@@ -75,7 +76,8 @@ class DAGEditor(View):
                 self.state.close()
 
     def _draw_scene(self) -> None:
-        self._controller.scene = scene.describe_scene(self.state, self.show_paths)
+        described, self._picture = scene.describe_scene(self.state, self.show_paths, self._picture)
+        self._controller.scene = described
 
     def _draw_doing(self) -> None:
         self._controller.doing = scene.describe_doing(self.state)

@@ -48,13 +48,22 @@ def find_paths(state: ExplorerState) -> Paths:
     return Paths(adjusted, arrows, slem.roles(*question))
 
 
-def describe_scene(state: ExplorerState, show_paths: bool) -> dict[str, Any]:
+def describe_scene(
+    state: ExplorerState, show_paths: bool, previous: slem.Picture | None
+) -> tuple[dict[str, Any], slem.Picture]:
+    """The scene, and the picture to hand back as `previous` for the next one."""
     dag = state.dag
     looks = {} if state.snapshot is None else slem.arrow_looks(state.snapshot.path_effects)
+    hidden = slem.latents(dag)
+    for arrow in dag.edges:
+        if hidden.intersection(arrow):  # its dashed box already says why there is no number
+            looks[arrow] = slem.ArrowLook(
+                detail="unmeasured, so it has no number", identified=False
+            )
     suggested = _still_possible(dag, state.suggestions)
     routed = state.document.marked_dag()
     routed.add_edges_from(suggested)
-    picture = slem.arrange(routed, {arrow: look.label for arrow, look in looks.items()})
+    picture = slem.arrange(routed, {arrow: look.label for arrow, look in looks.items()}, previous)
     paths = find_paths(state) if show_paths else Paths()
     lit = {tuple(arrow) for arrow in state.highlight}
     arrows = []
@@ -73,7 +82,7 @@ def describe_scene(state: ExplorerState, show_paths: bool) -> dict[str, Any]:
             classes = [*classes, "lit" if arrow in lit else "unlit"]
         shown = {"label": label, "detail": detail, "width": width, "classes": classes}
         arrows.append(_route(picture, arrow) | shown)
-    return {
+    described = {
         "variables": [_variable(state, name, picture, paths) for name in slem.causal_order(dag)],
         "arrows": arrows,
         "suggestions": [_route(picture, arrow) for arrow in suggested],
@@ -82,6 +91,7 @@ def describe_scene(state: ExplorerState, show_paths: bool) -> dict[str, Any]:
         "can_undo": state.can_undo,
         "can_redo": state.can_redo,
     }
+    return described, picture
 
 
 def describe_doing(state: ExplorerState) -> dict[str, Any]:

@@ -73,7 +73,7 @@ class Footer {
     // Controls are rebuilt only when they differ, so that an open list stays open.
     const { id, type, kind, classes } = chosen ?? {};
     const own = type === "variable" ? [id, kind, classes] : (id ?? legend);
-    const wanted = JSON.stringify([own, scene.paths, scene.asked]);
+    const wanted = JSON.stringify([own, scene.paths, scene.asked, this.hasSeveral()]);
     if (wanted !== this.built) {
       const focused = [...this.actions.querySelectorAll("*")].indexOf(document.activeElement);
       this.built = wanted;
@@ -88,13 +88,18 @@ class Footer {
     this.message.dataset.tone = tone ?? "";
   }
 
+  hasSeveral() {
+    return this.editor.scene.arrows.some(({ label }) => label.endsWith("…"));
+  }
+
   legend(parts) {
     const { paths, asked } = this.editor.scene;
     const entries = parts.map((part) =>
       element("span", {}, element("i", { class: `slem-key ${part}` }), LEGEND[part]),
     );
     if (paths) entries.push(asked ? "✓ adjusted for" : "Choose a treatment and an outcome first.");
-    else if (parts.length) entries.push("Numbers are direct effects; thicker is stronger.");
+    else if (parts.length) entries.push("Direct effects; thicker is stronger.");
+    if (!paths && this.hasSeveral()) entries.push(element("span", {}, "… largest of several"));
     return entries;
   }
 
@@ -133,7 +138,7 @@ class Footer {
     if (chosen?.type === "variable") {
       return [`${this.describe(chosen)} Pick another variable to draw an arrow to it.`];
     }
-    if (chosen) return [this.describe(chosen)];
+    if (chosen) return [this.describe(chosen), "whole"];
     if (keyboard) return [KEYS, "hint"];
     if (!scene.variables.length) return ["Add columns from the list to start the graph.", "hint"];
     return hinting ? [GESTURES, "hint"] : [""];

@@ -22,7 +22,9 @@ function listenToKeys(editor) {
       const { x, y } = stage.cy.getElementById(current.id).position();
       editor.move(current, { x: x + across * NUDGE_DISTANCE, y: y + down * NUDGE_DISTANCE });
     } else if (across) {
-      step(stage.all("variable"), base, across);
+      const left = !current && stage.items.get(base?.id); // an edit has let go of it
+      if (left) editor.point(left);
+      else step(stage.all("variable"), base, across);
     } else {
       const arrows = [...stage.all("arrow"), ...stage.all("suggestion")];
       const own = arrows.filter(({ source, target }) => [source, target].includes(base?.id));

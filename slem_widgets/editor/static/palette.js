@@ -65,7 +65,7 @@ class Palette {
     const drawn = matching(stage.all("variable").map(({ id }) => id));
     this.addAll.textContent = `Add all ${this.unused.length}`;
     this.addAll.hidden = this.unused.length < 2 || this.unused.length > MOST_ADDED_AT_ONCE;
-    this.unmeasured.textContent = typed ? `+ Unmeasured “${typed}”` : "+ Unmeasured variable";
+    this.unmeasured.textContent = typed ? `+ Unmeasured “${typed}”` : "+ Unmeasured";
     const wanted = JSON.stringify([this.unused, drawn]);
     if (wanted === this.built) return;
     this.built = wanted;
