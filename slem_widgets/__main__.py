@@ -3,7 +3,6 @@
 import argparse
 import importlib.util
 import json
-import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -79,12 +78,15 @@ def serve_classroom(options: argparse.Namespace) -> None:
         raise OSError('the classroom needs Voilà: pip install "slem-widgets[classroom]"')
     from voila.app import Voila
 
-    # Voilà can serve files that lie beside the notebook, so it gets a folder with nothing else.
+    if options.notebook and not (
+        options.notebook.is_file() and options.notebook.suffix == ".ipynb"
+    ):
+        raise OSError(f"{options.notebook} is not a notebook. Name an .ipynb file, or none.")
+    # Voilà also serves the pictures beside a notebook, so ours gets a folder to itself.
     with tempfile.TemporaryDirectory(prefix="slem-classroom-") as folder:
-        notebook = Path(folder, "classroom.ipynb")
-        if options.notebook:
-            shutil.copyfile(options.notebook, notebook)
-        else:
+        notebook = options.notebook
+        if notebook is None:
+            notebook = Path(folder, "classroom.ipynb")
             notebook.write_text(json.dumps(_notebook(options)), encoding="utf-8")
         Voila.launch_instance([str(notebook), *voila_arguments(options)])
 
@@ -109,7 +111,7 @@ def voila_arguments(options: argparse.Namespace) -> list[str]:
 def _notebook(options: argparse.Namespace) -> dict:
     settings = f"challenge={options.challenge or None}, presentation={options.presentation}"
     code = f"from slem_widgets import Classroom\n\nClassroom({settings})"
-    cell = {"cell_type": "code", "execution_count": None, "outputs": [], "source": code}
+    cell: dict = {"cell_type": "code", "execution_count": None, "outputs": [], "source": code}
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return {
         "cells": [{**cell, "id": "classroom", "metadata": {}}],

@@ -41,3 +41,8 @@ def test_a_bad_port_is_refused(capsys):
     with pytest.raises(SystemExit):
         main(["classroom", "--port", "99999"])
     assert "1 to 65535" in capsys.readouterr().err
+
+
+def test_a_missing_notebook_is_reported(tmp_path, capsys):
+    assert main(["classroom", str(tmp_path / "week1.ipynb")]) == 1
+    assert "week1.ipynb is not a notebook" in capsys.readouterr().err

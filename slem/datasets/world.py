@@ -20,12 +20,16 @@ RAREST_SELECTION = 0.001
 
 
 class Parameter(NamedTuple):
-    """A number that a world's functions may ask for by name, and the range of its slider."""
+    """A number that a world's functions may ask for by name, and the range of its slider.
+
+    A `secret` one would give the answer away, so its slider waits until the truth is revealed.
+    """
 
     value: float
     low: float
     high: float
     label: str = ""
+    secret: bool = False
 
 
 class World:
@@ -234,4 +238,5 @@ def _parameter(name: str, given: Parameter | float) -> Parameter:
             f"The parameter {name!r} is {value:g}, with a range from {low:g} to {high:g}. "
             "Write Parameter(value, low, high), with the value inside the range."
         )
-    return Parameter(value, low, high, given.label or name.replace("_", " ").capitalize())
+    label = given.label or name.replace("_", " ").capitalize()
+    return Parameter(value, low, high, label, given.secret)

@@ -12,7 +12,7 @@ from slem.scenarios.scenario import Scenario
 def collider() -> Scenario:
     world = World(
         referral=Parameter(1, 0, 2, "Pain's pull on physio"),
-        effect=Parameter(4, -5, 10, "Pain added by running"),
+        effect=Parameter(4, -5, 10, "Pain added by running", secret=True),
     )
 
     @world.variable("Running club", levels=NO_YES)
@@ -37,7 +37,7 @@ def collider() -> Scenario:
         story="Places in a running club are given out by ballot, and knee pain is scored that "
         "summer. In the year after, people book physiotherapy if their knees hurt, and members "
         "book more because theirs is free. What does joining do to knee pain?",
-        task="Adjust for Physio, and watch the estimate change sign.",
+        task="Press Paths above the graph, click Physio, and tick 'Adjust for'.",
         lesson="Physio is a common effect. Among people with equal hours of it, non-members must "
         "have worse knees, so adjusting makes running look protective. Leave colliders alone.",
     )
@@ -46,7 +46,7 @@ def collider() -> Scenario:
 def selection() -> Scenario:
     world = World(
         dropout=Parameter(1, 0, 2, "Stress's push to drop out"),
-        effect=Parameter(10, -20, 40, "Minutes from the course"),
+        effect=Parameter(10, -20, 40, "Minutes from the course", secret=True),
     )
 
     @world.variable("Stress", unit="points")
@@ -83,7 +83,7 @@ def selection() -> Scenario:
 def mediator() -> Scenario:
     world = World(
         salt_cut=Parameter(3, 0, 5, "Grams of salt cut"),
-        direct=Parameter(-1, -6, 6, "Effect by other routes"),
+        direct=Parameter(-1, -6, 6, "Effect by other routes", secret=True),
     )
 
     @world.variable("Cooking class", levels=NO_YES)
@@ -108,7 +108,7 @@ def mediator() -> Scenario:
         story="A clinic invites a random half of its patients to a cooking class. They learn to "
         "use less salt, a known cause of high blood pressure, and they walk there too. An "
         "analyst who controls for salt finds almost no benefit. What is the class's total effect?",
-        task="Adjust for Salt, and compare what is left with the direct effect.",
+        task="Press Paths above the graph, click Salt, and tick 'Adjust for'. What is left?",
         lesson="Salt is how the class works. Holding it fixed removes most of the effect you "
         "set out to measure. For a total effect, do not adjust for a mediator.",
     )
@@ -117,7 +117,7 @@ def mediator() -> Scenario:
 def m_bias() -> Scenario:
     world = World(
         link=Parameter(1, 0, 1.5, "Schooling's pull on visits"),
-        effect=Parameter(2, -5, 10, "Points from the choir"),
+        effect=Parameter(2, -5, 10, "Points from the choir", secret=True),
     )
 
     @world.variable("Sociability", latent=True)
@@ -128,7 +128,7 @@ def m_bias() -> Scenario:
     def schooling(draw):
         return draw.normal()
 
-    @world.variable("Museum visits", unit="a year")
+    @world.variable("Museum visits", unit="number a year")
     def visits(draw, sociability, schooling, link):
         return np.maximum(np.round(draw.normal(12 + 3 * sociability + 3 * link * schooling)), 0)
 
@@ -150,7 +150,7 @@ def m_bias() -> Scenario:
         story="Does joining a choir help pensioners' memory? Sociable people join choirs and go "
         "to museums. Well-schooled people go to museums and remember more. Neither trait was "
         "recorded, but museum visits were, before anyone joined. The visits change nothing.",
-        task="Adjust for Museum visits, which came first and goes with both choir and memory.",
+        task="Press Paths above the graph, click Museum visits, and tick 'Adjust for'.",
         lesson="Being measured before the treatment does not make a variable safe. Museum visits "
         "is a collider between two hidden causes, and adjusting for it joins them up.",
     )

@@ -13,7 +13,7 @@ NO_YES = ("no", "yes")
 def confounding() -> Scenario:
     world = World(
         confounding=Parameter(1, 0, 2, "Income's pull on tutoring"),
-        effect=Parameter(3, -5, 10, "Points from tutoring"),
+        effect=Parameter(3, -5, 10, "Points from tutoring", secret=True),
     )
 
     @world.variable("Family income", unit="thousands a year")
@@ -46,7 +46,7 @@ def confounding() -> Scenario:
 def simpsons_paradox() -> Scenario:
     world = World(
         confounding=Parameter(0.6, 0, 0.8, "How strictly cases are sorted"),
-        effect=Parameter(0.12, -0.1, 0.2, "Benefit of the specialist unit"),
+        effect=Parameter(0.12, -0.1, 0.2, "Benefit of the specialist unit", secret=True),
     )
 
     @world.variable("Burn", levels=("mild", "severe"))
@@ -81,7 +81,7 @@ def simpsons_paradox() -> Scenario:
 def nonlinear_confounding() -> Scenario:
     world = World(
         bend=Parameter(1, 0, 2, "Harm from extreme weather"),
-        effect=Parameter(-4, -10, 5, "Calls added by an alert"),
+        effect=Parameter(-4, -10, 5, "Calls added by an alert", secret=True),
     )
 
     @world.variable("Temperature", unit="°C")
@@ -92,7 +92,7 @@ def nonlinear_confounding() -> Scenario:
     def alert(draw, temperature):
         return draw.logistic(-1.2 + 3 * ((temperature - 14) / 20) ** 2)
 
-    @world.variable("Ambulance calls", unit="a day")
+    @world.variable("Ambulance calls", unit="number a day")
     def calls(draw, temperature, alert, bend, effect):
         return draw.normal(80 + bend * 30 * ((temperature - 14) / 20) ** 2 + effect * alert, 5)
 
@@ -115,7 +115,7 @@ def nonlinear_confounding() -> Scenario:
 def unmeasured_confounder() -> Scenario:
     world = World(
         confounding=Parameter(1, 0, 2, "Pull of health-mindedness"),
-        effect=Parameter(0, -5, 5, "Points from the supplement"),
+        effect=Parameter(0, -5, 5, "Points from the supplement", secret=True),
     )
 
     @world.variable("Age", unit="years")
@@ -153,7 +153,7 @@ def unmeasured_confounder() -> Scenario:
 def poor_overlap() -> Scenario:
     world = World(
         strictness=Parameter(6, 0, 10, "How strictly surgeons choose"),
-        effect=Parameter(40, 0, 80, "Metres gained, on average"),
+        effect=Parameter(40, 0, 80, "Metres gained, on average", secret=True),
     )
 
     @world.variable("Frailty", unit="points")
@@ -181,7 +181,7 @@ def poor_overlap() -> Scenario:
         story="Surgeons replace the hips of nearly all robust patients and almost no frail ones. "
         "Frailty also limits how far anyone can walk a year later. A health board asks what "
         "would happen if everybody on the waiting list had the operation.",
-        task="Look at the overlap, then slide the surgeons' strictness down to 1.",
+        task="Open the Overlap tab, then slide the surgeons' strictness down to 1.",
         lesson="The DAG is right and the confounder is measured, but the data hold no frail "
         "patient who had surgery. What it would do to them is a guess, and the result says so.",
     )

@@ -8,13 +8,14 @@ below are what those correlations imply for each DAG.
 # mypy: allow-untyped-defs
 
 from math import sqrt
+from typing import Any
 
 from slem.datasets import World
 from slem.scenarios.scenario import Scenario
 
-OVERTIME = {"name": "Overtime", "unit": "hours a month"}
-SLEEP_TROUBLE = {"name": "Sleep trouble", "unit": "points"}
-EXHAUSTION = {"name": "Exhaustion", "unit": "points"}
+OVERTIME: dict[str, Any] = {"name": "Overtime", "unit": "hours a month"}
+SLEEP_TROUBLE: dict[str, Any] = {"name": "Sleep trouble", "unit": "points"}
+EXHAUSTION: dict[str, Any] = {"name": "Exhaustion", "unit": "points"}
 
 
 def quartet() -> list[Scenario]:

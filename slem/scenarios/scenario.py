@@ -9,8 +9,8 @@ import pandas as pd
 
 from slem.dag_learner import DAGLearner
 from slem.datasets import Truth, World
-from slem.errors import NotIdentifiedError, SlemError, suggestion
-from slem.graph.adjustment import best_adjustment_set
+from slem.errors import SlemError, suggestion
+from slem.estimation.estimate import Estimate
 from slem.graph.dag import DagLike, as_dag, latents, require_question
 from slem.scenarios.feedback import Feedback, compare_dags
 
@@ -78,28 +78,19 @@ class Scenario:
         dag: DagLike | None = None,
         adjust: Collection[str] | None = None,
         **learner_options: Any,
-    ) -> Any:
+    ) -> Estimate:
         """The `Estimate` that a DAG leads to; by default the true DAG. Selection is allowed for."""
         graph = self.dag if dag is None else as_dag(dag)
-        question = (self.treatment, self.outcome)
-        if selection := self.world.selection.intersection(graph).difference(question):
-            if adjust is None:
-                adjust = best_adjustment_set(graph, *question, including=selection)
-            if adjust is None:
-                raise NotIdentifiedError(
-                    f"The effect is not identified: the sample was selected on "
-                    f"{' and '.join(map(repr, sorted(selection)))}, and no adjustment undoes that."
-                )
-            adjust = {*adjust, *selection}
-        return DAGLearner(graph, **learner_options).fit(data).effect(*question, adjust=adjust)
+        nx.set_node_attributes(graph, dict.fromkeys(self.world.selection, True), "selected")
+        learner = DAGLearner(graph, **learner_options).fit(data)
+        return learner.effect(self.treatment, self.outcome, adjust=adjust)
 
-    def naive_estimate(self, data: pd.DataFrame) -> Any:
+    def naive_estimate(self, data: pd.DataFrame) -> Estimate:
         """The `Estimate` from a linear regression on the treatment and the `naive` variables."""
         learner = DAGLearner(self.dag, baseline=True).fit(data)
-        adjust = {*self.naive, *self.world.selection} - {self.treatment, self.outcome}
-        return learner.effect(self.treatment, self.outcome, adjust=adjust, method="linear")
+        return learner.effect(self.treatment, self.outcome, adjust=self.naive, method="linear")
 
-    def experiment(self, rows: int | None = None, seed: int = 0) -> Any:
+    def experiment(self, rows: int | None = None, seed: int = 0) -> Estimate:
         """The `Estimate` from a randomised trial among the same kind of individuals."""
         trial = self.world.experiment(self.treatment, self.rows if rows is None else rows, seed)
         learner = DAGLearner([(self.treatment, self.outcome)], baseline=True).fit(trial)

@@ -12,7 +12,7 @@ from slem.scenarios.scenario import Scenario
 def moderation() -> Scenario:
     world = World(
         moderation=Parameter(1, 0, 2, "How much rain matters to it"),
-        effect=Parameter(0, -1, 1, "Tonnes added, on average"),
+        effect=Parameter(0, -1, 1, "Tonnes added, on average", secret=True),
     )
 
     @world.variable("Rainfall", unit="mm a year")

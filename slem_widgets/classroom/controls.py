@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import ceil, log10
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 
 from slem_widgets.classroom.model import ScenarioState
+from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.style import escape
 from slem_widgets.view import View, set_class
 
@@ -26,7 +28,7 @@ class ScenarioView(View):
         self.scenario = scenario
 
     def follow(self, draw: Callable[[], None], names: str = "") -> None:
-        self.scenario.observe(lambda _: self.comm and draw(), "batch")
+        self.scenario.observe(lambda _: draw() if self.comm else None, "batch")
         self.watch(names, draw)
 
 
@@ -47,11 +49,14 @@ class ScenarioControls(ScenarioView):
         buttons = [self.size, self.new_sample, self.experiment, self.reveal]
         self.own(self.commit)
         if scenario.challenge:
-            buttons.append(self.commit)
+            buttons.insert(0, self.commit)
         self.sliders: dict[str, widgets.FloatSlider] = {}
         self._dials = widgets.Box().add_class("slem-dials")
         side = widgets.VBox([widgets.Box(buttons).add_class("slem-actions"), self._dials])
-        self.show(widgets.Box([self.story, side.add_class("slem-world")]).add_class("slem-brief"))
+        self.show(
+            widgets.Box([self.story, side.add_class("slem-world")]).add_class("slem-brief"),
+            AccessibleNames(),
+        )
         self.follow(self._draw_controls)
 
     def _draw_controls(self) -> None:
@@ -70,26 +75,29 @@ class ScenarioControls(ScenarioView):
         self.commit.description = "Commit" if scenario.locked else "Commit again"
         # The sliders' labels name true arrows, so they do not reach the page during a challenge.
         if not scenario.locked:
-            for name, parameter in scenario.definition.world.parameters.items():
-                self._draw_slider(name, parameter)
-            self._dials.children = list(self.sliders.values())
+            self._dials.children = [
+                self._slider(name, parameter)
+                for name, parameter in scenario.definition.world.parameters.items()
+                if scenario.revealed or not parameter.secret
+            ]
 
-    def _draw_slider(self, name: str, parameter: Any) -> None:
+    def _slider(self, name: str, parameter: Any) -> widgets.FloatSlider:
         if name not in self.sliders:
             span = parameter.high - parameter.low
             step = next((s for s in (1, 0.1, 0.01, 0.001) if span / s >= 15), span / 20)
             self.sliders[name] = widgets.FloatSlider(
                 description=parameter.label.replace("$", "＄"),  # a label's $…$ is typeset
                 step=step,
-                readout_format=".3~g",
+                readout_format=f".{max(0, ceil(-log10(step)))}f",
                 continuous_update=False,
             )
-            self.on_input(self.sliders[name], partial(self._set_parameter, name))
+            self.on_input(self.own(self.sliders[name]), partial(self._set_parameter, name))
         slider = self.sliders[name]
         with slider.hold_trait_notifications():
             slider.min = min(parameter.low, parameter.value)
             slider.max = max(parameter.high, parameter.value)
             slider.value = parameter.value
+        return slider
 
     def _set_parameter(self, name: str, value: float) -> None:
         self.scenario.parameters = {**self.scenario.parameters, name: value}
@@ -98,6 +106,8 @@ class ScenarioControls(ScenarioView):
         scenario, told = self.scenario, self.scenario.definition
         equations = sorted(told.world.equations.items())
         units = [f"{name}: {e.unit}" for name, e in equations if e.unit and not e.latent]
+        if told.naive and not scenario.locked:
+            units.append(f"the naive analysis adjusts for {' and '.join(told.naive)}")
         if scenario.locked:
             lead, advice = "Challenge", CHALLENGE
         else:

@@ -5,7 +5,7 @@ import networkx as nx
 
 import slem
 from slem_widgets.classroom.controls import ScenarioView
-from slem_widgets.classroom.model import ScenarioState
+from slem_widgets.classroom.model import ScenarioState, true_dag
 from slem_widgets.style import escape
 
 PREVIEW_ROWS = 8
@@ -45,7 +45,7 @@ class ChallengePanel(ScenarioView):
 
     def _true_picture(self) -> str:
         """In the student's own layout where it holds every variable, to compare at a glance."""
-        true = self.scenario.definition.dag
+        true = true_dag(self.scenario.definition)
         if set(true) <= set(self.state.dag):
             nx.set_node_attributes(true, dict(self.state.dag.nodes(data="pos")), "pos")
         return slem.to_svg(true, title="The true DAG")

@@ -28,18 +28,25 @@ def opening_arguments(
         return data, dag, *question
     treatment, outcome, moderator = question
     treatment, outcome = treatment or data.treatment, outcome or data.outcome
-    dag = _opening_dag(data, challenge) if dag is None else slem.as_dag(dag)
+    if dag is None:
+        dag = _blank_dag(data) if challenge else true_dag(data)
+    dag = slem.as_dag(dag)
     nx.set_node_attributes(dag, dict.fromkeys(data.world.selection, True), "selected")
     if moderator is None and data.moderator in set(dag) - {treatment, outcome}:
         moderator = data.moderator
     return data.sample(), dag, treatment, outcome, moderator
 
 
-def _opening_dag(scenario: Scenario, challenge: bool) -> nx.DiGraph:
-    """The true DAG or, for a challenge, the measured variables in places that say nothing."""
+def true_dag(scenario: Scenario) -> nx.DiGraph:
+    """With the question marked, so that the layout draws the textbook shapes."""
     dag = scenario.dag
-    if not challenge:
-        return dag
+    dag.nodes[scenario.treatment]["exposure"] = dag.nodes[scenario.outcome]["outcome"] = True
+    return dag
+
+
+def _blank_dag(scenario: Scenario) -> nx.DiGraph:
+    """The measured variables, in places that say nothing about the arrows."""
+    dag = scenario.dag
     others = sorted(set(dag) - slem.latents(dag) - {scenario.treatment, scenario.outcome})
     blank = nx.DiGraph()
     blank.add_node(scenario.treatment, pos=(0, 200))

@@ -10,10 +10,11 @@ from slem import format_number
 from slem_widgets import style
 from slem_widgets.classroom.controls import ScenarioView
 from slem_widgets.classroom.model import ScenarioState
+from slem_widgets.panels.help import term
 from slem_widgets.view import set_class
 
 BATCH = 20
-WIDTH, LEFT, RIGHT, TOP, ROW, DOT = 960, 150, 680, 20, 46, 7
+WIDTH, LEFT, RIGHT, TOP, ROW, DOT = 440, 8, 432, 14, 40, 6
 COLOURS = {"naive": style.ORANGE, "yours": style.BLUE, "experiment": style.PURPLE}
 
 
@@ -25,8 +26,8 @@ class PilePlot(ScenarioView):
         self.picture = widgets.HTML().add_class("slem-pile")
         self._truth: tuple[object, float | None] = (None, None)
         self.on_click(self.more, self._start_or_stop)
-        self.show(widgets.Box([self.more, self.caption]).add_class("slem-actions"), self.picture)
-        scenario.repeats.observe(lambda _: self.comm and self._draw_pile(), "changes")
+        self.show(widgets.Box([self.caption, self.more]).add_class("slem-pile-bar"), self.picture)
+        scenario.repeats.observe(lambda _: self._draw_pile() if self.comm else None, "changes")
         self.follow(self._draw_pile, "truth")
 
     @property
@@ -47,11 +48,10 @@ class PilePlot(ScenarioView):
             return
         self.more.description = "Stop" if self._running else f"Draw {BATCH} more samples"
         self.caption.value = (
-            f"<b>Repeated samples: {len(table)}</b> of {scenario.rows:,} rows. "
-            '<span class="slem-note">A wide pile is variance, which more rows shrink. '
-            "A pile beside the truth is bias, which they do not.</span>"
+            f"<b>Repeated samples: {len(table)}</b> "
+            f'<span class="slem-note">{term("bias or variance", "bias or variance?")}</span>'
         )
-        labels = {"naive": "Naive (linear)" if asked.naive else "Unadjusted", "yours": "Your DAG"}
+        labels = {"naive": "Naive" if asked.naive else "Unadjusted", "yours": "Your DAG"}
         if self.state.adjusted is not None:
             labels["yours"] = "Your adjustment"
         if scenario.experiment:
@@ -78,16 +78,19 @@ def draw_piles(table: pd.DataFrame, labels: dict[str, str], truth: float | None)
 
     parts, spoken = [], []
     for tick in _ticks(low, high):
-        parts.append(f'<path class="slem-rule" d="M{x(tick)} {TOP}V{bottom + 4}"/>')
-        parts.append(_text(x(tick), bottom + 18, f"{tick:g}", "middle"))
+        parts.append(f'<path class="slem-rule" d="M{x(tick)} {bottom}v4"/>')
+        parts.append(_text(x(tick), bottom + 16, f"{tick:g}", "middle"))
     for row, (name, label) in enumerate(labels.items(), start=1):
         base, values = TOP + ROW * row, table[name].dropna()
         summary = _summary(values, len(table), truth)
         spoken.append(f"{label}: {summary}")
         parts.append(f'<path class="slem-rule" d="M{LEFT} {base}H{RIGHT}"/>')
-        parts += [_text(LEFT - 10, base - 6, label, "end"), _text(RIGHT + 10, base - 6, summary)]
+        parts += [
+            _text(LEFT, base - ROW + 14, label),
+            _text(RIGHT, base - ROW + 14, summary, "end"),
+        ]
         stacks = Counter(round(x(value) / DOT) * DOT for value in values)
-        rise = min(DOT, (ROW - DOT - 2) / max(stacks.values(), default=1))
+        rise = min(DOT, (ROW - DOT - 12) / max(stacks.values(), default=1))
         parts += [
             f'<circle cx="{at}" cy="{base - DOT / 2 - rise * level:.1f}" r="{DOT / 2}" '
             f'fill="{COLOURS[name]}"/>'
@@ -96,10 +99,10 @@ def draw_piles(table: pd.DataFrame, labels: dict[str, str], truth: float | None)
         ]
     if truth is not None:
         line = f'd="M{x(truth)} {TOP - 2}V{bottom}" stroke="{style.TRUTH}"'
-        parts.append(f'<path {line} stroke-width="2" stroke-dasharray="2 3"/>')
-        parts.append(_text(x(truth), TOP - 6, f"truth {format_number(truth)}", "middle"))
+        parts.insert(0, f'<path {line} stroke-width="2" stroke-dasharray="2 3"/>')
+        parts.append(_text(x(truth), TOP - 4, f"truth {format_number(truth)}", "middle"))
     return (
-        f'<svg viewBox="0 0 {WIDTH} {bottom + 26}" role="img" '
+        f'<svg viewBox="0 0 {WIDTH} {bottom + 20}" role="img" '
         f'aria-label="Estimates from repeated samples. {". ".join(spoken)}">{"".join(parts)}</svg>'
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 from traitlets import HasTraits, Int
@@ -66,13 +67,14 @@ class Repeats(HasTraits):
 
     def _continue(self) -> None:
         state = self.state
-        state.cancel("repeats")
         if self._scenario and self.waiting and not state.stale:
             seed = self.waiting[0]
             work = partial(
                 _analyse, self._scenario, state.snapshot.learner, state.adjusted, self._rows, seed
             )
             state.compute("repeats", work, partial(self._add, seed), Priority.BAND)
+        else:
+            state.cancel("repeats")
         self.changes += 1
 
     def _add(self, seed: int, estimates: list[float]) -> None:
@@ -87,9 +89,13 @@ def _analyse(scenario: Scenario, learner: Any, adjusted: Any, rows: int, seed: i
     data = scenario.sample(rows, seed)
 
     def yours() -> Any:
-        on_screen = data.equals(learner.data_)
-        fitted = learner if on_screen else slem.DAGLearner(**learner.get_params()).fit(data)
-        return fitted.effect(scenario.treatment, scenario.outcome, adjust=adjusted)
+        question = (scenario.treatment, scenario.outcome)
+        on_screen = learner.effect(*question, adjust=adjusted)
+        if data.equals(learner.data_) or on_screen.method == "zero by assumption":
+            return on_screen
+        # Given the adjustment set, an effect needs no model of any arrow, so none is fitted.
+        options = learner.get_params() | {"dag": nx.create_empty_copy(learner.dag)}
+        return slem.DAGLearner(**options).fit(data).effect(*question, adjust=on_screen.adjusted_for)
 
     naive, trial = partial(scenario.naive_estimate, data), partial(scenario.experiment, rows, seed)
     return [_number(analysis) for analysis in (naive, yours, trial)]

@@ -15,6 +15,13 @@ function annotate(view) {
       button.setAttribute("aria-pressed", button.classList.contains("mod-active"));
     }
   }
+  for (const dial of view.querySelectorAll(".slem-dials .widget-slider")) {
+    const name = dial.querySelector("label")?.textContent;
+    dial.querySelector(".noUi-handle")?.setAttribute("aria-label", name);
+  }
+  for (const button of view.querySelectorAll(".slem-actions .widget-toggle-button")) {
+    button.setAttribute("aria-pressed", button.classList.contains("mod-active"));
+  }
   for (const region of view.querySelectorAll(".slem-live .widget-html-content")) {
     region.setAttribute("aria-live", "polite");
   }

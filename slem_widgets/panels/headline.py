@@ -10,7 +10,7 @@ from slem import NotIdentifiedError, SlemError
 from slem_widgets.document import Document
 from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.panels.forest import Row, forest
-from slem_widgets.panels.help import term
+from slem_widgets.panels.help import GLOSSARY, term
 from slem_widgets.panels.wording import amount, effect_sentence, unit
 from slem_widgets.snapshot import Snapshot
 from slem_widgets.state import explain
@@ -85,7 +85,8 @@ class Headline(View):
             rows = [Row.of(label, "biased" if estimate.biased else "answer", estimate), *rows]
             notes = list(estimate.notes)
         for name, other in state.comparisons.items():
-            rows.append(Row.of(escape(name), "comparison", other))
+            label = term(name.lower(), name) if name.lower() in GLOSSARY else escape(name)
+            rows.append(Row.of(label, "comparison", other))
         for row in rows:
             if row.kind == "truth":
                 size = amount(row.value, outcome) + unit(outcome)
