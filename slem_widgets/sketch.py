@@ -62,5 +62,6 @@ class Sketch(View):
     def _write_text(self) -> None:
         self._text.value = (
             "<details><summary>This drawing as DAGitty text. For estimates, name a data frame: "
-            f"<code>%%dag data</code></summary><pre>{escape(slem.to_dagitty(self.dag))}</pre></details>"
+            "<code>%%dag data</code></summary>"
+            f"<pre>{escape(slem.to_dagitty(self.dag))}</pre></details>"
         )

@@ -70,14 +70,14 @@ def test_the_code_gives_the_numbers_on_screen(explorer, data):
 
 
 def test_the_code_keeps_a_wrong_adjustment_and_soft_interventions(explorer, data):
-    def halved(row):
-        return row[M] / 2
+    def rule(row):
+        return TREATED if row[Z] > 0 else "no"
 
     explorer.adjusted = {M}
-    explorer.interventions = {X: {"no": 0.3, TREATED: 0.7}, Z: stats.norm(0, 0.5), M: halved}
+    explorer.interventions = {X: rule, Z: stats.norm(0, 0.5)}
     code = explorer.to_code()
     assert "define my_function_1" in code
-    names, _ = run(code, data, my_function_1=halved)
+    names, _ = run(code, data, my_function_1=rule)
     assert names["estimate"].biased and names["estimate"].estimate == explorer.estimate.estimate
     pd.testing.assert_frame_equal(names["result"], explorer.result)
 

@@ -4,6 +4,7 @@ import ipywidgets
 import numpy as np
 import pandas as pd
 import pytest
+from ipywidgets.widgets.widget import _instances as live_widgets
 
 import slem
 import slem.datasets
@@ -88,7 +89,8 @@ def test_every_type_of_variable_is_drawn_inside_the_axes(opened, treatment, by, 
 def test_a_slider_move_sends_only_the_marker_and_the_distribution(opened, monkeypatch):
     state = opened(confounded(), DAG, "X", "Y", "Z")
     effect, _, distribution, _ = [plot(state) for plot in PLOTS]
-    state.interventions = {"X": 0.1}
+    for value in (0.3, 0.1):  # the distribution's axis grows to fit, and then stays
+        state.interventions = {"X": value}
     state.wait()
     sent = []
     monkeypatch.setattr(ipywidgets.Widget, "_send", lambda widget, *_, **__: sent.append(widget))
@@ -104,7 +106,7 @@ def test_an_edit_fades_the_plot_and_drops_its_band_at_once(opened):
     state = opened(confounded(), DAG, "X", "Y", "Z")
     plot = EffectPlot(state)
     state.wait()
-    marks, widgets = list(plot.figure.marks), len(ipywidgets.Widget.widgets)
+    marks, widgets = list(plot.figure.marks), len(live_widgets)
     assert len(plot.marks["band"].x)
     with state.by_mouse(), state.guard():  # the guard holds the refit's results back
         state.remove_arrow("Z", "Y")
@@ -112,7 +114,7 @@ def test_an_edit_fades_the_plot_and_drops_its_band_at_once(opened):
     state.wait()
     assert len(plot.marks["band"].x) and "slem-stale" not in plot._dom_classes
     assert slope(plot.marks["estimate"]) == pytest.approx(3.5, abs=0.25)
-    assert plot.figure.marks == marks and len(ipywidgets.Widget.widgets) == widgets
+    assert plot.figure.marks == marks and len(live_widgets) == widgets
 
 
 def test_python_does_not_wait_for_the_band(opened):
@@ -166,7 +168,9 @@ def test_what_is_not_identified_is_not_drawn(opened):
     effect, distribution = EffectPlot(state), DistributionPlot(state)
     state.interventions = {"X": 1.0}
     state.change(dag="dag { U [latent] U -> X U -> Y X -> Y }")
-    assert all(len(mark.x) == 0 for mark in effect.marks.values())
+    state.wait()
+    drawn = {name for name, mark in effect.marks.items() if len(mark.x)}
+    assert drawn == {"data", "observed", "observed points"}
     assert "X ← U → Y" in effect.chart.note and "X ← U → Y" in distribution.chart.note
     assert list(distribution.chart.layers) == ["data"] and state.error == ""
 
@@ -210,10 +214,10 @@ def test_mediation_lights_the_chosen_paths_only_while_it_is_shown(opened):
 
 def test_closing_frees_every_widget(opened):
     state = opened(confounded(200), DAG, "X", "Y", "Z")
-    before = set(ipywidgets.Widget.widgets)
+    before = set(live_widgets)
     for view in (*PLOTS, MediationPanel):
         view(state).close()
-    assert set(ipywidgets.Widget.widgets) == before
+    assert set(live_widgets) == before
 
 
 @pytest.mark.parametrize(

@@ -114,12 +114,14 @@ class _Writer:
             return
         yield f"interventions = {self._literal(self._document.interventions)}"
         yield f"after = learner.simulate({self._data}, interventions)"
-        yield f"before = learner.simulate({self._data}, dict.fromkeys(interventions, slem.Shift(0)))"
+        yield "as_observed = dict.fromkeys(interventions, slem.Shift(0))"
+        yield f"before = learner.simulate({self._data}, as_observed)"
         yield "result = after.frame()"
         changed = [name for name, by in self._scene.reading.changes.items() if by is not None]
         if changed:
             yield f"for name in {_wrapped('[]', list(map(repr, changed)))}:"
-            yield '    print(name, after.mean(name), "change", after.mean(name) - before.mean(name))'
+            yield "    change = after.mean(name) - before.mean(name)"
+            yield '    print(name, "mean", after.mean(name), "change", change)'
 
     def plots(self) -> Iterator[str]:
         """Only the tables that the explorer can show: it refuses the others too."""

@@ -137,11 +137,9 @@ def require_mediator(query: Query) -> None:
 def mediation_table(query: Query, intervals: bool = True) -> pd.DataFrame:
     """`learner.mediation`, with a column `truth` when that is known."""
     question, asked = (query.treatment, query.outcome), {"level": query.level, **query.contrast}
-    table = query.learner.mediation(*question, **asked, **({} if intervals else {"replicates": 0}))
+    table = query.table("mediation", band=intervals, **asked)
     truth = query.ask_truth(lambda world: world.mediation(*question, **asked))
-    table = table if truth is None else table.assign(truth=truth["estimate"])
-    table.attrs["outcome"] = query.outcome_label
-    return table
+    return table if truth is None else table.assign(truth=truth["estimate"])
 
 
 def mediation_html(table: pd.DataFrame, lit: str | None = None, waiting: str = "") -> str:
@@ -163,7 +161,7 @@ def mediation_html(table: pd.DataFrame, lit: str | None = None, waiting: str = "
         cells = [*map(escape, texts), _interval_bar(axis, estimate, low, high, truth), escape(note)]
         row = "".join(f"<td>{cell}</td>" for cell in cells)
         rows.append(f'<tr class="{"slem-lit" if route == lit else ""}">{row}</tr>')
-    title = f"Effect on {table.attrs['outcome']}: {table.attrs['contrast']}"
+    title = f"Effects of {table.attrs['contrast']}".replace("of average slope per", "per", 1)
     note = sentences(table.attrs.get("note"), waiting)
     return (
         f"<b>{escape(title)}</b><table>{''.join(rows)}</table>"

@@ -15,8 +15,8 @@ class Canvas:
     def __init__(self, pens: dict[str, Pen]) -> None:
         scales = {"x": bq.LinearScale(min=0, max=1), "y": bq.LinearScale(min=0, max=1)}
         self.marks = {name: _mark(pen, scales) for name, pen in pens.items()}
-        self._x = bq.Axis(scale=scales["x"], grid_lines="none", label_offset="34px")
-        self._y = bq.Axis(scale=scales["y"], side="left", label_offset="42px")
+        self._x = bq.Axis(scale=scales["x"], grid_lines="none")
+        self._y = bq.Axis(scale=scales["y"], side="left")
         self._drawn = Chart("", Axis(high=0), Axis(high=0))
         self.figure = bq.Figure(
             marks=list(self.marks.values()),
@@ -24,7 +24,6 @@ class Canvas:
             scale_x=scales["x"],
             scale_y=scales["y"],
             padding_y=0,
-            fig_margin=_margins(slanted=False),
             animation_duration=0,
             display_toolbar=False,
             layout=widgets.Layout(width="auto", height="220px", min_width="0", margin="0"),
@@ -33,19 +32,23 @@ class Canvas:
     def draw(self, chart: Chart) -> None:
         if chart.x != self._drawn.x:
             _set_axis(self._x, chart.x, room=40)
-            self._x.label_offset = "64px" if chart.x.slanted else "34px"
-            self.figure.fig_margin = _margins(chart.x.slanted)
         if chart.y != self._drawn.y:
-            _set_axis(self._y, chart.y, room=30)
+            _set_axis(self._y, chart.y, room=29)
+        if (chart.x, chart.y) != (self._drawn.x, self._drawn.y):
+            self._make_room(chart)
         for name, mark in self.marks.items():
             layer = chart.layers.get(name, NOTHING)
             if layer is not self._drawn.layers.get(name, NOTHING):
                 _set_coordinates(mark, layer)
         self._drawn = chart
 
-
-def _margins(slanted: bool) -> dict[str, int]:
-    return {"top": 8, "right": 12, "bottom": 70 if slanted else 40, "left": 56}
+    def _make_room(self, chart: Chart) -> None:
+        """Keep the axes' labels clear of their ticks."""
+        left = 14 + 7 * max([4, *(len(text) for _, text in chart.y.ticks())])
+        below = 74 if chart.x.slanted else 34
+        self._x.label_offset, self._y.label_offset = f"{below}px", f"{left}px"
+        self.figure.fig_margin = {"top": 10, "right": 12, "bottom": below + 8, "left": left + 14}
+        self.figure.layout.height = f"{190 + below}px"
 
 
 def _mark(pen: Pen, scales: dict[str, bq.Scale]) -> bq.Mark:

@@ -13,7 +13,7 @@ class LevelChoices(widgets.Box):
 
     def __init__(self, view: View, changed: Callable[[], None], contrast: bool = True) -> None:
         self._state = view.state
-        self._lists = {"level": widgets.Dropdown(description="Count")}
+        self._lists = {"level": widgets.Dropdown(description="Chance of")}
         if contrast:
             self._lists["treated"] = widgets.Dropdown(description="Compare")
         super().__init__(list(self._lists.values()))

@@ -18,7 +18,7 @@ def curve_layers(
         table[name].to_numpy(float) for name in ("estimate", "ci_low", "ci_high")
     )
     points = " points" if variable.discrete else ""
-    layers = {f"estimate{points}": Layer(x, estimate, label)}
+    layers = {f"estimate{points}": Layer(x, estimate, label)} if np.isfinite(estimate).any() else {}
     known = np.isfinite(low) & np.isfinite(high)
     if known.any():
         span = (x[known], low[known], high[known])
@@ -27,6 +27,14 @@ def curve_layers(
     if truth is not None:
         layers[f"truth{points}"] = Layer(beside(variable, x, +1), truth["estimate"], "truth")
     return layers
+
+
+def blank_curve(variable: slem.Variable, note: str) -> pd.DataFrame:
+    """In place of a refused curve, so that what is observed or true can still be drawn."""
+    table = pd.DataFrame({"value": variable.grid()})
+    table[["estimate", "ci_low", "ci_high"]] = np.nan
+    table.attrs["note"] = note
+    return table
 
 
 def beside(variable: slem.Variable, x: np.ndarray, side: int) -> np.ndarray:
@@ -43,6 +51,5 @@ def histogram_edges(variable: slem.Variable, low: float, high: float, bins: int)
 
 def set_position(variable: slem.Variable, value: object) -> float | None:
     """Where on its axis an intervention puts everybody, if it gives them all one value."""
-    if variable.discrete:
-        return float(variable.levels.index(value)) if value in variable.levels else None
-    return float(value) if isinstance(value, int | float | np.number) else None
+    one_value = value is not None and pd.api.types.is_scalar(value)
+    return float(variable.code(value)) if one_value else None

@@ -11,6 +11,7 @@ from slem_widgets.plots.chart import Axis, Chart, Layer, boxes, round_step, skyl
 from slem_widgets.plots.curves import histogram_edges
 from slem_widgets.plots.pens import pens
 from slem_widgets.plots.plot import Plot
+from slem_widgets.plots.query import refusal_note
 from slem_widgets.snapshot import Reading
 
 _BINS = 20
@@ -55,6 +56,7 @@ class Distribution:
     """Holds the observed side, so that a slider move works out only the intervened one."""
 
     def __init__(self, learner: slem.DAGLearner, outcome: str) -> None:
+        self._learner = learner
         self._variable = variable = learner.variables_[outcome]
         values = variable.read(learner.data_)
         values = values[np.isfinite(values)]
@@ -66,9 +68,10 @@ class Distribution:
             self._edges = histogram_edges(variable, low, high, _BINS)
             self._axis = Axis(outcome, float(self._edges[0]), float(self._edges[-1]))
         self._shares = _shares(values, self._edges)
+        self._top = 0.0
         if variable.discrete:
-            centres = self._edges[1:] - 0.7
-            self._observed = boxes(centres, 0, self._shares, 0.36, "as observed")
+            centres = self._edges[1:] - 0.5
+            self._observed = boxes(centres, 0, self._shares, 0.72, "as observed")
         else:
             whole = self._edges_reaching(values.min(), values.max())
             self._observed = skyline(whole, _shares(values, whole), "as observed")
@@ -81,14 +84,14 @@ class Distribution:
         if not reading.interventions:
             note = "Switch on a variable's control to see what would change."
         elif name in simulation.refused:
-            note = str(simulation.refused[name])
+            note = refusal_note(self._learner, simulation.refused[name])
         elif name in reading.interventions:
             note = f"{name} is itself intervened on. Switch its control off to see it respond."
         elif name not in simulation.affected:
             note = f"No arrows lead from the intervention to {name}, so it stays as observed."
         elif variable.discrete:
             shares = simulation.shares(name)
-            layers["outline"] = boxes(edges[1:] - 0.3, 0, shares, 0.36, "if set (do)")
+            layers["outline"] = boxes(edges[1:] - 0.5, 0, shares, 0.4, "if set (do)")
         else:
             draws = np.asarray(simulation.draws(name), dtype=float)
             if (draws := draws[np.isfinite(draws)]).size:
@@ -97,7 +100,7 @@ class Distribution:
         if (true_values := self._true_values(truth, reading)) is not None:
             if variable.discrete:
                 layers["truth points"] = Layer(
-                    edges[1:] - 0.3, _shares(true_values, edges), "truth"
+                    edges[1:] - 0.5, _shares(true_values, edges), "truth"
                 )
             else:
                 reach = np.r_[np.quantile(true_values, (0.02, 0.98)), edges[1], edges[-2]]
@@ -121,7 +124,9 @@ class Distribution:
         tallest = max(np.nanmax(np.asarray(layer.y, dtype=float)) for layer in layers.values())
         step = round_step(max(self._shares.max(), 0.01) / 4)
         top = math.ceil(max(1.2 * self._shares.max(), 1.03 * tallest) / step) * step
-        return Axis("Share of rows", 0, min(top, 1.04), percent=True)
+        # While a control is on the axis only grows, so that the picture does not pump in a drag.
+        self._top = max(top, self._top) if "outline" in layers else top
+        return Axis("Share of rows", 0, min(self._top, 1.04), percent=True)
 
     def _true_values(self, truth: Any, reading: Reading) -> np.ndarray | None:
         if truth is None:

@@ -8,10 +8,16 @@ import numpy as np
 import slem
 from slem_widgets.plots.chart import Axis, Chart, Layer, boxes, skyline
 from slem_widgets.plots.choices import LevelChoices
-from slem_widgets.plots.curves import beside, curve_layers, histogram_edges, set_position
+from slem_widgets.plots.curves import (
+    beside,
+    blank_curve,
+    curve_layers,
+    histogram_edges,
+    set_position,
+)
 from slem_widgets.plots.pens import pens
 from slem_widgets.plots.plot import Plot
-from slem_widgets.plots.query import Query, sentences
+from slem_widgets.plots.query import Query, refusal_note, sentences
 from slem_widgets.snapshot import Reading
 
 _OBSERVED_BINS = 10
@@ -48,7 +54,10 @@ def effect_chart(query: Query, band: bool = True) -> Chart:
     treatment = query.variable(query.treatment)
     question = (query.treatment, query.outcome)
     held = {"level": query.level, "given": query.given}
-    curve = query.learner.response_curve(*question, **held, **({} if band else {"replicates": 0}))
+    try:
+        curve = query.table("response_curve", band=band, **held)
+    except slem.NotIdentifiedError as refusal:
+        curve = blank_curve(treatment, refusal_note(query.learner, refusal))
     truth = query.ask_truth(
         lambda world: world.response_curve(*question, values=list(curve["value"]), **held)
     )
@@ -60,6 +69,7 @@ def effect_chart(query: Query, band: bool = True) -> Chart:
     else:
         across = Axis.spanning(treatment.name, [treatment.low, treatment.high])
         layers["observed"] = Layer(x, y)
+    if "estimate" in layers:
         layers["tails"] = _tails(query, curve["value"].min(), curve["value"].max())
     up = Axis.spanning(query.outcome_label, *(layer.y for layer in layers.values()))
     strip = _DATA_STRIP * (up.high - up.low)

@@ -11,7 +11,7 @@ from slem_widgets.plots.chart import Axis, Chart, Layer, skyline
 from slem_widgets.plots.choices import LevelChoices
 from slem_widgets.plots.pens import pens
 from slem_widgets.plots.plot import Plot
-from slem_widgets.plots.query import Query, sentences
+from slem_widgets.plots.query import Query
 
 _EDGES = np.linspace(0, 1, 26)
 _MOST_POINTS = 600
@@ -44,7 +44,10 @@ def overlap_chart(query: Query, adjusted: frozenset[str] | None) -> Chart:
         query.treatment, query.outcome, level=query.level, adjust=adjusted, **query.contrast
     )
     if estimate.overlap is None:
-        raise SlemError("No groups are compared for this question, so overlap does not arise.")
+        raise SlemError(
+            "Nothing is adjusted for, so every row has the same chance of treatment and there "
+            "is no overlap to check."
+        )
     treated = estimate.overlap["treated"].to_numpy(bool)
     chance = estimate.overlap["propensity"].to_numpy(float)
     level = treatment.levels[1] if query.treated is None else query.treated
@@ -53,11 +56,10 @@ def overlap_chart(query: Query, adjusted: frozenset[str] | None) -> Chart:
         shares = np.histogram(chance[rows], _EDGES)[0] / max(rows.sum(), 1)
         layers[pen] = skyline(_EDGES, shares, f"{treatment.label(value)} ({rows.sum():,} rows)")
     top = 1.08 * max(float(np.max(layer.y)) for layer in layers.values())
-    note = sentences(
+    note = (
         "Poor overlap: some rows have almost no counterpart in the other group."
         if estimate.poor_overlap
-        else "The groups can be compared where both have rows.",
-        "" if estimate.adjusted_for else "Nothing is adjusted for, so all have the same chance.",
+        else "The groups can be compared where both have rows."
     )
     return Chart(
         f"Overlap between the groups of {treatment.name}",

@@ -96,13 +96,17 @@ class Plot(View):
         """Show `quick()` when it is ready, and then the same chart with its band."""
 
         def show_quick(chart: Chart) -> None:
-            self._show(chart)
-            if banded:
-                self.compute("band", banded, self._show, Priority.BAND, fail=keep_curve)
+            def show_with(*remarks: str) -> None:
+                self._show(replace(chart, note=sentences(chart.note, *remarks)))
 
-        def keep_curve(error: Exception) -> None:
-            note = sentences(self._base.note, "No interval:", explain(error))
-            self._show(replace(self._base, note=note))
+            def keep_curve(error: Exception) -> None:
+                show_with("No interval:", explain(error))
+
+            if banded is None or "band" in chart.layers:
+                self._show(chart)
+            else:
+                show_with("Working out the interval…")
+                self.compute("band", banded, self._show, Priority.BAND, fail=keep_curve)
 
         self._outdate()
         self.compute("chart", quick, show_quick, fail=self._refuse)

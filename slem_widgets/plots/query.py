@@ -1,11 +1,14 @@
 """The question that a plot answers, frozen so that another thread can work on it."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
 import slem
 from slem import SlemError
@@ -14,6 +17,10 @@ from slem_widgets.snapshot import Snapshot
 from slem_widgets.state import ExplorerState
 
 Answer = TypeVar("Answer")
+_TABLES_KEPT = 16
+
+# Bootstraps are slow, so the plots and the report share them for as long as their fit is in use.
+_banded: WeakKeyDictionary[Snapshot, deque[tuple[object, pd.DataFrame]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -82,6 +89,20 @@ class Query:
             np.isnan(values), np.nan, values == outcome.levels.index(self._counted_level)
         )
 
+    def table(self, method: str, *more: str, band: bool, **keywords: Any) -> pd.DataFrame:
+        """Call the learner's `method` on this question. A band that is known comes regardless."""
+        arguments = (self.treatment, self.outcome, *more)
+        key = (method, arguments, keywords)
+        known = _banded.setdefault(self.snapshot, deque(maxlen=_TABLES_KEPT))
+        for earlier, table in list(known):
+            if earlier == key:
+                return table
+        if not band:
+            return getattr(self.learner, method)(*arguments, **keywords, replicates=0)
+        table = getattr(self.learner, method)(*arguments, **keywords)
+        known.append((key, table))
+        return table
+
     def ask_truth(self, ask: Callable[[Any], Answer]) -> Answer | None:
         """None if the truth is hidden, or its world lacks a variable that is asked about."""
         try:
@@ -92,6 +113,13 @@ class Query:
     @property
     def _counted_level(self) -> Any:
         return self.variable(self.outcome).levels[-1] if self.level is None else self.level
+
+
+def refusal_note(learner: slem.DAGLearner, refusal: slem.NotIdentifiedError) -> str:
+    """The full refusal is too long for a caption, and the headline gives it."""
+    if not refusal.path:
+        return str(refusal)
+    return f"Not identified: the path {slem.path_text(learner.dag, refusal.path)} stays open."
 
 
 def sentences(*parts: str | None) -> str:

@@ -1,0 +1,100 @@
+"""What the browser really paints for the plots, and the Export tab's downloads under Voilà."""
+
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+DATA = """
+rng = np.random.default_rng(0)
+noise = lambda: rng.normal(size=300)
+data = pd.DataFrame({"Z": noise(), "Arm": rng.choice(["app", "group", "wait"], 300)})
+data["X"] = data.Z + noise()
+data["M"] = data.X + noise()
+data["Y"] = data.M + data.Z + (data.Arm == "app") + noise()
+dag = "Z -> X -> M -> Y; Z -> Y; X -> Y; Arm -> Y"
+"""
+EXPLORER = DATA + "ex = Explorer(data, dag, 'X', 'Y', 'Z', baseline=True)"
+HOSTILE = "<img src=x onerror='window.hacked=1'>"
+
+
+def plot(app, at):
+    return app.page.locator(".slem-plot").nth(at)
+
+
+def drawn(app, at):
+    return plot(app, at).locator("svg.svg-figure").inner_html()
+
+
+def ring_centre(app):
+    box = plot(app, 0).locator("svg.svg-figure .dot").last.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def open_tab(app, title):
+    app.page.get_by_role("tab", name=title).click()
+    app.settle()
+
+
+def test_dragging_moves_the_ring_up_the_curve_and_shifts_the_distribution(app):
+    app.mount(EXPLORER + "\nex.interventions = {'X': 0.0}")
+    boxes = [plot(app, at).bounding_box() for at in range(3)]
+    assert len({box["y"] for box in boxes}) == 1 and all(box["width"] > 300 for box in boxes)
+    (x, y), moderation, distribution = ring_centre(app), drawn(app, 1), drawn(app, 2)
+    handle = app.page.locator(".slem-control:not(.slem-off) .noUi-handle")
+    handle.hover()
+    app.page.mouse.down()
+    app.page.mouse.move(handle.bounding_box()["x"] + 45, handle.bounding_box()["y"], steps=5)
+    app.page.mouse.up()
+    app.settle()
+    assert ring_centre(app)[0] > x + 10 and ring_centre(app)[1] < y - 5
+    assert drawn(app, 1) == moderation and drawn(app, 2) != distribution
+    assert "NaN" not in "".join(drawn(app, at) for at in range(3))
+
+
+def test_a_plot_alone_follows_the_question_and_keeps_names_as_text(app):
+    app.mount(
+        f"""{DATA}
+name = {HOSTILE!r}
+data = data.rename(columns={{"Y": name}})
+state = ExplorerState(data, [("X", name), ("Arm", name)], "X", name, baseline=True)
+widget = EffectPlot(state)"""
+    )
+    ticks = plot(app, 0).locator(".axis").first.locator(".tick text")
+    expect(ticks).to_contain_text(["−2", "0", "2"])
+    app.run("state.treatment = 'Arm'")
+    expect(ticks).to_have_text(["app", "group", "wait"])
+    expect(plot(app, 0)).to_contain_text(HOSTILE)
+    assert plot(app, 0).locator("img").count() == 0
+    app.run("state.treatment = None")
+    expect(plot(app, 0)).to_contain_text("Choose a treatment")
+    expect(ticks.first).to_be_hidden()
+
+
+def test_the_mediation_tab_lights_paths_while_it_is_open(app):
+    app.mount(EXPLORER)
+    open_tab(app, "Mediation")
+    expect(app.page.locator(".slem-lit")).to_contain_text(re.compile(r"indirect.*\d to \d"))
+    assert app.run("ex.state.highlight") == [["M", "Y"], ["X", "M"]]
+    app.page.locator(".slem-mediation").get_by_role("button", name="direct", exact=True).click()
+    app.settle()
+    assert app.run("ex.state.highlight") == [["X", "Y"]]
+    open_tab(app, "Overlap")
+    assert app.run("ex.state.highlight") == []
+    assert plot(app, 3).locator("svg.svg-figure .dot").count() == 300
+
+
+@pytest.mark.parametrize(
+    ("button", "name", "text"),
+    [("Download", "dag.tex", "tikzpicture"), ("Report", "report.html", "<h2>Methods</h2>")],
+)
+def test_files_reach_the_browser_as_downloads(app, button, name, text):
+    app.mount(EXPLORER)
+    open_tab(app, "Export")
+    tab = app.page.locator(".slem-export")
+    tab.get_by_label("Format").select_option("TikZ")
+    with app.page.expect_download() as download:
+        tab.get_by_role("button", name=button).click()
+    assert download.value.suggested_filename == name
+    assert text in Path(download.value.path()).read_text("utf-8")
