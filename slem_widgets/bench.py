@@ -1,0 +1,80 @@
+"""A few of the explorer's views around a scenario, small enough to share a screen with text."""
+
+from pathlib import Path
+
+import ipywidgets as widgets
+
+from slem import DagLike, SlemError
+from slem.scenarios import Scenario
+from slem_widgets.cells import replace_earlier_runs
+from slem_widgets.classroom.controls import ScenarioControls
+from slem_widgets.classroom.model import ScenarioState, opening_arguments
+from slem_widgets.classroom.pile import PilePlot
+from slem_widgets.editor import DAGEditor
+from slem_widgets.panels.headline import Headline
+from slem_widgets.panels.mediation import MediationPanel
+from slem_widgets.panels.sliders import Sliders
+from slem_widgets.panels.status import StatusLine
+from slem_widgets.plots import EffectPlot, ModerationPlot
+from slem_widgets.state import ExplorerState
+from slem_widgets.view import View
+
+STATE_VIEWS = {
+    "graph": DAGEditor,
+    "answer": Headline,
+    "what if": Sliders,
+    "effect plot": EffectPlot,
+    "moderation plot": ModerationPlot,
+    "mediation": MediationPanel,
+}
+SCENARIO_VIEWS = {"world": ScenarioControls, "pile": PilePlot}
+FULL_WIDTH = ("world", "pile", "mediation")
+
+
+class Bench(View):
+    """`Bench(scenario, "graph", "answer")` shows only the named parts of the explorer.
+
+    "world" (the sample, experiment, truth and sliders, without the story) goes on top, and "pile"
+    and "mediation" underneath. Of "graph", "answer", "what if", "effect plot" and
+    "moderation plot", the first named goes on the left and the others on the right.
+    `state` and `scenario` are as in `Explorer`, and `dag` replaces the true DAG.
+    """
+
+    def __init__(self, scenario: Scenario, *parts: str, dag: DagLike | None = None) -> None:
+        known = [*STATE_VIEWS, *SCENARIO_VIEWS]
+        if not isinstance(scenario, Scenario):
+            raise SlemError("A bench needs a scenario, such as slem.scenarios.confounding().")
+        if not parts or any(part not in known for part in parts):
+            raise SlemError(f"Name the parts to show, from {known}, not {list(parts)}.")
+        state = ExplorerState(*opening_arguments(scenario, dag, (None, None, None), False))
+        try:
+            with state.in_background(), state.guard():
+                super().__init__(state, css=Path(__file__).with_suffix(".css"))
+                self.scenario = ScenarioState(state, scenario)
+                self.parts = {name: self._build(name) for name in dict.fromkeys(parts)}
+                self._lay_out()
+        except BaseException:
+            state.close()
+            raise
+        replace_earlier_runs(self)
+
+    def close(self) -> None:
+        super().close()
+        if hasattr(self, "state"):
+            self.state.close()
+
+    def _build(self, name: str) -> View:
+        if name in SCENARIO_VIEWS:
+            return SCENARIO_VIEWS[name](self.scenario)
+        return STATE_VIEWS[name](self.state)
+
+    def _lay_out(self) -> None:
+        status = StatusLine(self.state)
+        for view in (*self.parts.values(), status):
+            view.embed()
+        paired = [view for name, view in self.parts.items() if name not in FULL_WIDTH]
+        columns = [widgets.VBox(views) for views in (paired[:1], paired[1:]) if views]
+        above, *below = ([self.parts[name]] if name in self.parts else [] for name in FULL_WIDTH)
+        main = widgets.Box(columns).add_class("slem-columns")
+        self.add_class("slem-bench")
+        self.show(*above, main, *sum(below, []), status)
