@@ -2,7 +2,7 @@
 
 function annotate(view) {
   for (const control of view.querySelectorAll(".slem-control")) {
-    const name = control.querySelector(".widget-checkbox label")?.textContent.trim();
+    const name = control.querySelector(".widget-checkbox")?.textContent.trim();
     if (!name) continue;
     control.setAttribute("role", "group");
     control.setAttribute("aria-label", name);

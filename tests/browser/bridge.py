@@ -9,6 +9,7 @@ import anywidget
 import ipywidgets
 import numpy as np
 import pandas as pd
+from IPython import get_ipython
 
 import slem
 import slem.datasets
@@ -82,7 +83,7 @@ def settle():
 mounts = count()
 start = {name: getattr(slem_widgets, name) for name in slem_widgets.__all__}
 start.update(slem=slem, slem_widgets=slem_widgets, np=np, pd=pd, ipywidgets=ipywidgets)
-start.update(mount=mount, unmount=unmount, settle=settle)
+start.update(get_ipython=get_ipython, mount=mount, unmount=unmount, settle=settle)
 names = dict(start)
 bridge = Bridge()
 bridge.on_msg(answer)
