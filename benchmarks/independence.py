@@ -16,8 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from slem import datasets
-from slem.diagnostics.dag_check import check_dag
+from slem import check_dag, datasets, monitor
 
 Sample = tuple[pd.DataFrame, nx.DiGraph]
 STUDIES = [
@@ -147,7 +146,8 @@ WORLDS: dict[str, Callable[..., Sample]] = {
 def flagged(world: str, rows: int, seed: int, left_out: str | None = None) -> bool:
     """Whether the test flags the left-out arrow or, if there is none, anything at all."""
     data, dag = WORLDS[world](rows, seed, *([left_out] if left_out else []))
-    table = check_dag(data, dag, groups="group" if world == "random: groups" else None)
+    with monitor(lambda *_: None):
+        table = check_dag(data, dag, groups="group" if world == "random: groups" else None)
     failures = [set(arrow) for arrow in table.loc[table["violated"], "arrow"]]
     return set(dag.graph["left_out"]) in failures if left_out else bool(failures)
 

@@ -27,15 +27,15 @@ def dependence_p_value(
     (left, left_degree), (right, right_degree) = _shapes(*first), _shapes(*second)
     if not left.size or not right.size:
         return np.nan
-    degree = np.add.outer(left_degree, right_degree)
+    degrees = np.stack(np.meshgrid(left_degree, right_degree, indexing="ij"), axis=-1)
     fit = SharedFit(design(given, rows), np.hstack([left, right]))
-    p_value = _p_value(fit, degree, groups)
+    p_value = _p_value(fit, degrees, groups)
     # A fit that is too stiff leaves a false link, so an apparent one must survive a closer fit.
     if p_value < SUSPICIOUS:
         for _ in range(REFINEMENTS):
             if not fit.refine():
                 break
-        p_value = float(np.fmax(p_value, _p_value(fit, degree, groups)))
+        p_value = float(np.fmax(p_value, _p_value(fit, degrees, groups)))
     return p_value
 
 
@@ -48,17 +48,19 @@ def _shapes(values: Array, discrete: bool) -> tuple[Array, NDArray[np.intp]]:
     # Normal scores, capped so that no few rows decide the test.
     scores = np.clip(special.ndtri(stats.rankdata(values) / (len(values) + 1)), -2.2, 2.2)
     powers = np.vander(scores, min(len(levels), 4), increasing=True)
-    return standardised(np.linalg.qr(powers)[0][:, 1:]), np.arange(1, powers.shape[1])
+    shapes, scales = np.linalg.qr(powers)
+    shapes *= np.sign(np.diag(scales))  # the signs would otherwise depend on the row order
+    return standardised(shapes[:, 1:]), np.arange(1, powers.shape[1])
 
 
-def _p_value(fit: SharedFit, degree: NDArray[np.intp], groups: NDArray[np.intp] | None) -> float:
-    left, right = np.hsplit(fit.residuals, [len(degree)])
+def _p_value(fit: SharedFit, degrees: NDArray[np.intp], groups: NDArray[np.intp] | None) -> float:
+    left, right = np.hsplit(fit.residuals, [len(degrees)])
     rows = len(left)
     # A shape that the conditioning variables fix exactly has only rounding error left.
     left_varies, right_varies = left.std(axis=0) > 1e-4, right.std(axis=0) > 1e-4
     left, right = left[:, left_varies], right[:, right_varies]
-    degree = degree[np.ix_(left_varies, right_varies)].ravel()
-    if not degree.size:
+    degrees = degrees[np.ix_(left_varies, right_varies)].reshape(-1, 2)
+    if not degrees.size:
         return np.nan
     products = (left[:, :, None] * right[:, None, :]).reshape(rows, -1)
     total = products.sum(axis=0)
@@ -74,8 +76,10 @@ def _p_value(fit: SharedFit, degree: NDArray[np.intp], groups: NDArray[np.intp] 
         products.T @ (products / np.maximum(1 - leverage, 0.05)[:, None]),
         np.kron(left.T @ left, right.T @ right) / (rows - fit.terms),
     ]
-    # Straight, then also U-shaped, then any shape: simple links are not drowned by the rest.
-    families = [degree <= most for most in np.unique(np.minimum([2, 3, 6], degree.max()))]
+    # A line, and a U either way, get tests of their own so that the other shapes do not drown them.
+    families = [(degrees == simple).all(axis=1) for simple in [(1, 1), (2, 1), (1, 2)]]
+    if not families[0].all():
+        families.append(np.ones(len(degrees), dtype=bool))
     p_values = [
         max(_wald(total[family], covariance[np.ix_(family, family)]) for covariance in covariances)
         for family in families

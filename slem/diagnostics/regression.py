@@ -33,9 +33,12 @@ def design(columns: Sequence[Column], rows: int) -> Array:
 
 def standardised(columns: Array) -> Array:
     """Centred and scaled columns, without the constant ones."""
-    columns = columns[:, np.ptp(columns, axis=0) > 0]
-    centred = columns - columns.mean(axis=0)
-    return centred / np.sqrt((centred**2).mean(axis=0))
+    means = columns.mean(axis=0)
+    centred = columns - means
+    spreads = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
+    varies = spreads > 1e-12 * np.abs(means)  # more than rounding error
+    centred /= np.where(varies, spreads, 1.0)
+    return centred if varies.all() else centred[:, varies]
 
 
 class SharedFit:
@@ -63,7 +66,7 @@ class SharedFit:
         return self._basis[: self.terms]
 
     def refine(self) -> bool:
-        """Try finer curves, jumps, curves of the fit itself and products. True if any helped."""
+        """Try jumps, finer curves (of the fit too), products and waves. True if any helped."""
         before = self.terms
         if not self.predictors.size:
             return False
@@ -75,8 +78,10 @@ class SharedFit:
             _curves(inputs, 15),
             _products(fitted, inputs),
             _products(picked, picked),
+            _waves(self.predictors, seed=self.terms),
         ]
-        self._select(np.hstack(candidates), self.entry)
+        # Among so many candidates some would pass the usual bar by chance.
+        self._select(np.hstack(candidates), 1.4 * self.entry)
         return self.terms > before
 
     def _select(self, candidates: Array, entry: float) -> None:
@@ -89,7 +94,7 @@ class SharedFit:
             noise = (self.residuals**2).sum(axis=0) / (rows - self.terms)
             gain = (overlap**2 / np.maximum(noise, NEGLIGIBLE)).max(axis=1)
             gain = np.where(size > rows * 1e-7, gain / np.maximum(size, NEGLIGIBLE), -1.0)
-            best = int(gain.argmax())
+            best = int(np.round(gain, 4).argmax())  # rounding error must not break ties
             if gain[best] < entry:
                 return
             term = candidates[:, best].copy()
@@ -123,6 +128,13 @@ def _products(left: Array, right: Array) -> Array:
     ]
     first, second = np.array(pairs[:MOST_PRODUCTS], dtype=int).reshape(-1, 2).T
     return left[:, first] * right[:, second]
+
+
+def _waves(columns: Array, seed: int, count: int = 100) -> Array:
+    """Sines and cosines of random mixtures of two or three columns: smooth interactions."""
+    rng, shape = np.random.default_rng(seed), (columns.shape[1], count)
+    angles = columns @ (rng.normal(size=shape) * (rng.random(shape) < 2.5 / shape[0]))
+    return np.hstack([np.sin(angles), np.cos(angles)])
 
 
 def _best_jumps(columns: Array, residuals: Array) -> Array:

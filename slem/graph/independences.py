@@ -1,4 +1,4 @@
-"""What a DAG claims about the data: one independence for each arrow it leaves out."""
+"""What a DAG claims about the data: the independences behind the arrows it leaves out."""
 
 from itertools import combinations
 from typing import NamedTuple
@@ -22,26 +22,36 @@ class Independence(NamedTuple):
 
 
 def implied_independences(dag: DagLike) -> list[Independence]:
-    """One independence for every pair of measured variables that measured ones can separate.
+    """Independences for every pair of measured variables that measured ones can separate.
 
-    The pair is separated by its direct causes (the later variable's alone, if the earlier is among
-    its ancestors), or by what stands in for unmeasured ones. A smaller set often separates too,
-    but the causes remove noise from a test and tie a failure to this pair.
+    Given its direct causes, a variable is independent of everything that it does not cause. So a
+    pair of which neither causes the other can have two claims, each the sharper test of a missing
+    arrow in one direction. Measured variables stand in for unmeasured causes where they can.
     """
     graph = as_dag(dag)
     held = selection(graph)
     measured = set(graph) - latents(graph) - held
     order = [name for name in causal_order(graph) if name in measured]
     descendants = {name: reach([name], graph.successors) for name in order}
+
+    def shield(name: str, other: str) -> set[str] | None:
+        """The measured variables nearest to `name` that separate it from a non-descendant."""
+        parents = set(graph.predecessors(name))
+        if parents <= measured and not held & descendants[name]:
+            return parents
+        moral = without(moral_graph(graph, [name, other, *held]), held)
+        rest = measured - {name, other}
+        return first_met(moral, [name], rest) if separates(moral, name, other, rest) else None
+
     found = []
     for first, second in combinations(order, 2):
-        if graph.has_edge(first, second):
-            continue
-        moral = without(moral_graph(graph, [first, second, *held]), held)
-        others = measured - {first, second}
-        if separates(moral, first, second, others):
-            sides = [second] if second in descendants[first] else [first, second]
-            found.append(
-                Independence(first, second, tuple(sorted(first_met(moral, sides, others))))
-            )
-    return found
+        if not graph.has_edge(first, second):
+            shields = [shield(second, first)]
+            if second not in descendants[first]:
+                shields.append(shield(first, second))
+            found += [
+                Independence(first, second, tuple(sorted(given)))
+                for given in shields
+                if given is not None
+            ]
+    return list(dict.fromkeys(found))

@@ -72,6 +72,8 @@ def _why_wrong(dag: nx.DiGraph, treatment: str, outcome: str, given: set[str]) -
         return f"An unmeasured variable cannot be adjusted for: leave out {in_words(hidden)}."
     sets = adjustment_sets(dag, treatment, outcome, limit=20)
     remedy = f"adjust for {in_words(sorted(sets[0]), most=3)}" if sets else "no valid set exists"
+    if sets and sets[0] and given - sets[0]:
+        remedy += " only"
     held = given | selection(dag, treatment, outcome)
     on_causal_path = causal_nodes(dag, treatment, outcome)
     if mediators := sorted(held & on_causal_path):

@@ -17,9 +17,9 @@ from slem_widgets.worker import Priority
 FAILURES_SHOWN = 4
 FAILURES_JUDGED = 40
 CLAIMS_LISTED = 300
-_DIRECTION = (
-    "The data cannot choose an arrow's direction, or tell it from a hidden common cause. "
-    "Add one only if it makes sense."
+_ADVICE = (
+    "The links below are faint arrows on the graph. The data cannot choose an arrow's direction, "
+    "or tell it from a hidden common cause. Add one at a time: it may account for the others."
 )
 
 
@@ -87,7 +87,7 @@ class IndependenceSection(View):
         self._tested = snapshot, tests
         if tests.empty:
             return self._draw_untested()
-        failed = list(tests[tests["violated"]].itertuples())
+        failed = list(tests[tests["violated"]].drop_duplicates("arrow").itertuples())
         threats = {row.arrow for row in failed[:FAILURES_JUDGED] if self._threatens(*row.arrow)}
         failed.sort(key=lambda row: row.arrow not in threats)
         self._offer([row.arrow for row in failed[:FAILURES_SHOWN]])
@@ -162,8 +162,7 @@ def _summary(tests: pd.DataFrame, harmless: bool) -> str:
         text = f"<b>✗ The data contradict {failed}</b> of {_count(tested)}."
         if harmless:
             text += " Your adjustment stays valid with any one of these links added."
-        shown = f"{FAILURES_SHOWN} are" if failed > FAILURES_SHOWN else "Each is"
-        notes.insert(0, f"{shown} drawn as a faint arrow on the graph. {_DIRECTION}")
+        notes.insert(0, _ADVICE)
     return f"{text}<div class='slem-note slem-small'>{' '.join(notes)}</div>"
 
 
