@@ -17,6 +17,7 @@ from slem.learning.variables import Variable
 
 _AVERAGING_ROWS = 2000
 _BAND_POINTS = 9
+_BAND_ROWS = 300
 _LEAST_NEIGHBOURS = 20
 
 Curve = Callable[[Crowd, np.ndarray], np.ndarray]
@@ -35,7 +36,7 @@ def response_curve(
         return np.array([crowd.mean(_expected(crowd, question, each)) for each in settings])
 
     bootstrap = Bootstrap(model, replicates, _AVERAGING_ROWS)
-    table = _tabulate(bootstrap, question.contrast.variable, values, curve)
+    table = _tabulate(bootstrap, question.contrast.variable, values, curve, _BAND_ROWS)
     if question.code is not None:
         table[["ci_low", "ci_high"]] = table[["ci_low", "ci_high"]].clip(0, 1)
     measure = question.outcome.measure(question.code)
@@ -66,7 +67,8 @@ def moderation(
     if kind == "among":
         require_unaffected(model.dag, question.names[0], by)
     bootstrap = Bootstrap(model, replicates, _AVERAGING_ROWS)
-    table = _tabulate(bootstrap, moderator, values, among if kind == "among" else when_set)
+    curve, band_rows = (among, None) if kind == "among" else (when_set, _BAND_ROWS)
+    table = _tabulate(bootstrap, moderator, values, curve, band_rows)
     whose = f"among people with each value of {by}"
     if kind == "set":
         whose = f"if {by} were set to each value for everyone"
@@ -117,14 +119,16 @@ def _local_mean(
     neighbour = min(_LEAST_NEIGHBOURS, len(distance) - 1)
     window = max(0.6 * len(distance) ** -0.2, np.partition(np.abs(distance), neighbour)[neighbour])
     weights = crowd.weights[known] * np.exp(-0.5 * (distance / window) ** 2)
-    weights /= weights.sum()
+    weights /= weights.sum() + 1e-300
     centre = weights @ distance
     variance = weights @ (distance - centre) ** 2 + 1e-3 * window**2
     slope = weights @ ((distance - centre) * effects[known]) / variance
     return float(weights @ effects[known] - slope * centre)
 
 
-def _tabulate(bootstrap: Bootstrap, variable: Variable, values: Any, curve: Curve) -> pd.DataFrame:
+def _tabulate(
+    bootstrap: Bootstrap, variable: Variable, values: Any, curve: Curve, band_rows: int | None
+) -> pd.DataFrame:
     if values is not None and (isinstance(values, str) or not np.ndim(values) or not len(values)):
         raise SlemError(f"values must list values of {variable.name!r}, not {values!r}.")
     codes = np.array([variable.code(v) for v in (variable.grid() if values is None else values)])
@@ -133,7 +137,7 @@ def _tabulate(bootstrap: Bootstrap, variable: Variable, values: Any, curve: Curv
     if values is None and not variable.discrete and len(codes) > _BAND_POINTS:
         anchors = np.linspace(codes[0], codes[-1], _BAND_POINTS)
     estimates = curve(bootstrap.crowd, codes)
-    widths = bootstrap.half_widths(lambda crowd: curve(crowd, anchors), len(anchors))
+    widths = bootstrap.half_widths(lambda crowd: curve(crowd, anchors), len(anchors), band_rows)
     table = interval_table(
         estimates, widths if anchors is codes else np.interp(codes, anchors, widths)
     )

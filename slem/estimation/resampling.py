@@ -57,27 +57,41 @@ class Bootstrap:
         if replicates == 1:
             raise SlemError("One replicate has no spread. Use 0 for no intervals, or many more.")
         self.replicates, self.resampler = replicates, Resampler(model)
-        self.rows, self.note = self.resampler.rows, ""
-        if len(self.rows) > most_rows:
-            self.note = f"Averaged over a sample of {most_rows:,} of the {len(self.rows):,} rows."
-            random = np.random.default_rng(model.options.seed)
-            self.rows = self.rows[np.sort(random.choice(len(self.rows), most_rows, replace=False))]
+        everyone = self.resampler.rows
+        self.rows, self.note = _sample(everyone, most_rows, model.options.seed), ""
+        if len(self.rows) < len(everyone):
+            self.note = f"Averaged over a sample of {most_rows:,} of the {len(everyone):,} rows."
         self.crowd = Crowd(model, model.population.take(self.rows), np.ones(len(self.rows)))
 
-    def half_widths(self, quantity: Callable[[Crowd], np.ndarray], size: int) -> np.ndarray:
-        """Half the width of each value's 95% interval; NaN with no replicates."""
+    def half_widths(
+        self, quantity: Callable[[Crowd], np.ndarray], size: int, most_rows: int | None = None
+    ) -> np.ndarray:
+        """Half the width of each value's 95% interval; NaN with no replicates.
+
+        To save time, replicates may average over only `most_rows`. Their weights are then damped,
+        so that they vary as much as an average over all the rows would.
+        """
         if not self.replicates:
             return np.full(size, np.nan)
-        numbers = tracked(range(self.replicates), self.replicates, "Bootstrap")
+        model = self.crowd.model
+        rows = _sample(self.rows, most_rows or len(self.rows), model.options.seed)
+        population, damping = model.population.take(rows), np.sqrt(len(rows) / len(self.rows))
+        values = []
         with one_blas_thread():
-            values = pd.DataFrame([quantity(self._resampled(number)) for number in numbers])
-        return margin(min(self.replicates, self.resampler.units) - 1) * values.std().to_numpy()
+            for number in tracked(range(self.replicates), self.replicates, "Bootstrap"):
+                counts = self.resampler.counts(number)
+                weights = 1 + (counts[rows] - 1) * damping
+                values.append(
+                    quantity(Crowd(Resampled(model, counts, number), population, weights))
+                )
+        spread = pd.DataFrame(values).std().to_numpy()
+        return margin(min(self.replicates, self.resampler.units) - 1) * spread
 
-    def _resampled(self, number: int) -> Crowd:
-        counts = self.resampler.counts(number)
-        drawn = np.flatnonzero(counts[self.rows])
-        model = Resampled(self.crowd.model, counts, number)
-        return Crowd(model, self.crowd.population.take(drawn), counts[self.rows[drawn]])
+
+def _sample(rows: np.ndarray, most: int, seed: int) -> np.ndarray:
+    if len(rows) <= most:
+        return rows
+    return rows[np.sort(np.random.default_rng(seed).choice(len(rows), most, replace=False))]
 
 
 def interval_table(estimates: np.ndarray, half_widths: np.ndarray) -> pd.DataFrame:

@@ -3,7 +3,8 @@
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -120,11 +121,13 @@ class Mechanism:
         too small.
         """
         keys = _row_keys(design_matrix(self.inputs, columns), columns(self.child.name))
-        place = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
-        return np.where(self._keys[place] == keys, self._noise_by_key[place], np.nan)
+        known = self._noise
+        place = known.keys.searchsorted(keys).clip(max=len(known.keys) - 1)
+        return np.where(known.keys[place] == keys, known.by_key[place], np.nan)
 
     def noise_at(self, quantiles: np.ndarray) -> np.ndarray:
-        return self._pool[(quantiles * len(self._pool)).astype(int)]
+        pool = self._noise.pool
+        return pool[(quantiles * len(pool)).astype(int)]
 
     def require_support(self, name: str, codes: Sequence[float] = ()) -> None:
         """Refuse to set an input to values whose effect the fitted rows cannot show."""
@@ -150,11 +153,10 @@ class Mechanism:
         if len(rows) < 2:
             rows = np.arange(len(self.rows))
         twin.model = self.model.resampled(rows, seed)
-        if not self.child.discrete:
-            residuals = self._residuals + self._fitted - twin.model.expectation(self.x)
-            if self.spread_model:
-                twin.spread_model = self.spread_model.resampled(rows, seed)
-            twin._store_noise(residuals, rows)
+        twin._drawn = rows
+        twin.__dict__.pop("_noise", None)
+        if self.spread_model:
+            twin.spread_model = self.spread_model.resampled(rows, seed)
         return twin
 
     def _expect(self, x: np.ndarray) -> np.ndarray:
@@ -183,29 +185,37 @@ class Mechanism:
         residuals = self.y - self.model.oof_predictions_
         scaled = (self.x - self.x.mean(axis=0)) / (self.x.std(axis=0) + 1e-300)
         residuals -= LinearFit.of(scaled, residuals[:, None], False).predict(scaled)[:, 0]
-        self._residuals, self._fitted = residuals, self.model.expectation(self.x)
+        # Stored with the fit added, so that a refit's residuals are just as much out of fold.
+        self._honest_y = residuals + self.model.expectation(self.x)
+        self._drawn: np.ndarray | slice = slice(None)
         size = np.abs(residuals)
         self._floor = _SPREAD_FLOOR * size.mean()
         noisy = size.mean() > 1e-6 * self.child.sd > 0
         if noisy and not options.baseline and len(size) >= _ROWS_FOR_SPREAD:
-            model = SuperLearner(["LR", "splines"], options.k, self.seed, "regression")
+            model = SuperLearner(["LR", "splines"], 3, self.seed, "regression")
             model.fit(self.x, size, self.groups)
             gain = (size - size.mean()) ** 2 - (size - model.oof_predictions_) ** 2
             if gain.mean() > 0.5 * gain.std() / np.sqrt(len(gain)):
                 self.spread_model = model
-        self._store_noise(residuals, np.arange(len(residuals)))
 
-    def _store_noise(self, residuals: np.ndarray, rows: np.ndarray) -> None:
-        noise = residuals.copy()
+    @cached_property
+    def _noise(self) -> "_Noise":
+        noise = self._honest_y - self.model.expectation(self.x)
         if self.spread_model:
             spread = self._spread(self.x)
             # Where the variable barely varies, a residual says nothing of the noise's shape.
-            noise = np.where(spread > self._floor, residuals / spread, np.nan)
-        pool = noise[rows][~np.isnan(noise[rows])]
+            noise = np.where(spread > self._floor, noise / spread, np.nan)
+        pool = noise[self._drawn][~np.isnan(noise[self._drawn])]
         centre = pool.mean() if len(pool) else 0.0
-        self._pool = np.sort(pool - centre) if len(pool) else np.zeros(1)
-        self._keys, place = np.unique(_row_keys(self.x, self.y), return_inverse=True)
-        self._noise_by_key = np.bincount(place, noise - centre) / np.bincount(place)
+        keys, place = np.unique(_row_keys(self.x, self.y), return_inverse=True)
+        by_key = np.bincount(place, noise - centre) / np.bincount(place)
+        return _Noise(np.sort(pool - centre) if len(pool) else np.zeros(1), keys, by_key)
+
+
+class _Noise(NamedTuple):
+    pool: np.ndarray
+    keys: np.ndarray
+    by_key: np.ndarray
 
 
 def _row_keys(x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -20,6 +20,9 @@ _MOST_SPLINE_COLUMNS = 160
 _SCREENING_ROWS = 3000
 # A product term stays only if its squared t statistic exceeds this.
 _PRODUCT_HURDLE = 3.0
+_STEPS = 10
+# The best penalty for prediction flattens a confounder's curve, and the rest leaks into effects.
+_RELAXATION = 4.0
 
 
 def polynomial(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
@@ -123,8 +126,10 @@ def _penalised(
     strength = np.full(len(hurdle), 3.0)
     weights, noise = np.zeros(basis.shape[1]), 1.0
     gram, moment = basis.T @ basis, basis.T @ y
-    for step in range(12):
-        if binary and step < 9:
+    for step in range(_STEPS):
+        if step == _STEPS - 1:
+            strength /= _RELAXATION
+        if binary:
             score = (basis @ weights).clip(-12, 12)
             fitted = expit(score)
             variance = np.maximum(fitted * (1 - fitted), 2e-3)

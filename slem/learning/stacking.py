@@ -93,7 +93,7 @@ class Stack:
                 self.held_out[name][inside] = predictions
                 self.errors[name] = float(self._losses(self.held_out[name], seen).mean())
             fitted.append({name: member for name, (member, _) in members.items()})
-            if seen.sum() >= _ROWS_TO_JUDGE and fold < folds.max():
+            if seen.sum() >= _ROWS_TO_JUDGE / 2 and fold < folds.max():
                 self._stop_hopeless(seen)
         return fitted
 
@@ -150,12 +150,25 @@ class Stack:
         return ((predictions[rows] - self.y[rows]) ** 2).sum(axis=1)
 
     def _stop_hopeless(self, seen: np.ndarray) -> None:
-        """Skip the remaining folds of costly learners that add nothing and clearly trail."""
-        weights = self.weights(seen)
+        """Skip the remaining folds of costly learners that add nothing to the blend.
+
+        The fewer rows have been held out so far, the more clearly a learner must trail.
+        """
+        costly = [name for name in self.held_out if not self.candidates[name].cheap]
+        if not costly:
+            return
+        saturated = self._lines_suffice()
+        weights = {"LR": 1.0} if saturated else self.weights(seen)
         best = self._losses(self.mix(weights), seen)
-        for name in list(self.held_out):
+        for name in costly:
             gap = self._losses(self.held_out[name], seen) - best
-            trails = gap.mean() > gap.std() / np.sqrt(len(gap))
-            if trails and name not in weights and not self.candidates[name].cheap:
+            trails = gap.mean() > 2 * gap.std() / np.sqrt(len(gap))
+            if name not in weights and (trails or len(gap) >= _ROWS_TO_JUDGE or saturated):
                 self.stopped.append(name)
                 del self.held_out[name]
+
+    def _lines_suffice(self) -> bool:
+        """Whether the input is one category, whose every level a linear fit already gets right."""
+        raised = self.x == self.x.max(axis=0)
+        two_valued = (raised | (self.x == self.x.min(axis=0))).all()
+        return "LR" in self.held_out and two_valued and (raised.sum(axis=1) <= 1).all()

@@ -26,7 +26,7 @@ def learner_weights(model: Model) -> pd.DataFrame:
     records = []
     for name, mechanism in model.mechanisms.items():
         ensemble = mechanism.model
-        notes = dict.fromkeys(ensemble.stopped_, "stopped early: it clearly trailed")
+        notes = dict.fromkeys(ensemble.stopped_, "stopped early: it added nothing")
         notes |= {learner: f"dropped: {reason}" for learner, reason in ensemble.dropped_.items()}
         records += [
             (name, learner, weight, ensemble.cv_scores_[learner], notes.get(learner, ""))

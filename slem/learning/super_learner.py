@@ -54,7 +54,7 @@ class SuperLearner(BaseEstimator):
     dropped_ : dict
         The candidates that failed, each with the reason.
     stopped_ : list
-        The candidates that trailed so clearly that their later folds were skipped.
+        The candidates that added nothing in the first folds, and skipped the rest.
 
     Examples
     --------

@@ -11,9 +11,10 @@ import numpy as np
 from scipy.special import expit, logit
 from sklearn.tree import DecisionTreeRegressor
 
-from slem.learning.smoothers import Predictor
+from slem.learning.smoothers import Predictor, splines
 
 _ROWS_PER_TREE = 4000
+_RATE = 0.2
 
 
 class _Grove:
@@ -40,11 +41,17 @@ def _votes(trees: list[Predictor], x: np.ndarray) -> np.ndarray:
     return np.array([tree(single) for tree in trees])
 
 
-def _total(
-    trees: list[Predictor], start: float, rate: float, log_odds: bool, x: np.ndarray
-) -> np.ndarray:
-    score = start + rate * _votes(trees, x).sum(axis=0)
-    return expit(score) if log_odds else score
+def _average(trees: list[Predictor], x: np.ndarray) -> np.ndarray:
+    return _votes(trees, x).mean(axis=0)
+
+
+def _boosted(start: Predictor, trees: list[Predictor], binary: bool, x: np.ndarray) -> np.ndarray:
+    score = _score(start(x), binary) + _RATE * _votes(trees, x).sum(axis=0)
+    return expit(score) if binary else score
+
+
+def _score(mean: np.ndarray, binary: bool) -> np.ndarray:
+    return logit(mean.clip(1e-4, 1 - 1e-4)) if binary else mean
 
 
 def _median(trees: list[Predictor], shares: np.ndarray, x: np.ndarray) -> np.ndarray:
@@ -60,16 +67,20 @@ def forest(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
     size = min(len(x) // 2 + 1, _ROWS_PER_TREE)
     grove = _Grove(x, seed, min_samples_leaf=4, max_features=0.6 if x.shape[1] > 3 else 1.0)
     trees = [grove.grow(y, grove.random.choice(len(x), size, replace=False)) for _ in range(24)]
-    return partial(_total, trees, 0.0, 1 / len(trees), False)
+    return partial(_average, trees)
 
 
 def gradient_boosting(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
-    """Stochastic gradient boosting with Newton steps; more data earn more rounds."""
-    rounds = int(np.clip(len(x) ** 0.5, 20, 90))
-    size, rate = min(int(0.6 * len(x)) + 1, _ROWS_PER_TREE), 0.2
+    """Stochastic gradient boosting with Newton steps; more data earn more rounds.
+
+    It starts from the spline fit. Trees that start from the mean leave part of each confounder's
+    trend unexplained, and the treatment takes the credit.
+    """
+    rounds = int(np.clip(0.7 * len(x) ** 0.5, 12, 90))
+    size = min(int(0.6 * len(x)) + 1, _ROWS_PER_TREE)
     grove = _Grove(x, seed, max_depth=3 if len(x) < 3000 else 4, min_samples_leaf=6)
-    start = logit((y.sum() + 0.5) / (len(y) + 1)) if binary else y.mean()
-    score, trees = np.full(len(y), start), []
+    start = splines(x, y, binary, seed)
+    score, trees = _score(start(x), binary), []
     for _ in range(rounds):
         rows = grove.random.choice(len(x), size, replace=False)
         if binary:
@@ -78,8 +89,8 @@ def gradient_boosting(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> 
             trees.append(grove.grow((y - fitted) / variance, rows, variance[rows]))
         else:
             trees.append(grove.grow(y - score, rows))
-        score += rate * trees[-1](grove.x)
-    return partial(_total, trees, start, rate, binary)
+        score += _RATE * trees[-1](grove.x)
+    return partial(_boosted, start, trees, binary)
 
 
 def adaboost(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:

@@ -1,0 +1,112 @@
+"""How often 95% intervals hold the truth, at 500 rows."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import slem
+from benchmarks.study import Records, arguments, carrying, run
+
+ROWS = 500
+BINARY_STUDIES = [
+    *("linear", "nonlinear", "many_confounders", "mediation", "tutorial"),
+    *("threshold_mediator", "binary_mediator", "rough_confounding", "spread_mediator"),
+]
+# What is estimated, the study, and the call's arguments.
+QUESTIONS: list[tuple[str, str, tuple]] = [
+    *(("effect", study, ("X", "Y")) for study in BINARY_STUDIES),
+    ("slope", "mediation", ("M", "Y")),
+    ("slope", "nonlinear", ("Z1", "Y")),
+    ("slope", "rough_confounding", ("Z1", "Y")),
+    ("slope", "cubic", ("M", "Y")),
+    ("slope", "tutorial", ("M", "Y")),
+    ("two values", "spread_mediator", ("M", "Y", 0, 2)),
+    ("two values", "rough_confounding", ("Z1", "Y", -1, 1)),
+    ("arrows", "nonlinear", ("X", "Y")),
+    ("arrows", "rough_confounding", ("X", "Y")),
+    ("arrows", "tutorial", ("X", "M")),
+    ("arrows", "binary_mediator", ("X", "M")),
+    ("mediation", "mediation", ("X", "Y")),
+    ("mediation", "threshold_mediator", ("X", "Y")),
+    ("mediation", "binary_mediator", ("X", "Y")),
+    ("mediation", "spread_mediator", ("X", "Y")),
+    ("curve", "mediation", ("M", "Y")),
+    ("curve", "nonlinear", ("Z2", "Y")),
+    ("curve", "rough_confounding", ("Z1", "Y")),
+    ("moderation, among", "tutorial", ("X", "M", "RM")),
+    ("moderation, among", "nonlinear", ("Z1", "Y", "Z2")),
+    ("moderation, among", "linear", ("X", "Y", "Z")),
+    ("moderation, set", "tutorial", ("X", "M", "RM")),
+]
+POINTS = [-1.5, -0.5, 0.5, 1.5]
+
+
+def ask(source: Any, kind: str, question: tuple) -> Any:
+    """Put one question to a learner or to the truth, which answer the same calls."""
+    if kind == "mediation":
+        return source.mediation(*question)
+    if kind == "curve":
+        return source.response_curve(*question, values=POINTS)
+    if kind.startswith("moderation"):
+        return source.moderation(*question, kind=kind.split()[-1], values=POINTS)
+    return source.effect(*question)
+
+
+@cache
+def truth(kind: str, study: str, question: tuple) -> np.ndarray:
+    dataset = getattr(slem.datasets, study)(ROWS)
+    if kind == "effect":
+        return np.array([dataset.truth])
+    world = dataset.world.truth()
+    if kind == "arrows":
+        return np.array([world.path_effect(*question)])
+    answer = ask(world, kind, question)
+    return answer["estimate"].to_numpy() if isinstance(answer, pd.DataFrame) else np.array([answer])
+
+
+def trial(kind: str, study: str, question: tuple, seed: int) -> Records:
+    dataset = getattr(slem.datasets, study)(ROWS, seed)
+    learner = slem.DAGLearner(carrying(dataset.dag, *question[:2])).fit(dataset.data)
+    if kind == "arrows":
+        arrows = learner.path_effects()
+        table = arrows[
+            [arrow == question for arrow in zip(arrows.source, arrows.target, strict=True)]
+        ]
+    else:
+        answer = ask(learner, kind, question)
+        table = answer if isinstance(answer, pd.DataFrame) else pd.DataFrame([vars(answer)])
+    name = f"{study}: {' '.join(map(str, question))}"
+    return [
+        {
+            "kind": kind,
+            "study": name,
+            "covered": bool(row.ci_low <= true <= row.ci_high),
+            "bias": row.estimate - true,
+            "width": row.ci_high - row.ci_low,
+        }
+        for row, true in zip(table.itertuples(), truth(kind, study, question), strict=True)
+        if row.ci_low < row.ci_high  # a zero by assumption is no test of an interval
+    ]
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--repeats", type=int, default=100, help="twice as many for effect()")
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--only", nargs="*", help="kinds of estimate, such as slope")
+    options = parser.parse_args()
+    tasks = [
+        (*question, options.first_seed + repeat)
+        for question in QUESTIONS
+        if not options.only or question[0] in options.only
+        for repeat in range(options.repeats * (2 if question[0] == "effect" else 1))
+    ]
+    results = run("coverage", trial, tasks, options)
+    print(results.groupby(["kind", "study"], sort=False).mean().round(3).to_string())
+    print(results.groupby("kind", sort=False)["covered"].mean().round(3).to_string())
+
+
+if __name__ == "__main__":
+    main()
