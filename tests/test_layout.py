@@ -111,6 +111,17 @@ def test_an_arrow_goes_round_a_wall_of_variables():
     assert assert_clean(labelled(dag)) == 1
 
 
+def test_an_arrow_between_close_neighbours_is_long_enough_to_see():
+    dag = nhefs().dag.copy()
+    nx.set_node_attributes(dag, tidy_positions(dag), "pos")
+    dag.add_edges_from([("Sex", "Weight 1971"), ("Age", "Years smoking")])
+    picture = labelled(dag)
+    assert_clean(picture)
+    assert (
+        sum(math.dist(*step) for step in pairwise(picture.routes["Sex", "Weight 1971"].points)) > 30
+    )
+
+
 def test_nhefs_fits_the_editor_at_full_size_with_every_label():
     picture = labelled(nhefs().dag)
     width, height = size_of(picture)

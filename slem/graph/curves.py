@@ -24,7 +24,7 @@ def control_points(start: Point, end: Point, shape: int) -> tuple[np.ndarray, np
     origin, chord = np.array(start), np.subtract(end, start)
     length = max(math.hypot(*chord), 1.0)
     normal = np.array([-chord[1], chord[0]]) / length
-    bows = _BOW_PAIRS[np.abs(_BOW_PAIRS).max(axis=1) <= max(0.7 * length, 60)]
+    bows = _BOW_PAIRS[np.abs(_BOW_PAIRS).max(axis=1) <= max(0.7 * length, 120)]
     plain = origin + np.array(SHAPES) * chord
     inner = np.concatenate([plain, plain[shape] + bows[1:, :, None] * normal])
     bowing = 8 + 0.1 * np.abs(bows[1:]).sum(axis=1) + 0.12 * np.abs(bows[1:, 0] - bows[1:, 1])

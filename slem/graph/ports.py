@@ -3,12 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import cycle
 from statistics import median
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 
 from slem.graph.boxes import Box, Point
+from slem.graph.curves import LEVEL_ENDS, SHAPES
 
 Arrow = tuple[str, str]
 
@@ -18,9 +20,18 @@ def side_by_side(one: Box, other: Box) -> bool:
     return abs(one.y - other.y) < 0.5 * (abs(one.x - other.x) - (one.width + other.width) / 2)
 
 
+def _leaps(boxes: Mapping[str, Box], arrow: Arrow) -> bool:
+    """Whether an arrow joins two variables of one closely packed column, with no room between."""
+    top, bottom = sorted((boxes[name] for name in arrow), key=lambda box: box.y)
+    if abs(top.x - bottom.x) > 20:
+        return False
+    passed = sum(top.y < box.y < bottom.y and abs(box.x - top.x) < 20 for box in boxes.values())
+    return bottom.y - top.y < 60 * (passed + 1)
+
+
 def fan_shapes(boxes: Mapping[str, Box], arrows: list[Arrow]) -> dict[Arrow, int]:
     """Arrows between a column of variables and one hub meet the column level (curves.SHAPES)."""
-    shapes = dict.fromkeys(arrows, 0)
+    shapes = {a: SHAPES.index(LEVEL_ENDS) if _leaps(boxes, a) else 0 for a in arrows}
     for spoke in (0, 1):
         fans = defaultdict(list)
         for arrow in arrows:
@@ -38,11 +49,15 @@ def fan_shapes(boxes: Mapping[str, Box], arrows: list[Arrow]) -> dict[Arrow, int
 def aim_points(boxes: Mapping[str, Box], arrows: list[Arrow]) -> dict[Arrow, tuple[Point, Point]]:
     """The points inside its two boxes that each arrow aims at, spread so heads do not pile up."""
     faces = defaultdict(list)
+    sides = cycle((1.0, -1.0))
     for arrow in arrows:
+        side = next(sides) if _leaps(boxes, arrow) else None
         for name, other in (arrow, arrow[::-1]):
             here, there = boxes[name], boxes[other]
             dx, dy = there.x - here.x, there.y - here.y
-            if side_by_side(here, there):
+            if side is not None:
+                faces[name, "side", side].append((math.copysign(9, dy), arrow))
+            elif side_by_side(here, there):
                 faces[name, "side", math.copysign(1, dx)].append((2 * dy / abs(dx), arrow))
             else:
                 faces[name, "top", math.copysign(1, dy)].append((dx / max(abs(dy), 1), arrow))

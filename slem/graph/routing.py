@@ -16,6 +16,7 @@ from slem.graph.sheet import CLEARANCE, Sheet
 LABEL_HEIGHT = 14
 MOST_ROUTED_ARROWS = 400  # past this, arrows are straight and unlabelled
 _HEAD = 10  # the length of an arrowhead, which no label may cover
+_SHORTEST = 36  # between close neighbours an arrow bows out, so that it can be seen and clicked
 _TRIES = 16  # other curves to try for an arrow whose label has no room
 _MOST_PUSHED_ARROWS = 80  # in a larger graph, pushing arrows aside costs more than it gains
 
@@ -131,16 +132,17 @@ class _Router:
 
     def push_aside(self, arrow: Arrow, widths: Mapping[Arrow, float]) -> None:
         """Take a spot that only one other arrow crosses, if that one can go another way."""
+        others = [other for other in self.lines if other != arrow]
+        if not others:
+            return
+        ink = np.vstack([self.lines[other] for other in others])
+        owners = np.repeat(range(len(others)), [len(self.lines[other]) for other in others])
         tried: Counter[Arrow] = Counter()
         for x, y in self._spots(arrow, self.lines[arrow], widths[arrow])[::3].tolist():
             box = Box(x, y, widths[arrow], LABEL_HEIGHT)
             if self.sheet.solid[self.sheet.area(box, 2)].any():
                 continue
-            crossing = [
-                other
-                for other, line in self.lines.items()
-                if other != arrow and curves.inside(line, box, CLEARANCE).any()
-            ]
+            crossing = [others[i] for i in np.unique(owners[curves.inside(ink, box, CLEARANCE)])]
             if len(crossing) != 1 or tried[crossing[0]] >= 2:
                 continue
             other = crossing[0]
@@ -171,7 +173,7 @@ class _Router:
         for index in np.argsort(cost + 0.3 * shared, kind="stable"):
             if clear[index]:
                 line = self.trim(arrow, points[index])
-                if self._is_clear(line, own):
+                if len(line) >= _SHORTEST and self._is_clear(line, own):
                     yield line
 
     def _is_clear(self, line: np.ndarray, own: list[Box]) -> bool:
@@ -196,7 +198,7 @@ class _Router:
     def _spots(self, arrow: Arrow, line: np.ndarray, width: float) -> np.ndarray:
         """Centres for a label that the line runs through, best first."""
         # In a fan the labels line up beside the spokes' own variables, away from the hub.
-        wanted = (len(line) / 2, 0, len(line))[self.shapes[arrow]]
+        wanted = (len(line) / 2, 0, len(line), len(line) / 2)[self.shapes[arrow]]
         steps = np.arange(0, len(line), max(3, len(line) // 60))
         on_line = line[steps[np.argsort(np.abs(steps - wanted), kind="stable")]]
         across, down = np.abs(line[-1] - line[0])

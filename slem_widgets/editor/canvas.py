@@ -17,6 +17,7 @@ _SCRIPTS = (
     "dom",
     "geometry",
     "theme",
+    "names",
     "stage",
     "picture",
     "bars",

@@ -11,7 +11,7 @@ from slem_widgets.state import ExplorerState
 
 Arrow = tuple[str, str]
 
-MOST_SUGGESTIONS = 12
+MOST_SUGGESTIONS = 6
 _PATH_WORDS = {
     "causal": "on a causal path",
     "blocked": "on a causal path that the adjustment blocks",

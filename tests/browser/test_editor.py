@@ -292,6 +292,7 @@ def test_fifty_variables_can_be_found_read_and_edited(app):
     )
     graph = mount(app, "data, dag", setup)
     source, target = app.run("next((a, b) for a, b in state.edges if not state.dag.pred[a])")
+    assert graph.box.locator(".slem-names span").count() > 25
     graph.mouse.move(*graph.centre(source))
     lit = set(graph.arrows()) - set(graph.arrows(".faded"))
     assert lit == {arrow for arrow in graph.arrows() if source in arrow}

@@ -13,7 +13,7 @@ class Palette {
       oninput: () => this.update(),
       onkeydown: (event) => event.key === "Enter" && this.list.firstElementChild?.click(),
     });
-    this.list = element("div", { class: "slem-columns", role: "group", "aria-label": "Columns" });
+    this.list = element("div", { class: "slem-palette-list", role: "group", "aria-label": "Columns" });
     this.addAll = button("", "Add all listed columns", () => this.add("add_columns", this.unused));
     this.unmeasured = button("", "Add an unmeasured variable", () =>
       this.add("add_unmeasured", this.search.value.trim()),

@@ -1,6 +1,5 @@
 // The drawing: variables and arrows in Cytoscape, and their small print in a layer above it.
 
-const READABLE_ZOOM = 0.55; // below this, labels are too small to read and are left out
 const BUSY_ARROWS = 24; // from here on, pointing at a variable fades all but its neighbours
 
 class Stage {
@@ -12,9 +11,10 @@ class Stage {
     this.band = element("svg", { class: "slem-sketches slem-band" });
     this.labels = element("div");
     this.notes = element("div");
+    this.names = new DistantNames(this);
     this.layer = element("div", { class: "slem-layer", "aria-hidden": "true" });
     this.layer.append(this.sketches, this.labels, this.notes, this.band);
-    surface.append(this.layer);
+    surface.append(this.layer, this.names.element);
     this.largestZoom = 1.25;
     this.steered = false; // the user has zoomed or panned, so the view is theirs
     cy.on("viewport", () => this.followViewport());
@@ -33,7 +33,6 @@ class Stage {
       ...scene.suggestions.map(joined("suggestion")),
     ];
     this.items = new Map(items.map((item) => [item.id, item]));
-    this.paths = scene.paths;
     this.cy.batch(() => {
       const gone = (drawn) => (this.items.get(drawn.id())?.type ?? "suggestion") === "suggestion";
       this.cy.elements().filter(gone).remove();
@@ -77,7 +76,7 @@ class Stage {
     const labels = [];
     this.cy.batch(() => {
       for (const item of this.items.values()) {
-        const cut = item.type === "arrow" && isSet(item.target) && !this.paths;
+        const cut = item.type === "arrow" && isSet(item.target);
         const flags = {
           cut,
           set: isSet(item.id),
@@ -110,6 +109,7 @@ class Stage {
     this.sketches.replaceChildren(...sketches.flat());
     this.labels.replaceChildren(...labels);
     this.writeNotes(doing);
+    this.names.update();
   }
 
   writeNotes(doing) {
@@ -163,7 +163,8 @@ class Stage {
 
   variableAt(point, except) {
     const hit = (variable) => variable.id !== except?.id && depthIn(variable, point) > -3;
-    return this.all("variable").findLast(hit) ?? null;
+    const found = this.all("variable").findLast(hit) ?? this.names.at(point);
+    return found && found.id !== except?.id ? found : null;
   }
 
   itemAt(point) {
@@ -226,6 +227,7 @@ class Stage {
     const [{ x, y }, zoom] = [this.cy.pan(), this.cy.zoom()];
     this.layer.style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
     this.layer.classList.toggle("slem-distant", zoom < READABLE_ZOOM);
+    this.names.update();
   }
 }
 
