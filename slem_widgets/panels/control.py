@@ -7,7 +7,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from slem import Shift, format_number
+from slem import Shift
 from slem_widgets.panels.access import description
 from slem_widgets.style import escape
 from slem_widgets.view import View, close_tree, set_class
@@ -115,6 +115,7 @@ class SliderControl(Control):
             readout_format=f"{'+' if self._shifting else ''}.{self._digits}f",
         ).add_class("slem-value")
         self._position = self.slider.value
+        self._written.append(self._position)
         self.view.on_input(self.slider, self._slide)
         self.box.children = (self.switch, self.slider, self.exact, self.mode)
         if old:
@@ -131,10 +132,16 @@ class SliderControl(Control):
         # The browser echoes a value written from Python, with rounding error. That is no gesture.
         if position != value and position in self._written:
             self._written.remove(position)
+            if position != self._position:
+                self._write(self._position)
         elif position != self._position:
             self._position = position
             self._written.clear()
             self._switch(True)
+
+    def _write(self, position: float) -> None:
+        self._written.append(position)
+        self._position = self.slider.value = position
 
     def _change_mode(self, _: str) -> None:
         self._new_slider()
@@ -152,9 +159,8 @@ class SliderControl(Control):
             self._new_slider()
         position = min(max(self._snap(float(number)), self.slider.min), self.slider.max)
         if position != self._position:
-            self._written.append(position)
-            self._position = self.slider.value = position
-        return "" if position == number else format_number(number, signed=shifting)
+            self._write(position)
+        return "" if position == number else f"{float(number):{'+' if shifting else ''}.6g}"
 
 
 def _round_step(rough: float, whole: bool) -> float:

@@ -104,12 +104,13 @@ def _estimated(estimate: Any, treatment: Any, outcome: Any) -> str:
     )
     if low <= 0 <= high:
         interval += ", which includes no effect"
+    method = "doubly robust" if "doubly robust" in estimate.method else estimate.method
     flag = '<div class="slem-flag">Wrong adjustment: this is not the effect</div>'
     return (
         (flag if estimate.biased else "")
         + _sentence(effect_sentence(estimate.estimate, treatment, outcome, not estimate.biased))
         + f'<div class="slem-interval">{interval} '
-        + f'<span class="slem-note slem-small">· {term(estimate.method)}, '
+        + f'<span class="slem-note slem-small">· {term(method)}, '
         + f"{estimate.n:,} rows</span></div>"
     )
 

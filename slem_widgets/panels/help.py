@@ -56,6 +56,9 @@ GLOSSARY = {
     "contrast": "The two situations compared: one level against another, or one unit more.",
     "standardised": "The effect in standard deviations, so that arrows can be compared.",
     "cross-validated": "Scored on rows that the model did not see while it was fitted.",
+    "r²": "The share of the variable's variance that its causes predict: 0 is none, 1 is all.",
+    "brier skill": "How much better the predicted chances are than the overall shares: 0 is no "
+    "better, 1 is perfect.",
     "weights": "Several kinds of model are fitted to each variable, and blended in the shares "
     "that best predict unseen rows.",
     "independence": "A missing arrow claims that two variables are unrelated once certain others "

@@ -10,7 +10,7 @@ from slem_widgets.document import ROLES
 from slem_widgets.view import View
 
 _WORDS = {"treatment": "Effect of", "outcome": "on", "moderator": "varying with"}
-_PROMPTS = {"treatment": "choose a cause…", "outcome": "choose an outcome…", "moderator": "nothing"}
+_PROMPTS = {"treatment": "a treatment…", "outcome": "an outcome…", "moderator": "nothing"}
 
 
 class QuestionBar(View):

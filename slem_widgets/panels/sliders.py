@@ -21,8 +21,8 @@ class Sliders(View):
         self.add_class("slem-sliders")
         self.controls: dict[str, Control] = {}
         title = widgets.HTML(
-            f"<b>What if…</b> <span class='slem-note'>{term('do', 'intervene')} on any variable: "
-            f"{term('shift', 'set or shift')} it</span>"
+            f"<b>What if…</b> <span class='slem-note'>{term('do', 'intervene')}: "
+            f"{term('shift', 'set or shift')} any variable</span>"
         )
         self.reset = widgets.Button(description="Reset", tooltip="Leave everything as observed")
         self.on_click(self.reset, lambda: self.state.change(interventions={}))
@@ -70,6 +70,8 @@ class Sliders(View):
 
     def _describe(self, reading: Any) -> str:
         outcome = self.state.outcome
+        if not self.controls:
+            return "<span class='slem-note'>Each variable in the graph gets a control here.</span>"
         if not reading.interventions:
             return "<span class='slem-note'>Everything is as observed. Try a control.</span>"
         if outcome is None:
@@ -86,7 +88,7 @@ class Sliders(View):
         if reading.preview:
             note = f"Preview on a sample of {len(reading.rows):,} rows."
         else:
-            note = "A simulation can differ a little from the answer. Report the answer."
+            note = "Set against the data as observed, and without the answer's bias correction."
         html += f"<div class='slem-note slem-small'>{note}</div>"
         if warnings := reading.simulation.extrapolated:
             html += f"<div class='slem-warning slem-small'>{escape(' '.join(warnings))}</div>"

@@ -13,6 +13,17 @@ from slem_widgets.view import View
 from slem_widgets.worker import Priority
 
 _KINDS = {"cont": "continuous", "bin": "binary", "cat": "categorical"}
+_LEARNERS = {
+    "LR": "linear",
+    "Elastic": "elastic net",
+    "BR": "Bayesian ridge",
+    "poly": "polynomial",
+    "MLP": "neural network",
+    "SV": "support vectors",
+    "AB": "AdaBoost",
+    "RF": "random forest",
+    "GB": "gradient boosting",
+}
 
 
 class _TablePanel(View):
@@ -77,7 +88,7 @@ class ModelsPanel(_TablePanel):
             used = f"{model['rows_used']:,}"
             if model["rows_dropped"]:
                 used += f" <span class='slem-note'>({model['rows_dropped']:,} incomplete)</span>"
-            score = f"{escape(model['metric'])} {_number(model['score'])}"
+            score = f"{term(model['metric'])} {_number(model['score'])}"
             blend = _blend(weights[weights["variable"] == name])
             rows.append([escape(name), _KINDS[model["type"]], used, score, blend])
         given = ", ".join(
@@ -97,9 +108,9 @@ def _blend(weights: pd.DataFrame) -> str:
         f"<i style='flex:{weight:.3f};background:{SERIES[order % len(SERIES)]}'></i>"
         for order, weight in enumerate(used["weight"])
     )
-    shares = ", ".join(f"{escape(row.learner)} {row.weight:.0%}" for row in used.itertuples())
+    shares = ", ".join(f"{_learner(row.learner)} {row.weight:.0%}" for row in used.itertuples())
     every = [
-        [escape(row.learner), f"{row.weight:.0%}", _number(row.score), escape(row.note or "")]
+        [_learner(row.learner), f"{row.weight:.0%}", _number(row.score), escape(row.note or "")]
         for row in weights.fillna({"note": ""}).itertuples()
     ]
     detail = _table("slem-learners", ["Learner", "Weight", "Score", ""], every)
@@ -107,6 +118,10 @@ def _blend(weights: pd.DataFrame) -> str:
         f"<div class='slem-blend' aria-hidden='true'>{bar}</div>"
         f"<details><summary>{shares}</summary>{detail}</details>"
     )
+
+
+def _learner(name: str) -> str:
+    return f"<span title='{escape(name)}'>{escape(_LEARNERS.get(name, name))}</span>"
 
 
 def _interval(row: dict[str, Any]) -> str:

@@ -42,4 +42,4 @@ def simulated_sentence(reading: Any, outcome: Any) -> str:
         level = f"{measure(outcome)} is <b>{format_number(100 * mean)}%</b>"
     else:
         level = f"{measure(outcome)} averages <b>{format_number(mean)}</b>"
-    return f"{level}, <b>{amount(change, outcome, True)}</b>{unit(outcome)} from as observed"
+    return f"{level}, a change of <b>{amount(change, outcome, True)}</b>{unit(outcome)}"

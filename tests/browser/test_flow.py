@@ -27,7 +27,7 @@ def answer(app):
 
 
 def drawing(plot):
-    return plot.locator(".marks path, .marks rect").evaluate_all("all => all.map(m => m.outerHTML)")
+    return plot.locator("g.mark path").evaluate_all("all => all.map(m => m.outerHTML)")
 
 
 @pytest.mark.parametrize("frontend", ["voila", "lab", "notebook"])
@@ -70,7 +70,7 @@ def main_flow(app):
     page.mouse.move(box["x"] + 60, box["y"] + 5, steps=8)
     readout = page.locator(".slem-readout")
     # The button is still down. Older people gained less.
-    expect(readout).to_contain_text(re.compile(r"[-−][\d.]+ from as observed"), timeout=PATIENCE_MS)
+    expect(readout).to_contain_text(re.compile("change of [-−]"), timeout=PATIENCE_MS)
     page.mouse.up()
     app.settle()
     assert app.run(f"{EXPLORER}.interventions")["Age"] > 55

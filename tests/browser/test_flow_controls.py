@@ -55,6 +55,11 @@ def test_the_browser_does_not_alter_a_value_set_from_python(app):
         app.settle()
         assert app.run("ex.interventions") == {"Dose": last}
     expect(app.page.locator(".slem-readout")).to_contain_text("outside")
+    app.run("ex.interventions = {'Dose': slem.Shift(-0.5)}")
+    app.page.get_by_role("slider", name="Dose").wait_for()
+    app.settle()
+    assert app.run("ex.interventions['Dose'].amount") == -0.5
+    expect(app.page.locator(".widget-readout").first).to_contain_text("0.50")
 
 
 def test_names_stay_text(app):
