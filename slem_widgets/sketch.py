@@ -42,7 +42,8 @@ class Sketch(View):
         names = set(graph) - slem.latents(graph)
         if keeper.path is not None and keeper.path.exists():
             names.update(read_study(keeper.path)[0].document.measured)
-        columns = pd.DataFrame(0, index=range(2), columns=sorted(names))
+        # The state checks its DAG against a frame. These rows are never fitted or shown.
+        columns = pd.DataFrame(dict.fromkeys(sorted(names), range(20)), index=range(20))
         super().__init__(keeper.open(columns, graph, **question))
         self.editor, self.saving = DAGEditor(self.state), SavingPanel(self.state, keeper)
         self._text = widgets.HTML()

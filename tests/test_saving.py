@@ -76,7 +76,7 @@ def test_everything_comes_back(data, path):
 
 def test_rerunning_the_cell_keeps_edits_but_obeys_a_changed_argument(reopen, path):
     state, _ = reopen(path, DAG, treatment="X", outcome="Y")
-    state.remove_arrow("Z", "X")
+    state.edges = [("W", "Y"), ("X", "Y"), ("Z", "Y")]
     state.treatment = "Z"
     again, panel = reopen(path, DAG, treatment="X", outcome="Y")
     assert (again.edges, again.treatment, panel.keeper.offers) == (state.edges, "Z", [])

@@ -34,7 +34,9 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def interval(low: float, high: float) -> str:
-    return "" if pd.isna(low) else f"{slem.format_number(low)} to {slem.format_number(high)}"
+    if pd.isna(low):
+        return ""
+    return "\N{NO-BREAK SPACE}".join([slem.format_number(low), "to", slem.format_number(high)])
 
 
 def _cell(value: object) -> object:

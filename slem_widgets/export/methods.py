@@ -24,6 +24,8 @@ class ExportMethods:
     def to_text(self, format: str) -> str:
         """The work as "dagitty", "lavaan", "dot", "tikz", "svg", "code", "study" or "report"."""
         require(FORMATS, format, "an export format")
+        if format == "report":
+            self.state.wait()  # it reuses the bands that are under way
         return FORMATS[format].write(Scene.of(self.state))
 
     def export(self, path: PathLike, format: str | None = None, *, overwrite: bool = False) -> Path:

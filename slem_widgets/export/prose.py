@@ -10,6 +10,19 @@ import slem
 from slem_widgets.export.scene import Scene
 from slem_widgets.saving.values import is_scalar
 
+_LEARNERS = {
+    "LR": "linear or logistic regression",
+    "Elastic": "elastic net",
+    "BR": "Bayesian ridge",
+    "poly": "polynomial regression",
+    "MLP": "a neural network",
+    "SV": "support vectors",
+    "AB": "AdaBoost",
+    "RF": "a random forest",
+    "GB": "gradient boosting",
+    "mean": "the mean",
+}
+
 
 def assumptions(scene: Scene) -> Iterator[str]:
     dag, estimate = scene.document.dag, scene.estimate
@@ -21,9 +34,10 @@ def assumptions(scene: Scene) -> Iterator[str]:
     but = f", apart from {_listed(hidden)}" if hidden else ""
     yield f"No two variables share an unmeasured cause{but}."
     if estimate is not None:
-        yield slem.analyse_adjustment(dag, *scene.asked, estimate.adjusted_for).sentence
+        treatment, outcome = scene.asked
+        yield slem.analyse_adjustment(dag, treatment, outcome, estimate.adjusted_for).sentence
         doubt = " The data cast doubt on this." if estimate.poor_overlap else ""
-        yield f"Every kind of row could have had each value of {scene.asked[0]} (overlap).{doubt}"
+        yield f"Every kind of row could have had each value of {treatment} (overlap).{doubt}"
     groups = scene.options.get("groups")
     units = "Rows" if groups is None else f"Groups of rows with the same {groups}"
     yield f"{units} are independent, and no row's treatment affects another row's outcome."
@@ -45,7 +59,8 @@ def methods_paragraph(scene: Scene) -> str:
     if options["baseline"]:
         model = "linear or logistic regression"
     else:
-        tried = _listed(map(str, scene.learner.learner_weights()["learner"].unique()))
+        names = scene.learner.learner_weights()["learner"].unique()
+        tried = _listed(_LEARNERS.get(name, name) for name in names)
         model = (
             f"a Super Learner, a weighted blend of candidate models ({tried}) with weights chosen "
             f"by {options['k']}-fold cross-validation"
@@ -90,8 +105,9 @@ def _about_the_estimate(scene: Scene, estimate: Any) -> list[str]:
         choice = "which, according to the graph, leaves no biasing path open"
     return [
         f"The total effect of {treatment} on {outcome} ({estimate.contrast}) was estimated from "
-        f"{estimate.n:,} rows (method: {estimate.method}), adjusting for {adjusted}, {choice}.",
-        f"The estimate was {slem.format_number(estimate.estimate)} (95% confidence interval "
+        f"{estimate.n:,} rows, adjusting for {adjusted}, {choice}.",
+        f"The {estimate.method} estimate was {slem.format_number(estimate.estimate)} "
+        "(95% confidence interval "
         f"{slem.format_number(estimate.ci_low)} to {slem.format_number(estimate.ci_high)}).",
         "Curves were obtained by simulating interventions through the fitted models, with "
         "pointwise 95% bands from the bootstrap.",

@@ -41,8 +41,9 @@ def report_html(scene: Scene) -> str:
     sections: dict[str, list[Section]] = {
         "The DAG": [_diagram],
         "Assumptions": [_assumptions],
-        "Estimates": [_comparison, _simulation, _mediation, _paths],
+        "Estimates": [_comparison, _simulation, _mediation],
         "Plots": [_plots],
+        "Direct effect of each arrow": [_paths],
         "Diagnostics": [_models, _dag_test, _sensitivity],
         "Methods": [_methods],
         "To reproduce": [_reproduction],
@@ -88,7 +89,8 @@ def _diagram(scene: Scene) -> Iterator[str]:
     if scene.document.dag:
         drawing = slem.to_svg(scene.document.marked_dag(), effects=scene.snapshot.path_effects)
         yield f'<div class="diagram">{drawing}</div>'
-        yield markup.paragraph("Arrows carry their direct effects, listed below.", "slem-note")
+        key = "Arrows carry their direct effects. “…” marks the largest of several, listed below."
+        yield markup.paragraph(key, "slem-note")
 
 
 def _assumptions(scene: Scene) -> Iterator[str]:
@@ -148,7 +150,6 @@ def _mediation(scene: Scene) -> Iterator[str]:
 
 def _paths(scene: Scene) -> Iterator[str]:
     if scene.document.dag.edges:
-        yield markup.heading("Direct effect of each arrow")
         yield markup.table(
             ["Arrow", "Contrast", "Estimate", "95% interval", "Standardised", ""],
             (

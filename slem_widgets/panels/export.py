@@ -34,17 +34,21 @@ class ExportPanel(View):
         self.show(self.downloads)
         watched = "snapshot stale dag treatment outcome moderator adjusted interventions"
         self.watch(watched, self._refresh)
+        self.watch("snapshot stale", self._drop_report)
 
     def _refresh(self) -> None:
-        interrupted = "report" in self._pending
-        self.cancel()
+        self.cancel("files")
         self.downloads.current = False
-        self.downloads.news = "An edit stopped the report. Ask for it again." if interrupted else ""
         if not self.state.stale:
             scene = Scene.of(self.state)
             self.compute(
                 "files", lambda: _files(scene), self._offer, Priority.ESTIMATE, fail=self._fail
             )
+
+    def _drop_report(self) -> None:
+        interrupted = "report" in self._pending
+        self.cancel("report")
+        self.downloads.news = "An edit stopped the report. Ask for it again." if interrupted else ""
 
     def _offer(self, files: list[dict[str, str]]) -> None:
         with self.downloads.hold_sync():
@@ -60,7 +64,7 @@ class ExportPanel(View):
 
         with self.state.by_mouse(), self.state.guard():
             scene = Scene.of(self.state)
-            self.downloads.news = "Writing the report, with every interval…"
+            self.downloads.news = "Writing the report. Its intervals can take a minute…"
             self.compute(
                 "report", lambda: report.write(scene), deliver, Priority.BAND, fail=self._fail
             )

@@ -89,6 +89,8 @@ def _set_axis(widget: bq.Axis, axis: Axis, room: int) -> None:
     with widget.hold_sync():
         widget.label = shorten(axis.label, room)
         widget.tick_labels = {_as_javascript_prints(value): text for value, text in ticks}
+        # bqplot rereads tick_labels only when tick_format changes. These two formats are equal.
+        widget.tick_format = ".6~g" if widget.tick_format == "~g" else "~g"
         widget.tick_values = np.array([value for value, _ in ticks], dtype=float)
         widget.tick_rotate = -35 if axis.slanted else 0
         widget.tick_style = {

@@ -73,7 +73,9 @@ class Axis:
         if self.levels:
             room = 13 if self.slanted else 40 // len(self.levels)
             every = math.ceil(len(self.levels) / 12)
-            return [(at, shorten(name, room)) for at, name in enumerate(self.levels)][::every]
+            return [(float(at), shorten(name, room)) for at, name in enumerate(self.levels)][
+                ::every
+            ]
         step = round_step((self.high - self.low) / 6)
         counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
         values = [float(f"{count * step:.12g}") for count in counts]

@@ -22,7 +22,7 @@ PENS = {
     "estimate points": Pen("circle", _BLUE, width=0),
     "truth": Pen("line", _GREEN, width=3, dash="dotted"),
     "truth points": Pen("diamond", _GREEN, width=0),
-    "marker": Pen("circle", style.ORANGE, width=3, opacity=0, size=200),
+    "marker": Pen("circle", style.ORANGE, width=2.5, opacity=0, size=160),
 }
 
 

@@ -29,6 +29,9 @@ class Plot(View):
 
     TITLE: ClassVar[str]
     PENS: ClassVar[dict[str, Pen]]
+    chart: Chart
+    _base: Chart  # the chart without what follows the sliders
+    _outdated: bool
 
     def __init__(self, source: Any, *, active: bool = True) -> None:
         super().__init__(source, active=active, css=CSS)

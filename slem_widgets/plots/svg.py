@@ -75,7 +75,7 @@ def _swatch(pen: Pen) -> str:
     else:
         x, y = [10], [7]
     shape = _shape(pen, np.array(x, dtype=float), np.array(y, dtype=float))
-    return f'<svg width="20" height="14" aria-hidden="true">{shape}</svg>'
+    return f'<svg width="20" height="14" overflow="visible" aria-hidden="true">{shape}</svg>'
 
 
 def _shape(pen: Pen, x: np.ndarray, y: np.ndarray) -> str:
@@ -94,7 +94,7 @@ def _shape(pen: Pen, x: np.ndarray, y: np.ndarray) -> str:
 
 
 def _marker_outline(pen: Pen) -> str:
-    r = min(round(math.sqrt(pen.size) / 2), 5)
+    r = round(math.sqrt(pen.size) / 2)
     return {
         "circle": f"m{-r} 0a{r} {r} 0 1 0 {2 * r} 0a{r} {r} 0 1 0 {-2 * r} 0",
         "square": f"m{-r} {-r}h{2 * r}v{2 * r}h{-2 * r}z",

@@ -123,9 +123,15 @@ class Keeper(HasTraits):
         saved, self._on_disk = read_study(path)
         self._saved = saved.to_bytes()
         question = {role: arguments.pop(role, None) for role in ROLES}
-        source, self._cell = open_document(data, dag, question, dict(arguments))
+        # The cell may ask about a variable that was added by mouse, and so is only in the file.
+        graph = None if dag is None else slem.as_dag(dag)
+        drawn = [
+            name for name in saved.document.measured if graph is not None and name not in graph
+        ]
+        only_in_file = {role: question.pop(role) for role in ROLES if question[role] in drawn}
+        source, self._cell = open_document(data, graph, question, dict(arguments))
         _require_columns(saved, source.data, path)
-        record = record_of(self._cell, _gives_dag(data, dag))
+        record = record_of(self._cell, _gives_dag(data, dag)) | only_in_file
         known = (None, saved.cell.get("dag"), fingerprint(saved.document.dag))
         if record.get("dag") in known:
             document, self._record = with_cell_edits(saved, record), {**saved.cell, **record}
@@ -176,7 +182,7 @@ class Keeper(HasTraits):
             drafts.release(owner)
             return
         text = (
-            f"An earlier run of this cell left an unsaved drawing (variables: {len(draft.dag)}, "
+            f"An earlier run left an unsaved drawing (variables: {len(draft.dag)}, "
             f"arrows: {len(draft.dag.edges)})."
         )
         offer = Offer(text, "Bring it back", "Discard it", draft, lambda: drafts.release(owner))
