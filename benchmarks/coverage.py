@@ -109,4 +109,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    from benchmarks import coverage  # workers find the cached truths by their module's name
+
+    coverage.main()

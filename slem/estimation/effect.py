@@ -220,8 +220,8 @@ def _sample(
     if not np.ptp(treatment):
         raise SlemError(f"{cause.name!r} is constant in the complete rows, so it shows no effect.")
     if cause.discrete:
-        for code in {*(contrast.codes or ()), subgroup.treatment_level} - {None}:
-            if (count := int((treatment == code).sum())) < _LEAST_PER_ARM:
+        for code in (*(contrast.codes or ()), subgroup.treatment_level):
+            if code is not None and (count := int((treatment == code).sum())) < _LEAST_PER_ARM:
                 raise SlemError(
                     f"Only {count} complete rows have {cause.name} = {cause.levels[int(code)]}, "
                     f"and an interval needs {_LEAST_PER_ARM}. Compare other levels, or merge some."

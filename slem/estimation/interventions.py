@@ -56,7 +56,7 @@ class Rule:
         codes = np.full(len(rows), np.nan)
         for at, (label, row) in enumerate(rows.iterrows()):
             try:
-                value = None if skipped[at] else self.function(row)
+                value: Any = None if skipped[at] else self.function(row)
             except Exception as error:
                 raise SlemError(
                     f"The function that sets {self.variable.name!r} failed on row {label!r}: "

@@ -1,14 +1,14 @@
 """Checking a DAG, and putting it in the one form that the rest of slem reads."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import networkx as nx
 
 from slem.errors import CycleError, SlemError, suggestion
 from slem.limits import MAX_ARROWS, MAX_PARENTS, MAX_VARIABLES
 
-DagLike = nx.DiGraph | Iterable[tuple[str, str]] | str
+DagLike: TypeAlias = nx.DiGraph | Iterable[tuple[str, str]] | str
 
 
 def as_dag(dag: DagLike) -> nx.DiGraph:

@@ -104,7 +104,7 @@ class Stack:
             [(self.held_out[n][rows] - self.y[rows]).ravel() for n in names]
         )
         weights = convex_weights(residuals)
-        kept = np.flatnonzero(weights >= min(_LEAST_WEIGHT, weights.max()))
+        kept = np.flatnonzero(weights >= min(_LEAST_WEIGHT, weights.max())).tolist()
         weights = convex_weights(residuals[:, kept])
         return {names[i]: float(weight) for i, weight in zip(kept, weights, strict=True) if weight}
 
