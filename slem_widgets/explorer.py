@@ -154,10 +154,10 @@ class Explorer(ExportMethods, View):
         above: list[View] = [ScenarioControls(scenario)]
         if scenario.challenge:
             above.append(ChallengePanel(scenario))
-        pile = PilePlot(scenario)
-        for view in (*above, pile):
+        self.pile = PilePlot(scenario)
+        for view in (*above, self.pile):
             view.embed()
-        self._answer.children = (self.headline, pile, self.sliders)
+        self._answer.children = (self.headline, self.pile, self.sliders)
         self.children = (*above, *self.children)
 
     def _forward(self, change: Any) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import slem
 from slem import SlemError
 from slem_widgets.document import Document, History
 from slem_widgets.fields import Fields
@@ -98,7 +99,8 @@ class Updates(Fields):
         if refit and background:
             values.update(stale=True, status="Fitting…")
         elif refit:
-            snapshot = Snapshot.fit(source.base, document)
+            with slem.monitor(lambda *_: None):  # or each assignment would leave a progress bar
+                snapshot = Snapshot.fit(source.base, document)
             values.update(self._numbers(snapshot, snapshot.read(document.interventions)))
         elif moved:
             if background:

@@ -52,7 +52,7 @@ def test_the_headline_labels_what_is_not_an_effect(explorer):
     explorer.state.add_variable("U", latent=True)
     explorer.edges += [("U", "X"), ("U", "M")]
     shown = text(explorer.headline.text)
-    assert "not identified" in shown and "X ← U → M" in shown and not re.search(r"\d", shown)
+    assert "Not identified" in shown and "X ← U → M" in shown and not re.search(r"\d", shown)
     assert "not identified" in text(explorer.tabs.views["Paths"].table)
     explorer.edges = [("C", "X"), ("C", "Y")]
     assert "no effect on Y, by assumption" in text(explorer.headline.text)

@@ -2,7 +2,7 @@
 
 function annotate(view) {
   for (const control of view.querySelectorAll(".slem-control")) {
-    const name = control.querySelector(".widget-checkbox")?.textContent.trim();
+    const name = control.querySelector(".widget-checkbox")?.textContent.replace("\u200b", "").trim();
     if (!name) continue;
     control.setAttribute("role", "group");
     control.setAttribute("aria-label", name);
@@ -27,6 +27,12 @@ function annotate(view) {
   }
 }
 
+// Keys belong to the focused control, and must not move to, or cut, a notebook cell.
+// JupyterLab's shortcuts match the focused element itself, so marking an ancestor is not enough.
+function keepKeys({ target }) {
+  target.dataset.lmSuppressShortcuts = "true";
+}
+
 function render({ el }) {
   let frame;
   const observer = new MutationObserver(() => {
@@ -41,8 +47,7 @@ function render({ el }) {
       frame = requestAnimationFrame(start);
       return;
     }
-    // Arrow keys belong to the focused slider, and must not move to another cell.
-    view.dataset.lmSuppressShortcuts = "true";
+    (view.closest(".slem-explorer") ?? view).addEventListener("focusin", keepKeys);
     observer.observe(view, { subtree: true, childList: true, attributeFilter: ["class"] });
     annotate(view);
   };

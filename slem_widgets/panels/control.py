@@ -95,11 +95,14 @@ class SliderControl(Control):
         self._digits = max(0, -math.floor(math.log10(self.step)))
         self._written: deque[float] = deque(maxlen=64)
         view.on_input(self.mode.add_class("slem-mode"), self._change_mode)
+        # The slider has a box of its own, so that replacing it leaves the focus where it is.
+        self._track = widgets.Box().add_class("slem-value")
+        self.box.children = (self.switch, self._track, self.exact, self.mode)
         self._new_slider()
 
     def _new_slider(self) -> None:
         """A new widget, since a range changed in place makes the browser send stray values."""
-        variable, old = self.variable, self.box.children
+        variable, old = self.variable, self._track.children
         self._shifting = self.mode.value == "shift"
         reach = (variable.high - variable.low) / 2
         low, high = (-reach, reach) if self._shifting else (variable.low, variable.high)
@@ -113,13 +116,13 @@ class SliderControl(Control):
             max=high,
             step=self.step,
             readout_format=f"{'+' if self._shifting else ''}.{self._digits}f",
-        ).add_class("slem-value")
+        )
         self._position = self.slider.value
         self._written.append(self._position)
         self.view.on_input(self.slider, self._slide)
-        self.box.children = (self.switch, self.slider, self.exact, self.mode)
-        if old:
-            close_tree(old[1])
+        self._track.children = (self.slider,)
+        for slider in old:
+            close_tree(slider)
 
     def _snap(self, value: float) -> float:
         return round(round(value / self.step) * self.step, self._digits)

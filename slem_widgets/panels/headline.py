@@ -71,8 +71,7 @@ class Headline(View):
         cause = escape(treatment.name)
         rows, notes = comparisons, []
         if isinstance(state.refusal, NotIdentifiedError):
-            verdict = term("not identified")
-            top = _sentence(f"The effect of {cause} on {escape(outcome.name)} is {verdict}")
+            top = _sentence(term("not identified", "Not identified"))
             top += _note(escape(state.refusal))
         elif estimate is None:
             top = _sentence("No estimate") + _note(escape(explain(state.refusal)))

@@ -7,6 +7,7 @@ import ipywidgets as widgets
 import networkx as nx
 
 from slem_widgets.document import ROLES
+from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.view import View
 
 _WORDS = {"treatment": "Effect of", "outcome": "on", "moderator": "varying with"}
@@ -27,7 +28,7 @@ class QuestionBar(View):
             self.on_input(choices.add_class(f"slem-{role}"), partial(self._choose, role))
         self.large = widgets.Checkbox(description="Large type", indent=False)
         self.on_input(self.large, partial(setattr, self.state, "presentation"))
-        self.show(*self.lists.values(), self.large.add_class("slem-size"))
+        self.show(*self.lists.values(), self.large.add_class("slem-size"), AccessibleNames())
         self.watch(["dag", "data", "presentation", *ROLES], self._draw_lists)
 
     def _draw_lists(self) -> None:

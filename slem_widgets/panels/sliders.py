@@ -21,8 +21,8 @@ class Sliders(View):
         self.add_class("slem-sliders")
         self.controls: dict[str, Control] = {}
         title = widgets.HTML(
-            f"<b>What if…</b> <span class='slem-note'>{term('do', 'intervene')}: "
-            f"{term('shift', 'set or shift')} any variable</span>"
+            f"<b>{term('do', 'What if…')}</b> "
+            f"<span class='slem-note'>{term('shift', 'set or shift')} any variable</span>"
         )
         self.reset = widgets.Button(description="Reset", tooltip="Leave everything as observed")
         self.on_click(self.reset, lambda: self.state.change(interventions={}))
@@ -69,7 +69,7 @@ class Sliders(View):
                 self.readout.value = self._describe(state.reading)
 
     def _describe(self, reading: Any) -> str:
-        outcome = self.state.outcome
+        outcome, note = self.state.outcome, ""
         if not self.controls:
             return "<span class='slem-note'>Each variable in the graph gets a control here.</span>"
         if not reading.interventions:
@@ -84,12 +84,10 @@ class Sliders(View):
             text = f"the change in {escape(outcome)} is {term('not identified')}"
         else:
             text = simulated_sentence(reading, self.state.variables[outcome])
-        html = f"{self._simulated}: {text}."
+            note = "Counted from the data as observed, and without the answer's bias correction."
         if reading.preview:
             note = f"Preview on a sample of {len(reading.rows):,} rows."
-        else:
-            note = "Set against the data as observed, and without the answer's bias correction."
-        html += f"<div class='slem-note slem-small'>{note}</div>"
+        html = f"{self._simulated}: {text}.<div class='slem-note slem-small'>{note}</div>"
         if warnings := reading.simulation.extrapolated:
             html += f"<div class='slem-warning slem-small'>{escape(' '.join(warnings))}</div>"
         return html

@@ -29,7 +29,7 @@ def effect_sentence(value: float, treatment: Any, outcome: Any, causal: bool = T
         reference, level = (escape(treatment.label(level)) for level in treatment.levels[:2])
         cause = f"{cause} <span class='slem-contrast'>({level}, against {reference})</span>"
     else:
-        cause = f"One unit more of {cause}"
+        cause = f"On average, one unit more of {cause}"
     size = f"<b class='slem-number'>{amount(abs(value), outcome)}</b>{unit(outcome)}"
     if not causal:
         return f"{cause} goes with {measure(outcome)} {size} {'lower' if value < 0 else 'higher'}"

@@ -30,6 +30,10 @@ def serve(frontend, folder, *cells):
     """Serve a notebook on loopback with "voila", "lab" or "notebook", and yield its address."""
     folder = Path(folder)
     write_notebook(folder / "page.ipynb", *(cells or [HOST_CELL]))
+    settings = folder / "CONFIG/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True, exist_ok=True)
+    # JupyterLab's offer of news would cover part of the page.
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]

@@ -27,7 +27,9 @@ def answer(app):
 
 
 def drawing(plot):
-    return plot.locator("g.mark path").evaluate_all("all => all.map(m => m.outerHTML)")
+    return plot.locator("svg :is(path.line, .object_grp)").evaluate_all(
+        "all => all.map(m => m.outerHTML)"
+    )
 
 
 @pytest.mark.parametrize("frontend", ["voila", "lab", "notebook"])
@@ -77,5 +79,10 @@ def main_flow(app):
     app.run(f"{EXPLORER}.result.shape, {EXPLORER}.state.finish()")
     app.settle()
     assert drawing(effect) != before[0] and drawing(distribution) != before[1]
+
+    mode = page.get_by_role("combobox", name="Set or shift Age")
+    mode.press("ArrowDown")
+    app.settle()
+    expect(mode).to_be_focused()  # and not the next cell
     assert app.run(f"{EXPLORER}.state.error") == "" and app.errors == []
     assert page.locator(".jp-RenderedText[data-mime-type$='stderr']").count() == 0

@@ -27,10 +27,11 @@ def test_the_keyboard_reaches_the_controls_help_and_tabs(app):
 
     page.get_by_role("combobox", name="Set or shift Dose").press("ArrowDown")
     app.settle()
+    expect(page.get_by_role("combobox", name="Set or shift Dose")).to_be_focused()
     page.get_by_role("slider", name="Dose").press("PageUp")
     page.get_by_role("button", name="waitlist").press("Enter")
     app.settle()
-    assert app.run("ex.interventions == {'Dose': slem.Shift(0.2), 'Arm': 'waitlist'}")
+    assert app.run("ex.interventions == {'Dose': slem.Shift(0.1), 'Arm': 'waitlist'}")
     expect(page.get_by_role("button", name="waitlist")).to_have_attribute("aria-pressed", "true")
 
     page.get_by_role("button", name="Unadjusted").press("Enter")
