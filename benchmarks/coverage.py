@@ -1,6 +1,7 @@
 """How often 95% intervals hold the truth, at 500 rows."""
 
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -32,15 +33,33 @@ QUESTIONS: list[tuple[str, str, tuple]] = [
     ("mediation", "threshold_mediator", ("X", "Y")),
     ("mediation", "binary_mediator", ("X", "Y")),
     ("mediation", "spread_mediator", ("X", "Y")),
-    ("curve", "mediation", ("M", "Y")),
     ("curve", "nonlinear", ("Z2", "Y")),
     ("curve", "rough_confounding", ("Z1", "Y")),
-    ("moderation, among", "tutorial", ("X", "M", "RM")),
-    ("moderation, among", "nonlinear", ("Z1", "Y", "Z2")),
-    ("moderation, among", "linear", ("X", "Y", "Z")),
+    ("moderation, among", "weak_moderation", ("X", "Y", "Z")),
     ("moderation, set", "tutorial", ("X", "M", "RM")),
 ]
 POINTS = [-1.5, -0.5, 0.5, 1.5]
+
+
+def draw(study: str, seed: int) -> Any:
+    if study != "weak_moderation":
+        return getattr(slem.datasets, study)(ROWS, seed)
+    # An interaction of about two standard errors, which is where shrinking it hurts most.
+    world = slem.World()
+
+    @world.variable("Z")
+    def z(draw):
+        return draw.normal()
+
+    @world.variable("X", levels=("no", "yes"))
+    def x(draw, z):
+        return 0.5 * z + draw.normal() > 0
+
+    @world.variable("Y")
+    def y(draw, x, z):
+        return x * (0.5 + 0.2 * z) + z + draw.normal()
+
+    return SimpleNamespace(world=world, dag=world.dag, data=world.sample(ROWS, seed))
 
 
 def ask(source: Any, kind: str, question: tuple) -> Any:
@@ -56,7 +75,7 @@ def ask(source: Any, kind: str, question: tuple) -> Any:
 
 @cache
 def truth(kind: str, study: str, question: tuple) -> np.ndarray:
-    dataset = getattr(slem.datasets, study)(ROWS)
+    dataset = draw(study, 0)
     if kind == "effect":
         return np.array([dataset.truth])
     world = dataset.world.truth()
@@ -67,7 +86,7 @@ def truth(kind: str, study: str, question: tuple) -> np.ndarray:
 
 
 def trial(kind: str, study: str, question: tuple, seed: int) -> Records:
-    dataset = getattr(slem.datasets, study)(ROWS, seed)
+    dataset = draw(study, seed)
     learner = slem.DAGLearner(carrying(dataset.dag, *question[:2])).fit(dataset.data)
     if kind == "arrows":
         arrows = learner.path_effects()

@@ -12,7 +12,8 @@ from slem.estimation.effect import Question, require_unaffected
 from slem.estimation.interventions import Fixed, Setting, read_interventions, require_varying
 from slem.estimation.propagation import extrapolation_note, simulate
 from slem.estimation.resampling import Bootstrap, Crowd, interval_table
-from slem.learning.model import Model
+from slem.graph.separation import reach
+from slem.learning.model import Derived, Model
 from slem.learning.variables import Variable
 
 _AVERAGING_ROWS = 2000
@@ -66,6 +67,10 @@ def moderation(
 
     if kind == "among":
         require_unaffected(model.dag, question.names[0], by)
+    if not model.options.baseline:
+        # Ensembles shrink a weak interaction to nothing, and the band would then vouch for that.
+        changed = reach([question.names[0]], model.dag.successors)
+        model = Derived(model, lambda mechanism: mechanism.moderated(by, changed))
     bootstrap = Bootstrap(model, replicates, _AVERAGING_ROWS)
     curve, band_rows = (among, None) if kind == "among" else (when_set, _BAND_ROWS)
     table = _tabulate(bootstrap, moderator, values, curve, band_rows)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,8 @@ import pandas as pd
 from slem.determinism import derive_seed, one_blas_thread
 from slem.errors import SlemError, require_count
 from slem.estimation.influence import margin
-from slem.learning.model import Model, Resampled
+from slem.learning.mechanism import Mechanism
+from slem.learning.model import Derived, Model
 from slem.learning.population import Population
 from slem.learning.stacking import numbered_by_appearance
 from slem.progress import tracked
@@ -82,10 +84,16 @@ class Bootstrap:
                 counts = self.resampler.counts(number)
                 weights = 1 + (counts[rows] - 1) * damping
                 values.append(
-                    quantity(Crowd(Resampled(model, counts, number), population, weights))
+                    quantity(
+                        Crowd(Derived(model, partial(_refit, counts, number)), population, weights)
+                    )
                 )
         spread = pd.DataFrame(values).std().to_numpy()
         return margin(min(self.replicates, self.resampler.units) - 1) * spread
+
+
+def _refit(counts: np.ndarray, number: int, mechanism: Mechanism) -> Mechanism:
+    return mechanism.resampled(counts, derive_seed(mechanism.seed, number))
 
 
 def _sample(rows: np.ndarray, most: int, seed: int) -> np.ndarray:

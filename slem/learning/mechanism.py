@@ -1,7 +1,7 @@
 """One variable as a function of its inputs and of noise."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ Columns = Callable[[str], np.ndarray]
 _LEAST_ROWS = 5
 _ROWS_FOR_SPREAD = 40
 _SPREAD_FLOOR = 0.1
+_ROWS_PER_PRODUCT = 10
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ class Mechanism:
         except SlemError as error:
             raise SlemError(f"{child.name!r} could not be fitted. {error}") from error
         self.spread_model: SuperLearner | None = None
+        self._drawn: np.ndarray | slice = slice(None)
         # Kept here so that a cached mechanism brings its arrows' labels with it.
         self.arrow_effects: dict[tuple[str, bool], list[dict[str, Any]]] = {}
         if not child.discrete:
@@ -148,15 +150,31 @@ class Mechanism:
 
     def resampled(self, counts: np.ndarray, seed: int) -> "Mechanism":
         """A quick refit in which each row of the data appears `counts` times."""
-        twin = copy.copy(self)
         rows = np.repeat(np.arange(len(self.rows)), counts[self.rows])
         if len(rows) < 2:
             rows = np.arange(len(self.rows))
-        twin.model = self.model.resampled(rows, seed)
+        twin = self._with_model(self.model.resampled(rows, seed))
         twin._drawn = rows
-        twin.__dict__.pop("_noise", None)
         if self.spread_model:
             twin.spread_model = self.spread_model.resampled(rows, seed)
+        return twin
+
+    def moderated(self, by: str, causes: Collection[str]) -> "Mechanism":
+        """The same fit, with no shrinkage of how `by` interacts with each of `causes`."""
+        owners = [v.name for v in self.inputs for _ in range(v.encode(np.zeros(1)).shape[1])]
+        products = tuple(
+            (i, j)
+            for i, first in enumerate(owners)
+            for j, second in enumerate(owners)
+            if first == by != second and second in causes
+        )
+        affordable = 0 < len(products) < len(self.rows) / _ROWS_PER_PRODUCT
+        return self._with_model(self.model.with_products(products)) if affordable else self
+
+    def _with_model(self, model: SuperLearner) -> "Mechanism":
+        twin = copy.copy(self)
+        twin.model = model
+        twin.__dict__.pop("_noise", None)
         return twin
 
     def _expect(self, x: np.ndarray) -> np.ndarray:
@@ -187,7 +205,6 @@ class Mechanism:
         residuals -= LinearFit.of(scaled, residuals[:, None], False).predict(scaled)[:, 0]
         # Stored with the fit added, so that a refit's residuals are just as much out of fold.
         self._honest_y = residuals + self.model.expectation(self.x)
-        self._drawn: np.ndarray | slice = slice(None)
         size = np.abs(residuals)
         self._floor = _SPREAD_FLOOR * size.mean()
         noisy = size.mean() > 1e-6 * self.child.sd > 0

@@ -1,7 +1,7 @@
 """A DAG with data behind it: the source of every fitted mechanism."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 from joblib import Parallel, delayed
 
-from slem.determinism import derive_seed, one_blas_thread
+from slem.determinism import one_blas_thread
 from slem.errors import SlemError
 from slem.graph.dag import causal_order, require_node
 from slem.graph.identification import inputs_of
@@ -96,16 +96,16 @@ class Model:
         return variables[child], tuple(variables[name] for name in inputs)
 
 
-class Resampled(Model):
-    """The model, quickly refitted to a resample in which each row appears `counts` times."""
+class Derived(Model):
+    """A model whose mechanisms are altered copies of another's, each made when first needed."""
 
-    def __init__(self, model: Model, counts: np.ndarray, replicate: int) -> None:
+    def __init__(self, model: Model, alter: Callable[[Mechanism], Mechanism]) -> None:
         super().__init__(model.dag, model.population, model.groups, model.options)
-        self.original, self.counts, self.replicate = model, counts, replicate
+        self._original, self._alter = model, alter
 
     def mechanism(self, child: str, inputs: Sequence[str]) -> Mechanism:
-        def refit() -> Mechanism:
-            seed = derive_seed(self.options.seed, child, self.replicate)
-            return self.original.mechanism(child, inputs).resampled(self.counts, seed)
+        def make() -> Mechanism:
+            with one_blas_thread():
+                return self._alter(self._original.mechanism(child, inputs))
 
-        return self.cache.get((child, tuple(inputs)), refit, 0)
+        return self.cache.get((child, tuple(inputs)), make, 0)

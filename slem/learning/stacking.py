@@ -17,6 +17,8 @@ _LEAST_WEIGHT = 0.02
 _ROWS_TO_JUDGE = 150
 _BLOCK = 8192
 
+Products = tuple[tuple[int, int], ...]
+
 
 @dataclass(frozen=True)
 class Blend:
@@ -24,16 +26,28 @@ class Blend:
 
     members: tuple[tuple[float, Predictor], ...]
     correction: LinearFit | None = None
+    products: Products = ()  # pairs of columns whose product joins the linear fit
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         if len(x) > _BLOCK:
             return np.vstack([self.predict(x[at : at + _BLOCK]) for at in range(0, len(x), _BLOCK)])
         mixed = np.sum([weight * member(x) for weight, member in self.members], axis=0)
-        return self.correction.predict(x, mixed) if self.correction else mixed
+        return (
+            self.correction.predict(_extended(x, self.products), mixed)
+            if self.correction
+            else mixed
+        )
 
-    def unshrunk(self, x: np.ndarray, y: np.ndarray, classify: bool) -> "Blend":
+    def unshrunk(self, x: np.ndarray, y: np.ndarray, classify: bool, products: Products) -> "Blend":
         """Give back the linear effects that penalised and tree learners shrink."""
-        return Blend(self.members, LinearFit.of(x, y, classify, self.predict(x)))
+        mixed = Blend(self.members).predict(x)
+        return Blend(
+            self.members, LinearFit.of(_extended(x, products), y, classify, mixed), products
+        )
+
+
+def _extended(x: np.ndarray, products: Products) -> np.ndarray:
+    return np.column_stack([x, *(x[:, i] * x[:, j] for i, j in products)]) if products else x
 
 
 def convex_weights(residuals: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from slem.determinism import one_blas_thread
 from slem.errors import SlemError, require_choice, require_count
 from slem.learning.candidates import choose_candidates
-from slem.learning.stacking import Blend, Stack, assign_folds
+from slem.learning.stacking import Blend, Products, Stack, assign_folds
 
 _MOST_INFERRED_CLASSES = 10
 
@@ -62,6 +62,8 @@ class SuperLearner(BaseEstimator):
     >>> SuperLearner().fit(x, x[:, 0] ** 2).predict([[1.5]]).round(2)
     array([2.25])
     """
+
+    _products: Products = ()
 
     def __init__(
         self,
@@ -110,6 +112,13 @@ class SuperLearner(BaseEstimator):
         twin._blend = self._finish(stack.refit(rows, seed, names)[1], rows)
         return twin
 
+    def with_products(self, products: Products) -> Self:
+        """The same fit, with the interactions of these pairs of columns unshrunk too."""
+        twin = copy.copy(self)
+        twin._products = products
+        twin._blend = twin._finish(self._blend, slice(None))
+        return twin
+
     def expectation(self, x: np.ndarray) -> np.ndarray:
         """Means, or class probabilities, for a float matrix that needs no checking."""
         return self._unscale(self._blend.predict(self._scale(x)))
@@ -155,7 +164,7 @@ class SuperLearner(BaseEstimator):
         spread = np.where(two_valued, (high - low) / 2, x.std(axis=0))
         self._centre, self._spread = x.mean(axis=0), np.where(spread > 0, spread, np.inf)
 
-        self.folds_ = assign_folds(target, self.k, self.seed, groups)
+        self.folds_: np.ndarray = assign_folds(target, self.k, self.seed, groups)
         self._stack = stack = Stack(candidates, self._scale(x), target, classify, self.seed)
         with one_blas_thread():
             fitted = stack.cross_validate(self.folds_)
@@ -186,7 +195,7 @@ class SuperLearner(BaseEstimator):
         stack = self._stack
         if not self.unshrink:
             return blend
-        return blend.unshrunk(stack.x[rows], stack.y[rows], stack.classify)
+        return blend.unshrunk(stack.x[rows], stack.y[rows], stack.classify, self._products)
 
     def _checked_expectation(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "weights_")

@@ -103,3 +103,12 @@ def test_response_curve_removes_confounding():
     truth = np.sin(curve.value) + 2 * A.mean()
     assert curve.estimate.to_numpy() == pytest.approx(truth.to_numpy(), abs=0.1)
     assert ((curve.ci_low < truth) & (truth < curve.ci_high)).all()
+
+
+def test_a_weak_interaction_is_not_shrunk_away():
+    data = pd.DataFrame({"Z": A, "X": X, "Y": X * (1 + 0.05 * A) + A + B})
+    curve = fit("{X Z} -> Y", data).moderation(
+        "X", "Y", "Z", kind="set", values=[-1, 1], replicates=0
+    )
+    slope = smf.ols("Y ~ X * Z", data).fit().params["X:Z"]
+    assert curve.estimate.diff()[1] / 2 == pytest.approx(slope, abs=0.01)
