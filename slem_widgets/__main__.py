@@ -75,7 +75,7 @@ def copy_lessons(folder: Path) -> None:
 def serve_classroom(options: argparse.Namespace) -> None:
     """Run Voilà, which starts a kernel for each visitor, until interrupted."""
     if importlib.util.find_spec("voila") is None:
-        raise OSError('the classroom needs Voilà: pip install "slem-widgets[classroom]"')
+        raise OSError("the classroom needs Voilà. Install it with: pip install voila")
     from voila.app import Voila
 
     if options.notebook and not (

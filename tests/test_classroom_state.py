@@ -1,4 +1,5 @@
 import json
+import re
 
 import ipywidgets
 import numpy as np
@@ -125,3 +126,11 @@ def test_a_challenge_needs_a_scenario():
         Explorer(scenarios.confounding().sample(), challenge=True)
     with pytest.raises(SlemError, match="list of one or more"):
         Classroom(["confounding"])
+
+
+def test_the_pile_is_in_the_headlines_percentage_points(opened):
+    explorer = opened(Explorer, scenarios.simpsons_paradox())
+    explorer.scenario.revealed = True
+    explorer.wait()
+    pile = explorer.pile.picture.value
+    assert float(re.search(r"truth ([\d.]+)", pile)[1]) == pytest.approx(12, abs=0.3)

@@ -15,9 +15,7 @@ from slem_widgets.view import View, set_class
 
 CSS = Path(__file__).with_name("classroom.css")
 SIZES = (100, 200, 500, 1000, 2000, 5000, 10_000)
-CHALLENGE = (
-    "Draw the arrows that the story implies, adding any unmeasured variable you need. Then commit."
-)
+CHALLENGE = "Draw the story's arrows, with any unmeasured variable it needs. Then commit."
 
 
 class ScenarioView(View):

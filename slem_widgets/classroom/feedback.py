@@ -52,7 +52,7 @@ class ChallengePanel(ScenarioView):
 
     def _data(self) -> str:
         table = self.state.data.head(PREVIEW_ROWS).to_html(
-            index=False, border=0, classes="slem-table", float_format=slem.format_number
+            index=False, border=0, classes="slem-table", float_format="{:.4g}".format
         )
         summary = f"The data: first {PREVIEW_ROWS} of {len(self.state.data):,} rows"
         return f'<details class="slem-data"><summary>{summary}</summary>{table}</details>'

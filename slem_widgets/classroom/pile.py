@@ -56,7 +56,10 @@ class PilePlot(ScenarioView):
             labels["yours"] = "Your adjustment"
         if scenario.experiment:
             labels["experiment"] = "Experiment"
-        self.picture.value = draw_piles(table, labels, self._true_effect())
+        # The headline gives a change in probability in percentage points.
+        scale = 100 if self.state.variables[asked.outcome].discrete else 1
+        truth = self._true_effect()
+        self.picture.value = draw_piles(scale * table, labels, truth and scale * truth)
 
     def _true_effect(self) -> float | None:
         state = self.state
