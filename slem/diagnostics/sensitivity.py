@@ -101,7 +101,7 @@ def sensitivity(model: Model, question: Question, estimate: Estimate, seed: int)
     ratio = distance * float(np.sqrt(left[1] / left[0]))
     nearest_end = max(estimate.ci_low, -estimate.ci_high, 0)
     benchmarks = pd.DataFrame(
-        [_benchmark(*pair, estimate.estimate, ratio) for pair in shares.values()],
+        [_benchmark(a, b, estimate.estimate, ratio) for a, b in shares.values()],
         pd.Index(list(shares), name="variable"),
         BENCHMARK_COLUMNS,
         dtype=float,

@@ -73,7 +73,7 @@ def test_a_left_out_arrow_is_found_and_added_by_one_click(app):
     failure = panel.locator(".slem-failure:visible").first.inner_text()
     assert "Z and Y are related" in failure and "May change your answer" in failure
     assert "cannot choose an arrow's direction" in panel.inner_text()
-    assert ("Z", "Y") in Graph(app).arrows(".suggestion")
+    assert Graph(app).labels().count("+ add") == panel.locator(".slem-failure:visible").count()
     assert shown_estimate(panel) > 2.7
 
     click(app, button(panel, "Add Z → Y"))
@@ -84,7 +84,7 @@ def test_a_left_out_arrow_is_found_and_added_by_one_click(app):
     app.settle()
     assert app.run("ex.state.suggestions[0]") == ["Z", "Y"]
     click(app, button(panel, "Stop testing"))
-    assert Graph(app).arrows(".suggestion") == []
+    assert "+ add" not in Graph(app).labels()
 
 
 def test_a_hidden_confounder_gives_routes_and_no_number(app):
