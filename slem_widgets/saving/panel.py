@@ -51,7 +51,8 @@ class SavingPanel(View):
     def _words(self) -> str:
         keeper = self.keeper
         if keeper.problem:
-            return f"Not saved. {keeper.problem}"
+            way_out = " The Export tab downloads your version." if _served_to_visitors() else ""
+            return f"Not saved. {keeper.problem}{way_out}"
         if keeper.path is None:
             lead = "Unsaved edits." if keeper.unsaved_drawing else "Edits are not saved."
             if _served_to_visitors():

@@ -64,7 +64,9 @@ widget = EffectPlot(state)"""
     ticks = plot(app, 0).locator(".axis").first.locator(".tick text")
     expect(ticks).to_contain_text(["−2", "0", "2"])
     app.run("state.treatment = 'Arm'")
-    expect(ticks).to_have_text(["app", "group", "wait"])
+    expect(ticks).to_have_text(app.run("state.variables['Arm'].levels"))
+    lefts = [tick.bounding_box()["x"] for tick in ticks.all()]
+    assert lefts == sorted(lefts)
     expect(plot(app, 0)).to_contain_text(HOSTILE)
     assert plot(app, 0).locator("img").count() == 0
     app.run("state.treatment = None")
