@@ -59,7 +59,7 @@ class Snapshot:
         rows = self._sample if preview else self.learner.data_
         simulation = self.learner.simulate(rows, interventions)
         names, baseline = self._baselines.get(preview, (None, None))
-        if names != set(interventions):
+        if baseline is None or names != set(interventions):
             baseline = self.learner.simulate(rows, dict.fromkeys(interventions, slem.Shift(0)))
             self._baselines[preview] = (set(interventions), baseline)
         changes: dict[str, float | None] = dict.fromkeys(simulation.refused)

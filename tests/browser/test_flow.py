@@ -67,15 +67,15 @@ def main_flow(app):
     before = drawing(effect), drawing(distribution)
     handle = page.get_by_role("slider", name="Age", exact=True)
     handle.hover()
-    box = handle.bounding_box()
+    track = page.get_by_role("group", name="Age", exact=True).locator(".noUi-base").bounding_box()
     page.mouse.down()
-    page.mouse.move(box["x"] + 60, box["y"] + 5, steps=8)
+    page.mouse.move(track["x"] + 0.8 * track["width"], track["y"], steps=8)
     readout = page.locator(".slem-readout")
     # The button is still down. Older people gained less.
     expect(readout).to_contain_text(re.compile("change of [-−]"), timeout=PATIENCE_MS)
     page.mouse.up()
     app.settle()
-    assert app.run(f"{EXPLORER}.interventions")["Age"] > 55
+    assert app.run(f"{EXPLORER}.interventions")["Age"] == pytest.approx(25 + 0.8 * 49, abs=2)
     app.run(f"{EXPLORER}.result.shape, {EXPLORER}.state.finish()")
     app.settle()
     assert drawing(effect) != before[0] and drawing(distribution) != before[1]
