@@ -1,6 +1,8 @@
 """A few of the explorer's views around a scenario, small enough to share a screen with text."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import ipywidgets as widgets
 
@@ -37,16 +39,21 @@ class Bench(View):
     "world" (the sample, experiment, truth and sliders, without the story) goes on top, and "pile"
     and "mediation" underneath. Of "graph", "answer", "what if", "effect plot" and
     "moderation plot", the first named goes on the left and the others on the right.
-    `state` and `scenario` are as in `Explorer`, and `dag` replaces the true DAG.
+    `dag`, `**options`, `state` and `scenario` are as in `Explorer`.
     """
 
-    def __init__(self, scenario: Scenario, *parts: str, dag: DagLike | None = None) -> None:
+    def __init__(
+        self, scenario: Scenario, *parts: str, dag: DagLike | None = None, **options: Any
+    ) -> None:
         known = [*STATE_VIEWS, *SCENARIO_VIEWS]
         if not isinstance(scenario, Scenario):
             raise SlemError("A bench needs a scenario, such as slem.scenarios.confounding().")
         if not parts or any(part not in known for part in parts):
             raise SlemError(f"Name the parts to show, from {known}, not {list(parts)}.")
-        state = ExplorerState(*opening_arguments(scenario, dag, (None, None, None), False))
+        if "pile" not in parts:  # the headline's naive row would show the trap before it is tried
+            scenario = replace(scenario, naive=())
+        opening = opening_arguments(scenario, dag, (None, None, None), False)
+        state = ExplorerState(*opening, **options)
         try:
             with state.in_background(), state.guard():
                 super().__init__(state, css=Path(__file__).with_suffix(".css"))

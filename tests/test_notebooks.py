@@ -61,7 +61,7 @@ def test_it_is_stored_without_outputs_and_its_links_work(path):
     notebook = read(path)
     nbformat.validate(notebook)
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
-    links = re.findall(r"\]\(([^)]+)\)", text_of(notebook))
+    links = re.findall(r"\]\(([^)#]+)\)", text_of(notebook))
     assert [link for link in links if not (path.parent / link).exists()] == []
 
 

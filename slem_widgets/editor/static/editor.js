@@ -29,7 +29,8 @@ class Editor {
     this.restyle();
     this.resize();
     this.redraw();
-    this.palette.show(!this.scene.arrows.length);
+    const toPlace = model.get("columns").some((name) => !this.stage.items.has(name));
+    this.palette.show(toPlace && !this.scene.arrows.length);
     this.watcher = new ResizeObserver(() => this.resize());
     this.watcher.observe(this.surface);
     this.handlers = {
