@@ -37,11 +37,6 @@ class Snapshot:
     _baselines: dict[bool, tuple[set[str], Any]] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def fit(cls, base: Any, document: Document) -> "Snapshot":
-        learner = base.with_dag(document.dag, var_types=document.types_in_use)
-        return cls.of(learner)
-
-    @classmethod
     def of(cls, learner: Any) -> "Snapshot":
         return cls(learner, learner.path_effects(intervals=False))
 

@@ -1,6 +1,7 @@
 """The data and the learner options that an explorer fits its drawings to."""
 
 import inspect
+from collections import deque
 from typing import Any
 
 import networkx as nx
@@ -10,8 +11,10 @@ import pandas as pd
 import slem
 from slem import SlemError
 from slem_widgets.document import Document, require
+from slem_widgets.snapshot import Snapshot
 
 _SPARE_ROWS = 20
+_SNAPSHOTS_KEPT = 4
 
 
 class Source:
@@ -21,6 +24,7 @@ class Source:
         self.base = base
         self.data: pd.DataFrame = base.data_
         self._described: dict[tuple[str, str | None], Any] = {}
+        self._recent: deque[tuple[Document, Snapshot]] = deque(maxlen=_SNAPSHOTS_KEPT)
 
     @classmethod
     def of(cls, data: Any, groups: Any, options: dict[str, Any]) -> "Source":
@@ -39,6 +43,15 @@ class Source:
     def options(self) -> dict[str, Any]:
         given = self.base.get_params()
         return {name: value for name, value in given.items() if name not in ("dag", "var_types")}
+
+    def fit(self, document: Document) -> Snapshot:
+        """A recent drawing gets its own snapshot back, so an undo repeats no bootstrap."""
+        for earlier, snapshot in list(self._recent):
+            if earlier.same_model(document):
+                return snapshot
+        snapshot = Snapshot.of(self.base.with_dag(document.dag, var_types=document.types_in_use))
+        self._recent.append((document, snapshot))
+        return snapshot
 
     def require_rows(self, document: Document) -> None:
         """Refuse now, and not in the background, a variable with too few rows to be fitted."""

@@ -100,7 +100,7 @@ class Updates(Fields):
             values.update(stale=True, status="Fitting…")
         elif refit:
             with slem.monitor(lambda *_: None):  # or each assignment would leave a progress bar
-                snapshot = Snapshot.fit(source.base, document)
+                snapshot = source.fit(document)
             values.update(self._numbers(snapshot, snapshot.read(document.interventions)))
         elif moved:
             if background:
@@ -144,7 +144,7 @@ class Updates(Fields):
         return values
 
     def _fit_later(self) -> None:
-        base, document = self._source.base, self.document
+        source, document = self._source, self.document
 
         def show_progress(fraction: float | None, text: str) -> None:
             # Whole steps of 5% keep the messages few.
@@ -164,7 +164,7 @@ class Updates(Fields):
                 self._rest_later(snapshot, reading)
             return self._publish(**self._numbers(snapshot, reading))
 
-        job = Job(lambda: Snapshot.fit(base, document), publish, self._roll_back, Priority.FIT)
+        job = Job(lambda: source.fit(document), publish, self._roll_back, Priority.FIT)
         job.progress = show_progress
         self._worker.submit("fit", job)
 

@@ -13,6 +13,7 @@ import slem
 REST_SECONDS = 0.08  # a slider that has been still for this long has come to rest
 _LONGEST_PAUSE = 1.0  # paused work may hold a lock that the more urgent work needs
 _POLL_SECONDS = 0.01
+_TURN_SECONDS = 0.001
 
 
 class Priority(IntEnum):
@@ -109,9 +110,18 @@ class Worker:
         """Block until the job under `key`, or else all work up to a priority, is published."""
         if self._guard.held_here or threading.current_thread() in list(self._threads.values()):
             return  # the work could not be published until the caller returned
-        with self._changed:
-            while key in self._jobs if key else self._has_work_before(through + 1):
-                self._changed.wait(0.1)
+
+        def busy() -> bool:
+            return key in self._jobs if key else self._has_work_before(through + 1)
+
+        while True:
+            with self._changed:
+                while busy():
+                    self._changed.wait(0.1)
+            # A job that replaces itself is off the list for a moment while it publishes.
+            with self._guard(), self._changed:
+                if not busy():
+                    return
 
     def close(self) -> None:
         with self._changed:
@@ -147,7 +157,15 @@ class Worker:
                     self._changed.notify_all()
 
     def _run(self, job: Job) -> None:
+        turn_began = time.monotonic()
+
         def checkpoint(fraction: float | None, text: str) -> None:
+            nonlocal turn_began
+            # NumPy lets go of the interpreter too briefly for the kernel's threads to take it, and
+            # a slider's message passes through several of them before it can pause this work.
+            if job.priority >= Priority.ESTIMATE and time.monotonic() > turn_began + _TURN_SECONDS:
+                time.sleep(_TURN_SECONDS / 20)
+                turn_began = time.monotonic()
             self._give_way(job, _LONGEST_PAUSE)
             if job.progress:
                 job.progress(fraction, text)

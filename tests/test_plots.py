@@ -226,3 +226,24 @@ def test_closing_frees_every_widget(opened):
 def test_ticks_are_few_and_distinct(values):
     labels = [label for _, label in Axis.spanning("", values).ticks()]
     assert 2 <= len(set(labels)) == len(labels) <= 7 and max(map(len, labels)) <= 8
+
+
+def test_an_undo_brings_back_the_band_without_another_bootstrap(opened, monkeypatch):
+    state = opened(confounded(200), DAG, "X", "Y")
+    plot = EffectPlot(state)
+    state.wait()
+    band = plot.chart.layers["band"].y
+    state.remove_arrow("Z", "Y")
+    state.wait()
+    assert not np.allclose(plot.chart.layers["band"].y, band)
+    replicates, response_curve = [], slem.DAGLearner.response_curve
+
+    def counted(*arguments, **options):
+        replicates.append(options.get("replicates"))
+        return response_curve(*arguments, **options)
+
+    monkeypatch.setattr(slem.DAGLearner, "response_curve", counted)
+    state.undo()
+    state.wait()
+    assert np.array_equal(plot.chart.layers["band"].y, band)
+    assert set(replicates) <= {0}

@@ -1,5 +1,7 @@
 // Gives ipywidgets' controls the accessible names and live regions that they lack.
 
+const READOUTS = ".widget-readout, .slem-readout .widget-html-content";
+
 function annotate(view) {
   for (const control of view.querySelectorAll(".slem-control")) {
     const name = control.querySelector(".widget-checkbox")?.textContent.replace("\u200b", "").trim();
@@ -35,7 +37,9 @@ function keepKeys({ target }) {
 
 function render({ el }) {
   let frame;
-  const observer = new MutationObserver(() => {
+  const observer = new MutationObserver((changes) => {
+    // A slider rewrites its readouts on every move, and they hold nothing to annotate.
+    if (changes.every(({ target }) => target.closest(READOUTS))) return;
     const view = el.closest(".slem-view");
     cancelAnimationFrame(frame);
     if (view) frame = requestAnimationFrame(() => annotate(view));

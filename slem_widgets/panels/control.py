@@ -26,6 +26,7 @@ class Control:
             tooltip=self.name,
             indent=False,
         )
+        self.shown_on = False
         self.exact = widgets.HTML().add_class("slem-exact")
         self.box = widgets.HBox().add_class("slem-control")
         view.on_input(self.switch, self._switch)
@@ -33,8 +34,7 @@ class Control:
     def show(self) -> None:
         """Follow the state, without disturbing a widget that already agrees with it."""
         interventions = self.view.state.interventions
-        on = self.name in interventions
-        self.switch.value = on
+        self.shown_on = self.switch.value = on = self.name in interventions
         set_class(self.box, "slem-off", not on)
         exact = self._show_value(interventions.get(self.name))
         self.exact.value = escape(exact)

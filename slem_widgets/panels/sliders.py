@@ -32,8 +32,8 @@ class Sliders(View):
         header = widgets.HBox([title, self.reset]).add_class("slem-header")
         self.show(header, self._list, self.readout, AccessibleNames())
         self.watch("variables treatment outcome", self._list_controls)
-        self.watch("interventions", self._show_values)
         self.watch("reading stale outcome", self._read_out)
+        self.watch("interventions", self._show_values)
 
     def _list_controls(self) -> None:
         state = self.state
@@ -57,9 +57,11 @@ class Sliders(View):
             control.close()
 
     def _show_values(self) -> None:
-        for control in self.controls.values():
-            control.show()
-        self.reset.disabled = not self.state.interventions
+        interventions = self.state.interventions
+        for name, control in self.controls.items():
+            if name in interventions or control.shown_on:
+                control.show()
+        self.reset.disabled = not interventions
 
     def _read_out(self) -> None:
         state = self.state
