@@ -3,6 +3,7 @@
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -31,12 +32,12 @@ QUESTIONS: list[tuple[str, str, tuple]] = [
     ("arrows", "binary_mediator", ("X", "M")),
     ("mediation", "mediation", ("X", "Y")),
     ("mediation", "threshold_mediator", ("X", "Y")),
-    ("mediation", "binary_mediator", ("X", "Y")),
     ("mediation", "spread_mediator", ("X", "Y")),
     ("curve", "nonlinear", ("Z2", "Y")),
     ("curve", "rough_confounding", ("Z1", "Y")),
     ("moderation, among", "weak_moderation", ("X", "Y", "Z")),
     ("moderation, set", "tutorial", ("X", "M", "RM")),
+    ("mediation", "binary_mediator", ("X", "Y")),
 ]
 POINTS = [-1.5, -0.5, 0.5, 1.5]
 
@@ -87,7 +88,13 @@ def truth(kind: str, study: str, question: tuple) -> np.ndarray:
 
 def trial(kind: str, study: str, question: tuple, seed: int) -> Records:
     dataset = draw(study, seed)
-    learner = slem.DAGLearner(carrying(dataset.dag, *question[:2])).fit(dataset.data)
+    learner = slem.DAGLearner(carrying(dataset.dag, *question[:2]))
+    if kind in ("effect", "slope", "two values"):
+        # effect() fits ensembles of its own, so the variables' ensembles would go unused.
+        with patch("slem.learning.model.Model.fit"):
+            learner.fit(dataset.data)
+    else:
+        learner.fit(dataset.data)
     if kind == "arrows":
         arrows = learner.path_effects()
         table = arrows[

@@ -1,0 +1,103 @@
+"""Record the README's pictures from the real widget: `python -m docs.record`."""
+
+import io
+import os
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image, ImageDraw
+from playwright.sync_api import sync_playwright
+
+from tests.browser.graph_driver import Graph
+from tests.browser.harness import App, serve
+
+IMAGES = Path(__file__).parent / "images"
+NHEFS = """
+study = slem.datasets.nhefs()
+ex = Explorer(study.data, study.dag, study.treatment, study.outcome, study.moderator)
+ex.interventions = {study.treatment: "yes"}
+"""
+UNDRAWN = """
+story = slem.scenarios.confounding()
+question = story.treatment, story.outcome
+confounder, = set(story.dag) - set(question)
+ex = Explorer(story.sample(), story.dag, *question, confounder)
+ex.edges = [arrow for arrow in ex.edges if arrow != (confounder, story.outcome)]
+"""
+Point = tuple[float, float]
+
+
+class Film:
+    """Frames of the explorer down to its plots, with the mouse drawn in."""
+
+    def __init__(self, app: App) -> None:
+        self.app, self.pointer = app, (300.0, 300.0)
+        self.frames: list[tuple[Image.Image, int]] = []
+
+    def picture(self) -> Image.Image:
+        page = self.app.page
+        plots = page.locator(".slem-plots").bounding_box()
+        height = self.frames[0][0].height if self.frames else plots["y"] + plots["height"]
+        clip = {"x": 0, "y": 0, "width": page.viewport_size["width"], "height": height}
+        return Image.open(io.BytesIO(page.screenshot(clip=clip))).convert("RGB")
+
+    def shoot(self, milliseconds: int) -> None:
+        frame, (x, y) = self.picture(), self.pointer
+        ImageDraw.Draw(frame).polygon([(x, y), (x, y + 22), (x + 15, y + 15)], "black", "white")
+        self.frames.append((frame, milliseconds))
+
+    def glide(self, end: Point, steps: int) -> None:
+        start = self.pointer
+        for step in range(1, steps + 1):
+            x, y = (a + (b - a) * step / steps for a, b in zip(start, end, strict=True))
+            self.pointer = x, y
+            self.app.page.mouse.move(x, y)
+            self.app.run("None")  # lets the kernel answer the move
+            self.shoot(110)
+
+    def drag(self, start: Point, *stops: Point) -> None:
+        self.glide(start, 3)
+        self.app.page.mouse.down()
+        for stop in stops:
+            self.glide(stop, 6)
+        self.app.page.mouse.up()
+        self.hold()
+
+    def hold(self) -> None:
+        self.app.run("ex.wait() and None")
+        self.app.settle()
+        self.shoot(2200)
+
+    def save(self, path: Path) -> None:
+        first, *rest = (frame.quantize(96, dither=Image.Dither.NONE) for frame, _ in self.frames)
+        durations = [milliseconds for _, milliseconds in self.frames]
+        first.save(path, save_all=True, append_images=rest, duration=durations, loop=0)
+
+
+def record(app: App) -> None:
+    app.mount(NHEFS)
+    still = Film(app)
+    still.hold()
+    still.picture().save(IMAGES / "explorer.png", optimize=True)
+
+    app.mount(UNDRAWN)
+    confounder, outcome = app.run("confounder, story.outcome")
+    graph, film = Graph(app), Film(app)
+    film.hold()
+    film.drag(graph.centre(confounder), graph.centre(outcome))
+    box = app.page.get_by_role("slider", name=confounder, exact=True).bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    film.drag((x, y), (x + 40, y), (x - 40, y))
+    film.save(IMAGES / "explorer.gif")
+
+
+def main() -> None:
+    IMAGES.mkdir(exist_ok=True)
+    chromium = shutil.which(os.environ.get("SLEM_CHROMIUM", "chromium"))
+    with TemporaryDirectory() as folder, serve("voila", folder) as url, sync_playwright() as driver:
+        record(App(driver.chromium.launch(executable_path=chromium), url))
+
+
+if __name__ == "__main__":
+    main()
