@@ -126,6 +126,11 @@ class Explorer(ExportMethods, View):
         super().close()
         if hasattr(self, "state"):
             self.state.close()
+            # A notebook's Out[...] keeps every explorer that a cell has shown, closed or not.
+            self.children = ()
+            for name, part in list(vars(self).items()):
+                if isinstance(part, widgets.Widget) and name != "saving":
+                    delattr(self, name)
 
     def _lay_out(self) -> None:
         state = self.state

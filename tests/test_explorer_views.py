@@ -145,10 +145,10 @@ def test_close_frees_widgets_threads_and_models():
         explorer.tabs.select(title)
     explorer.interventions = {"X": slem.Shift(1)}
     explorer.state.remove_variable("G")
-    learner = weakref.ref(explorer.learner)
+    learner, editor = weakref.ref(explorer.learner), weakref.ref(explorer.editor)
     explorer.close()
     gc.collect()
-    assert live_widgets() == widgets and learner() is None
+    assert live_widgets() == widgets and learner() is None and editor() is None
     assert not [t for t in set(threading.enumerate()) - threads if t.name.startswith("slem")]
     with pytest.raises(slem.SlemError, match="closed"):
         explorer.treatment = "M"
