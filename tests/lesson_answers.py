@@ -7,7 +7,7 @@ listed by its judge, with steps that are each wrong in a different way until the
 
 CLAIMS = {
     "example_usage": [
-        ("about 3.4 kg", "answer(explorer)", 3.3, 3.55),
+        ("about 3.5 kg", "answer(explorer)", 3.4, 3.6),
         ("says 2.5 kg", "answer(explorer, adjust=[])", 2.45, 2.55),
         ("X raises Y by 1.1", "ATE", 1.0, 1.2),
         ("0.3 is direct", "ATEs['X->Y']", 0.2, 0.4),
@@ -22,7 +22,7 @@ CLAIMS = {
     ],
     "2_confounding": [
         ("8 points more", "answer(studies, adjust=[])", 7.5, 8.5),
-        ("about 3 points are left", "answer(studies)", 2.5, 3.5),
+        ("about 3 points are left", "tutoring.estimate(tutoring.sample()).estimate", 2.5, 3.5),
         ("The true effect is 12", "burns.true_effect()", 0.115, 0.125),
         ("Half of all burns are severe", "(patients['Burn'] == 'severe').mean()", 0.47, 0.53),
         ("better for mild burns and for severe", "min(*gaps[:2], -gaps['All'])", 5, 100),
@@ -59,11 +59,11 @@ CLAIMS = {
         ("428 had quit", "(nhefs.data['Quit smoking'] == 'yes').sum()", 428, 428),
         ("missing for 63", "len(nhefs.data) - len(weighed)", 63, 63),
         ("from 2.5 kg", "answer(explorer, adjust=[])", 2.45, 2.55),
-        ("to about 3.4 kg", "estimate.estimate", 3.3, 3.55),
+        ("to about 3.5 kg", "estimate.estimate", 3.4, 3.6),
         ("about 2.5 to", "estimate.ci_low", 2.35, 2.65),
         ("to 4.4 kg", "estimate.ci_high", 4.25, 4.55),
         ("regression agrees", "answer(explorer, method='linear') - estimate.estimate", -0.2, 0.2),
-        ("age is the largest single reason", "sensitivity.benchmarks.index[0] == 'Age'", 1, 1),
+        ("Age alone accounts for much", "answer(explorer, adjust=['Age'])", 2.9, 3.5),
         ("near 0 or 1", "(estimate.overlap['propensity'] - 0.5).abs().max()", 0, 0.48),
     ],
 }
