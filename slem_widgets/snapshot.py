@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import slem
@@ -26,6 +27,13 @@ class Reading:
     baseline: Any
     changes: dict[str, float | None]
     preview: bool
+    _draws: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+
+    def draws(self, name: str) -> np.ndarray:
+        """The simulation's draws of a continuous variable, made once."""
+        if name not in self._draws:
+            self._draws[name] = np.asarray(self.simulation.draws(name), dtype=float)
+        return self._draws[name]
 
 
 @dataclass(frozen=True, eq=False)

@@ -184,17 +184,20 @@ class Updates(Fields):
     def _rest_later(self, snapshot: Snapshot, reading: Reading) -> None:
         """The worker starts nothing during a drag, so this runs when the slider comes to rest."""
 
+        def read_every_row() -> Reading:
+            full, outcome = snapshot.read(reading.interventions), self.document.outcome
+            # Left to the plot, these draws would be made under the guard, and hold up the slider.
+            moved = [name for name, change in full.changes.items() if change is not None]
+            if outcome in moved and not snapshot.learner.variables_[outcome].discrete:
+                full.draws(outcome)
+            return full
+
         def use_every_row(full: Reading) -> None:
             self._publish(**self._numbers(snapshot, full, at_rest=False))
 
         def rest(_: None) -> None:
             if reading.preview:
-                job = Job(
-                    lambda: snapshot.read(reading.interventions),
-                    use_every_row,
-                    self.report,
-                    Priority.CURVE,
-                )
+                job = Job(read_every_row, use_every_row, self.report, Priority.CURVE)
                 self._worker.submit("rest", job)
             self._publish(rested=self.rested + 1)
 

@@ -93,7 +93,7 @@ class Distribution:
             shares = simulation.shares(name)
             layers["outline"] = boxes(edges[1:] - 0.5, 0, shares, 0.4, "if set (do)")
         else:
-            draws = np.asarray(simulation.draws(name), dtype=float)
+            draws = reading.draws(name)
             if (draws := draws[np.isfinite(draws)]).size:
                 edges = self._edges_reaching(*np.quantile(draws, (0.02, 0.98)))
                 layers["outline"] = skyline(edges, _shares(draws, edges), "if set (do)")
