@@ -102,10 +102,13 @@ def _contrast_records(
             record["estimate"] = estimate = change.mean()
         if intervals and not arrow.problem:
             influence = arrow.model_influence(code)
+            # Held-out residuals estimate the fit's bias, and the interval allows for it.
+            bias = 0.0 if model.options.baseline else -influence.mean()
             influence[sample] += (change - estimate) * len(influence) / len(sample)
             se, freedom = standard_error(influence, mechanism.groups)
             reach = margin(freedom) * se
-            record |= {"se": se, "ci_low": estimate - reach, "ci_high": estimate + reach}
+            low, high = estimate - reach - max(bias, 0), estimate + reach - min(bias, 0)
+            record |= {"se": se, "ci_low": low, "ci_high": high}
         yield record
 
 
@@ -151,8 +154,17 @@ class _Arrow:
             self._basis(arm).T @ (slope(_pick(predicted, code)) / self.width) / len(self.width)
             for arm, predicted in zip(self.arms, self._predictions, strict=True)
         )
-        basis = self._basis(lambda name: self.model.population.column(name)[mechanism.rows])
-        return balancing_weights(basis, high - low, slope(held_out)) * residuals
+
+        def fitted_rows(name: str) -> np.ndarray:
+            return self.model.population.column(name)[mechanism.rows]
+
+        basis, target = self._basis(fitted_rows), high - low
+        if not self.model.options.baseline and len(mechanism.inputs) > 1 and code is None:
+            # The fitted shape of the other inputs may be scaled wrongly, as curves are shrunk.
+            typical = np.full(len(basis), np.sort(fitted_rows(self.source))[len(basis) // 2])
+            shape = mechanism.expect(lambda n: typical if n == self.source else fitted_rows(n))
+            basis, target = np.column_stack([basis, shape - shape.mean()]), np.append(target, 0)
+        return balancing_weights(basis, target, slope(held_out)) * residuals
 
     def _column_in(self, arm: np.ndarray, name: str) -> np.ndarray:
         return arm if name == self.source else self.columns(name)

@@ -148,7 +148,7 @@ def _dose_basis(sample: Sample, options: Options) -> tuple[Predictor, str]:
                 f"{variable.name}, which leaves little variation to learn its effect from."
             )
     curved = not options.baseline and size >= 100 and len(np.unique(sample.treatment)) > 2
-    knots = 3 if sample.contrast.codes is None else int(np.clip(size**0.3, 4, 12))
+    knots = 3 if sample.contrast.codes is None else int(np.clip(size**0.38, 4, 20))
     spline = NaturalSpline(sample.design(sample.treatment), 0, knots) if curved else None
 
     def basis(dose: np.ndarray) -> np.ndarray:

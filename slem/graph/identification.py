@@ -14,7 +14,7 @@ import networkx as nx
 from slem.errors import NotIdentifiedError
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.dag import latents
-from slem.graph.paths import open_biasing_path, path_text
+from slem.graph.paths import open_biasing_path, path_text, selection
 from slem.graph.routes import not_identified
 from slem.graph.separation import d_separated, reach
 
@@ -77,11 +77,13 @@ def plan(
                 steps[name] = _inputs(dag, name, ties)
             elif name in updated:
                 steps[name] = tuple(dag.predecessors(name))
+            if name in updated:
+                _require_unselected(dag, name, steps[name] or ())
             needed |= set(steps[name] or ())
         return dict(reversed(steps.items()))
 
     wanted = [n for n in order if n in intervened or n in updated & (outcomes or updated)]
-    if not hidden:
+    if not hidden and not selection(dag):
         return Plan([(route_to(set(wanted)), wanted)], {})
     routes: list[tuple[Route, list[str]]] = []
     refused = {}
@@ -102,6 +104,12 @@ def plan(
 
 def arrow_inputs(dag: nx.DiGraph, source: str, target: str) -> tuple[str, ...]:
     """Inputs for `target` under which the slope on `source` is that arrow's direct effect."""
+    inputs = _unconfounded_inputs(dag, source, target)
+    _require_unselected(dag, target, inputs)
+    return inputs
+
+
+def _unconfounded_inputs(dag: nx.DiGraph, source: str, target: str) -> tuple[str, ...]:
     hidden = latents(dag)
     if not hidden:
         return tuple(dag.predecessors(target))
@@ -123,6 +131,17 @@ def arrow_inputs(dag: nx.DiGraph, source: str, target: str) -> tuple[str, ...]:
     path = open_biasing_path(without, source, target, set(usual) - {source})
     path = path or nx.shortest_path(unblocked.subgraph(hidden | {source, target}), source, target)
     raise NotIdentifiedError(f"the path {path_text(dag, path)} stays open.", path)
+
+
+def _require_unselected(dag: nx.DiGraph, child: str, inputs: Collection[str]) -> None:
+    """A regression survives selection only if, given its inputs, selection ignores its outcome."""
+    held = selection(dag)
+    for name in sorted(held - set(inputs)):
+        if name == child or not d_separated(dag, child, name, {*inputs, *held} - {name, child}):
+            raise NotIdentifiedError(
+                f"The sample is selected on {name}, which distorts the model of {child}.",
+                (child, name),
+            )
 
 
 def _ties(dag: nx.DiGraph, measured: set[str]) -> nx.Graph:

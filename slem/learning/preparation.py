@@ -38,6 +38,11 @@ def read_population(
             )
     variables = {}
     for name in sorted(set(dag) - latents(dag)):
+        if len(data.columns) == 1 and name != data.columns[0] and name in str(data.columns[0]):
+            raise SlemError(
+                f"The data have a single column, {data.columns[0]!r}, so {name!r} is not in them. "
+                "Load the file with its separator, as in pandas.read_csv(file, sep=';')."
+            )
         if name not in data.columns:
             raise SlemError(
                 f"{name!r} is in the DAG but is not a column of the data. "

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from numbers import Number
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -18,6 +19,7 @@ _BY_DECIMAL_MARK = {
     ".": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:[eE][-+]?\d+)?"),
     ",": re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d*)?(?:[eE][-+]?\d+)?"),
 }
+_PLAIN_DIGITS = str.maketrans("−－０１２３４５６７８９．，", "--0123456789.,")
 _MISSING = {"", "n/a", "#n/a", "nan", "<na>", "null", "#null!"}
 _MISSING_AMONG_NUMBERS = _MISSING | {"na", "n.a.", ".", "-", "--", "–", "?", "missing"}
 
@@ -40,7 +42,7 @@ def label_key(cell: Any) -> str:
 
     Case tells two-letter codes apart, as in the genotypes AA, Aa and aa.
     """
-    text = str(int(cell) if isinstance(cell, bool) else cell)
+    text = normalize("NFKC", str(int(cell) if isinstance(cell, bool) else cell))
     return text if len(text) == 2 and text.casefold() != "no" else text.casefold()
 
 
@@ -60,7 +62,8 @@ def split_number(cell: Any) -> tuple[str, str] | None:
     if isinstance(cell, int | float):
         return repr(float(cell)), ""
     short_text = isinstance(cell, str) and len(cell) < 60
-    if not short_text or not (match := _NUMBER.fullmatch(cell.replace("−", "-"))):
+    match = short_text and _NUMBER.fullmatch(cell.translate(_PLAIN_DIGITS))
+    if not match:
         return None
     digits = match["sign"] + re.sub("[ '’]", "", match["digits"])
     return digits, (match["currency"] + (match["unit"] or "")).casefold()

@@ -72,6 +72,8 @@ class _Writer:
         for name in dag:
             if name in slem.latents(dag):
                 yield f"dag.add_node({name!r}, latent=True)"
+            elif dag.nodes[name].get("selected"):
+                yield f"dag.add_node({name!r}, selected=True)"
             elif not dag.degree(name):
                 yield f"dag.add_node({name!r})"
 

@@ -83,14 +83,15 @@ def _set_coordinates(mark: bq.Mark, layer: Layer) -> None:
 
 
 def _set_axis(widget: bq.Axis, axis: Axis, room: int) -> None:
+    ticks = axis.ticks()
+    # bqplot writes tick text a frame late, with the labels it had then, so these go first.
+    widget.tick_labels = {_as_javascript_prints(value): text for value, text in ticks}
     with widget.scale.hold_sync():
         widget.scale.min, widget.scale.max = axis.low, axis.high
-    ticks = axis.ticks()
     with widget.hold_sync():
         widget.label = shorten(axis.label, room)
-        widget.tick_labels = {_as_javascript_prints(value): text for value, text in ticks}
-        # bqplot rereads tick_labels only when tick_format changes. These two formats are equal.
-        widget.tick_format = ".6~g" if widget.tick_format == "~g" else "~g"
+        # Neither limit is reached, but the change replaces any text still waiting for its frame.
+        widget.num_ticks = 101 if widget.num_ticks == 100 else 100
         widget.tick_values = np.array([value for value, _ in ticks], dtype=float)
         widget.tick_rotate = -35 if axis.slanted else 0
         widget.tick_style = {

@@ -83,3 +83,19 @@ def test_whatever_is_reported_is_right(seed):
         for outcome in run.affected:
             truth = total_effects(weights, pair).loc[list(pair), outcome].sum()
             assert run.mean(outcome) == pytest.approx(truth, abs=1e-6)
+
+
+@pytest.mark.parametrize("cause", ["Z", "Y"])
+def test_selection_is_refused_only_where_it_biases(cause):
+    x, z, noise = normals(3, 3000)
+    everyone = pd.DataFrame({"X": x, "Z": z, "Y": x + z + noise, "S": 1})
+    data = everyone[everyone.X + everyone[cause] > 0]
+    dag = slem.as_dag([("X", "Y"), ("Z", "Y"), ("X", "S"), (cause, "S")])
+    dag.nodes["S"]["selected"] = True
+    learner = fit(dag, data, baseline=True)
+    arrow = learner.path_effects().set_index(["source", "target"]).estimate["X", "Y"]
+    if cause == "Z":
+        assert contrast(learner, data, outcomes=["Y"]) == pytest.approx(arrow)
+        assert arrow == pytest.approx(1, abs=0.1)
+    else:
+        assert np.isnan(arrow) and "selected on S" in str(learner.simulate(data, {"X": 1}).refused)

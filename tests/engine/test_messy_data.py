@@ -25,6 +25,7 @@ def read(cells, kind=None):
         ["$1.50", "$12", None, "-$1,200.00"],
         ["1,5", "12", ".", "-1\u00a0200"],
         [1.5, "12", "n/a", -1200],
+        ["１．５", "12", "n/a", "-1200"],
         pd.array([1.5, 12, None, -1200], dtype="Float64"),
         pd.array([1.5, 12, None, -1200], dtype="double[pyarrow]"),
         pd.array(["1.5", "12", None, "-1200"], dtype="string[pyarrow]"),
@@ -64,6 +65,7 @@ def test_doubtful_columns_are_refused_by_name(cells, kind, message):
     ("cells", "levels", "codes"),
     [
         (["Yes", "yes", "yes ", "No", "n/a"], ("No", "yes"), [1, 1, 1, 0, np.nan]),
+        (["café", "café", "cafe\u0301", "tea"], ("café", "tea"), [0, 0, 0, 1]),
         (["app", "waitlist"], ("waitlist", "app"), [1, 0]),
         (["TRUE", "false", None], (False, True), [1, 0, np.nan]),
         (["EU", "NA", "SA"], ("EU", "NA", "SA"), [0, 1, 2]),
@@ -142,6 +144,8 @@ def test_bad_models_name_the_cause(dag, options, message):
 def test_bad_frames_name_the_cause():
     with pytest.raises(SlemError, match="several columns named 'X'"):
         fit(TRIANGLE, pd.concat([DATA, DATA.X], axis=1))
+    with pytest.raises(SlemError, match="single column.*sep="):
+        fit(TRIANGLE, pd.DataFrame({"X;Y;Z": ["1;2;3"]}))
     with pytest.raises(SlemError, match="must be a pandas DataFrame"):
         fit(TRIANGLE, "data.csv")
     with pytest.raises(SlemError, match="not fitted"):
