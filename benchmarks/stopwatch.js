@@ -37,11 +37,19 @@ window.stopwatch = {
   },
 };
 
-// A message posted from an animation frame arrives once that frame has been laid out and painted.
+// Resize observers run just before a frame is painted, and a message posted there arrives after.
+// An animation frame would come one frame late for bqplot, which draws inside animation frames.
 function afterPaint(then) {
-  const channel = new MessageChannel();
-  channel.port1.onmessage = then;
-  requestAnimationFrame(() => channel.port2.postMessage(null));
+  const [channel, probe] = [new MessageChannel(), document.createElement("div")];
+  probe.style.cssText = "position: fixed; top: 0; width: 1px; height: 1px; contain: strict";
+  const observer = new ResizeObserver(() => channel.port2.postMessage(null));
+  channel.port1.onmessage = () => {
+    then();
+    observer.disconnect();
+    probe.remove();
+  };
+  document.documentElement.append(probe);
+  observer.observe(probe);
 }
 
 for (const type of ["pointermove", "pointerup"]) {
