@@ -37,7 +37,6 @@ QUESTIONS: list[tuple[str, str, tuple]] = [
     ("curve", "rough_confounding", ("Z1", "Y")),
     ("moderation, among", "weak_moderation", ("X", "Y", "Z")),
     ("moderation, set", "tutorial", ("X", "M", "RM")),
-    ("mediation", "binary_mediator", ("X", "Y")),
 ]
 POINTS = [-1.5, -0.5, 0.5, 1.5]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
@@ -102,10 +103,17 @@ def bootstrapper(
     units = max(round(share * resampler.units), 2)
     unfitted = Model(model.dag, model.population, model.groups, model.options)
     task = _Task(unfitted, resampler, units, interventions)
-    jobs = (delayed(task.replicate)(number) for number in range(num_bootstraps))
-    finished = Parallel(n_jobs, return_as="generator")(jobs)
+    # As one array the task is shared through a file. Sent down the workers' pipe, it would fill
+    # it, and an interrupt would leave the writing thread stuck.
+    packed = np.frombuffer(cloudpickle.dumps(task), dtype=np.uint8)
+    jobs = (delayed(_replicate)(packed, number) for number in range(num_bootstraps))
+    finished = Parallel(n_jobs, return_as="generator", max_nbytes=1000)(jobs)
     replicates = list(tracked(finished, num_bootstraps, "Bootstrap"))
     return BootstrapResult(task.answer(model), replicates, (units / resampler.units) ** 0.5, task)
+
+
+def _replicate(packed: np.ndarray, number: int) -> pd.DataFrame:
+    return cloudpickle.loads(packed.tobytes()).replicate(number)
 
 
 @dataclass(frozen=True)
