@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import cloudpickle
@@ -103,10 +104,11 @@ def bootstrapper(
     units = max(round(share * resampler.units), 2)
     unfitted = Model(model.dag, model.population, model.groups, model.options)
     task = _Task(unfitted, resampler, units, interventions)
-    # As one array the task is shared through a file. Sent down the workers' pipe, it would fill
-    # it, and an interrupt would leave the writing thread stuck.
+    # As one array, the task reaches processes through a file: it would fill their pipe, and an
+    # interrupt would leave the writer stuck. It is bound to the function because Dask keeps a
+    # large argument on one worker, and loses it with that worker.
     packed = np.frombuffer(cloudpickle.dumps(task), dtype=np.uint8)
-    jobs = (delayed(_replicate)(packed, number) for number in range(num_bootstraps))
+    jobs = (delayed(partial(_replicate, packed))(number) for number in range(num_bootstraps))
     finished = Parallel(n_jobs, return_as="generator", max_nbytes=1000)(jobs)
     replicates = list(tracked(finished, num_bootstraps, "Bootstrap"))
     return BootstrapResult(task.answer(model), replicates, (units / resampler.units) ** 0.5, task)

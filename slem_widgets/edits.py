@@ -1,6 +1,6 @@
 """The editor's gestures, each as one checked change to the document."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,7 +8,7 @@ import networkx as nx
 
 import slem
 from slem import SlemError
-from slem_widgets.document import marked_question, require
+from slem_widgets.document import require
 from slem_widgets.updates import Updates
 
 Position = tuple[float, float]
@@ -45,11 +45,6 @@ class Edits(Updates):
                 raise SlemError(f"{name!r} is a column. Give the unmeasured variable another name.")
             dag.add_node(name, pos=pos, **({"latent": True} if latent else {}))
 
-    def add_variables(self, names: Iterable[str]) -> None:
-        """Place several columns, as one step of the history."""
-        with self._redrawing() as dag:
-            dag.add_nodes_from(names)
-
     def remove_variable(self, name: str) -> None:
         with self._redrawing() as dag:
             require(dag, name)
@@ -72,12 +67,6 @@ class Edits(Updates):
         with self._redrawing() as dag:
             dag.clear_edges()
             dag.update(given)
-
-    def set_dag(self, dag: Any) -> None:
-        """Replace the whole drawing. A question marked in DAGitty text comes with it."""
-        graph = slem.as_dag(dag)
-        marked = {key: value for key, value in marked_question(graph).items() if value}
-        self.change(dag=graph, **marked)
 
     def intervene(self, name: str, value: Any) -> None:
         with self._changing():

@@ -68,5 +68,8 @@ class Snapshot:
         changes: dict[str, float | None] = dict.fromkeys(simulation.refused)
         for name in simulation.affected:
             if name not in changes and name not in interventions:
-                changes[name] = simulation.mean(name) - baseline.mean(name)
+                # Row by row, since a row that lacks the treatment has no baseline.
+                change = simulation.expected(name) - baseline.expected(name)
+                known = change[~np.isnan(change)]
+                changes[name] = float(known.mean()) if len(known) else np.nan
         return Reading(interventions, rows, simulation, baseline, changes, preview)

@@ -6,7 +6,6 @@ from pathlib import Path
 BLUE = "#0072B2"
 SKY = "#56B4E9"
 GREEN = "#009E73"
-YELLOW = "#F0E442"
 ORANGE = "#E69F00"
 VERMILLION = "#D55E00"
 PURPLE = "#CC79A7"
@@ -17,9 +16,6 @@ OBSERVED, INTERVENED, TRUTH = GREY, BLUE, GREEN
 SERIES = (BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILLION)
 
 TEXT = "var(--jp-ui-font-color1, #212121)"
-MUTED = "var(--slem-muted, #616161)"
-BACKGROUND = "var(--jp-layout-color0, #ffffff)"
-BORDER = "var(--jp-border-color2, #e0e0e0)"
 
 SHARED_CSS = Path(__file__).with_name("style.css")
 

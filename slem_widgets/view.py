@@ -10,6 +10,7 @@ from traitlets import Bool, observe
 from slem import SlemError
 from slem_widgets.state import ExplorerState
 from slem_widgets.style import SHARED_CSS
+from slem_widgets.voila import PageLoad
 from slem_widgets.worker import Priority
 
 
@@ -46,16 +47,19 @@ class View(widgets.VBox):
         self._stylesheet = widgets.HTML(
             f"<style>{SHARED_CSS.read_text('utf-8')}{self._own_css}</style>"
         ).add_class("slem-hidden")
+        self._page_load = [self.own(PageLoad(self._send_again))] if PageLoad.awaited() else []
         self.add_class("slem-view")
         state.observe(self._on_batch, "batch")
         set_class(self, "slem-large", state.presentation)
 
     def show(self, *children: widgets.Widget) -> None:
         """Set the children. Use this and not `children =`, which would drop the stylesheet."""
-        self.children = (*children, self._stylesheet)
+        self.children = (*children, *self._page_load, self._stylesheet)
 
     def embed(self) -> None:
-        """Leave the shared stylesheet to the view that contains this one."""
+        """Leave the shared stylesheet, and catching up, to the view that contains this one."""
+        self.children = tuple(child for child in self.children if child not in self._page_load)
+        self._page_load = []
         self._stylesheet.value = f"<style>{self._own_css}</style>"
 
     def own(self, widget: Any) -> Any:
@@ -141,6 +145,16 @@ class View(widgets.VBox):
             super().close()
             for part in parts:
                 close_tree(part)
+
+    def _send_again(self) -> None:
+        with self.state.guard():
+            waiting, sent = [self], set()
+            while waiting:
+                widget = waiting.pop()
+                if widget.comm is not None and widget not in sent:
+                    sent.add(widget)
+                    widget.send_state([key for key in widget.keys if key not in ("_esm", "_css")])
+                    waiting += _parts(widget)
 
     def _brighten(self, dim: widgets.DOMWidget | None) -> None:
         if dim is not None and all(other.dim is not dim for other in self._pending.values()):

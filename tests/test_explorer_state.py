@@ -288,3 +288,13 @@ def test_new_data_keep_the_drawing_question_and_interventions(state):
     with pytest.raises(slem.SlemError, match="'M'"):
         state.replace_data(chain().drop(columns="M"))
     assert len(state.data) == 120
+
+
+def test_a_change_compares_the_same_rows_when_the_treatment_is_sometimes_missing():
+    data = slem.datasets.linear(300).data
+    data = data.assign(X=data.X.mask(data.Z > 0.5))
+    state = ExplorerState(data, [("X", "Y"), ("Z", "Y")], baseline=True)
+    state.interventions = {"X": 1}
+    effect = state.learner.get_0_1_ATE(data)["X->Y"]
+    assert state.reading.changes["Y"] == pytest.approx(effect * (1 - data.X.mean()))
+    state.close()

@@ -1,0 +1,1 @@
+"""Simulating interventions, and estimating effects with their intervals."""

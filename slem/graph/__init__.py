@@ -1,0 +1,1 @@
+"""Checking, reasoning about, laying out and writing DAGs."""

@@ -1,0 +1,1 @@
+"""Reading columns, and fitting an ensemble for each variable."""

@@ -142,10 +142,6 @@ def level_line(axis: Axis, height: float, label: str = "") -> Layer:
     return Layer([axis.low, axis.high], [height, height], label)
 
 
-def upright_line(axis: Axis, at: float, label: str = "") -> Layer:
-    return Layer([at, at], [axis.low, axis.high], label)
-
-
 def positions(variable: slem.Variable, values: Sequence[object]) -> np.ndarray:
     """Where a variable's values lie along its axis."""
     if variable.discrete:

@@ -1,6 +1,5 @@
 """The line that says whether edits are being saved, and offers drawings that would be lost."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from slem_widgets.saving.files import free_name
 from slem_widgets.saving.keeper import Keeper
 from slem_widgets.style import escape
 from slem_widgets.view import View, set_class
+from slem_widgets.voila import in_voila
 
 
 class SavingPanel(View):
@@ -40,7 +40,7 @@ class SavingPanel(View):
         urgent = bool(keeper.problem) or keeper.unsaved_drawing
         look = "slem-warning" if urgent else "slem-note"
         self._news.value = f'<span role="status" class="{look}">{escape(self._words())}</span>'
-        set_class(self.save_button, "slem-hidden", not urgent or _served_to_visitors())
+        set_class(self.save_button, "slem-hidden", not urgent or in_voila())
         set_class(self._offer_row, "slem-hidden", not keeper.offers)
         if keeper.offers:
             offer = keeper.offers[-1]
@@ -51,11 +51,11 @@ class SavingPanel(View):
     def _words(self) -> str:
         keeper = self.keeper
         if keeper.problem:
-            way_out = " The Export tab downloads your version." if _served_to_visitors() else ""
+            way_out = " The Export tab downloads your version." if in_voila() else ""
             return f"Not saved. {keeper.problem}{way_out}"
         if keeper.path is None:
             lead = "Unsaved edits." if keeper.unsaved_drawing else "Edits are not saved."
-            if _served_to_visitors():
+            if in_voila():
                 return f"{lead} To keep them, download the study under Export."
             return f'{lead} To keep them, open the explorer with path="study.json".'
         left_out = ", ".join(keeper.study.left_out)
@@ -65,8 +65,3 @@ class SavingPanel(View):
     def _save_beside(self) -> None:
         name = free_name(self.keeper.path or Path("study.json").resolve())
         self.keeper.save_as(name.name if name.parent == Path.cwd().resolve() else name)
-
-
-def _served_to_visitors() -> bool:
-    """Under Voilà the disk is the server's, and not the visitor's to write on."""
-    return os.environ.get("SERVER_SOFTWARE", "").startswith("voila")

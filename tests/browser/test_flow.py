@@ -86,3 +86,25 @@ def main_flow(app):
     expect(mode).to_be_focused()  # and not the next cell
     assert app.run(f"{EXPLORER}.state.error") == "" and app.errors == []
     assert page.locator(".jp-RenderedText[data-mime-type$='stderr']").count() == 0
+
+
+def test_voila_catches_up_with_updates_that_the_loading_page_missed(browser, tmp_path):
+    # Until the page shows the explorer, it is given a headline that is out of date.
+    cell = """
+    import slem
+    from slem_widgets import Explorer
+    from slem_widgets.voila import PageLoad
+    study = slem.datasets.linear(200)
+    explorer = Explorer(study.data, study.dag, "X", "Y", baseline=True).wait()
+    text = explorer.headline.text
+    current = text.get_state
+    old = lambda: {} if PageLoad._happened else {"value": "Fitting"}
+    text.get_state = lambda *keys, **options: current(*keys, **options) | old()
+    explorer
+    """
+    with serve("voila", tmp_path, cell, HOST_CELL) as url:
+        app = App(browser, url)
+        try:
+            assert answer(app) == pytest.approx(0.7, abs=0.3) and app.errors == []
+        finally:
+            app.close()
