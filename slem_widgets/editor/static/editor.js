@@ -8,7 +8,7 @@ class Editor {
     this.hinting = true; // until the first gesture
     this.keyboard = false;
     this.movesInFlight = 0;
-    this.probe = element("i", { class: "slem-probe", ontransitionend: () => this.restyle() });
+    this.probe = element("i", { class: "slem-probe" });
     this.surface = element("div", {
       class: "slem-surface",
       tabindex: 0,
@@ -33,6 +33,10 @@ class Editor {
     this.palette.show(toPlace && !this.scene.arrows.length);
     this.watcher = new ResizeObserver(() => this.resize());
     this.watcher.observe(this.surface);
+    // No event reliably marks the moment at which a new theme's colours apply.
+    this.themeCheck = setInterval(() => {
+      if (getComputedStyle(this.probe).color !== this.ink) this.restyle();
+    }, 400);
     this.handlers = {
       "change:scene": () => this.redraw(),
       "change:doing": () => this.followSlider(),
@@ -100,6 +104,7 @@ class Editor {
   }
 
   restyle() {
+    this.ink = getComputedStyle(this.probe).color;
     this.colours = readColours(this.probe);
     const wanted = JSON.stringify(this.colours);
     if (wanted !== this.styled) this.stage.cy.style().fromJson(stylesheet(this.colours)).update();
@@ -193,6 +198,7 @@ class Editor {
 
   close() {
     this.watcher.disconnect();
+    clearInterval(this.themeCheck);
     for (const [event, handle] of Object.entries(this.handlers)) this.model.off(event, handle);
     this.stage.cy.destroy(); // ipycytoscape leaves it running
   }
