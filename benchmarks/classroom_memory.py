@@ -1,11 +1,9 @@
-"""Memory for each student of `slem-widgets classroom`: python benchmarks/classroom_memory.py
+"""Memory for each student of `slem-widgets classroom`: python -m benchmarks.classroom_memory
 
 Three visitors open the page in Chromium, and one of them tours every scenario.
 """
 
-import os
 import platform
-import shutil
 import socket
 import subprocess
 import sys
@@ -15,6 +13,7 @@ import psutil
 from playwright.sync_api import Page, expect, sync_playwright
 
 from slem.scenarios import catalogue
+from tests.browser.harness import find_chromium
 
 VISITORS = 3
 
@@ -51,7 +50,7 @@ def main() -> None:
         while server.poll() is None and not server.net_connections():
             time.sleep(0.2)
         with sync_playwright() as playwright:
-            path = shutil.which(os.environ.get("SLEM_CHROMIUM", "chromium"))
+            path = find_chromium()
             browser = playwright.chromium.launch(executable_path=path)
             pages = [browser.new_page() for _ in range(VISITORS)]
             for page in pages:

@@ -5,9 +5,7 @@ Run it on an idle machine: python -m benchmarks.interaction [--frontend lab] [PA
 
 import argparse
 import json
-import os
 import random
-import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -19,7 +17,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.study import CACHE
 from tests.browser.graph_driver import CY, Graph
-from tests.browser.harness import PATIENCE_MS, App, serve
+from tests.browser.harness import PATIENCE_MS, App, find_chromium, serve
 
 EMPTY = """
 import bqplot as bq
@@ -232,7 +230,7 @@ def main() -> None:
         serve(given.frontend, folder) as url,
         sync_playwright() as playwright,
     ):
-        chromium = shutil.which(os.environ.get("SLEM_CHROMIUM", "chromium"))
+        chromium = find_chromium()
         app = App(playwright.chromium.launch(executable_path=chromium), url, 1400, 1500)
         app.page.add_script_tag(path=Path(__file__).with_name("stopwatch.js"))
         before = empty_round_trips(app)

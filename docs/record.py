@@ -1,8 +1,6 @@
 """Record the README's pictures from the real widget: `python -m docs.record`."""
 
 import io
-import os
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,7 +8,7 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import sync_playwright
 
 from tests.browser.graph_driver import Graph
-from tests.browser.harness import App, serve
+from tests.browser.harness import App, find_chromium, serve
 
 IMAGES = Path(__file__).parent / "images"
 NHEFS = """
@@ -94,7 +92,7 @@ def record(app: App) -> None:
 
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
-    chromium = shutil.which(os.environ.get("SLEM_CHROMIUM", "chromium"))
+    chromium = find_chromium()
     with TemporaryDirectory() as folder, serve("voila", folder) as url, sync_playwright() as driver:
         record(App(driver.chromium.launch(executable_path=chromium), url))
 

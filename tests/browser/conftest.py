@@ -1,20 +1,16 @@
 """One Chromium, one Voilà server and one kernel for all the browser tests."""
 
 import os
-import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.harness import App, serve
-
-NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+from tests.browser.harness import App, find_chromium, serve
 
 
 @pytest.fixture(scope="session")
 def browser():
-    named = os.environ.get("SLEM_CHROMIUM")
-    path = next(filter(None, map(shutil.which, [named] if named else NAMES)), None)
+    path = find_chromium()
     if path is None:
         reason = "No Chromium found. Put one on PATH, or set SLEM_CHROMIUM to its path."
         if os.environ.get("CI") == "true":

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -16,6 +17,12 @@ import psutil
 ROOT = Path(__file__).parents[2]
 HOST_CELL = "from tests.browser.bridge import host\nhost"
 PATIENCE_MS = 90_000
+NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+
+
+def find_chromium():
+    named = os.environ.get("SLEM_CHROMIUM")
+    return next(filter(None, map(shutil.which, [named] if named else NAMES)), None)
 
 
 def write_notebook(path, *cells):
