@@ -1,14 +1,21 @@
 """Running a notebook in a clean kernel, as a reader would."""
 
 import os
+import re
 import sys
 from pathlib import Path
+from textwrap import dedent
 
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from nbclient import NotebookClient
 
 ROOT = Path(__file__).parents[1]
+EXAMPLE = re.compile(r"^( *)```py[^\n]*\n(.*?)^\1```", re.M | re.S)
+
+
+def examples(page):
+    return [dedent(code) for _, code in EXAMPLE.findall(page.read_text("utf-8"))]
 
 
 def run_cleanly(notebook, folder):
@@ -18,6 +25,7 @@ def run_cleanly(notebook, folder):
     environment = {
         **os.environ,
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "PYTHONPATH": str(ROOT),
         "IPYTHONDIR": str(folder.with_name(f"{folder.name}-ipython")),
     }
     # Under pytest, ipykernel would not pass on what C code and child processes write to stderr.

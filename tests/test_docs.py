@@ -1,19 +1,13 @@
 """Every Python example in the README and the docs runs as printed, from the top of its page."""
 
 import re
-from textwrap import dedent
 
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from tests.kernel import ROOT, run_cleanly
+from tests.kernel import ROOT, examples, run_cleanly
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *ROOT.glob("lessons/*.md")]
-EXAMPLE = re.compile(r"^( *)```py[^\n]*\n(.*?)^\1```", re.M | re.S)
-
-
-def examples(page):
-    return [dedent(code) for _, code in EXAMPLE.findall(page.read_text("utf-8"))]
 
 
 def name(page):
