@@ -10,6 +10,7 @@ import pandas as pd
 
 import slem
 from benchmarks.study import Records, arguments, carrying, run
+from slem.worlds.world import World
 
 ROWS = 500
 BINARY_STUDIES = [
@@ -45,7 +46,7 @@ def draw(study: str, seed: int) -> Any:
     if study != "weak_moderation":
         return getattr(slem.datasets, study)(ROWS, seed)
     # An interaction of about two standard errors, which is where shrinking it hurts most.
-    world = slem.World()
+    world = World()
 
     @world.variable("Z")
     def z(draw):
@@ -90,7 +91,7 @@ def trial(kind: str, study: str, question: tuple, seed: int) -> Records:
     learner = slem.DAGLearner(carrying(dataset.dag, *question[:2]))
     if kind in ("effect", "slope", "two values"):
         # effect() fits ensembles of its own, so the variables' ensembles would go unused.
-        with patch("slem.learning.model.Model.fit"):
+        with patch("slem.model.model.Model.fit"):
             learner.fit(dataset.data)
     else:
         learner.fit(dataset.data)

@@ -17,10 +17,11 @@ from jupyter_client.kernelspec import KernelSpecManager
 SETUP = """
 import gc, itertools, random, threading, time
 import ipywidgets, slem
+from slem.graph.dag import causal_order
 from slem_widgets import Explorer
 
 study = slem.datasets.tutorial(600)
-order, chance = slem.causal_order(study.dag), random.Random(0)
+order, chance = causal_order(study.dag), random.Random(0)
 
 def edit():
     # Mostly graphs never seen before, so that a cache without a bound would keep growing.

@@ -12,14 +12,14 @@ from joblib import Parallel, delayed
 
 from slem.dag_learner import DAGLearner
 from slem.errors import SlemError, require_count
-from slem.estimation.arrows import path_effects
-from slem.estimation.influence import margin
-from slem.estimation.interventions import read_interventions
-from slem.estimation.propagation import simulate
-from slem.estimation.resampling import Resampler
-from slem.graph.dag import DagLike
-from slem.learning.model import Model
+from slem.estimators.arrows import path_effects
+from slem.formats.reading import DagLike
+from slem.inference.influence import margin
+from slem.inference.resampling import Resampler
+from slem.model.model import Model
+from slem.model.propagation import simulate
 from slem.progress import monitor, tracked
+from slem.questions.interventions import read_interventions
 
 _ATTEMPTS = 25
 
@@ -139,7 +139,7 @@ class _Task:
         if not self.interventions:
             return path_effects(model, intervals=False, standardise=False)
         runs = [
-            simulate(model, model.population, read_interventions(model, each))
+            simulate(model, model.population, read_interventions(model.variable, each))
             for each in self.interventions
         ]
         if len(runs) == 1:

@@ -9,26 +9,27 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from slem.data.population import Population
+from slem.data.preparation import checked_types, read_groups, read_population
+from slem.data.variables import Variable, require_frame
 from slem.determinism import one_blas_thread
 from slem.diagnostics.dag_check import check_dag
 from slem.diagnostics.sensitivity import Sensitivity, sensitivity
 from slem.errors import ExtrapolationWarning, SlemError, require_choice, require_count
-from slem.estimation import arrows, curves
-from slem.estimation.effect import Question, total_effect
-from slem.estimation.estimate import Estimate
-from slem.estimation.interventions import read_interventions
-from slem.estimation.mediation import mediation
-from slem.estimation.propagation import extrapolation_note, simulate
-from slem.estimation.simulation import Simulation
-from slem.graph.dag import DagLike, as_dag
-from slem.learning import summaries
-from slem.learning.candidates import choose_candidates
-from slem.learning.mechanism import Options
-from slem.learning.model import Model
-from slem.learning.population import Population
-from slem.learning.preparation import checked_types, read_groups, read_population
-from slem.learning.super_learner import SuperLearner
-from slem.learning.variables import Variable, require_frame
+from slem.estimators import arrows, curves
+from slem.estimators.adjustment import total_effect
+from slem.estimators.mediation import mediation
+from slem.formats.reading import DagLike, as_dag
+from slem.inference.estimate import Estimate
+from slem.learners.candidates import choose_candidates
+from slem.learners.super_learner import SuperLearner
+from slem.model import summaries
+from slem.model.mechanism import Options
+from slem.model.model import Model
+from slem.model.propagation import extrapolation_note, simulate
+from slem.model.simulation import Simulation
+from slem.questions.interventions import read_interventions
+from slem.questions.question import Question
 
 
 class DAGLearner:
@@ -202,8 +203,18 @@ class DAGLearner:
         a dict of levels and (low, high) ranges. `scale="ratio"` gives the risk ratio. `adjust`
         overrides the DAG's adjustment set; `method` may also be 'linear' or 'unadjusted'.
         """
-        question = Question.of(self._model, treatment, outcome, control, treated, level)
-        return total_effect(self._model, question, among, scale, adjust, method)
+        question = Question.of(
+            self._model.dag,
+            self.variables_,
+            treatment,
+            outcome,
+            control,
+            treated,
+            level,
+            among,
+            scale,
+        )
+        return total_effect(self._model, question, adjust, method)
 
     def mediation(
         self,
@@ -216,7 +227,9 @@ class DAGLearner:
         replicates: int = 100,
     ) -> pd.DataFrame:
         """The total, natural direct and natural indirect effects, and each mediator's part."""
-        question = Question.of(self._model, treatment, outcome, control, treated, level)
+        question = Question.of(
+            self._model.dag, self.variables_, treatment, outcome, control, treated, level
+        )
         return mediation(self._model, question, replicates)
 
     def moderation(
@@ -238,7 +251,9 @@ class DAGLearner:
         `kind="among"` is the effect among people who have that value; `kind="set"` is the effect
         if everyone were given it, as in the paper. `given` holds further interventions.
         """
-        question = Question.of(self._model, treatment, outcome, control, treated, level)
+        question = Question.of(
+            self._model.dag, self.variables_, treatment, outcome, control, treated, level
+        )
         return curves.moderation(self._model, question, by, kind, values, given, replicates)
 
     def response_curve(
@@ -252,7 +267,9 @@ class DAGLearner:
         replicates: int = 100,
     ) -> pd.DataFrame:
         """E[outcome | do(treatment = value)] across the treatment's values, with a band."""
-        question = Question.of(self._model, treatment, outcome, None, None, level)
+        question = Question.of(
+            self._model.dag, self.variables_, treatment, outcome, None, None, level
+        )
         return curves.response_curve(self._model, question, values, given, replicates)
 
     def test_dag(self) -> pd.DataFrame:
@@ -272,7 +289,9 @@ class DAGLearner:
         adjust: Collection[str] | None = None,
     ) -> Sensitivity:
         """How strong an unmeasured confounder must be to explain `effect` away."""
-        question = Question.of(self._model, treatment, outcome, control, treated, level)
+        question = Question.of(
+            self._model.dag, self.variables_, treatment, outcome, control, treated, level
+        )
         estimate = self.effect(treatment, outcome, control, treated, level=level, adjust=adjust)
         return sensitivity(self._model, question, estimate, self.seed)
 
@@ -309,7 +328,7 @@ class DAGLearner:
     def _simulate(
         self, data: pd.DataFrame, interventions: Any, outcomes: Collection[str] | None, how: str
     ) -> Simulation:
-        settings = read_interventions(self._model, interventions)
+        settings = read_interventions(self._model.variable, interventions)
         if outcomes is not None:
             names = [outcomes] if isinstance(outcomes, str) else outcomes
             outcomes = [self._model.variable(name).name for name in names]

@@ -6,7 +6,8 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from slem import DagLike, SlemError
+from slem import SlemError
+from slem.formats.reading import DagLike
 from slem.scenarios import Scenario
 from slem_widgets.cells import replace_earlier_runs
 from slem_widgets.classroom.controls import ScenarioControls

@@ -9,6 +9,8 @@ import networkx as nx
 
 import slem
 from slem import SlemError
+from slem.drawing.layout import drawn_positions
+from slem.graph.dag import latents
 
 ROLES = ("treatment", "outcome", "moderator")
 KINDS = ("cont", "bin", "cat")
@@ -156,7 +158,7 @@ class History:
 def marked_question(dag: nx.DiGraph) -> dict[str, Any]:
     """The question that DAGitty text carries as node attributes."""
     exposures, outcomes, adjusted = (
-        [name for name, on in dag.nodes(data=mark) if on and name not in slem.latents(dag)]
+        [name for name, on in dag.nodes(data=mark) if on and name not in latents(dag)]
         for mark in _MARKS
     )
     return {
@@ -179,7 +181,7 @@ def require(names: Iterable[Any], name: object, where: str = "a variable of the 
 
 def _drawable(dag: nx.DiGraph) -> nx.DiGraph:
     """Freeze a checked copy, with a position for every node and the question's marks removed."""
-    placed = slem.drawn_positions(dag)
+    placed = drawn_positions(dag)
     for name, attributes in dag.nodes(data=True):
         attributes["pos"] = (float(placed[name][0]), float(placed[name][1]))
         for mark in _MARKS:

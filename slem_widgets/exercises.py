@@ -13,7 +13,8 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from slem import SlemError, format_number
+from slem import SlemError
+from slem.wording import format_number
 from slem_widgets.style import SHARED_CSS, escape
 from slem_widgets.view import close_tree, set_class
 

@@ -7,6 +7,7 @@ import networkx as nx
 import pandas as pd
 
 import slem
+from slem.graph.dag import latents
 from slem_widgets.cells import replace_earlier_runs
 from slem_widgets.document import Document, History
 from slem_widgets.editor import DAGEditor
@@ -39,7 +40,7 @@ class Sketch(View):
 
     def __init__(self, dag: Any, path: PathLike | None = None, **question: str) -> None:
         graph, keeper = slem.as_dag(dag), Keeper(path, SketchState)
-        names = set(graph) - slem.latents(graph)
+        names = set(graph) - latents(graph)
         if keeper.path is not None and keeper.path.exists():
             names.update(read_study(keeper.path)[0].document.measured)
         # The state checks its DAG against a frame. These rows are never fitted or shown.

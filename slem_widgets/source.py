@@ -10,6 +10,7 @@ import pandas as pd
 
 import slem
 from slem import SlemError
+from slem.data.typing_rules import describe
 from slem_widgets.document import Document, require
 from slem_widgets.snapshot import Snapshot
 
@@ -76,6 +77,6 @@ class Source:
         for name in document.measured:
             key = (name, document.var_types.get(name))
             if key not in self._described:
-                self._described[key] = slem.describe(self.data, *key)
+                self._described[key] = describe(self.data, *key)
             variables[name] = self._described[key]
         return variables

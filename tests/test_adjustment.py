@@ -6,14 +6,20 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from slem import (
+    adjustment_sets,
+    analyse_adjustment,
+    best_adjustment_set,
+    front_door,
+    implied_independences,
+    instruments,
+    is_adjustment_set,
+    not_identified,
+    open_biasing_path,
+    roles,
+)
 from slem.errors import NotIdentifiedError, SlemError
-from slem.graph.adjustment import adjustment_sets, best_adjustment_set, is_adjustment_set
 from slem.graph.dag import latents
-from slem.graph.independences import implied_independences
-from slem.graph.paths import open_biasing_path
-from slem.graph.roles import roles
-from slem.graph.routes import front_door, instruments, not_identified
-from slem.graph.verdict import analyse_adjustment
 
 
 def graph(arrows, hidden=""):

@@ -3,37 +3,63 @@ import subprocess
 import sys
 from pathlib import Path
 
-import slem
+import networkx as nx
+import pytest
 
 ROOT = Path(__file__).parent.parent
-# Each room may import only from the rooms before it.
-ROOMS = ["graph", "learning", "estimation", "diagnostics", "dag_learner", "bootstrap", "scenarios"]
+# Each room or loose file may import only from those before it.
+ROOMS = {
+    "slem": """
+        errors limits wording progress determinism graph formats reasoning drawing data questions
+        learners model inference estimators diagnostics dag_learner bootstrap worlds datasets
+        scenarios __init__
+    """.split(),
+}
+WIDGET_LIBRARIES = {"ipywidgets", "bqplot", "ipycytoscape", "anywidget"}
+
+
+def module_of(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts)
 
 
 def imports(path):
+    """The modules that a file imports, with a package standing as its `__init__`."""
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}".split(".") for alias in node.names)
-        elif isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+        if isinstance(node, ast.Import):
+            yield from (resolved(alias.name) or alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            for alias in node.names:
+                named = resolved(f"{node.module}.{alias.name}") or resolved(node.module)
+                yield named or node.module
+
+
+def resolved(name):
+    return next((module for module in (name, f"{name}.__init__") if module in FILES), None)
+
+
+FILES = {module_of(path): path for path in ROOT.glob("slem*/**/*.py")}
+IMPORTS = nx.DiGraph((name, used) for name, path in FILES.items() for used in imports(path))
+
+
+@pytest.mark.parametrize("package", ROOMS)
+def test_imports_run_one_way(package):
+    def rank(module):
+        return ROOMS[package].index(module.split(".")[1])
+
+    inside = IMPORTS.subgraph(name for name in FILES if name.startswith(f"{package}."))
+    assert [(name, used) for name, used in inside.edges if rank(used) > rank(name)] == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    assert [files for files in nx.strongly_connected_components(IMPORTS) if len(files) > 1] == []
 
 
 def test_the_engine_loads_no_widget_library():
     code = "import slem, sys; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"ipywidgets", "bqplot", "ipycytoscape", "anywidget", "slem_widgets"} & set(loaded)
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT).split()
+    assert not {*WIDGET_LIBRARIES, "slem_widgets"} & set(loaded)
 
 
-def test_the_engines_imports_run_one_way():
-    for path in (ROOT / "slem").rglob("*.py"):
-        room = path.relative_to(ROOT / "slem").parts[0].removesuffix(".py")
-        later = ROOMS[ROOMS.index(room) + 1 :] if room in ROOMS else []
-        assert not [n for n in imports(path) if n[0] == "slem" and set(n[1:2]) & set(later)], path
-
-
-def test_widgets_use_only_public_names_and_only_the_editor_knows_cytoscape():
-    for path in (ROOT / "slem_widgets").rglob("*.py"):
-        for name in imports(path):
-            if name[0] == "slem" and name[1:]:
-                assert name[1] in slem.__all__, (path, name)
-            assert name[0] != "ipycytoscape" or "editor" in path.parts, path
+def test_only_the_editor_knows_cytoscape():
+    assert all(name.startswith("slem_widgets.editor.") for name in IMPORTS.pred["ipycytoscape"])

@@ -8,6 +8,7 @@ from statsmodels.stats.multitest import multipletests
 
 import slem
 from benchmarks.independence import STYLES, WORLDS, flagged, random_world
+from slem.data.typing_rules import describe
 from slem.diagnostics.dependence import dependence_p_value
 
 CHAIN = [("A", "B"), ("B", "C")]
@@ -30,7 +31,7 @@ def is_found(style, seed, shape):
     for first, second, given in claims:
         if {first, second} == set(dag.graph["left_out"]):
             rows = data[[first, second, *given, "group"]].dropna()
-            variables = [slem.describe(rows, name) for name in (first, second, *given)]
+            variables = [describe(rows, name) for name in (first, second, *given)]
             a, b, *rest = [(variable.read(rows), variable.discrete) for variable in variables]
             groups = rows["group"].to_numpy() if style == "groups" else None
             if dependence_p_value(a, b, rest, groups) * len(claims) < 0.05:

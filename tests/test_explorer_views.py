@@ -13,6 +13,7 @@ import pytest
 import traitlets
 
 import slem
+from slem.wording import format_number
 from slem_widgets import Explorer, ExplorerState, Headline, Sliders
 from tests.test_explorer_state import EDGES, chain
 
@@ -35,15 +36,15 @@ def explorer():
 
 def test_the_headline_gives_the_answer_its_interval_and_the_comparisons(explorer):
     estimate, shown = explorer.estimate, text(explorer.headline.text)
-    assert f"raises Y by {slem.format_number(estimate.estimate)}" in shown
-    assert f"95% interval {slem.format_number(estimate.ci_low)} to" in shown
+    assert f"raises Y by {format_number(estimate.estimate)}" in shown
+    assert f"95% interval {format_number(estimate.ci_low)} to" in shown
     for label, method in [("Linear", "linear"), ("Unadjusted", "unadjusted")]:
         number = explorer.learner.effect("X", "Y", method=method).estimate
-        assert re.search(rf"{label}\s+{slem.format_number(number)}", shown)
+        assert re.search(rf"{label}\s+{format_number(number)}", shown)
 
 
 def test_the_headline_labels_what_is_not_an_effect(explorer):
-    right = slem.format_number(explorer.estimate.estimate)
+    right = format_number(explorer.estimate.estimate)
     explorer.adjusted = {"C", "M"}
     shown = text(explorer.headline.text)
     assert "Wrong adjustment" in shown and "raises" not in shown and "lowers" not in shown

@@ -8,6 +8,7 @@ from scipy import stats
 
 import slem
 from slem import SlemError
+from slem.wording import format_number
 from slem_widgets import Explorer
 
 X, Y = '<img src=x onerror="alert(1)">', "y'\"\n__import__('os')#</title></pre>"
@@ -93,7 +94,7 @@ def test_the_report_is_whole_self_contained_and_keeps_names_as_text(explorer, tm
 
 
 def test_an_unidentified_effect_leaves_no_number_in_report_or_code(explorer, data):
-    number = slem.format_number(explorer.estimate.estimate)
+    number = format_number(explorer.estimate.estimate)
     explorer.state.add_variable("U", latent=True)
     explorer.edges += [("U", X), ("U", Y)]
     report = explorer.to_text("report")

@@ -2,9 +2,9 @@
 
 import pytest
 
+from slem import parse_dag
 from slem.errors import CycleError, SlemError
-from slem.graph.dag import as_dag
-from slem.graph.formats import parse_dag
+from slem.formats.reading import as_dag
 
 DAGITTY = """dag {
 bb="-3,-0.5,2,1.2"

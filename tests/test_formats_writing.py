@@ -7,9 +7,10 @@ from itertools import combinations
 import networkx as nx
 import pytest
 
+from slem import parse_dag, to_dagitty, to_dot, to_lavaan, to_tikz
 from slem.errors import SlemError
-from slem.graph.dag import as_dag, latents
-from slem.graph.formats import parse_dag, to_dagitty, to_dot, to_lavaan, to_tikz
+from slem.formats.reading import as_dag
+from slem.graph.dag import latents
 
 PIECES = [
     *"AbY01 _.,;:#!%&$^~*+-=|?@{}[]()<>\"'`\\\n\r\t\0“”‘’→é体😀",

@@ -9,10 +9,11 @@ import networkx as nx
 import pandas as pd
 import pytest
 
+from slem import arrange, to_svg
 from slem.datasets import nhefs, tutorial
-from slem.graph.boxes import name_box
-from slem.graph.drawing import arrange, arrow_looks, to_svg
-from slem.graph.layout import drawn_positions, free_position, tidy_positions
+from slem.drawing.boxes import name_box
+from slem.drawing.layout import drawn_positions, free_position, tidy_positions
+from slem.drawing.looks import arrow_looks
 
 WORDS = ["X", "Age", "Income", "Blood pressure", "Hours of sleep on a working day", "体重"]
 SVG = "{http://www.w3.org/2000/svg}"
@@ -212,7 +213,7 @@ def test_effects_set_label_sign_and_width():
             ("D", "Y", "per unit", math.nan, math.nan, "not identified: D ← U → Y"),
         ],
         columns=["source", "target", "contrast", "estimate", "standardised", "note"],
-    )
+    ).assign(identified=[True] * 4 + [False])
     a, b, c, d = arrow_looks(effects).values()
     assert [look.label for look in (a, b, c, d)] == ["+3.5", "−0.012", "−2.0…", "not identified"]
     assert [look.sign for look in (a, b, c)] == ["positive", "negative", "neutral"]

@@ -6,7 +6,8 @@ from scipy.special import ndtr
 
 import slem
 from slem import SlemError
-from slem.datasets import Parameter, World
+from slem.graph.dag import latents
+from slem.worlds.world import Parameter, World
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def world():
 
 def test_arguments_make_the_dag_and_samples_hide_latents(world):
     assert set(world.dag.predecessors("Score")) == {"Talent", "Age", "Coached", "Practice"}
-    assert slem.latents(world.dag) == {"Talent"}
+    assert latents(world.dag) == {"Talent"}
     data = world.sample(50, seed=1)
     assert list(data) == ["Age", "Coached", "Practice", "Score"]
     assert list(data["Coached"].cat.categories) == ["no", "yes"]

@@ -1,7 +1,6 @@
-"""Data to try slem on: NHEFS, simulated studies, and the `World` they are written in."""
+"""Data to try slem on: NHEFS and simulated studies."""
 
 from slem.datasets.dataset import Dataset
-from slem.datasets.equations import Draw
 from slem.datasets.real import nhefs
 from slem.datasets.studies import (
     binary_mediator,
@@ -15,15 +14,9 @@ from slem.datasets.studies import (
     threshold_mediator,
     tutorial,
 )
-from slem.datasets.truth import Truth
-from slem.datasets.world import Parameter, World
 
 __all__ = [
     "Dataset",
-    "Draw",
-    "Parameter",
-    "Truth",
-    "World",
     "binary_mediator",
     "cubic",
     "linear",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import networkx as nx
 import pandas as pd
 
-from slem.datasets.world import World
+from slem.worlds.world import World
 
 
 @dataclass(frozen=True, eq=False)

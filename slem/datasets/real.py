@@ -5,7 +5,7 @@ from importlib.resources import files
 import pandas as pd
 
 from slem.datasets.dataset import Dataset
-from slem.graph.dag import as_dag
+from slem.formats.reading import as_dag
 
 NHEFS_CREDIT = (
     "NHANES I Epidemiologic Follow-up Study (NHEFS), US National Center for Health Statistics. "

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from slem.datasets.dataset import Dataset
-from slem.datasets.world import World
+from slem.worlds.world import World
 
 PAPER = "Simulated after Vowels, SLEM: Machine Learning for Path Modeling and Causal Inference."
 STRESS_TEST = "Simulated for slem-widgets."

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from slem.data.typing_rules import describe
+from slem.data.variables import Variable, column_of, require_frame
 from slem.determinism import one_blas_thread
 from slem.diagnostics.dependence import dependence_p_value
 from slem.diagnostics.regression import MOST_ROWS, Array
-from slem.graph.dag import DagLike, as_dag, latents
+from slem.formats.reading import DagLike, as_dag
+from slem.graph.dag import latents
 from slem.graph.independences import implied_independences
-from slem.learning.typing_rules import describe
-from slem.learning.variables import Variable, column_of, require_frame
 from slem.progress import tracked
 
 ALPHA = 0.05

@@ -15,10 +15,10 @@ from scipy.optimize import brentq
 from slem.determinism import complete_rows, one_blas_thread
 from slem.diagnostics.regression import MOST_ROWS, Array, Column, SharedFit, design, standardised
 from slem.errors import SlemError
-from slem.estimation.effect import Question
-from slem.estimation.estimate import Estimate
-from slem.learning.model import Model
+from slem.inference.estimate import Estimate
+from slem.model.model import Model
 from slem.progress import checkpoint
+from slem.questions.question import Question
 
 BENCHMARK_COLUMNS = ["treatment_r2", "outcome_r2", "bias", "estimate", "times"]
 _FEWEST_ROWS = 20

@@ -1,1 +1,1 @@
-"""Checking, reasoning about, laying out and writing DAGs."""
+"""Reasoning about a checked DAG. `slem.reasoning` takes DAGs in any form."""

@@ -11,8 +11,8 @@ from numbers import Integral
 import networkx as nx
 
 from slem.errors import SlemError
-from slem.graph.dag import DagLike, latents
-from slem.graph.paths import back_door_graph, checked_question, checked_set, forbidden, selection
+from slem.graph.dag import latents
+from slem.graph.paths import back_door_graph, forbidden, selection
 from slem.graph.separation import (
     Neighbours,
     d_separated,
@@ -34,7 +34,9 @@ class AdjustmentSets(list[set[str]]):
         return super().__repr__() + more
 
 
-def adjustment_sets(dag: DagLike, treatment: str, outcome: str, limit: int = 200) -> AdjustmentSets:
+def adjustment_sets(
+    dag: nx.DiGraph, treatment: str, outcome: str, limit: int = 200
+) -> AdjustmentSets:
     """List the minimal sets of measured variables that identify the total effect.
 
     `[set()]` means "adjust for nothing" and `[]` means "no set exists". At most `limit` sets are
@@ -42,13 +44,13 @@ def adjustment_sets(dag: DagLike, treatment: str, outcome: str, limit: int = 200
 
     Examples
     --------
-    >>> adjustment_sets([("Z", "X"), ("Z", "Y"), ("X", "Y")], "X", "Y")
+    >>> import slem
+    >>> slem.adjustment_sets("Z -> X -> Y; Z -> Y", "X", "Y")
     [{'Z'}]
     """
-    graph = checked_question(dag, treatment, outcome)
     if not isinstance(limit, Integral) or limit < 1:
         raise SlemError(f"limit={limit!r} lists no sets. Give a whole number of 1 or more.")
-    if (problem := _separation_problem(graph, treatment, outcome, set())) is None:
+    if (problem := _separation_problem(dag, treatment, outcome, set())) is None:
         return AdjustmentSets()
     moral, allowed = problem
     found = list(islice(minimal_separators(moral, treatment, outcome, allowed), limit + 1))
@@ -57,27 +59,27 @@ def adjustment_sets(dag: DagLike, treatment: str, outcome: str, limit: int = 200
     return sets
 
 
-def is_adjustment_set(dag: DagLike, treatment: str, outcome: str, adjusted: Iterable[str]) -> bool:
+def is_adjustment_set(
+    dag: nx.DiGraph, treatment: str, outcome: str, adjusted: Iterable[str]
+) -> bool:
     """Whether `adjusted` is all measured, and adjusting for it gives the total effect."""
-    graph = checked_question(dag, treatment, outcome)
-    given = checked_set(graph, treatment, outcome, adjusted)
-    held = given | selection(graph, treatment, outcome)
-    if given & latents(graph) or held & forbidden(graph, treatment, outcome):
+    given = set(adjusted)
+    held = given | selection(dag, treatment, outcome)
+    if given & latents(dag) or held & forbidden(dag, treatment, outcome):
         return False
-    return d_separated(back_door_graph(graph, treatment, outcome), treatment, outcome, held)
+    return d_separated(back_door_graph(dag, treatment, outcome), treatment, outcome, held)
 
 
 def best_adjustment_set(
-    dag: DagLike, treatment: str, outcome: str, including: Iterable[str] = ()
+    dag: nx.DiGraph, treatment: str, outcome: str, including: Iterable[str] = ()
 ) -> set[str] | None:
     """A valid set that holds `including` and gives a narrow interval, or None if none is valid.
 
     It takes the measured variables nearest to the outcome, so it keeps the outcome's other causes,
     which remove noise, and drops instruments, which add it.
     """
-    graph = checked_question(dag, treatment, outcome)
-    required = checked_set(graph, treatment, outcome, including)
-    if (problem := _separation_problem(graph, treatment, outcome, required)) is None:
+    required = set(including)
+    if (problem := _separation_problem(dag, treatment, outcome, required)) is None:
         return None
     moral, allowed = problem
     return first_met(moral, [outcome], allowed) | required

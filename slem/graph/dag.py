@@ -1,30 +1,17 @@
 """Checking a DAG, and putting it in the one form that the rest of slem reads."""
 
-from collections.abc import Iterable
-from typing import Any, TypeAlias
-
 import networkx as nx
 
 from slem.errors import CycleError, SlemError, suggestion
 from slem.limits import MAX_ARROWS, MAX_PARENTS, MAX_VARIABLES
 
-DagLike: TypeAlias = nx.DiGraph | Iterable[tuple[str, str]] | str
 
-
-def as_dag(dag: DagLike) -> nx.DiGraph:
-    """Return a checked copy of a DiGraph, a list of (cause, effect) pairs, or DAG text.
-
-    Nodes and arrows are sorted, so that no result depends on the order they were given in.
-    """
-    if isinstance(dag, str):
-        from slem.graph.formats import parse_dag  # the readers call as_dag on what they read
-
-        return parse_dag(dag)
-    given = dag if isinstance(dag, nx.Graph) else nx.DiGraph(_pairs(dag))
+def checked_dag(given: nx.Graph) -> nx.DiGraph:
+    """A copy with nodes and arrows sorted, so that no result depends on their order."""
     if not given.is_directed():
         raise SlemError("The graph's edges have no direction. Use networkx.DiGraph, not Graph.")
     for node in given:
-        _check_name(node)
+        checked_name(node)
     _check_size(given)
     checked = nx.DiGraph()
     checked.graph.update(given.graph)
@@ -62,21 +49,7 @@ def require_question(dag: nx.DiGraph, treatment: str, outcome: str) -> None:
         raise SlemError(f"{treatment!r} is both treatment and outcome. Choose two variables.")
 
 
-def _pairs(edges: Any) -> list[tuple[str, str]]:
-    if not isinstance(edges, Iterable) or isinstance(edges, dict) or hasattr(edges, "columns"):
-        raise SlemError(
-            f"A DAG cannot be made from a {type(edges).__name__}. Give a networkx DiGraph, "
-            "a list of (cause, effect) pairs, or text such as 'X -> Y'."
-        )
-    pairs = []
-    for edge in edges:
-        if not isinstance(edge, tuple | list) or len(edge) != 2:
-            raise SlemError(f"{edge!r} is not an arrow. Write each as a (cause, effect) pair.")
-        pairs.append((_check_name(edge[0]), _check_name(edge[1])))
-    return pairs
-
-
-def _check_name(name: object) -> str:
+def checked_name(name: object) -> str:
     if not isinstance(name, str) or not name:
         raise SlemError(
             f"{name!r} cannot name a variable. Use text in both the DAG and the data; "

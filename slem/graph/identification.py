@@ -13,18 +13,18 @@ import networkx as nx
 
 from slem.errors import NotIdentifiedError
 from slem.graph.adjustment import best_adjustment_set
+from slem.graph.alternatives import not_identified
 from slem.graph.dag import latents
 from slem.graph.paths import open_biasing_path, path_text, selection
-from slem.graph.routes import not_identified
 from slem.graph.separation import d_separated, reach
 
 # The variables to update, in order, each with its inputs; None if it is only set.
-Route = dict[str, tuple[str, ...] | None]
+Updates = dict[str, tuple[str, ...] | None]
 
 
 @dataclass(frozen=True)
-class Plan:
-    routes: list[tuple[Route, list[str]]]  # each with the variables that it answers for
+class SimulationPlan:
+    passes: list[tuple[Updates, list[str]]]  # each with the variables that it answers for
     refused: dict[str, NotIdentifiedError]
 
 
@@ -50,7 +50,7 @@ def plan(
     altered: frozenset[str],
     outcomes: frozenset[str] | None = None,
     consulted: frozenset[str] = frozenset(),
-) -> Plan:
+) -> SimulationPlan:
     """Plan do(): `fixed` variables lose their causes, and `altered` ones change after them.
 
     `consulted` variables are read beside the outcomes, to form subgroups or to choose a setting.
@@ -62,9 +62,9 @@ def plan(
     ranked = nx.lexicographical_topological_sort(dag, lambda n: (n in touched, n in altered, n))
     order = [name for name in ranked if name not in hidden]
 
-    def route_to(targets: set[str]) -> Route:
+    def updates_for(targets: set[str]) -> Updates:
         relevant = reach(targets | consulted, dag.predecessors)
-        steps: Route = {}
+        steps: Updates = {}
         needed = targets | (consulted & touched)
         for at, name in reversed(list(enumerate(order))):
             if name not in needed or name not in touched:
@@ -84,22 +84,22 @@ def plan(
 
     wanted = [n for n in order if n in intervened or n in updated & (outcomes or updated)]
     if not hidden and not selection(dag):
-        return Plan([(route_to(set(wanted)), wanted)], {})
-    routes: list[tuple[Route, list[str]]] = []
+        return SimulationPlan([(updates_for(set(wanted)), wanted)], {})
+    passes: list[tuple[Updates, list[str]]] = []
     refused = {}
     for target in reversed(wanted):
         try:
-            route = route_to({target})
+            updates = updates_for({target})
         except NotIdentifiedError as error:
             refused[target] = error.with_traceback(None)
             continue
-        for longer, answers in routes:
-            if route.items() <= longer.items():
+        for longer, answers in passes:
+            if updates.items() <= longer.items():
                 answers.append(target)
                 break
         else:
-            routes.append((route, [target]))
-    return Plan(routes, refused)
+            passes.append((updates, [target]))
+    return SimulationPlan(passes, refused)
 
 
 def arrow_inputs(dag: nx.DiGraph, source: str, target: str) -> tuple[str, ...]:

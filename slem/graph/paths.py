@@ -7,17 +7,11 @@ from itertools import pairwise
 import networkx as nx
 
 from slem.errors import SlemError
-from slem.graph.dag import DagLike, as_dag, require_node, require_question
+from slem.graph.dag import require_node
 from slem.graph.separation import reach
 
 Arrow = tuple[str, str]
 Path = tuple[str, ...]
-
-
-def checked_question(dag: DagLike, treatment: str, outcome: str) -> nx.DiGraph:
-    graph = as_dag(dag)
-    require_question(graph, treatment, outcome)
-    return graph
 
 
 def checked_set(dag: nx.DiGraph, treatment: str, outcome: str, names: Iterable[str]) -> set[str]:
@@ -69,18 +63,17 @@ def back_door_graph(dag: nx.DiGraph, treatment: str, outcome: str) -> nx.DiGraph
 
 
 def open_biasing_path(
-    dag: DagLike, treatment: str, outcome: str, adjusted: Iterable[str] = ()
+    dag: nx.DiGraph, treatment: str, outcome: str, adjusted: Iterable[str] = ()
 ) -> Path | None:
     """A short non-causal path from treatment to outcome that `adjusted` leaves open, or None.
 
     None does not make the set valid, as it may block the effect: ask `is_adjustment_set`.
     """
-    graph = checked_question(dag, treatment, outcome)
-    given = checked_set(graph, treatment, outcome, adjusted) | selection(graph, treatment, outcome)
+    given = set(adjusted) | selection(dag, treatment, outcome)
     # Only adjusting on or below a causal path opens a path that starts along it.
     return _non_causal_path(
-        back_door_graph(graph, treatment, outcome), treatment, outcome, given
-    ) or _non_causal_path(graph, treatment, outcome, given)
+        back_door_graph(dag, treatment, outcome), treatment, outcome, given
+    ) or _non_causal_path(dag, treatment, outcome, given)
 
 
 def path_text(dag: nx.DiGraph, path: Sequence[str]) -> str:

@@ -1,12 +1,13 @@
 """The part that each variable plays in one question."""
 
-from slem.graph.dag import DagLike
-from slem.graph.paths import back_door_graph, causal_nodes, checked_question, open_arrows, selection
-from slem.graph.routes import instruments
+import networkx as nx
+
+from slem.graph.alternatives import instruments
+from slem.graph.paths import back_door_graph, causal_nodes, open_arrows, selection
 from slem.graph.separation import reach
 
 
-def roles(dag: DagLike, treatment: str, outcome: str) -> dict[str, tuple[str, ...]]:
+def roles(dag: nx.DiGraph, treatment: str, outcome: str) -> dict[str, tuple[str, ...]]:
     """Name each variable's roles, the main one first. A bystander has none.
 
     Besides "treatment" and "outcome" they are:
@@ -18,29 +19,26 @@ def roles(dag: DagLike, treatment: str, outcome: str) -> dict[str, tuple[str, ..
     - "precision": causes the outcome and is unrelated to the treatment
     - "consequence": caused by the treatment or the outcome, and none of the above
     """
-    graph = checked_question(dag, treatment, outcome)
-    held = selection(graph, treatment, outcome)
-    biasing = open_arrows(back_door_graph(graph, treatment, outcome), treatment, outcome, held)
-    confounders = {name for arrow in biasing for name in arrow} - reach(
-        [treatment], graph.successors
-    )
-    related = reach(reach([treatment], graph.predecessors), graph.successors)
+    held = selection(dag, treatment, outcome)
+    biasing = open_arrows(back_door_graph(dag, treatment, outcome), treatment, outcome, held)
+    confounders = {name for arrow in biasing for name in arrow} - reach([treatment], dag.successors)
+    related = reach(reach([treatment], dag.predecessors), dag.successors)
     members = {
         "confounder": confounders - held,
-        "mediator": causal_nodes(graph, treatment, outcome),
+        "mediator": causal_nodes(dag, treatment, outcome),
         "collider": {
             name
-            for name in set(graph) - {treatment, outcome}
-            if graph.in_degree(name) > 1
-            and any(effect == name for _, effect in open_arrows(graph, treatment, outcome, {name}))
+            for name in set(dag) - {treatment, outcome}
+            if dag.in_degree(name) > 1
+            and any(effect == name for _, effect in open_arrows(dag, treatment, outcome, {name}))
         },
-        "instrument": {name for name, _ in instruments(graph, treatment, outcome)} - confounders,
-        "precision": reach([outcome], graph.predecessors) - related - confounders,
+        "instrument": {name for name, _ in instruments(dag, treatment, outcome)} - confounders,
+        "precision": reach([outcome], dag.predecessors) - related - confounders,
     }
-    consequences = reach([treatment, outcome], graph.successors)
+    consequences = reach([treatment, outcome], dag.successors)
     found = {
         name: tuple(role for role, names in members.items() if name in names)
         or (("consequence",) if name in consequences else ())
-        for name in graph
+        for name in dag
     }
     return found | {treatment: ("treatment",), outcome: ("outcome",)}

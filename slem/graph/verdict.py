@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import networkx as nx
 
 from slem.graph.adjustment import adjustment_sets, is_adjustment_set
-from slem.graph.dag import DagLike, latents
+from slem.graph.alternatives import unblockable_path
+from slem.graph.dag import latents
 from slem.graph.paths import (
     Arrow,
     back_door_graph,
     causal_arrows,
     causal_nodes,
-    checked_question,
-    checked_set,
     colliders_on,
     forbidden,
     open_arrows,
@@ -21,9 +20,8 @@ from slem.graph.paths import (
     path_text,
     selection,
 )
-from slem.graph.routes import unblockable_path
 from slem.graph.separation import reach
-from slem.graph.words import in_words
+from slem.wording import in_words
 
 
 @dataclass(frozen=True)
@@ -42,19 +40,18 @@ class Verdict:
 
 
 def analyse_adjustment(
-    dag: DagLike, treatment: str, outcome: str, adjusted: Iterable[str] = ()
+    dag: nx.DiGraph, treatment: str, outcome: str, adjusted: Iterable[str] = ()
 ) -> Verdict:
     """Judge adjusting for `adjusted`, when the aim is the total effect."""
-    graph = checked_question(dag, treatment, outcome)
-    given = checked_set(graph, treatment, outcome, adjusted)
-    held = given | selection(graph, treatment, outcome)
-    causal = causal_arrows(graph, treatment, outcome)
-    carrying = causal_arrows(graph, treatment, outcome, avoiding=held)
-    biasing = open_arrows(back_door_graph(graph, treatment, outcome), treatment, outcome, held)
-    biasing |= open_arrows(graph, treatment, outcome, held) - carrying
-    valid = is_adjustment_set(graph, treatment, outcome, given)
+    given = set(adjusted)
+    held = given | selection(dag, treatment, outcome)
+    causal = causal_arrows(dag, treatment, outcome)
+    carrying = causal_arrows(dag, treatment, outcome, avoiding=held)
+    biasing = open_arrows(back_door_graph(dag, treatment, outcome), treatment, outcome, held)
+    biasing |= open_arrows(dag, treatment, outcome, held) - carrying
+    valid = is_adjustment_set(dag, treatment, outcome, given)
     explain = _why_right if valid else _why_wrong
-    sentence = explain(graph, treatment, outcome, given)
+    sentence = explain(dag, treatment, outcome, given)
     return Verdict(valid, sentence, causal, causal - carrying, biasing)
 
 

@@ -1,6 +1,5 @@
 """Simulated studies for teaching, each with a story, one lesson and a truth to reveal."""
 
-from slem.datasets import Parameter, World
 from slem.scenarios.bad_controls import collider, m_bias, mediator, selection
 from slem.scenarios.common_causes import (
     confounding,
@@ -13,6 +12,7 @@ from slem.scenarios.feedback import Feedback, Mistake
 from slem.scenarios.lookalikes import quartet
 from slem.scenarios.scenario import Scenario
 from slem.scenarios.varying_effects import moderation
+from slem.worlds.world import Parameter, World
 
 
 def catalogue() -> list[Scenario]:

@@ -4,9 +4,9 @@
 
 import numpy as np
 
-from slem.datasets import Parameter, World
 from slem.scenarios.common_causes import NO_YES
 from slem.scenarios.scenario import Scenario
+from slem.worlds.world import Parameter, World
 
 
 def collider() -> Scenario:

@@ -4,8 +4,8 @@
 
 import numpy as np
 
-from slem.datasets import Parameter, World
 from slem.scenarios.scenario import Scenario
+from slem.worlds.world import Parameter, World
 
 NO_YES = ("no", "yes")
 

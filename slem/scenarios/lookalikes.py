@@ -10,8 +10,8 @@ below are what those correlations imply for each DAG.
 from math import sqrt
 from typing import Any
 
-from slem.datasets import World
 from slem.scenarios.scenario import Scenario
+from slem.worlds.world import World
 
 OVERTIME: dict[str, Any] = {"name": "Overtime", "unit": "hours a month"}
 SLEEP_TROUBLE: dict[str, Any] = {"name": "Sleep trouble", "unit": "points"}

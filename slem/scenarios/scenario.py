@@ -8,11 +8,13 @@ import networkx as nx
 import pandas as pd
 
 from slem.dag_learner import DAGLearner
-from slem.datasets import Truth, World
 from slem.errors import SlemError, suggestion
-from slem.estimation.estimate import Estimate
-from slem.graph.dag import DagLike, as_dag, latents, require_question
+from slem.formats.reading import DagLike, as_dag
+from slem.graph.dag import latents, require_question
+from slem.inference.estimate import Estimate
 from slem.scenarios.feedback import Feedback, compare_dags
+from slem.worlds.truth import Truth
+from slem.worlds.world import World
 
 
 @dataclass(frozen=True, eq=False)

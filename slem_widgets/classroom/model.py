@@ -9,6 +9,7 @@ import networkx as nx
 
 import slem
 from slem import SlemError
+from slem.graph.dag import latents
 from slem.scenarios import Scenario
 from slem_widgets.classroom.repeats import Repeats
 from slem_widgets.observable import Field, Observable
@@ -47,7 +48,7 @@ def true_dag(scenario: Scenario) -> nx.DiGraph:
 def _blank_dag(scenario: Scenario) -> nx.DiGraph:
     """The measured variables, in places that say nothing about the arrows."""
     dag = scenario.dag
-    others = sorted(set(dag) - slem.latents(dag) - {scenario.treatment, scenario.outcome})
+    others = sorted(set(dag) - latents(dag) - {scenario.treatment, scenario.outcome})
     blank = nx.DiGraph()
     blank.add_node(scenario.treatment, pos=(0, 200))
     blank.add_node(scenario.outcome, pos=(360, 200))

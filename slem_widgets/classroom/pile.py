@@ -6,7 +6,7 @@ import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 
-from slem import format_number
+from slem.wording import format_number
 from slem_widgets import style
 from slem_widgets.classroom.controls import ScenarioView
 from slem_widgets.classroom.model import ScenarioState

@@ -8,6 +8,8 @@ import networkx as nx
 from traitlets import Bool
 
 import slem
+from slem.drawing.layout import free_position
+from slem.drawing.picture import Picture
 from slem_widgets.editor import scene
 from slem_widgets.editor.canvas import Controller, Surface
 from slem_widgets.state import ExplorerState
@@ -43,7 +45,7 @@ class DAGEditor(View):
         state = ExplorerState(source, dag, **options) if self._owns_state else source
         super().__init__(state, active=active)
         self._shows_errors = True
-        self._picture: slem.Picture | None = None
+        self._picture: Picture | None = None
         self._controller = Controller()
         self._controller.on_msg(self._on_request)
         self.add_class("slem-editor")
@@ -127,7 +129,7 @@ class DAGEditor(View):
         dag = nx.DiGraph(self.state.dag)
         for name in names:
             placed = dict(dag.nodes(data="pos"))
-            pos = slem.free_position(placed, name, (near[0], near[1]) if near else None)
+            pos = free_position(placed, name, (near[0], near[1]) if near else None)
             dag.add_node(name, pos=pos, **attributes)
         self.state.change(dag=dag)
 
@@ -143,7 +145,7 @@ class DAGEditor(View):
 
     def _move(self, name: str, x: float, y: float) -> None:
         others = {other: at for other, at in self.state.dag.nodes(data="pos") if other != name}
-        self.state.move({name: slem.free_position(others, name, (x, y), snug=True)})
+        self.state.move({name: free_position(others, name, (x, y), snug=True)})
 
     def _adjust(self, name: str, on: bool) -> None:
         adjusted = scene.find_paths(self.state).adjusted

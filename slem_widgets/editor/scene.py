@@ -7,6 +7,10 @@ from typing import Any
 import networkx as nx
 
 import slem
+from slem.drawing.looks import ArrowLook, arrow_looks
+from slem.drawing.picture import Picture
+from slem.graph.dag import causal_order, latents
+from slem.wording import format_number
 from slem_widgets.state import ExplorerState
 
 Arrow = tuple[str, str]
@@ -49,17 +53,15 @@ def find_paths(state: ExplorerState) -> Paths:
 
 
 def describe_scene(
-    state: ExplorerState, show_paths: bool, previous: slem.Picture | None
-) -> tuple[dict[str, Any], slem.Picture]:
+    state: ExplorerState, show_paths: bool, previous: Picture | None
+) -> tuple[dict[str, Any], Picture]:
     """The scene, and the picture to hand back as `previous` for the next one."""
     dag = state.dag
-    looks = {} if state.snapshot is None else slem.arrow_looks(state.snapshot.path_effects)
-    hidden = slem.latents(dag)
+    looks = {} if state.snapshot is None else arrow_looks(state.snapshot.path_effects)
+    hidden = latents(dag)
     for arrow in dag.edges:
         if hidden.intersection(arrow):  # its dashed box already says why there is no number
-            looks[arrow] = slem.ArrowLook(
-                detail="unmeasured, so it has no number", identified=False
-            )
+            looks[arrow] = ArrowLook(detail="unmeasured, so it has no number", identified=False)
     suggested = _still_possible(dag, state.suggestions)
     routed = state.document.marked_dag()
     routed.add_edges_from(suggested)
@@ -68,7 +70,7 @@ def describe_scene(
     lit = {tuple(arrow) for arrow in state.highlight}
     arrows = []
     for arrow in dag.edges:
-        look = looks.get(arrow, slem.ArrowLook())
+        look = looks.get(arrow, ArrowLook())
         if show_paths:
             classes = paths.arrows.get(arrow) or ["aside"]
             label, width = "", 3 if {"causal", "biasing"} & set(classes) else 1.4
@@ -83,7 +85,7 @@ def describe_scene(
         shown = {"label": label, "detail": detail, "width": width, "classes": classes}
         arrows.append(_route(picture, arrow) | shown)
     described = {
-        "variables": [_variable(state, name, picture, paths) for name in slem.causal_order(dag)],
+        "variables": [_variable(state, name, picture, paths) for name in causal_order(dag)],
         "arrows": arrows,
         "suggestions": [_route(picture, arrow) for arrow in suggested],
         "paths": show_paths,
@@ -121,15 +123,13 @@ def _still_possible(dag: nx.DiGraph, suggestions: Iterable[Arrow]) -> list[Arrow
     return list(dict.fromkeys(fresh))[:MOST_SUGGESTIONS]
 
 
-def _route(picture: slem.Picture, arrow: Arrow) -> dict[str, Any]:
+def _route(picture: Picture, arrow: Arrow) -> dict[str, Any]:
     route = picture.routes[arrow]
     spot = route.label and [route.label.x, route.label.y]
     return {"source": arrow[0], "target": arrow[1], "points": route.points, "spot": spot}
 
 
-def _variable(
-    state: ExplorerState, name: str, picture: slem.Picture, paths: Paths
-) -> dict[str, Any]:
+def _variable(state: ExplorerState, name: str, picture: Picture, paths: Paths) -> dict[str, Any]:
     box, variable = picture.boxes[name], state.variables.get(name)
     asked = [role for role in ("treatment", "outcome") if getattr(state, role) == name]
     latent = bool(state.dag.nodes[name].get("latent"))
@@ -167,5 +167,5 @@ def _change(variable: Any, change: float | None) -> dict[str, str]:
         points = f"{100 * change:+.1f}"
         detail = f"the chance of {level} changes by {points} percentage points"
         return {"kind": kind, "text": f"{mark}{points} pp {level}", "detail": detail}
-    amount = slem.format_number(change, signed=True)
+    amount = format_number(change, signed=True)
     return {"kind": kind, "text": mark + amount, "detail": f"the mean changes by {amount}"}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-import slem
+from slem.wording import format_number
 from slem_widgets.style import escape
 
 
@@ -36,10 +36,10 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def interval(low: float, high: float) -> str:
     if pd.isna(low):
         return ""
-    return "\N{NO-BREAK SPACE}".join([slem.format_number(low), "to", slem.format_number(high)])
+    return "\N{NO-BREAK SPACE}".join([format_number(low), "to", format_number(high)])
 
 
 def _cell(value: object) -> object:
     if isinstance(value, float):
-        return "" if pd.isna(value) else slem.format_number(value)
+        return "" if pd.isna(value) else format_number(value)
     return f"{value:,}" if type(value) is int else "" if value is None else value

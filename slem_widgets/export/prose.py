@@ -7,6 +7,8 @@ from typing import Any
 import networkx as nx
 
 import slem
+from slem.graph.dag import latents
+from slem.wording import format_number
 from slem_widgets.export.scene import Scene
 from slem_widgets.saving.values import is_scalar
 
@@ -30,7 +32,7 @@ def assumptions(scene: Scene) -> Iterator[str]:
         "The DAG is right: each missing arrow stands for no direct effect, and no arrow points "
         "the wrong way. The data can contradict a DAG but cannot confirm it."
     )
-    hidden = sorted(slem.latents(dag))
+    hidden = sorted(latents(dag))
     but = f", apart from {_listed(hidden)}" if hidden else ""
     yield f"No two variables share an unmeasured cause{but}."
     if estimate is not None:
@@ -88,7 +90,7 @@ def settings(scene: Scene) -> str:
     phrases = []
     for name, value in scene.document.interventions.items():
         if isinstance(value, slem.Shift):
-            phrases.append(f"{name} shifted by {slem.format_number(value.amount, signed=True)}")
+            phrases.append(f"{name} shifted by {format_number(value.amount, signed=True)}")
         elif is_scalar(value):
             phrases.append(f"{name} set to {scene.learner.variables_[name].label(value)}")
         else:
@@ -106,9 +108,9 @@ def _about_the_estimate(scene: Scene, estimate: Any) -> list[str]:
     return [
         f"The total effect of {treatment} on {outcome} ({estimate.contrast}) was estimated from "
         f"{estimate.n:,} rows, adjusting for {adjusted}, {choice}.",
-        f"The {estimate.method} estimate was {slem.format_number(estimate.estimate)} "
+        f"The {estimate.method} estimate was {format_number(estimate.estimate)} "
         "(95% confidence interval "
-        f"{slem.format_number(estimate.ci_low)} to {slem.format_number(estimate.ci_high)}).",
+        f"{format_number(estimate.ci_low)} to {format_number(estimate.ci_high)}).",
         "Curves were obtained by simulating interventions through the fitted models, with "
         "pointwise 95% bands from the bootstrap.",
     ]

@@ -8,6 +8,7 @@ import networkx as nx
 
 import slem
 from slem import SlemError
+from slem.wording import format_number
 from slem_widgets.export import markup
 from slem_widgets.export.prose import assumptions, methods_paragraph, settings
 from slem_widgets.export.scene import Scene
@@ -133,7 +134,7 @@ def _simulation(scene: Scene) -> Iterator[str]:
         if change is None:
             rows.append([label, "not identified", ""])
         else:
-            rows.append([label, reading.simulation.mean(name), slem.format_number(change, True)])
+            rows.append([label, reading.simulation.mean(name), format_number(change, True)])
     yield markup.table(["Variable", "Mean", "Change from as observed"], rows)
     for sentence in reading.simulation.extrapolated:
         yield markup.paragraph(sentence, "warning")
@@ -194,7 +195,7 @@ def _models(scene: Scene) -> Iterator[str]:
         used = weights[(weights["variable"] == name) & (weights["weight"] >= 0.005)]
         ranked = used.sort_values("weight", ascending=False).itertuples()
         blend = ", ".join(f"{row.learner} {row.weight:.0%}" for row in ranked)
-        fit = f"{model['metric']} {slem.format_number(model['score'])}"
+        fit = f"{model['metric']} {format_number(model['score'])}"
         rows.append([name, int(model["rows_used"]), int(model["rows_dropped"]), fit, blend])
     if rows:
         yield markup.heading("Models")

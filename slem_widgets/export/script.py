@@ -13,6 +13,7 @@ from IPython import get_ipython
 import slem
 import slem.datasets
 from slem import SlemError
+from slem.graph.dag import latents
 from slem_widgets.export.scene import Scene
 from slem_widgets.panels.mediation import require_mediator
 from slem_widgets.plots.moderation import KINDS
@@ -70,7 +71,7 @@ class _Writer:
         dag = self._document.dag
         yield f"dag = slem.as_dag({_wrapped('[]', [repr(arrow) for arrow in sorted(dag.edges)])})"
         for name in dag:
-            if name in slem.latents(dag):
+            if name in latents(dag):
                 yield f"dag.add_node({name!r}, latent=True)"
             elif dag.nodes[name].get("selected"):
                 yield f"dag.add_node({name!r}, selected=True)"

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from traitlets import observe
 
-import slem
 from slem import SlemError
+from slem.wording import format_number
 from slem_widgets import style
 from slem_widgets.plots.chart import Axis
 from slem_widgets.plots.choices import LevelChoices
@@ -170,7 +170,7 @@ def mediation_html(table: pd.DataFrame, lit: str | None = None, waiting: str = "
 
 
 def _number(value: float) -> str:
-    return slem.format_number(value) if np.isfinite(value) else ""
+    return format_number(value) if np.isfinite(value) else ""
 
 
 def _interval_bar(axis: Axis, *values: float) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
-from slem import format_number
+from slem.wording import format_number
 from slem_widgets.panels.help import term
 from slem_widgets.style import SERIES, escape
 from slem_widgets.view import View

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from slem import format_number
+from slem.wording import format_number
 from slem_widgets.style import escape
 
 

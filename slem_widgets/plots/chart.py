@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-import slem
+from slem.data.variables import Variable
 
 GAP = np.array([np.nan])
 
@@ -60,7 +60,7 @@ class Axis:
         return cls(label, low - room, high + room)
 
     @classmethod
-    def of_levels(cls, variable: slem.Variable) -> "Axis":
+    def of_levels(cls, variable: Variable) -> "Axis":
         names = tuple(variable.label(level) for level in variable.levels)
         return cls(variable.name, -0.5, len(names) - 0.5, names)
 
@@ -142,7 +142,7 @@ def level_line(axis: Axis, height: float, label: str = "") -> Layer:
     return Layer([axis.low, axis.high], [height, height], label)
 
 
-def positions(variable: slem.Variable, values: Sequence[object]) -> np.ndarray:
+def positions(variable: Variable, values: Sequence[object]) -> np.ndarray:
     """Where a variable's values lie along its axis."""
     if variable.discrete:
         return np.array([variable.levels.index(value) for value in values], dtype=float)

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-import slem
+from slem.data.variables import Variable
 from slem_widgets.plots.chart import Layer, boxes, positions, ribbon
 
 _BESIDE = 0.17  # how far from a level's centre the points to compare with are drawn
 
 
 def curve_layers(
-    variable: slem.Variable, table: pd.DataFrame, label: str, truth: pd.DataFrame | None
+    variable: Variable, table: pd.DataFrame, label: str, truth: pd.DataFrame | None
 ) -> dict[str, Layer]:
     """The estimate, with its band once the table has one, and the truth if it is known."""
     x = positions(variable, list(table["value"]))
@@ -29,7 +29,7 @@ def curve_layers(
     return layers
 
 
-def blank_curve(variable: slem.Variable, note: str) -> pd.DataFrame:
+def blank_curve(variable: Variable, note: str) -> pd.DataFrame:
     """In place of a refused curve, so that what is observed or true can still be drawn."""
     table = pd.DataFrame({"value": variable.grid()})
     table[["estimate", "ci_low", "ci_high"]] = np.nan
@@ -37,11 +37,11 @@ def blank_curve(variable: slem.Variable, note: str) -> pd.DataFrame:
     return table
 
 
-def beside(variable: slem.Variable, x: np.ndarray, side: int) -> np.ndarray:
+def beside(variable: Variable, x: np.ndarray, side: int) -> np.ndarray:
     return x + side * _BESIDE if variable.discrete else x
 
 
-def histogram_edges(variable: slem.Variable, low: float, high: float, bins: int) -> np.ndarray:
+def histogram_edges(variable: Variable, low: float, high: float, bins: int) -> np.ndarray:
     """Whole numbers get bins of a whole width, or some bins would catch more values than others."""
     if not variable.integer:
         return np.linspace(low, high, bins + 1) if high > low else low + np.array([-0.5, 0.5])
@@ -49,7 +49,7 @@ def histogram_edges(variable: slem.Variable, low: float, high: float, bins: int)
     return np.arange(np.floor(low) - 0.5, high + width, width)
 
 
-def set_position(variable: slem.Variable, value: object) -> float | None:
+def set_position(variable: Variable, value: object) -> float | None:
     """Where on its axis an intervention puts everybody, if it gives them all one value."""
     one_value = value is not None and pd.api.types.is_scalar(value)
     return float(variable.code(value)) if one_value else None

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 import slem
+from slem.data.variables import Variable
 from slem_widgets.plots.chart import Axis, Chart, Layer, boxes, skyline
 from slem_widgets.plots.choices import LevelChoices
 from slem_widgets.plots.curves import (
@@ -137,7 +138,7 @@ def _observed_means(query: Query) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _where_data_lie(query: Query, base: float, height: float) -> Layer:
-    treatment: slem.Variable = query.variable(query.treatment)
+    treatment: Variable = query.variable(query.treatment)
     values = query.column(query.treatment)
     values = values[np.isfinite(values)]
     if treatment.discrete:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-import slem
 from slem import SlemError
+from slem.graph.dag import latents
 from slem_widgets.plots.chart import Axis, Chart, Layer, skyline
 from slem_widgets.plots.choices import LevelChoices
 from slem_widgets.plots.pens import pens
@@ -73,7 +73,7 @@ def overlap_chart(query: Query, adjusted: frozenset[str] | None) -> Chart:
 def _spread_chart(query: Query) -> Chart:
     """A continuous treatment can be studied only as far as it varies apart from its causes."""
     name, learner = query.treatment, query.learner
-    if not set(learner.dag.predecessors(name)) - slem.latents(learner.dag):
+    if not set(learner.dag.predecessors(name)) - latents(learner.dag):
         raise SlemError(f"{name} has no measured cause in the DAG, so overlap does not arise.")
     rows = learner.data_.sample(min(len(learner.data_), _MOST_POINTS), random_state=0)
     predicted = np.asarray(learner.predict(rows, name), dtype=float)

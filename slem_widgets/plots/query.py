@@ -12,6 +12,7 @@ import pandas as pd
 
 import slem
 from slem import SlemError
+from slem.data.variables import Variable
 from slem_widgets.document import Document
 from slem_widgets.snapshot import Snapshot
 from slem_widgets.state import ExplorerState
@@ -74,7 +75,7 @@ class Query:
     def given_note(self) -> str:
         return f"With the intervention on {', '.join(self.given)}." if self.given else ""
 
-    def variable(self, name: str) -> slem.Variable:
+    def variable(self, name: str) -> Variable:
         return self.learner.variables_[name]
 
     def column(self, name: str) -> np.ndarray:

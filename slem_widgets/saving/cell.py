@@ -6,14 +6,14 @@ from typing import Any
 
 import networkx as nx
 
-import slem
+from slem.graph.dag import latents
 from slem_widgets.document import ROLES, Document
 from slem_widgets.saving.study import Study
 
 
 def fingerprint(dag: nx.DiGraph) -> str:
     """Equal for DAGs with the same variables and arrows, wherever they are drawn."""
-    structure = json.dumps([sorted(dag), sorted(slem.latents(dag)), sorted(dag.edges)])
+    structure = json.dumps([sorted(dag), sorted(latents(dag)), sorted(dag.edges)])
     return hashlib.sha256(structure.encode()).hexdigest()[:16]
 
 

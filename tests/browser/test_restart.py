@@ -93,7 +93,8 @@ def test_a_drawing_and_its_numbers_survive_a_restart_and_the_copied_code_agrees(
     code = page.evaluate("navigator.clipboard.readText()")
     numbers = "estimate.estimate, estimate.ci_low, estimate.ci_high, after.mean('Y'), change"
     check = (
-        f"print(*map(slem.format_number, [{numbers}]))\n"
+        "from slem.wording import format_number\n"
+        f"print(*map(format_number, [{numbers}]))\n"
         "import sys; assert 'ipywidgets' not in sys.modules"
     )
     run = subprocess.run(

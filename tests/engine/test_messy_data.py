@@ -5,7 +5,8 @@ import pytest
 from worlds import TRIANGLE, contrast, fit, normals
 
 import slem
-from slem import SlemError, datasets, describe
+from slem import SlemError, datasets
+from slem.data.typing_rules import describe
 
 DATA = datasets.linear(120).data.round(2)
 

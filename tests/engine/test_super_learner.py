@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from worlds import normals
 
 from slem import SlemError, SuperLearner
-from slem.learning.stacking import convex_weights
+from slem.learners.stacking import convex_weights
 
 PAPER = ["Elastic", "LR", "MLP", "SV", "AB", "RF", "BR", "poly"]
 X = normals(3, 300).T

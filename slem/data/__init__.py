@@ -1,0 +1,1 @@
+"""Reading a frame's columns as variables, and its rows as a table."""

@@ -1,0 +1,71 @@
+"""Matching a DAG, its types and its groups to the columns of a frame."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from slem.data.population import Population
+from slem.data.text_values import label_key
+from slem.data.typing_rules import KINDS, describe
+from slem.data.variables import Variable, column_of, distinct_cells
+from slem.errors import SlemError, require_choice, suggestion
+from slem.graph.dag import latents
+
+
+def checked_types(var_types: Any) -> dict[str, str]:
+    if not isinstance(var_types, Mapping):
+        raise SlemError(f"var_types must be a dict such as {{'X': 'bin'}}, not {var_types!r}.")
+    for name, kind in var_types.items():
+        require_choice(f"The type of {name!r}", kind, KINDS)
+    return dict(var_types)
+
+
+def read_population(
+    dag: nx.DiGraph,
+    data: pd.DataFrame,
+    var_types: Mapping[str, str],
+    described: dict[tuple[str, str | None], Variable],
+) -> Population:
+    """The data as the DAG's measured variables. `described` remembers columns already read."""
+    for name in var_types:
+        if name not in dag and name not in data.columns:
+            raise SlemError(
+                f"var_types names {name!r}, which is in neither the DAG nor the data. "
+                + suggestion(name, dag or data.columns)
+            )
+    variables = {}
+    for name in sorted(set(dag) - latents(dag)):
+        if len(data.columns) == 1 and name != data.columns[0] and name in str(data.columns[0]):
+            raise SlemError(
+                f"The data have a single column, {data.columns[0]!r}, so {name!r} is not in them. "
+                "Load the file with its separator, as in pandas.read_csv(file, sep=';')."
+            )
+        if name not in data.columns:
+            raise SlemError(
+                f"{name!r} is in the DAG but is not a column of the data. "
+                f"{suggestion(name, data.columns)} If it is unmeasured, declare it latent=True."
+            )
+        key = name, var_types.get(name)
+        if key not in described:
+            described[key] = describe(data, *key)
+        variables[name] = described[key]
+    return Population(data, variables)
+
+
+def read_groups(data: pd.DataFrame, name: str | None) -> np.ndarray | None:
+    if name is None:
+        return None
+    if not isinstance(name, str):
+        raise SlemError("groups must be the name of the column that says who each row belongs to.")
+    places, cells = distinct_cells(column_of(data, name))
+    # Identifiers that differ in case may be different people; only spaces are forgiven.
+    labels = [cell if isinstance(cell, str) else label_key(cell) for cell in cells]
+    codes = np.append(pd.factorize(pd.Series(labels).replace("", None))[0], -1)[places]
+    if unlabelled := int(((codes < 0) & data.notna().any(axis=1).to_numpy()).sum()):
+        raise SlemError(f"{name!r} is missing in {unlabelled} rows. Give each a group, or drop it.")
+    if codes.max(initial=0) < 1:
+        raise SlemError(f"{name!r} holds one group, and folds need at least two.")
+    return codes

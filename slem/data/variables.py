@@ -1,0 +1,172 @@
+"""A variable's type, levels and range, and its values as numbers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from slem.data.text_values import is_blank_number, label_key, read_numbers, tidy
+from slem.errors import SlemError, listing, suggestion
+from slem.wording import format_setting
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One column as slem reads it. Discrete values are coded by their place in `levels`."""
+
+    name: str
+    kind: str
+    levels: tuple[Any, ...]
+    low: float
+    high: float
+    mean: float
+    sd: float
+    central: tuple[float, float]
+    integer: bool
+    spacing: float = 0.0
+    blanks: frozenset[str] = frozenset()
+
+    @property
+    def discrete(self) -> bool:
+        return self.kind != "cont"
+
+    @property
+    def constant(self) -> bool:
+        return self.low == self.high
+
+    @property
+    def indicator(self) -> bool:
+        """Coded 0/1 or False/True, so that its mean is a probability."""
+        return self.discrete and self.levels == (0, 1)
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of its columns in an interventional frame."""
+        if not self.discrete or self.indicator:
+            return [self.name]
+        return [f"{self.name}[{level}]" for level in self.levels]
+
+    def label(self, value: Any) -> str:
+        code = self.code(value)
+        return str(self.levels[int(code)]) if self.discrete else format_setting(code)
+
+    def grid(self, points: int = 21) -> list[Any]:
+        """The levels, or values across the central 95% of the data."""
+        if self.discrete:
+            return list(self.levels)
+        low, high = self.central if self.central[0] < self.central[1] else (self.low, self.high)
+        if self.integer and high - low < points:
+            return np.arange(np.floor(low), np.ceil(high) + 1).tolist()
+        return np.unique(np.linspace(low, high, points)).tolist()
+
+    def code(self, value: Any) -> float:
+        """The number that stands for one value given by the user."""
+        if self.discrete:
+            code = self._level_code(tidy(value))
+            if code is None or np.isnan(code):
+                raise SlemError(
+                    f"{self.name!r} has no level {value!r}. {suggestion(value, self.levels)}"
+                )
+            return code
+        if not isinstance(value, Real | np.bool_) or not np.isfinite(float(value)):
+            raise SlemError(
+                f"{self.name!r} is continuous, so it cannot be {value!r}. Give a number; the data "
+                f"run from {format_setting(self.low)} to {format_setting(self.high)}."
+            )
+        return float(value)
+
+    def outcome_code(self, level: Any = None) -> int | None:
+        """Which level's probability stands for this variable: the last, unless one is named."""
+        if self.discrete:
+            return len(self.levels) - 1 if level is None else int(self.code(level))
+        if level is not None:
+            raise SlemError(f"{self.name!r} is continuous and has no levels. Leave out level=.")
+        return None
+
+    def measure(self, code: int | None) -> str:
+        """In words, the quantity whose mean is reported."""
+        return self.name if code is None else f"P({self.name} = {self.levels[code]})"
+
+    def read(self, data: pd.DataFrame) -> np.ndarray:
+        """The column as floats: level codes if discrete, NaN where missing."""
+        column = column_of(data, self.name)
+        if not self.discrete:
+            return numbers_in(self.name, column)
+        places, cells = distinct_cells(column)
+        codes = [self._level_code(cell) for cell in cells]
+        unknown = [cell for cell, code in zip(cells, codes, strict=True) if code is None]
+        if unknown:
+            raise SlemError(
+                f"{self.name!r} holds {listing(unknown, 5)}, which the fitted data did not. Its "
+                f"levels are {listing(self.levels)}. Recode or drop those rows, or fit again."
+            )
+        return np.array([*codes, np.nan])[places]
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        """Model inputs: the values themselves, or one indicator per level of a category."""
+        if values.ndim == 2:  # the levels' probabilities stand in for their indicators
+            return values[:, -1:] if len(self.levels) <= 2 else values
+        if len(self.levels) <= 2:
+            return values[:, None]
+        return (values[:, None] == np.arange(len(self.levels))).astype(float)
+
+    @cached_property
+    def _codes(self) -> dict[str, float]:
+        return {label_key(level): float(code) for code, level in enumerate(self.levels)}
+
+    def _level_code(self, cell: Any) -> float | None:
+        key = label_key(cell)
+        if key in self._codes:
+            return self._codes[key]
+        numeric = all(isinstance(level, int | float) for level in self.levels)
+        if key in self.blanks or (numeric and is_blank_number(cell)):
+            return np.nan
+        if not numeric:
+            return None
+        try:
+            return self._codes.get(label_key(tidy(read_numbers(self.name, [cell])[0])))
+        except SlemError:
+            return None
+
+
+def require_frame(data: object) -> None:
+    if not isinstance(data, pd.DataFrame):
+        raise SlemError(
+            f"The data must be a pandas DataFrame, not a {type(data).__name__}. "
+            "Load a file with pandas.read_csv, for example."
+        )
+
+
+def column_of(data: pd.DataFrame, name: str) -> pd.Series:
+    require_frame(data)
+    if name not in data.columns:
+        raise SlemError(f"{name!r} is not a column of the data. {suggestion(name, data.columns)}")
+    column = data[name]
+    if isinstance(column, pd.DataFrame):
+        raise SlemError(f"The data have several columns named {name!r}. Rename or drop the rest.")
+    return column
+
+
+def distinct_cells(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
+    """Each row's place among the distinct cells (-1 if missing), and those cells, tidied."""
+    try:
+        places, cells = pd.factorize(column)
+    except TypeError as error:
+        raise SlemError(
+            f"{column.name!r} holds lists or other objects. Give it one number or label per row."
+        ) from error
+    return places, [tidy(cell) for cell in cells.tolist()]
+
+
+def numbers_in(name: str, column: pd.Series) -> np.ndarray:
+    if column.dtype.kind in "biuf":
+        numbers = column.to_numpy(dtype=float, na_value=np.nan)
+    else:
+        places, cells = distinct_cells(column)
+        numbers = np.append(read_numbers(name, cells), np.nan)[places]
+    if np.isinf(numbers).any():
+        raise SlemError(f"{name!r} holds infinite values. Correct them, or replace them by NaN.")
+    return numbers

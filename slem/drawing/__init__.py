@@ -1,0 +1,1 @@
+"""Laying a DAG out, routing its arrows, and drawing it as SVG."""

@@ -1,0 +1,248 @@
+"""Where the variables of a DAG go on the page. Positions are pixels; y grows downward."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import combinations, count, pairwise
+from statistics import fmean
+
+import networkx as nx
+import numpy as np
+from scipy.optimize import isotonic_regression
+
+from slem.drawing.boxes import Box, Point, name_box
+
+_FRAME = (560, 440)  # the shape that a layout should fill
+_FAN = 4  # this many common causes of the same variables are drawn between them
+_SWEEPS = 8
+_LANE = 20  # the room kept in a layer for an arrow that passes through it
+
+
+def tidy_positions(dag: nx.DiGraph) -> dict[str, Point]:
+    """Lay a DAG out in layers, ignoring any positions it has.
+
+    Causes come left of their effects, or above them if that can be drawn much larger. The one
+    exception is plain confounders, when they are many or confound the marked `exposure` and
+    `outcome`: they go between the two, where their arrows need not cross. Variables with no
+    arrows go in rows underneath.
+    """
+    boxes = {name: name_box(name) for name in sorted(dag)}
+    joined = nx.DiGraph(sorted(dag.edges))
+    placed: dict[str, Point] = {}
+    if joined:
+        layers, chains = _layers(_fans_between(joined, dag.nodes))
+        _untangle(layers, chains)
+        across, down = (_coordinates(layers, chains, boxes, flow) for flow in (0, 1))
+        downward = _zoom(down, boxes) > 1.15 * _zoom(across, boxes)
+        placed = _widened(down, boxes, 0) if downward else _widened(across, boxes, 1)
+    loose = [name for name in boxes if name not in placed]
+    loose.sort(key=lambda name: [not dag.nodes[name].get(mark) for mark in ("exposure", "outcome")])
+    placed |= _rows_below(placed, loose)
+    return {name: (float(round(placed[name][0])), float(round(placed[name][1]))) for name in boxes}
+
+
+def drawn_positions(dag: nx.DiGraph) -> dict[str, Point]:
+    """The DAG's own `pos` attributes as pixels, with a free place for variables that have none.
+
+    Positions in small units, as DAGitty and networkx write them, are scaled up. If most of the
+    graph has no positions, all of it is laid out afresh.
+    """
+    given = {
+        name: (float(pos[0]), float(pos[1]))
+        for name, pos in dag.nodes(data="pos")
+        if pos is not None and np.isfinite([float(pos[0]), float(pos[1])]).all()
+    }
+    given = {
+        name: at for at, name in {at: name for name, at in given.items()}.items()
+    }  # one a spot
+    if not given or sum(name not in given and dag.degree(name) > 0 for name in dag) > len(given):
+        return tidy_positions(dag)
+    placed = _as_pixels(given)
+    for name in sorted(set(dag) - set(placed)):
+        placed[name] = free_position(placed, name)
+    return placed
+
+
+def free_position(
+    placed: Mapping[str, Point], name: str, near: Point | None = None, snug: bool = False
+) -> Point:
+    """The closest place to `near` (default: the middle) with room for `name` and its arrows.
+
+    With `snug`, it only has to be clear of the other variables.
+    """
+    boxes = [name_box(other, at) for other, at in placed.items()]
+    if near is None:
+        near = (fmean(b.x for b in boxes), fmean(b.y for b in boxes)) if boxes else (0, 0)
+    size, (stride, gap) = name_box(name), (8, 8) if snug else (32, 44)
+    for ring in count():
+        steps = max(1, 8 * ring)
+        for angle in np.arange(steps) * 2 * math.pi / steps:
+            x = round(near[0] + stride * ring * math.cos(angle))
+            y = round(near[1] + stride * ring * math.sin(angle))
+            room = Box(x, y, size.width + (0 if snug else 40), size.height)
+            if not any(room.overlaps(box, gap) for box in boxes):
+                return float(x), float(y)
+    raise AssertionError("count() never ends")
+
+
+def _as_pixels(given: dict[str, Point]) -> dict[str, Point]:
+    span = np.ptp(list(given.values()), axis=0)
+    if not 0 < span.max() < 34:  # any two boxes that close would lie on each other
+        return given
+    stretch = np.array([440, 320]) / np.maximum(span, span.max() / 2)
+    for _ in range(8):
+        scaled = {name: (x * stretch[0], y * stretch[1]) for name, (x, y) in given.items()}
+        boxes = [name_box(name, at) for name, at in scaled.items()]
+        if not any(a.overlaps(b, gap=24) for a, b in combinations(boxes, 2)):
+            break
+        stretch *= 1.2
+    return {name: (float(round(x)), float(round(y))) for name, (x, y) in scaled.items()}
+
+
+def _fans_between(dag: nx.DiGraph, marks: Mapping[str, dict]) -> nx.DiGraph:
+    """Turn one arrow of each plain confounder round, so that layering puts it in the middle."""
+    rank = {name: i for i, name in enumerate(nx.lexicographical_topological_sort(dag))}
+    fans = defaultdict(list)
+    for name in dag:
+        if dag.in_degree(name) == 0 and dag.out_degree(name) > 1:
+            children = sorted(dag[name], key=rank.__getitem__)
+            fans[children[0], children[-1]].append(name)
+    turned = dag.copy()
+    for (first, last), causes in fans.items():
+        if len(causes) >= _FAN or (marks[first].get("exposure") and marks[last].get("outcome")):
+            turned.remove_edges_from((cause, first) for cause in causes)
+            turned.add_edges_from((first, cause) for cause in causes)
+    return turned
+
+
+def _layers(dag: nx.DiGraph) -> tuple[list[list[Hashable]], nx.DiGraph]:
+    """Layers, and the DAG with a stand-in wherever an arrow passes through one."""
+    generations = list(nx.topological_generations(dag))
+    depth = {name: i for i, names in enumerate(generations) for name in names}
+    for names in reversed(generations):
+        for name in names:
+            if dag.out_degree(name) > dag.in_degree(name):  # moving on shortens more arrows
+                depth[name] = min(depth[child] for child in dag[name]) - 1
+    layers: list[list[Hashable]] = [[] for _ in generations]
+    for name in sorted(dag):
+        layers[depth[name]].append(name)
+    chains = nx.DiGraph()
+    for cause, effect in sorted(dag.edges):
+        stand_ins = [(cause, effect, i) for i in range(depth[cause] + 1, depth[effect])]
+        for stand_in in stand_ins:
+            layer = layers[stand_in[2]]
+            layer.insert(len(layer) // 2, stand_in)
+        nx.add_path(chains, [cause, *stand_ins, effect])
+    return layers, chains
+
+
+def _untangle(layers: list[list[Hashable]], chains: nx.DiGraph) -> None:
+    """Order each layer by the mean place of its neighbours, and keep the best sweep."""
+    place = {v: i - len(layer) / 2 for layer in layers for i, v in enumerate(layer)}
+    best, fewest = [list(layer) for layer in layers], math.inf
+    for sweep in range(_SWEEPS):
+        neighbours = chains.succ if sweep % 2 else chains.pred
+        for layer in reversed(layers) if sweep % 2 else layers:
+            pull = {v: fmean([place[u] for u in neighbours[v]] or [place[v]]) for v in layer}
+            layer.sort(key=pull.__getitem__)
+            place.update((v, i - len(layer) / 2) for i, v in enumerate(layer))
+        crossings = 0
+        for layer in layers[:-1]:
+            ends = np.array([(place[v], place[w]) for v in layer for w in chains[v]])
+            crossings += ((ends[:, :1] < ends[:, 0]) & (ends[:, 1:] > ends[:, 1])).sum()
+        if crossings < fewest:
+            best, fewest = [list(layer) for layer in layers], crossings
+    layers[:] = best
+
+
+def _coordinates(
+    layers: list[list[Hashable]], chains: nx.DiGraph, boxes: dict[str, Box], flow: int
+) -> dict[str, Point]:
+    """Positions with the layers following each other along x (`flow` 0) or y (1)."""
+
+    def size(v: Hashable, axis: int) -> float:
+        return (boxes[v].width, boxes[v].height)[axis] if isinstance(v, str) else 0
+
+    def spacing(v: Hashable, w: Hashable) -> float:
+        if isinstance(v, str) and isinstance(w, str):
+            quiet = max(chains.degree(v), chains.degree(w)) <= 2
+            gap = 30 if flow else 8 if quiet and len(layer_of[v]) > 5 else 36
+        else:
+            gap = _LANE + 8 * flow
+        return (size(v, 1 - flow) + size(w, 1 - flow)) / 2 + gap
+
+    layer_of = {v: layer for layer in layers for v in layer}
+    packed = [np.cumsum([0, *(spacing(v, w) for v, w in pairwise(layer))]) for layer in layers]
+    side: dict[Hashable, float] = {}
+    for layer, offsets in zip(layers, packed, strict=True):
+        side.update(zip(layer, offsets - offsets[-1] / 2, strict=True))
+    for _ in range(_SWEEPS):
+        for layer, offsets in zip(layers, packed, strict=True):
+            wanted = np.array([fmean(side[u] for u in nx.all_neighbors(chains, v)) for v in layer])
+            # The nearest positions that keep the layer's order and spacing.
+            side.update(zip(layer, isotonic_regression(wanted - offsets).x + offsets, strict=True))
+    if len(layers) > 2:
+        _keep_off_long_arrows(side, layers)
+    placed, start = {}, 0.0
+    for layer in layers:
+        thickness = max(size(v, flow) for v in layer)
+        along = start + thickness / 2
+        for v in layer:
+            if isinstance(v, str):
+                placed[v] = (side[v], along) if flow else (along, side[v])
+        arrows = sum(chains.out_degree(v) for v in layer)
+        start += thickness + (50 if flow else 84) + min(2.5 * arrows, 110)
+    return placed
+
+
+def _keep_off_long_arrows(side: dict[Hashable, float], layers: list[list[Hashable]]) -> None:
+    """Let a lone arrow that skips one layer run straight, as in the confounding triangle."""
+    for before, layer, after in zip(layers, layers[1:], layers[2:], strict=False):
+        lanes = [v for v in layer if isinstance(v, tuple)]
+        if len(before) == len(after) == len(lanes) == 1:
+            if len(layer) == 2:  # open the triangle out, with its apex on top or to the left
+                (apex,) = set(layer) - set(lanes)
+                side[apex] = side[lanes[0]] - 70
+            side[before[0]] = side[after[0]] = side[lanes[0]]
+
+
+def _extent(boxes: Iterable[Box]) -> tuple[float, float, float, float]:
+    left, top, right, bottom = zip(*(box.bounds() for box in boxes), strict=True)
+    return min(left), min(top), max(right), max(bottom)
+
+
+def _size(placed: dict[str, Point], boxes: dict[str, Box]) -> Point:
+    left, top, right, bottom = _extent(
+        Box(*at, boxes[name].width, boxes[name].height) for name, at in placed.items()
+    )
+    return right - left, bottom - top
+
+
+def _zoom(placed: dict[str, Point], boxes: dict[str, Box]) -> float:
+    width, height = _size(placed, boxes)
+    return min(1, _FRAME[0] / width, _FRAME[1] / height)
+
+
+def _widened(placed: dict[str, Point], boxes: dict[str, Box], axis: int) -> dict[str, Point]:
+    """Spread each layer into the part of the frame that would otherwise stay empty."""
+    spare = 0.88 * _FRAME[axis] / _zoom(placed, boxes) / _size(placed, boxes)[axis]
+    by = min(max(spare, 1), 2)
+    return {name: (x, y * by) if axis else (x * by, y) for name, (x, y) in placed.items()}
+
+
+def _rows_below(placed: dict[str, Point], names: list[str]) -> dict[str, Point]:
+    if not names:
+        return {}
+    boxes = [name_box(name) for name in names]
+    gap = 160 if len(names) <= 4 else 70
+    across, down = max(b.width for b in boxes) + gap, max(b.height for b in boxes) + 0.65 * gap
+    left, _, right, bottom = (
+        _extent(name_box(name, at) for name, at in placed.items()) if placed else (0, 0, 0, 0)
+    )
+    square = math.ceil(math.sqrt(len(names) * down / across * _FRAME[0] / _FRAME[1]))
+    columns = min(len(names), max(square, int((right - left) // across)))
+    first = (left + right - (columns - 1) * across) / 2
+    return {
+        name: (first + i % columns * across, bottom + 64 + i // columns * down)
+        for i, name in enumerate(names)
+    }

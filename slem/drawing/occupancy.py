@@ -1,0 +1,52 @@
+"""A record of which parts of the page are taken, so that a collision is a look-up."""
+
+import numpy as np
+
+from slem.drawing.boxes import Box
+
+CLEARANCE = 3  # between an arrow and a box that it passes
+_MOST_CELLS = 1400  # along one side of the grid
+
+
+class Occupancy:
+    """Squared paper that counts the boxes, and the arrows, on each cell."""
+
+    def __init__(self, boxes: list[Box]) -> None:
+        bounds = np.array([box.bounds(160) for box in boxes])
+        self.origin = bounds[:, :2].min(axis=0)
+        size = bounds[:, 2:].max(axis=0) - self.origin
+        self.cell = max(2.0, size.max() / _MOST_CELLS)
+        self.shape = (size // self.cell).astype(int) + 1
+        self.solid = np.zeros(self.shape, dtype=np.int16)
+        self.ink = np.zeros(self.shape, dtype=np.int16)
+        self.near_ink = np.zeros(self.shape // 3 + 1, dtype=np.int16)
+
+    def cells(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        column, row = (
+            ((points[..., axis] - self.origin[axis]) / self.cell).astype(int).clip(0, size - 1)
+            for axis, size in enumerate(self.shape)
+        )
+        return column, row
+
+    def area(self, box: Box, margin: float) -> tuple[slice, slice]:
+        left, top, right, bottom = box.bounds(margin)
+        across, down = (
+            slice(*(max(0, int((v - zero) / self.cell) + k) for k, v in enumerate(span)))
+            for span, zero in (((left, right), self.origin[0]), ((top, bottom), self.origin[1]))
+        )
+        return across, down
+
+    def block(self, box: Box, amount: int = 1) -> None:
+        self.solid[self.area(box, CLEARANCE)] += amount
+
+    def stroke(self, line: np.ndarray, amount: int) -> None:
+        column, row = self.cells(line)
+        self.ink[column, row] += amount
+        self.near_ink[column // 3, row // 3] += amount
+
+    def may_hold(self, spots: np.ndarray, width: float, height: float) -> np.ndarray:
+        """A quick look along the top and bottom of a box at each spot, to rule most of them out."""
+        across = np.arange(-width / 2, width / 2, self.cell)
+        rim = np.array([(x, y) for x in across for y in (-height / 2, height / 2)])
+        cells = self.cells(spots[:, None] + rim)
+        return ~(self.ink[cells] + self.solid[cells]).any(axis=1)

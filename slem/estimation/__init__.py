@@ -1,1 +1,0 @@
-"""Simulating interventions, and estimating effects with their intervals."""

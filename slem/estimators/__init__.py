@@ -1,0 +1,1 @@
+"""One estimator to a file. Each identifies its quantity in the DAG, then estimates it."""

@@ -1,0 +1,48 @@
+"""Writing DAGitty text."""
+
+import re
+
+import numpy as np
+
+from slem.formats.draft import MARKS
+from slem.formats.positions import given_positions
+from slem.formats.reading import DagLike, as_dag
+from slem.formats.text import quote
+
+_BARE = re.compile(r"[A-Za-z_][A-Za-z0-9_.]*")
+_KEYWORDS = {"dag", "pdag", "mag", "pag", "graph", "digraph", "strict", "node", "edge", "bb"}
+
+
+def to_dagitty(dag: DagLike) -> str:
+    """Write a DAG as DAGitty text, from which `parse_dag` restores its names, marks and positions.
+
+    Examples
+    --------
+    >>> print(to_dagitty([("Age", "Weight gain")]))
+    dag {
+    Age
+    "Weight gain"
+    Age -> "Weight gain"
+    }
+    <BLANKLINE>
+    """
+    graph = as_dag(dag)
+    positions = given_positions(graph)
+    written = {name: _identifier(name) for name in graph}
+    lines = []
+    for name, node in graph.nodes(data=True):
+        attributes = [mark for mark in MARKS if node.get(mark)]
+        if name in positions:
+            x, y = (np.format_float_positional(value, trim="-") for value in positions[name])
+            attributes.append(f'pos="{x},{y}"')
+        lines.append(written[name] + (f" [{','.join(attributes)}]" if attributes else ""))
+    lines += [f"{written[cause]} -> {written[effect]}" for cause, effect in graph.edges]
+    return "\n".join(["dag {", *lines, "}\n"])
+
+
+def _identifier(name: str) -> str:
+    if _BARE.fullmatch(name) and name.lower() not in _KEYWORDS:
+        return name
+    if name.endswith("\\"):  # DAGitty would take it as escaping the closing quote, even doubled
+        return quote(name[:-1])[:-1] + '\\u005c"'
+    return quote(name)

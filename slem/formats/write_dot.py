@@ -1,0 +1,44 @@
+"""Writing Graphviz DOT."""
+
+from slem.formats.positions import given_positions, on_page
+from slem.formats.reading import DagLike, as_dag
+from slem.formats.text import printable, quote
+
+_CM_PER_INCH = 2.54
+_STYLES = {
+    "exposure": "penwidth=2",
+    "outcome": "peripheries=2",
+    "latent": "style=dashed",
+    "adjusted": "shape=box",
+}
+
+
+def to_dot(dag: DagLike) -> str:
+    """Write a DAG as Graphviz DOT. If every variable has a position, ``neato`` keeps them.
+
+    Examples
+    --------
+    >>> '"X" -> "Y";' in to_dot("X -> Y")
+    True
+    """
+    graph = as_dag(dag)
+    given = given_positions(graph)
+    positions = on_page(given) if len(given) == len(graph) else {}
+    quoted = {name: quote(name) for name in graph}
+    lines = ["rankdir=LR;"]
+    for name, node in graph.nodes(data=True):
+        attributes = [style for mark, style in _STYLES.items() if node.get(mark)]
+        if "&" in name or quoted[name][1:-1] != name:
+            attributes.append(f"label={_label(name)}")
+        if positions:
+            x, y = (value / _CM_PER_INCH for value in positions[name])
+            attributes.append(f'pos="{x:.2f},{y:.2f}!"')
+        lines.append(quoted[name] + (f" [{', '.join(attributes)}];" if attributes else ";"))
+    lines += [f"{quoted[cause]} -> {quoted[effect]};" for cause, effect in graph.edges]
+    return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+
+def _label(name: str) -> str:
+    rows = ("".join(map(printable, " ".join(row.split()))) for row in name.splitlines())
+    # Graphviz decodes HTML entities even in a plain label.
+    return quote("\n".join(rows).replace("&", "&amp;"))

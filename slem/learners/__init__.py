@@ -1,0 +1,1 @@
+"""The Super Learner and its candidates."""

@@ -1,0 +1,48 @@
+"""The neural network candidate: one small hidden layer beside a linear path.
+
+It stops after a fixed number of steps by design, which scikit-learn's network would warn about.
+"""
+
+from functools import partial
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from slem.learners.linear import with_intercept
+from slem.learners.smoothers import Predictor
+
+_UNITS = 10
+_DECAY = 1.0
+
+
+def network(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
+    design = with_intercept(x)
+    inputs = design.shape[1]
+    decay = np.concatenate([np.full((inputs + 1) * _UNITS, _DECAY), np.full(inputs, 0.01)])
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        hidden, score = _forward(flat, design)
+        miss = (expit(score) if binary else score) - y
+        total = (np.logaddexp(0, score) - y * score).sum() if binary else miss @ miss / 2
+        outgoing = flat[inputs * _UNITS : -inputs]
+        incoming = (design.T * miss) @ (1 - hidden * hidden) * outgoing
+        slope = np.concatenate([incoming.ravel(), miss @ hidden, miss @ design]) + decay * flat
+        return (total + decay @ flat**2 / 2) / len(y), slope / len(y)
+
+    start = np.random.default_rng(seed).normal(scale=inputs**-0.5, size=len(decay))
+    start[inputs * _UNITS :] *= 0.1
+    steps = int(np.clip(len(x) / 15, 40, 100))
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": steps})
+    return partial(_predict, best.x, binary)
+
+
+def _forward(flat: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    inputs = design.shape[1]
+    hidden = np.tanh(design @ flat[: inputs * _UNITS].reshape(inputs, _UNITS))
+    return hidden, hidden @ flat[inputs * _UNITS : -inputs] + design @ flat[-inputs:]
+
+
+def _predict(flat: np.ndarray, binary: bool, x: np.ndarray) -> np.ndarray:
+    score = _forward(flat, with_intercept(x))[1]
+    return expit(score) if binary else score

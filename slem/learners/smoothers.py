@@ -1,0 +1,148 @@
+"""Polynomial and spline candidates: a free linear part, plus curves that the data must earn.
+
+Each curved term has its own penalty, set by the evidence, so on linear data they fall back to
+ordinary least squares, and a weak linear effect is never shrunk.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy.linalg import null_space
+from scipy.special import expit
+
+from slem.learners.linear import LinearFit, with_intercept
+
+Predictor = Callable[[np.ndarray], np.ndarray]
+
+_MOST_PRODUCTS = 40
+_MOST_SPLINE_COLUMNS = 160
+_SCREENING_ROWS = 3000
+# A product term stays only if its squared t statistic exceeds this.
+_PRODUCT_HURDLE = 3.0
+_STEPS = 10
+# The best penalty for prediction flattens a confounder's curve, and the rest leaks into effects.
+_RELAXATION = 4.0
+
+
+def polynomial(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
+    """Squares, cubes and two-way interactions."""
+    return _smooth(x, y, binary, [], _Products(x, y, seed, powers=True))
+
+
+def splines(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
+    """A natural cubic spline of each input, and two-way interactions."""
+    curved = _curved_columns(x)
+    knots = min(int(4 + len(x) ** (1 / 3)), 30, 2 + _MOST_SPLINE_COLUMNS // max(len(curved), 1))
+    terms = [NaturalSpline(x, column, knots) for column in curved]
+    return _smooth(x, y, binary, terms, _Products(x, y, seed, powers=False))
+
+
+class NaturalSpline:
+    """The curved part of a spline in one column, scaled so that a ridge penalises wiggliness."""
+
+    def __init__(self, x: np.ndarray, column: int, knots: int) -> None:
+        values = np.unique(x[:, column])
+        self.column = column
+        self.knots = np.quantile(values, np.linspace(0, 1, min(knots, len(values))))
+        straight_tails = null_space(with_intercept(self.knots).T)
+        bending = straight_tails.T @ np.abs(self.knots[:, None] - self.knots) ** 3 @ straight_tails
+        sizes, shapes = np.linalg.eigh(bending)
+        kept = sizes > 1e-9 * sizes[-1]
+        self.mixing = straight_tails @ shapes[:, kept] / np.sqrt(sizes[kept])
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        distance = np.abs(x[:, self.column, None] - self.knots)
+        return (distance * distance * distance) @ self.mixing
+
+
+class _Products:
+    """The products of columns that are most related to what a straight line leaves over."""
+
+    def __init__(self, x: np.ndarray, y: np.ndarray, seed: int, powers: bool) -> None:
+        low, high = x.min(axis=0), x.max(axis=0)
+        self.bounds = low - (high - low) / 4, high + (high - low) / 4
+        one = x.shape[1]  # the place of a column of ones, which pads pairs into triples
+        factors = [(i, j, one) for i in range(one) for j in range(i)]
+        if powers:
+            factors += [(i, i, last) for i in _curved_columns(x) for last in (one, i)]
+        self.factors = np.array(factors, dtype=int).reshape(-1, 3)
+        most = min(_MOST_PRODUCTS, len(x) // 8 + 2)
+        if len(factors) > most:
+            rows = np.random.default_rng(seed).permutation(len(x))[:_SCREENING_ROWS]
+            self.factors = self.factors[self._strongest(x[rows], y[rows, None])[:most]]
+
+    def _strongest(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        left_over = (y - LinearFit.of(x, y, classify=False).predict(x))[:, 0]
+        strength = []
+        for factors in np.array_split(self.factors, len(self.factors) // 500 + 1):
+            terms = self._multiply(x, factors)
+            strength.append(np.abs(left_over @ terms) / (terms.std(axis=0) + 1e-6))
+        return np.argsort(-np.concatenate(strength), kind="stable")
+
+    def _multiply(self, x: np.ndarray, factors: np.ndarray) -> np.ndarray:
+        columns = np.vstack([x.clip(*self.bounds).T, np.ones(len(x))])
+        return (columns[factors[:, 0]] * columns[factors[:, 1]] * columns[factors[:, 2]]).T
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return self._multiply(x, self.factors)
+
+
+def _curved_columns(x: np.ndarray) -> list[int]:
+    between = (x > x.min(axis=0)) & (x < x.max(axis=0))
+    return np.flatnonzero(between.any(axis=0)).tolist()
+
+
+def _expand(curves: list[NaturalSpline], products: _Products, x: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(x)), x, *(curve(x) for curve in curves), products(x)])
+
+
+def _predict(expand: Predictor, weights: np.ndarray, binary: bool, x: np.ndarray) -> np.ndarray:
+    score = expand(x) @ weights
+    return expit(score) if binary else score
+
+
+def _smooth(
+    x: np.ndarray, y: np.ndarray, binary: bool, curves: list[NaturalSpline], products: _Products
+) -> Predictor:
+    free = 1 + x.shape[1]
+    sizes = [curve.mixing.shape[1] for curve in curves] + [1] * len(products.factors)
+    term = np.repeat(np.arange(len(sizes)), np.array(sizes, dtype=int))
+    hurdle = np.array([1.0] * len(curves) + [_PRODUCT_HURDLE] * len(products.factors))
+    weights, freedom = _penalised(_expand(curves, products, x), y, binary, free, term, hurdle)
+
+    # Terms that were penalised away need not be computed again.
+    alive = freedom > 1e-3
+    weights = weights[np.concatenate([np.ones(free, dtype=bool), alive[term]])]
+    products.factors = products.factors[alive[len(curves) :]]
+    curves = [curve for curve, kept in zip(curves, alive, strict=False) if kept]
+    return partial(_predict, partial(_expand, curves, products), weights, binary)
+
+
+def _penalised(
+    basis: np.ndarray, y: np.ndarray, binary: bool, free: int, term: np.ndarray, hurdle: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Coefficients and each term's degrees of freedom, by MacKay's evidence updates."""
+    strength = np.full(len(hurdle), 3.0)
+    weights, noise = np.zeros(basis.shape[1]), 1.0
+    gram, moment = basis.T @ basis, basis.T @ y
+    for step in range(_STEPS):
+        if step == _STEPS - 1:
+            strength /= _RELAXATION
+        if binary:
+            score = (basis @ weights).clip(-12, 12)
+            fitted = expit(score)
+            variance = np.maximum(fitted * (1 - fitted), 2e-3)
+            scaled = basis * np.sqrt(variance)[:, None]
+            gram, moment = scaled.T @ scaled, basis.T @ (variance * (basis @ weights) + y - fitted)
+        penalty = np.concatenate([np.full(free, 0.05 if binary else 1e-5), strength[term]])
+        inverse = np.linalg.inv(gram + np.diag(penalty))
+        weights = inverse @ moment
+        used = (1 - penalty * inverse.diagonal()).clip(1e-12, 1)
+        if not binary:
+            error = max(y @ y - 2 * weights @ moment + weights @ gram @ weights, 1e-9)
+            noise = error / max(len(y) - used.sum(), 1)
+        freedom = np.bincount(term, used[free:], len(hurdle))
+        size = np.bincount(term, weights[free:] ** 2, len(hurdle))
+        strength = (hurdle * freedom * noise / (size + 1e-30)).clip(1e-4, 1e10)
+    return weights, freedom

@@ -1,0 +1,188 @@
+"""Cross-validating candidates and combining them with convex weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import nnls
+from sklearn import config_context
+
+from slem.errors import SlemError
+from slem.learners.candidates import Candidate
+from slem.learners.linear import LinearFit
+from slem.learners.smoothers import Predictor
+from slem.progress import checkpoint
+
+_LEAST_WEIGHT = 0.02
+_ROWS_TO_JUDGE = 150
+_BLOCK = 8192
+
+Products = tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Blend:
+    """Fitted candidates, their weights, and an optional linear fit to what they leave over."""
+
+    members: tuple[tuple[float, Predictor], ...]
+    correction: LinearFit | None = None
+    products: Products = ()  # pairs of columns whose product joins the linear fit
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        if len(x) > _BLOCK:
+            return np.vstack([self.predict(x[at : at + _BLOCK]) for at in range(0, len(x), _BLOCK)])
+        mixed = np.sum([weight * member(x) for weight, member in self.members], axis=0)
+        return (
+            self.correction.predict(_extended(x, self.products), mixed)
+            if self.correction
+            else mixed
+        )
+
+    def unshrunk(self, x: np.ndarray, y: np.ndarray, classify: bool, products: Products) -> "Blend":
+        """Give back the linear effects that penalised and tree learners shrink."""
+        mixed = Blend(self.members).predict(x)
+        return Blend(
+            self.members, LinearFit.of(_extended(x, products), y, classify, mixed), products
+        )
+
+
+def _extended(x: np.ndarray, products: Products) -> np.ndarray:
+    return np.column_stack([x, *(x[:, i] * x[:, j] for i, j in products)]) if products else x
+
+
+def convex_weights(residuals: np.ndarray) -> np.ndarray:
+    """The weights, non-negative and summing to one, with the least squared error."""
+    scaled = residuals / (np.sqrt((residuals**2).sum(axis=0).min()) + 1e-12)
+    system = np.vstack([np.linalg.qr(scaled, mode="r"), np.ones(residuals.shape[1])])
+    target = np.append(np.zeros(len(system) - 1), 1.0)
+    weights = nnls(system, target, maxiter=100 * residuals.shape[1])[0]
+    return weights / weights.sum()
+
+
+def assign_folds(y: np.ndarray, k: int, seed: int, groups: np.ndarray | None = None) -> np.ndarray:
+    """A fold for each row, balanced on the target, with each group kept whole."""
+    random = np.random.default_rng(seed)
+    level = y[:, 0] if y.shape[1] == 1 else y.argmax(axis=1)
+    unit = np.arange(len(y)) if groups is None else numbered_by_appearance(groups)
+    units = unit.max() + 1
+    k = min(k, units)
+    level = np.bincount(unit, level) / np.bincount(unit)
+    order = np.lexsort([random.random(units), level.round(6)])
+    dealt = random.permuted(np.tile(np.arange(k), (units // k + 1, 1)), axis=1).ravel()
+    fold = np.empty(units, dtype=int)
+    fold[order] = dealt[:units]
+    return fold[unit]
+
+
+def numbered_by_appearance(labels: np.ndarray) -> np.ndarray:
+    _, first, place = np.unique(labels, return_index=True, return_inverse=True)
+    return first.argsort().argsort()[place]
+
+
+class Stack:
+    """The cross-validation of several candidates on one standardised table."""
+
+    def __init__(
+        self,
+        candidates: Sequence[Candidate],
+        x: np.ndarray,
+        y: np.ndarray,
+        classify: bool,
+        seed: int,
+    ) -> None:
+        self.candidates = {candidate.name: candidate for candidate in candidates}
+        self.x, self.y, self.classify, self.seed = x, y, classify, seed
+        self.held_out = {name: np.full(y.shape, np.nan) for name in self.candidates}
+        self.errors: dict[str, float] = {}
+        self.failed: dict[str, str] = {}
+        self.stopped: list[str] = []
+
+    def cross_validate(self, folds: np.ndarray) -> list[dict[str, Predictor]]:
+        """Fill in the held-out predictions, and return each fold's fitted candidates."""
+        fitted = []
+        for fold in range(folds.max() + 1):
+            inside, seen = folds == fold, folds <= fold
+            members = self._fit_each(list(self.held_out), ~inside, inside, self.seed + fold + 1)
+            for name, (_, predictions) in members.items():
+                self.held_out[name][inside] = predictions
+                self.errors[name] = float(self._losses(self.held_out[name], seen).mean())
+            fitted.append({name: member for name, (member, _) in members.items()})
+            if seen.sum() >= _ROWS_TO_JUDGE / 2 and fold < folds.max():
+                self._stop_hopeless(seen)
+        return fitted
+
+    def weights(self, rows: np.ndarray | slice, names: Sequence[str] = ()) -> dict[str, float]:
+        """The best weights on `rows`. A tiny weight is not worth a learner's time."""
+        names = names or list(self.held_out)
+        residuals = np.column_stack(
+            [(self.held_out[n][rows] - self.y[rows]).ravel() for n in names]
+        )
+        weights = convex_weights(residuals)
+        kept = np.flatnonzero(weights >= min(_LEAST_WEIGHT, weights.max())).tolist()
+        weights = convex_weights(residuals[:, kept])
+        return {names[i]: float(weight) for i, weight in zip(kept, weights, strict=True) if weight}
+
+    def refit(
+        self, rows: np.ndarray | slice, seed: int, names: Sequence[str] = ()
+    ) -> tuple[dict[str, float], Blend]:
+        """Weigh the candidates on `rows`, and fit those with weight to them."""
+        while True:
+            weights = self.weights(rows, [name for name in names if name in self.held_out])
+            members = self._fit_each(list(weights), rows, slice(0, 200), seed)
+            if len(members) == len(weights):
+                return weights, Blend(tuple((weights[n], members[n][0]) for n in weights))
+
+    def mix(self, weights: dict[str, float]) -> np.ndarray:
+        return np.sum([weight * self.held_out[name] for name, weight in weights.items()], axis=0)
+
+    def _fit_each(
+        self, names: list[str], train: np.ndarray | slice, test: np.ndarray | slice, seed: int
+    ) -> dict[str, tuple[Predictor, np.ndarray]]:
+        # Rounding removes the last-digit differences between one unit and another, which
+        # trees and networks would amplify.
+        x, y = self.x[train].round(7), self.y[train].round(7)
+        members = {}
+        for name in names:
+            checkpoint()
+            try:
+                with config_context(assume_finite=True, skip_parameter_validation=True):
+                    member = self.candidates[name].fit(x, y, self.classify, seed % 2**32)
+                    predictions = Blend(((1.0, member),)).predict(self.x[test])
+                if not np.isfinite(predictions).all():
+                    raise ValueError("it predicted NaN or infinity")
+                members[name] = member, predictions.reshape(self.y[test].shape)
+            except Exception as error:  # a user's estimator may raise anything
+                self.failed[name] = f"{type(error).__name__}: {error}"
+                self.errors.pop(name, None)
+                del self.held_out[name]
+        if not self.held_out:
+            reasons = "; ".join(f"{name} ({why})" for name, why in self.failed.items())
+            raise SlemError(f"Every learner failed: {reasons}. Add another, such as 'LR'.")
+        return members
+
+    def _losses(self, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return ((predictions[rows] - self.y[rows]) ** 2).sum(axis=1)
+
+    def _stop_hopeless(self, seen: np.ndarray) -> None:
+        """Skip the remaining folds of costly learners that add nothing to the blend.
+
+        The fewer rows have been held out so far, the more clearly a learner must trail.
+        """
+        costly = [name for name in self.held_out if not self.candidates[name].cheap]
+        if not costly:
+            return
+        saturated = self._lines_suffice()
+        weights = {"LR": 1.0} if saturated else self.weights(seen)
+        best = self._losses(self.mix(weights), seen)
+        for name in costly:
+            gap = self._losses(self.held_out[name], seen) - best
+            trails = gap.mean() > 2 * gap.std() / np.sqrt(len(gap))
+            if name not in weights and (trails or len(gap) >= _ROWS_TO_JUDGE or saturated):
+                self.stopped.append(name)
+                del self.held_out[name]
+
+    def _lines_suffice(self) -> bool:
+        """Whether the input is one category, whose every level a linear fit already gets right."""
+        raised = self.x == self.x.max(axis=0)
+        two_valued = (raised | (self.x == self.x.min(axis=0))).all()
+        return "LR" in self.held_out and two_valued and (raised.sum(axis=1) <= 1).all()

@@ -1,0 +1,219 @@
+"""The Super Learner, as a scikit-learn estimator."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import ClassifierTags, RegressorTags, Tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from slem.determinism import one_blas_thread
+from slem.errors import SlemError, require_choice, require_count
+from slem.learners.candidates import choose_candidates
+from slem.learners.stacking import Blend, Products, Stack, assign_folds
+
+_MOST_INFERRED_CLASSES = 10
+
+
+def _classifies(learner: "SuperLearner") -> bool:
+    fitted = hasattr(learner, "weights_")
+    return hasattr(learner, "classes_") if fitted else learner.task != "regression"
+
+
+class SuperLearner(BaseEstimator):
+    """A convex blend of candidate learners, weighted by their out-of-fold error.
+
+    Parameters
+    ----------
+    learner_list : list, optional
+        Names ('LR', 'Elastic', 'BR', 'poly', 'splines', 'MLP', 'SV', 'AB', 'RF', 'GB', 'mean'),
+        scikit-learn estimators, or (name, estimator) pairs. By default, every named one.
+        Candidates see standardised inputs and a standardised outcome.
+    k : int
+        The number of folds.
+    seed : int
+        Fixes the folds and each candidate's randomness.
+    task : {'auto', 'regression', 'classification'}
+        'auto' classifies labels, booleans, 0/1, and integer arrays with up to ten values.
+    unshrink : bool
+        Add a linear fit of the blend's residuals, so that weak effects are not shrunk.
+
+    Attributes
+    ----------
+    weights_, cv_scores_ : pandas.Series
+        Each candidate's weight, and the share of variance (or of the Brier score) that it
+        explains out of fold. `cv_score_` is the blend's.
+    oof_predictions_ : ndarray
+        The blend's out-of-fold predictions; for classes, one column of probabilities each.
+    dropped_ : dict
+        The candidates that failed, each with the reason.
+    stopped_ : list
+        The candidates that added nothing in the first folds, and skipped the rest.
+
+    Examples
+    --------
+    >>> x = np.linspace(-2, 2, 100)[:, None]
+    >>> SuperLearner().fit(x, x[:, 0] ** 2).predict([[1.5]]).round(2)
+    array([2.25])
+    """
+
+    _products: Products = ()
+
+    def __init__(
+        self,
+        learner_list: Sequence[Any] | None = None,
+        k: int = 5,
+        seed: int = 42,
+        task: str = "auto",
+        unshrink: bool = False,
+    ) -> None:
+        self.learner_list = learner_list
+        self.k = k
+        self.seed = seed
+        self.task = task
+        self.unshrink = unshrink
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Cross-validate, weigh and refit. Rows that share a group share a fold."""
+        self._fit(X, y, groups)
+        return self
+
+    def cross_fit(
+        self, X: Any, y: Any, variants: Sequence[np.ndarray], groups: Any = None
+    ) -> list[np.ndarray]:
+        """Fit, then predict altered copies of `X`, each row by models that never saw it."""
+        fitted = self._fit(X, y, groups)
+        stack, weights = self._stack, self.weights_[self.weights_ > 0]
+        results = [np.empty(stack.y.shape) for _ in variants]
+        with one_blas_thread():
+            for fold, members in enumerate(fitted):
+                inside = self.folds_ == fold
+                blend = Blend(tuple((weight, members[name]) for name, weight in weights.items()))
+                blend = self._finish(blend, ~inside)
+                for result, variant in zip(results, variants, strict=True):
+                    result[inside] = blend.predict(self._scale(variant[inside]))
+        return [self._unscale(result) for result in results]
+
+    def resampled(self, rows: np.ndarray, seed: int) -> Self:
+        """A quick refit to a resample of the training rows.
+
+        The weights come from those rows' original out-of-fold predictions, so no copy of a row
+        is ever validated against another.
+        """
+        twin, stack = copy.copy(self), copy.copy(self._stack)
+        stack.held_out, stack.errors, stack.failed = dict(stack.held_out), {}, {}
+        names = [n for n in stack.held_out if self.weights_[n] or stack.candidates[n].cheap]
+        twin._blend = self._finish(stack.refit(rows, seed, names)[1], rows)
+        return twin
+
+    def with_products(self, products: Products) -> Self:
+        """The same fit, with the interactions of these pairs of columns unshrunk too."""
+        twin = copy.copy(self)
+        twin._products = products
+        twin._blend = twin._finish(self._blend, slice(None))
+        return twin
+
+    def expectation(self, x: np.ndarray) -> np.ndarray:
+        """Means, or class probabilities, for a float matrix that needs no checking."""
+        return self._unscale(self._blend.predict(self._scale(x)))
+
+    def predict(self, X: Any) -> np.ndarray:
+        expected = self._checked_expectation(X)
+        return self.classes_[expected.argmax(axis=1)] if _classifies(self) else expected
+
+    @available_if(_classifies)
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._checked_expectation(X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy for classes, R² otherwise."""
+        metric = accuracy_score if _classifies(self) else r2_score
+        return float(metric(y, self.predict(X), sample_weight=sample_weight))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        if self.task == "classification" or hasattr(self, "classes_"):
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        else:
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        return tags
+
+    def _fit(self, X: Any, y: Any, groups: Any) -> list[dict[str, Any]]:
+        require_count("k", self.k, 2)
+        require_count("seed", self.seed, 0)
+        require_choice("task", self.task, ("auto", "regression", "classification"))
+        candidates = choose_candidates(self.learner_list)
+        x, y = validate_data(self, X, y, dtype=float, order="C", ensure_min_samples=2)
+        target = self._encode_target(y)
+        classify = hasattr(self, "classes_")
+        if groups is not None:
+            groups = pd.factorize(pd.Series(np.asarray(groups)))[0]
+            if len(groups) != len(x) or groups.min() < 0 or groups.max() < 1:
+                raise SlemError("groups must label every row, and hold at least two groups.")
+
+        # Two-valued columns are scaled by their gap, so that a rare level is no outlier.
+        low, high = x.min(axis=0), x.max(axis=0)
+        two_valued = ((x == low) | (x == high)).all(axis=0)
+        spread = np.where(two_valued, (high - low) / 2, x.std(axis=0))
+        self._centre, self._spread = x.mean(axis=0), np.where(spread > 0, spread, np.inf)
+
+        self.folds_: np.ndarray = assign_folds(target, self.k, self.seed, groups)
+        self._stack = stack = Stack(candidates, self._scale(x), target, classify, self.seed)
+        with one_blas_thread():
+            fitted = stack.cross_validate(self.folds_)
+            weights, blend = stack.refit(slice(None), self.seed)
+            self._blend = self._finish(blend, slice(None))
+
+        names, held_out = list(stack.candidates), stack.mix(weights)
+        variance = target.var(axis=0).sum() or 1.0
+        self.weights_ = pd.Series(weights, name="weight").reindex(names, fill_value=0.0)
+        self.cv_scores_ = 1 - pd.Series(stack.errors, name="score").reindex(names) / variance
+        self.cv_score_ = float(1 - ((held_out - target) ** 2).sum(axis=1).mean() / variance)
+        self.oof_predictions_ = self._unscale(held_out)
+        self.dropped_, self.stopped_ = dict(stack.failed), list(stack.stopped)
+        return fitted
+
+    def _encode_target(self, y: np.ndarray) -> np.ndarray:
+        self.__dict__.pop("classes_", None)
+        if self.task == "regression" or (self.task == "auto" and not _looks_like_classes(y)):
+            y = y.astype(float)
+            self._level, self._unit = y.mean(), y.std() or 1.0
+            return ((y - self._level) / self._unit)[:, None]
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        indicators = np.eye(len(self.classes_))[codes]
+        return indicators[:, 1:] if len(self.classes_) == 2 else indicators
+
+    def _finish(self, blend: Blend, rows: np.ndarray | slice) -> Blend:
+        stack = self._stack
+        if not self.unshrink:
+            return blend
+        return blend.unshrunk(stack.x[rows], stack.y[rows], stack.classify, self._products)
+
+    def _checked_expectation(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "weights_")
+        return self.expectation(validate_data(self, X, dtype=float, order="C", reset=False))
+
+    def _scale(self, x: np.ndarray) -> np.ndarray:
+        return (x - self._centre) / self._spread
+
+    def _unscale(self, predictions: np.ndarray) -> np.ndarray:
+        if not self._stack.classify:
+            return predictions[:, 0] * self._unit + self._level
+        if len(self.classes_) == 2:
+            return np.column_stack([1 - predictions, predictions])
+        return predictions
+
+
+def _looks_like_classes(y: np.ndarray) -> bool:
+    kind = pd.api.types.infer_dtype(y)
+    if kind in ("floating", "mixed-integer-float"):
+        return set(np.unique(y)) == {0, 1}
+    return kind != "integer" or len(np.unique(y)) <= _MOST_INFERRED_CLASSES

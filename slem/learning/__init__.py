@@ -1,1 +1,0 @@
-"""Reading columns, and fitting an ensemble for each variable."""

@@ -1,0 +1,207 @@
+"""Carrying interventions down the DAG."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from slem.data.population import Population
+from slem.data.variables import Variable
+from slem.determinism import derive_seed, one_blas_thread, spread_evenly
+from slem.graph.identification import SimulationPlan, Updates, plan
+from slem.graph.separation import reach
+from slem.model.branches import Branches
+from slem.model.mechanism import Columns, Mechanism
+from slem.model.model import Model
+from slem.model.simulation import Outcome, Simulation
+from slem.progress import checkpoint
+from slem.questions.interventions import Drawn, Fixed, Lottery, Rule, Setting, Shift
+from slem.wording import format_setting
+
+# A few rows with no noise of their own are repeated until there are this many draws.
+_LEAST_DRAWS = 1000
+_SHARE_OUTSIDE = 0.05
+
+
+def plan_for(
+    model: Model,
+    settings: Mapping[str, Setting],
+    outcomes: Collection[str] | None,
+    consulted: Collection[str] = (),
+) -> SimulationPlan:
+    altered = {name for name, setting in settings.items() if isinstance(setting, Shift | Rule)}
+    if any(isinstance(setting, Rule) for setting in settings.values()):
+        consulted = _readable_by_rules(model, settings)
+    wanted = None if outcomes is None else frozenset(outcomes)
+    fixed = frozenset(settings.keys() - altered)
+    return plan(model.dag, fixed, frozenset(altered), wanted, frozenset(consulted))
+
+
+def _readable_by_rules(model: Model, settings: Mapping[str, Setting]) -> set[str]:
+    rules = [name for name, setting in settings.items() if isinstance(setting, Rule)]
+    return set(model.population.variables) - reach(rules, model.dag.successors)
+
+
+def simulate(
+    model: Model,
+    population: Population,
+    settings: Mapping[str, Setting],
+    outcomes: Collection[str] | None = None,
+    propagate: str = "noise",
+    consulted: Collection[str] = (),
+    seen_by: Mapping[str, Mapping[str, np.ndarray]] | None = None,
+) -> Simulation:
+    """Simulate do(settings) for each row.
+
+    `propagate` is "noise", "mean" or, for counterfactuals, "own". `seen_by[child][parent]` gives
+    one child its own version of a parent, which is how mediation switches single arrows.
+    """
+    planned = plan_for(model, settings, outcomes, consulted)
+    results: dict[str, Outcome] = {}
+    run = _Run(model, population, settings, propagate, seen_by or {})
+    with one_blas_thread():
+        for updates, answers in planned.passes:
+            found = run.follow(updates)
+            results |= {name: found[name] for name in answers if name in found}
+    return Simulation(population, settings, results, planned.refused, list(run.flags.values()))
+
+
+@dataclass
+class _Run:
+    model: Model
+    population: Population
+    settings: Mapping[str, Setting]
+    propagate: str
+    seen_by: Mapping[str, Mapping[str, np.ndarray]]
+    flags: dict[str, str] = field(default_factory=dict)
+    own_noise: dict[Mechanism, np.ndarray] = field(default_factory=dict)
+
+    def follow(self, updates: Updates) -> dict[str, Outcome]:
+        mechanisms = {n: self.model.mechanism(n, inputs) for n, inputs in updates.items() if inputs}
+        passed_on = {name for inputs in updates.values() for name in inputs or ()} | {
+            *self.settings
+        }
+        if any(isinstance(setting, Rule) for setting in self.settings.values()):
+            passed_on |= set(updates)
+        self._require_support(mechanisms.values())
+        branches = Branches.of(
+            self.population, self._copies([m for n, m in mechanisms.items() if n in passed_on])
+        )
+        outcomes = {}
+        for name in updates:
+            checkpoint()
+            seed = derive_seed(self.model.options.seed, "draw", name)
+            if mechanism := mechanisms.get(name):
+                expected, draw = self._respond(mechanism, branches, seed)
+                outcomes[name] = Outcome(branches, expected, draw, seed)
+                if name in passed_on and self.propagate == "mean":
+                    branches = branches.with_values(name, expected)
+                elif name in passed_on and mechanism.child.discrete:
+                    branches = branches.with_levels(name, expected, seed)
+                elif name in passed_on:
+                    branches = branches.with_values(name, draw())
+            if name in self.settings and self.settings[name] != Shift(0):
+                variable = self.population.variables[name]
+                branches = self._set(variable, self.settings[name], branches, seed + 1)
+                self._flag_extrapolation(variable, branches)
+                outcomes[name] = Outcome.known(branches, variable, seed)
+        return outcomes
+
+    def _require_support(self, mechanisms: Collection[Mechanism]) -> None:
+        for name, setting in self.settings.items():
+            if setting == Shift(0):
+                continue
+            codes = [setting.code] if isinstance(setting, Fixed) else []
+            for mechanism in mechanisms:
+                mechanism.require_support(name, [c for c in codes if isinstance(c, float)])
+
+    def _copies(self, mediators: list[Mechanism]) -> int:
+        size = self.population.size
+        if not 0 < size < _LEAST_DRAWS / 2:
+            return 1
+        drawn = any(isinstance(setting, Drawn) for setting in self.settings.values())
+        if not drawn and self.propagate == "noise":
+            real = ~self.population.blank_rows()
+            continuous = [mechanism for mechanism in mediators if not mechanism.child.discrete]
+            drawn = any(
+                np.isnan(self._own_noise(mechanism)[real]).any() for mechanism in continuous
+            )
+        return -(-_LEAST_DRAWS // size) if drawn else 1
+
+    def _own_noise(self, mechanism: Mechanism) -> np.ndarray:
+        if mechanism not in self.own_noise:
+            find = _observed_noise if self.propagate == "own" else Mechanism.own_noise
+            self.own_noise[mechanism] = find(mechanism, self.population.column_or_blank)
+        return self.own_noise[mechanism]
+
+    def _respond(
+        self, mechanism: Mechanism, branches: Branches, seed: int
+    ) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
+        """A variable's expectation in each branch, and a way to draw it with its noise."""
+        name = mechanism.child.name
+        for parent, values in self.seen_by.get(name, {}).items():
+            branches = branches.with_values(parent, values[branches.source])
+        expected = mechanism.expect(branches.column)
+        draw = partial(self._draw, mechanism, branches, expected, seed)
+        if self.propagate != "own":
+            return expected, draw
+        if mechanism.child.discrete:
+            factual = mechanism.expect(self.population.column)[branches.source]
+            return _keep_level(branches.column(name), factual, expected), draw
+        unknown = np.isnan(self._own_noise(mechanism)[branches.source])
+        return np.where(unknown, expected, draw()), draw
+
+    def _draw(
+        self, mechanism: Mechanism, branches: Branches, expected: np.ndarray, seed: int
+    ) -> np.ndarray:
+        noise = self._own_noise(mechanism)[branches.source]
+        unknown = np.isnan(noise) & ~np.isnan(expected)
+        if unknown.any():
+            noise[unknown] = mechanism.noise_at(spread_evenly(int(unknown.sum()), seed))
+        return expected + mechanism.spread(branches.column) * noise
+
+    def _set(self, variable: Variable, setting: Setting, branches: Branches, seed: int) -> Branches:
+        name, count = variable.name, len(branches.source)
+        match setting:
+            case Lottery(probabilities):
+                return branches.with_levels(name, np.tile(probabilities, (count, 1)), seed)
+            case Fixed(code):
+                values = np.broadcast_to(code, self.population.size)[branches.source]
+            case Shift(amount):
+                values = branches.column(name) + amount
+            case Drawn(quantile):
+                values = np.asarray(quantile(spread_evenly(count, seed)), dtype=float)
+            case Rule():
+                blank = self.population.blank_rows()[branches.source]
+                values = setting.codes(branches.frame(), blank)
+        return branches.with_values(name, values)
+
+    def _flag_extrapolation(self, variable: Variable, branches: Branches) -> None:
+        values, setting = branches.values[variable.name], self.settings[variable.name]
+        outside = (values < variable.low) | (values > variable.high)
+        share = float(outside @ branches.weight) / max(self.population.size, 1)
+        if share > _SHARE_OUTSIDE:
+            rows = "" if isinstance(setting, Fixed) else f" in {share:.0%} of rows"
+            self.flags[variable.name] = extrapolation_note(variable, rows)
+
+
+def extrapolation_note(variable: Variable, rows: str = "") -> str:
+    return (
+        f"{variable.name} is set outside the data's range ({format_setting(variable.low)} to "
+        f"{format_setting(variable.high)}){rows}, so the result is an extrapolation."
+    )
+
+
+def _observed_noise(mechanism: Mechanism, columns: Columns) -> np.ndarray:
+    """The noise that reproduces each row exactly."""
+    return (columns(mechanism.child.name) - mechanism.expect(columns)) / mechanism.spread(columns)
+
+
+def _keep_level(observed: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Level probabilities if as few rows change level as the new probabilities allow."""
+    was = observed[:, None] == np.arange(before.shape[1])
+    stay = np.minimum(1, (after * was).sum(axis=1) / ((before * was).sum(axis=1) + 1e-300))[:, None]
+    gained = np.maximum(after - before, 0)
+    moved = was * stay + (1 - stay) * gained / (gained.sum(axis=1, keepdims=True) + 1e-300)
+    return np.where(np.isnan(observed + before[:, 0])[:, None], after, moved)

@@ -1,0 +1,140 @@
+"""The result of an intervention, row by row."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from slem.data.population import Population
+from slem.data.variables import Variable
+from slem.errors import NotIdentifiedError, SlemError, suggestion
+from slem.model.branches import Branches
+from slem.questions.interventions import Fixed, Lottery, Setting, Shift
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One variable in each branch: its expectation, and a way to draw it with noise."""
+
+    branches: Branches
+    expected: np.ndarray
+    draw: Callable[[], np.ndarray]
+    seed: int
+
+    @classmethod
+    def known(cls, branches: Branches, variable: Variable, seed: int) -> "Outcome":
+        values = expected = branches.column(variable.name)
+        if variable.discrete:
+            indicators = values[:, None] == np.arange(len(variable.levels))
+            expected = np.where(np.isnan(values)[:, None], np.nan, indicators)
+        return cls(branches, expected, values.copy, seed)
+
+
+class Simulation:
+    """What `DAGLearner.simulate` returns.
+
+    Attributes
+    ----------
+    affected : list of str
+        The descendants that were computed.
+    refused : dict
+        The descendants that an unmeasured cause would bias, each with its error.
+    extrapolated : list of str
+        A sentence for each intervention outside the data's range.
+    """
+
+    def __init__(
+        self,
+        population: Population,
+        settings: Mapping[str, Setting],
+        outcomes: dict[str, Outcome],
+        refused: Mapping[str, NotIdentifiedError],
+        extrapolated: list[str],
+    ) -> None:
+        self._population, self._settings, self._outcomes = population, settings, outcomes
+        self._blank = population.blank_rows()
+        self.affected = [name for name in outcomes if name not in settings]
+        # Plans are cached, and an exception that is raised again and again piles up tracebacks.
+        self.refused = {n: NotIdentifiedError(str(e), e.path) for n, e in refused.items()}
+        self.extrapolated = extrapolated
+
+    def expected(self, name: str, level: Any = None) -> np.ndarray:
+        """Each row's expected value, or its probability of `level` (by default the last)."""
+        code = self._variable(name).outcome_code(level)
+        return self._rows(name) if code is None else self._rows(name)[:, code]
+
+    def mean(self, name: str, level: Any = None) -> float:
+        return float(_mean_of_known(self.expected(name, level)))
+
+    def shares(self, name: str) -> np.ndarray:
+        """The probability of each level."""
+        return np.array([self.mean(name, level) for level in self._variable(name).levels])
+
+    def draws(self, name: str) -> np.ndarray:
+        """One value of a continuous variable for each row, noise included."""
+        if self._variable(name).discrete:
+            raise SlemError(f"{name!r} has levels. Ask for its shares instead.")
+        outcome = self._outcome(name)
+        return np.where(self._blank, np.nan, outcome.branches.pick(outcome.draw(), outcome.seed))
+
+    def frame(self) -> pd.DataFrame:
+        """The data with the interventions applied and each descendant's expectation filled in."""
+        frame = self._population.data.copy()
+        for name in [*self._outcomes, *self.refused]:
+            columns = self._columns(self._variable(name))
+            if name in columns or name not in frame.columns:
+                for label, values in columns.items():
+                    frame[label] = values
+                continue
+            frame = frame.drop(columns=list(columns), errors="ignore")
+            place = frame.columns.get_loc(name)
+            levels = pd.DataFrame(columns, index=frame.index)
+            frame = pd.concat([frame.iloc[:, :place], levels, frame.iloc[:, place + 1 :]], axis=1)
+        if self.extrapolated:
+            frame.attrs["extrapolation"] = self.extrapolated
+        else:
+            frame.attrs.pop("extrapolation", None)
+        return frame
+
+    def _columns(self, variable: Variable) -> dict[str, Any]:
+        name, setting = variable.name, self._settings.get(variable.name)
+        if name in self.refused:
+            return dict.fromkeys(variable.columns, np.full(self._population.size, np.nan))
+        if isinstance(setting, Fixed) and variable.discrete:
+            return {name: variable.levels[int(setting.code)]}
+        rows = self._rows(name)
+        if not variable.discrete:
+            return {name: rows}
+        certain = not ((rows > 1e-9) & (rows < 1 - 1e-9)).any()
+        if setting is not None and not isinstance(setting, Lottery | Shift) and certain:
+            codes = pd.Series(rows.argmax(axis=1)).mask(np.isnan(rows[:, 0]))
+            return {name: codes.map(dict(enumerate(variable.levels))).array}
+        if variable.indicator:
+            return {name: rows[:, 1]}
+        return dict(zip(variable.columns, rows.T, strict=True))
+
+    def _variable(self, name: str) -> Variable:
+        variables = self._population.variables
+        if name not in variables:
+            raise SlemError(f"{name!r} is not a measured variable. {suggestion(name, variables)}")
+        return variables[name]
+
+    def _outcome(self, name: str) -> Outcome:
+        if name in self.refused:
+            raise self.refused[name]
+        if name in self._outcomes:
+            return self._outcomes[name]
+        return Outcome.known(Branches.of(self._population), self._variable(name), 0)
+
+    def _rows(self, name: str) -> np.ndarray:
+        outcome = self._outcome(name)
+        rows = outcome.branches.average(outcome.expected).copy()
+        rows[self._blank] = np.nan
+        return rows
+
+
+def _mean_of_known(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return known.mean() if len(known) else np.nan

@@ -1,0 +1,1 @@
+"""What is asked: contrasts, subgroups and interventions, each checked once."""

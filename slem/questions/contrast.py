@@ -1,0 +1,71 @@
+"""What is compared with what: two values of a treatment, or a small step from each row's own."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from slem.data.variables import Variable
+from slem.errors import SlemError
+from slem.questions.interventions import require_varying
+
+
+@dataclass(frozen=True)
+class Contrast:
+    variable: Variable
+    codes: tuple[float, float] | None = None  # control and treated; None for the average slope
+
+    @classmethod
+    def of(cls, variable: Variable, control: Any = None, treated: Any = None) -> "Contrast":
+        require_varying(variable)
+        if not variable.discrete and control is None and treated is None:
+            return cls(variable)
+        if not variable.discrete and (control is None or treated is None):
+            raise SlemError(
+                f"{variable.name!r} is continuous. Give both control= and treated=, "
+                "or neither for the average slope."
+            )
+        low = None if control is None else variable.code(control)
+        high = None if treated is None else variable.code(treated)
+        low = float(high == 0) if low is None else low
+        high = float(low == 0) if high is None else high
+        if low == high:
+            raise SlemError(f"control and treated are the same value of {variable.name!r}.")
+        return cls(variable, (low, high))
+
+    @classmethod
+    def all_of(cls, variable: Variable) -> list["Contrast"]:
+        """Each level against the reference, or the average slope."""
+        others = range(1, len(variable.levels))
+        return [cls(variable, (0.0, float(code))) for code in others] or [cls(variable)]
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        """Control and treated as a user writes them; nothing for a slope."""
+        levels = self.variable.levels
+        return tuple(levels[int(code)] if levels else code for code in self.codes or ())
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(map(self.variable.label, self.values))
+
+    @property
+    def words(self) -> str:
+        if self.codes is None:
+            return f"average slope per unit of {self.variable.name}"
+        return f"{self.variable.name} = {self.labels[1]} vs {self.labels[0]}"
+
+    @property
+    def extrapolates(self) -> bool:
+        return any(not self.variable.low <= c <= self.variable.high for c in self.codes or ())
+
+    def arms(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's control value, treated value, and what their difference is divided by."""
+        if self.codes:
+            ones = np.ones(len(observed))
+            return self.codes[0] * ones, self.codes[1] * ones, ones
+        # The step reaches a rating scale's neighbouring values, since trees are flat in between.
+        step = max(self.variable.sd / 4, self.variable.spacing)
+        low = np.maximum(observed - step, self.variable.low)
+        high = np.minimum(observed + step, self.variable.high)
+        return low, high, high - low

@@ -1,0 +1,84 @@
+"""One causal question, checked once and then shared by everything that answers or shows it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+
+from slem.data.variables import Variable
+from slem.errors import SlemError, require_choice
+from slem.graph.dag import require_question
+from slem.questions.contrast import Contrast
+from slem.questions.subgroup import Subgroup, measured
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a contrast of the treatment does to an outcome, among whom, and on what scale.
+
+    `code` is the place of the counted level, for an outcome that has levels.
+    """
+
+    contrast: Contrast
+    outcome: Variable
+    code: int | None
+    among: Subgroup = Subgroup()
+    scale: str = "difference"
+
+    @classmethod
+    def of(
+        cls,
+        dag: nx.DiGraph,
+        variables: Mapping[str, Variable],
+        treatment: str,
+        outcome: str,
+        control: Any = None,
+        treated: Any = None,
+        level: Any = None,
+        among: Any = None,
+        scale: str = "difference",
+    ) -> "Question":
+        """Check the arguments of `DAGLearner.effect`, and fill in their defaults."""
+        require_question(dag, treatment, outcome)
+        require_choice("scale", scale, ("difference", "ratio"))
+        result = measured(dag, variables, outcome)
+        contrast = Contrast.of(measured(dag, variables, treatment), control, treated)
+        code = result.outcome_code(level)
+        if scale == "ratio" and (code is None or contrast.codes is None):
+            raise SlemError(
+                "A risk ratio needs an outcome with levels, and two values of the treatment to "
+                "compare."
+            )
+        return cls(contrast, result, code, Subgroup.of(dag, variables, contrast, among), scale)
+
+    @property
+    def treatment(self) -> Variable:
+        return self.contrast.variable
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.treatment.name, self.outcome.name
+
+    @property
+    def level(self) -> Any:
+        return None if self.code is None else self.outcome.levels[self.code]
+
+    @property
+    def measure(self) -> str:
+        """In words, the quantity whose mean changes."""
+        return self.outcome.measure(self.code)
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """The arguments that, after `names`, ask this question again. Defaults are left out."""
+        asked: dict[str, Any] = {}
+        if self.contrast != Contrast.of(self.treatment):
+            asked["control"], asked["treated"] = self.contrast.values
+        if self.code != self.outcome.outcome_code():
+            asked["level"] = self.level
+        if self.among.argument:
+            asked["among"] = self.among.argument
+        if self.scale != "difference":
+            asked["scale"] = self.scale
+        return asked
