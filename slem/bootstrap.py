@@ -14,7 +14,7 @@ from slem.dag_learner import DAGLearner
 from slem.errors import SlemError, require_count
 from slem.estimators.arrows import path_effects
 from slem.formats.reading import DagLike
-from slem.inference.influence import margin
+from slem.inference.estimates import Estimates
 from slem.inference.resampling import Resampler
 from slem.model.model import Model
 from slem.model.propagation import simulate
@@ -32,7 +32,7 @@ class BootstrapResult(Mapping[int, pd.DataFrame]):
     ) -> None:
         self.original, self._replicates = original, dict(enumerate(replicates))
         self._shrink, self._by_arrow = shrink, not task.interventions
-        self._freedom = min(len(replicates), task.resampler.units) - 1
+        self._table, self._units = task.model.table, task.resampler.units
 
     def summary(self, confidence: float = 0.95) -> pd.DataFrame:
         """The whole data's estimates, with intervals from the replicates' spread.
@@ -41,11 +41,14 @@ class BootstrapResult(Mapping[int, pd.DataFrame]):
         """
         if not 0 < confidence < 1:
             raise SlemError(f"confidence must lie between 0 and 1, not {confidence!r}.")
-        values = pd.DataFrame([self._numbers(table) for table in self.values()])
-        table = self._numbers(self.original).to_frame("estimate")
-        table["se"] = values.std() * self._shrink
-        reach = margin(self._freedom, confidence) * table["se"]
-        table["ci_low"], table["ci_high"] = table["estimate"] - reach, table["estimate"] + reach
+        whole = self._numbers(self.original)
+        values = pd.DataFrame(
+            [self._numbers(table) for table in self.values()], columns=whole.index
+        )
+        found = Estimates.of_replicates(
+            whole.to_numpy(), self._table, values.to_numpy(), self._units, self._shrink
+        )
+        table = found.to_frame(1 - confidence).set_axis(whole.index)
         table["replicates"] = values.count()
         if self._by_arrow:
             return self.original[["source", "target", "contrast"]].join(table)
@@ -99,10 +102,10 @@ def bootstrapper(
     interventions = [each for each in (int_nodes_val, int_nodes_valb) if each is not None]
     for each in interventions:  # refusals and warnings come now, and once
         learner.infer(data, each)
-    resampler = Resampler(model)
+    resampler = Resampler(model.table, seed)
     share = 1 if subsample_size is None else subsample_size / len(resampler.rows)
     units = max(round(share * resampler.units), 2)
-    unfitted = Model(model.dag, model.population, model.groups, model.options)
+    unfitted = Model(model.dag, model.table, model.options)
     task = _Task(unfitted, resampler, units, interventions)
     # As one array, the task reaches processes through a file: it would fill their pipe, and an
     # interrupt would leave the writer stuck. It is bound to the function because Dask keeps a
@@ -139,21 +142,21 @@ class _Task:
         if not self.interventions:
             return path_effects(model, intervals=False, standardise=False)
         runs = [
-            simulate(model, model.population, read_interventions(model.variable, each))
+            simulate(model, model.table, read_interventions(model.variable, each))
             for each in self.interventions
         ]
         if len(runs) == 1:
             return runs[0].frame()
         changes = {}
-        for name, variable in model.population.variables.items():
+        for name, variable in model.table.variables.items():
             levels = variable.levels[-len(variable.columns) :] or (None,)
             for column, level in zip(variable.columns, levels, strict=True):
                 changes[column] = runs[1].expected(name, level) - runs[0].expected(name, level)
-        return pd.DataFrame(changes, index=model.population.data.index)
+        return pd.DataFrame(changes, index=model.table.data.index)
 
     def _refit(self, number: int, attempt: int) -> Model:
         whole, order = self.model, self.resampler.rows
         rows = np.repeat(order, self.resampler.counts(number, attempt, units=self.units)[order])
         # Copies of a row share a fold, or flexible learners would be rewarded for memorising.
-        groups = rows if whole.groups is None else whole.groups[rows]
-        return Model(whole.dag, whole.population.take(rows), groups, whole.options)
+        groups = rows if whole.table.groups is None else whole.table.groups[rows]
+        return Model(whole.dag, whole.table.take(rows, groups), whole.options)

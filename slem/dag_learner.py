@@ -9,8 +9,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from slem.data.population import Population
-from slem.data.preparation import checked_types, read_groups, read_population
+from slem.data.preparation import checked_types, read_groups, read_table
+from slem.data.table import Table
 from slem.data.variables import Variable, require_frame
 from slem.determinism import one_blas_thread
 from slem.diagnostics.dag_check import check_dag
@@ -99,9 +99,9 @@ class DAGLearner:
         require_frame(data)
         data = data.copy()
         described: dict[tuple[str, str | None], Variable] = {}
-        population = read_population(self.dag, data, self.var_types, described)
+        table = read_table(self.dag, data, self.var_types, read_groups(data, groups), described)
         options = Options(copy.deepcopy(self.learner_list), self.k, self.baseline, self.seed)
-        model = Model(nx.freeze(as_dag(self.dag)), population, read_groups(data, groups), options)
+        model = Model(nx.freeze(as_dag(self.dag)), table, options)
         model.fit(self.n_jobs, verbose)
         self._adopt(model)
         self.groups_, self._described = groups, described
@@ -115,8 +115,8 @@ class DAGLearner:
         twin.dag = as_dag(dag)
         kept = {n: kind for n, kind in self.var_types.items() if n in self.data_.columns}
         twin.var_types = checked_types(kept if var_types is None else var_types)
-        population = read_population(twin.dag, self.data_, twin.var_types, self._described)
-        model = Model(nx.freeze(twin.dag.copy()), population, old.groups, old.options, old.cache)
+        table = read_table(twin.dag, self.data_, twin.var_types, old.table.groups, self._described)
+        model = Model(nx.freeze(twin.dag.copy()), table, old.options, old.cache)
         old.remember()
         model.fit(self.n_jobs)
         twin._adopt(model)
@@ -128,7 +128,7 @@ class DAGLearner:
         if var not in self._model.mechanisms:
             raise SlemError(f"{var!r} has no measured parents, so there is no model of it.")
         with one_blas_thread():
-            expected = self._model.mechanisms[var].expect(self._population(data).column)
+            expected = self._model.mechanisms[var].expect(self._table(data).column)
         if variable.discrete and not variable.indicator:
             return pd.DataFrame(expected, index=data.index, columns=variable.columns)
         return pd.Series(expected[:, 1] if variable.discrete else expected, data.index, name=var)
@@ -171,7 +171,7 @@ class DAGLearner:
     def get_0_1_ATE(self, data: pd.DataFrame) -> dict[str, float]:
         """Each arrow's direct effect of 1 against 0 (of the second level against the first)."""
         with one_blas_thread():
-            found = list(arrows.zero_to_one(self._model, self._population(data)))
+            found = list(arrows.zero_to_one(self._model, self._table(data)))
         outside = {c.variable for _, _, c in found if c.extrapolates and not c.variable.constant}
         if outside:
             notes = " ".join(sorted(map(extrapolation_note, outside)))
@@ -227,9 +227,7 @@ class DAGLearner:
         replicates: int = 100,
     ) -> pd.DataFrame:
         """The total, natural direct and natural indirect effects, and each mediator's part."""
-        question = Question.of(
-            self._model.dag, self.variables_, treatment, outcome, control, treated, level
-        )
+        question = self._question(treatment, outcome, control, treated, level)
         return mediation(self._model, question, replicates)
 
     def moderation(
@@ -251,9 +249,7 @@ class DAGLearner:
         `kind="among"` is the effect among people who have that value; `kind="set"` is the effect
         if everyone were given it, as in the paper. `given` holds further interventions.
         """
-        question = Question.of(
-            self._model.dag, self.variables_, treatment, outcome, control, treated, level
-        )
+        question = self._question(treatment, outcome, control, treated, level)
         return curves.moderation(self._model, question, by, kind, values, given, replicates)
 
     def response_curve(
@@ -267,16 +263,12 @@ class DAGLearner:
         replicates: int = 100,
     ) -> pd.DataFrame:
         """E[outcome | do(treatment = value)] across the treatment's values, with a band."""
-        question = Question.of(
-            self._model.dag, self.variables_, treatment, outcome, None, None, level
-        )
+        question = self._question(treatment, outcome, None, None, level)
         return curves.response_curve(self._model, question, values, given, replicates)
 
     def test_dag(self) -> pd.DataFrame:
         """Test the independences that the DAG implies against the data. See `check_dag`."""
-        return check_dag(
-            self._model.population.data, self.dag, self.variables_, self.groups_, self.seed
-        )
+        return check_dag(self._model.table.data, self.dag, self.variables_, self.groups_, self.seed)
 
     def sensitivity(
         self,
@@ -289,9 +281,7 @@ class DAGLearner:
         adjust: Collection[str] | None = None,
     ) -> Sensitivity:
         """How strong an unmeasured confounder must be to explain `effect` away."""
-        question = Question.of(
-            self._model.dag, self.variables_, treatment, outcome, control, treated, level
-        )
+        question = self._question(treatment, outcome, control, treated, level)
         estimate = self.effect(treatment, outcome, control, treated, level=level, adjust=adjust)
         return sensitivity(self._model, question, estimate, self.seed)
 
@@ -317,13 +307,16 @@ class DAGLearner:
 
     def _adopt(self, model: Model) -> None:
         self._fitted = model
-        self.data_ = model.population.data
-        self.variables_ = dict(model.population.variables)
+        self.data_ = model.table.data
+        self.variables_ = dict(model.table.variables)
         self.var_types_ = {name: variable.kind for name, variable in self.variables_.items()}
         self.models_: dict[str, SuperLearner] = {n: m.model for n, m in model.mechanisms.items()}
 
-    def _population(self, data: pd.DataFrame) -> Population:
-        return Population(data, self._model.population.variables)
+    def _question(self, treatment: str, outcome: str, *details: Any) -> Question:
+        return Question.of(self._model.dag, self.variables_, treatment, outcome, *details)
+
+    def _table(self, data: pd.DataFrame) -> Table:
+        return Table(data, self._model.table.variables)
 
     def _simulate(
         self, data: pd.DataFrame, interventions: Any, outcomes: Collection[str] | None, how: str
@@ -332,7 +325,7 @@ class DAGLearner:
         if outcomes is not None:
             names = [outcomes] if isinstance(outcomes, str) else outcomes
             outcomes = [self._model.variable(name).name for name in names]
-        return simulate(self._model, self._population(data), settings, outcomes, how)
+        return simulate(self._model, self._table(data), settings, outcomes, how)
 
 
 def _whole_frame(simulation: Simulation) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Progress reports from long work, which also let the caller pause or cancel it."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,6 +13,7 @@ Callback = Callable[[float | None, str], None]
 Item = TypeVar("Item")
 
 _callback: ContextVar[Callback | None] = ContextVar("slem_monitor", default=None)
+_awaited: list[int] = []
 _SECONDS_BEFORE_BAR = 2.0
 
 
@@ -35,8 +37,22 @@ def monitor(callback: Callback) -> Iterator[None]:
         _callback.reset(token)
 
 
+@contextmanager
+def awaiting(thread: int) -> Iterator[None]:
+    """Mark that the caller waits for another thread's work, which must then not give way to it."""
+    _awaited.append(thread)
+    try:
+        yield
+    finally:
+        _awaited.remove(thread)
+
+
+def is_awaited() -> bool:
+    return threading.get_ident() in _awaited
+
+
 def checkpoint(fraction: float | None = None, text: str = "") -> None:
-    if callback := _callback.get():
+    if (callback := _callback.get()) and not is_awaited():
         callback(fraction, text)
 
 

@@ -10,9 +10,9 @@ ROOT = Path(__file__).parent.parent
 # Each room or loose file may import only from those before it.
 ROOMS = {
     "slem": """
-        errors limits wording progress determinism graph formats reasoning drawing data questions
-        learners model inference estimators diagnostics dag_learner bootstrap worlds datasets
-        scenarios __init__
+        errors limits wording markup progress determinism graph formats reasoning drawing data
+        questions learners model inference estimators diagnostics dag_learner bootstrap worlds
+        datasets scenarios __init__
     """.split(),
 }
 WIDGET_LIBRARIES = {"ipywidgets", "bqplot", "ipycytoscape", "anywidget"}

@@ -98,6 +98,7 @@ def test_soft_interventions(world):
     assert truth.mean("Score", {"Practice": slem.Shift(2)}) == pytest.approx(usual + 3)
     assert truth.mean("Score", {"Coached": slem.Shift(0)}) == usual
     assert truth.mean("Practice", {"Practice": stats.norm(7, 1)}) == pytest.approx(7, abs=0.03)
+    assert truth.mean("Practice", {"Practice": stats.Normal(mu=7)}) == pytest.approx(7, abs=0.03)
     lottery = {"Coached": {"no": 0.2, "yes": 0.8}}
     assert truth.mean("Coached", lottery, level="no") == pytest.approx(0.2, abs=0.01)
     rule = {"Coached": lambda row: "yes" if row["Age"] > 7 else "no"}
@@ -126,6 +127,36 @@ def test_parallel_mediators_and_a_threshold():
     parts = world.truth().mediation("x", "y")["estimate"]
     assert parts["via a"] == pytest.approx(ndtr(1) - 0.5, abs=0.01)
     assert (parts["via b"], parts["direct"]) == pytest.approx((2, 0))
+
+
+def interacting_mediators(serial):
+    world = World()
+    world.variable("X")(lambda draw: draw.chance(0.5))
+    world.variable("M", causes=["X"])(lambda draw, *x: draw.normal(x[0]))
+    world.variable("N", causes=["X", "M"][: 1 + serial])(lambda draw, *by: draw.normal(sum(by)))
+    world.variable("Y", causes=["M", "N"])(lambda draw, *by: draw.normal(by[0] * by[1]))
+    return world
+
+
+@pytest.mark.parametrize(
+    ("serial", "expected"),
+    [(False, {"via M": 1, "via N": 1}), (True, {"via M": 2, "via N, bypassing M": 1})],
+)
+def test_truth_and_learner_split_an_effect_into_the_same_parts(serial, expected):
+    world = interacting_mediators(serial)
+    true = world.truth().mediation("X", "Y").estimate
+    assert true.iloc[3:].to_dict() == pytest.approx(expected, abs=0.02)
+    learner = slem.DAGLearner(world.dag, learner_list=["LR", "poly"]).fit(world.sample(8000))
+    found = learner.mediation("X", "Y", replicates=0).estimate
+    assert found.to_dict() == pytest.approx(true.to_dict(), abs=0.2)
+
+
+def test_truth_takes_the_whole_question(world):
+    truth = world.truth()
+    assert truth.effect("Coached", "Score", among={"Age": (5, 10)}) == pytest.approx(4.5, abs=0.01)
+    assert truth.effect("Coached", "Score", among="treated") == pytest.approx(4, abs=0.02)
+    ratio = truth.effect("Talent", "Coached", 0, 1, scale="ratio")
+    assert ratio == pytest.approx(2 * stats.logistic.cdf(1), abs=0.02)
 
 
 def test_parameters_change_a_copy(world):

@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from slem.data.population import Population
+from slem.data.table import Table
 from slem.data.text_values import label_key
 from slem.data.typing_rules import KINDS, describe
 from slem.data.variables import Variable, column_of, distinct_cells
@@ -23,12 +23,13 @@ def checked_types(var_types: Any) -> dict[str, str]:
     return dict(var_types)
 
 
-def read_population(
+def read_table(
     dag: nx.DiGraph,
     data: pd.DataFrame,
     var_types: Mapping[str, str],
+    groups: np.ndarray | None,
     described: dict[tuple[str, str | None], Variable],
-) -> Population:
+) -> Table:
     """The data as the DAG's measured variables. `described` remembers columns already read."""
     for name in var_types:
         if name not in dag and name not in data.columns:
@@ -52,7 +53,7 @@ def read_population(
         if key not in described:
             described[key] = describe(data, *key)
         variables[name] = described[key]
-    return Population(data, variables)
+    return Table(data, variables, groups)
 
 
 def read_groups(data: pd.DataFrame, name: str | None) -> np.ndarray | None:

@@ -2,7 +2,6 @@
 
 import datetime
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -47,23 +46,11 @@ def describe(data: pd.DataFrame, name: str, kind: str | None = None) -> Variable
         levels, blanks = _labels(name, column)
     kind = kind or ("bin" if len(levels) <= 2 else "cat")
     _check_levels(name, kind, levels, int(column.count()))
-    unmeasured = Variable(name, kind, tuple(levels), 0, 0, 0, 0, (0, 0), True, 0, frozenset(blanks))
-    values = unmeasured.read(data)
-    values = np.sort(values[~np.isnan(values)])
-    if not len(values):
+    coding = Variable.of(name, kind, levels, np.zeros(1), blanks)
+    values = coding.read(data)
+    if np.isnan(values).all():
         raise SlemError(f"{name!r} has no values. Fill it in, or leave it out of the DAG.")
-    lower, upper = np.quantile(values, [0.025, 0.975])
-    gaps = np.diff(np.unique(values))
-    return replace(
-        unmeasured,
-        low=float(values[0]),
-        high=float(values[-1]),
-        mean=float(values.mean()),
-        sd=float(values.std(ddof=len(values) > 1)),
-        central=(float(lower), float(upper)),
-        integer=bool((values == values.round()).all()),
-        spacing=float(np.median(gaps)) if len(gaps) else 0.0,
-    )
+    return Variable.of(name, kind, levels, values, blanks)
 
 
 def _refuse_dates(name: str, column: pd.Series) -> None:

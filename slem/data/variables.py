@@ -1,5 +1,6 @@
 """A variable's type, levels and range, and its values as numbers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -28,6 +29,33 @@ class Variable:
     integer: bool
     spacing: float = 0.0
     blanks: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        kind: str,
+        levels: Iterable[Any],
+        values: np.ndarray,
+        blanks: Iterable[str] = (),
+    ) -> "Variable":
+        """The variable whose range and spread are those of these coded values."""
+        values = np.sort(values[~np.isnan(values)])
+        lower, upper = np.quantile(values, [0.025, 0.975])
+        gaps = np.diff(np.unique(values))
+        return cls(
+            name,
+            kind,
+            tuple(levels),
+            low=float(values[0]),
+            high=float(values[-1]),
+            mean=float(values.mean()),
+            sd=float(values.std(ddof=len(values) > 1)),
+            central=(float(lower), float(upper)),
+            integer=bool((values == values.round()).all()),
+            spacing=float(np.median(gaps)) if len(gaps) else 0.0,
+            blanks=frozenset(blanks),
+        )
 
     @property
     def discrete(self) -> bool:

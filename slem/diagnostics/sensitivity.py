@@ -6,7 +6,6 @@ sqrt(a b / (1 - a)) times the ratio of the two residual spreads (Cinelli and Haz
 """
 
 from dataclasses import dataclass, field
-from html import escape
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from slem.determinism import complete_rows, one_blas_thread
 from slem.diagnostics.regression import MOST_ROWS, Array, Column, SharedFit, design, standardised
 from slem.errors import SlemError
 from slem.inference.estimate import Estimate
+from slem.markup import result_html
 from slem.model.model import Model
 from slem.progress import checkpoint
 from slem.questions.question import Question
@@ -72,13 +72,12 @@ class Sensitivity:
         return self.sentence()
 
     def _repr_html_(self) -> str:
-        table = self.benchmarks.to_html(float_format="{:.3g}".format) * bool(len(self.benchmarks))
-        return f'<div class="tex2jax_ignore"><p>{escape(self.sentence())}</p>{table}</div>'
+        return result_html(self.sentence(), table=self.benchmarks)
 
 
 def sensitivity(model: Model, question: Question, estimate: Estimate, seed: int) -> Sensitivity:
     treatment, outcome = question.names
-    if estimate.method == "zero by assumption":
+    if estimate.assumed:
         raise SlemError(
             f"The DAG has no causal path from {treatment} to {outcome}, so there is no effect to "
             "explain away. Draw one first."
@@ -119,7 +118,7 @@ def _columns(
     model: Model, question: Question, adjusted: tuple[str, ...], seed: int
 ) -> tuple[Array, Array, dict[str, Column]]:
     """Treatment, outcome and covariates in the complete rows of the levels compared."""
-    cause, result, *covariates = map(model.population.column, [*question.names, *adjusted])
+    cause, result, *covariates = map(model.table.column, [*question.names, *adjusted])
     if question.contrast.variable.discrete and (codes := question.contrast.codes):
         cause = np.select([cause == codes[0], cause == codes[1]], [0.0, 1.0], np.nan)
     rows = complete_rows([cause, result, *covariates])

@@ -16,7 +16,7 @@ from slem.graph.alternatives import not_identified
 from slem.graph.paths import checked_set
 from slem.graph.verdict import analyse_adjustment
 from slem.inference.estimate import Estimate
-from slem.inference.influence import margin, standard_error
+from slem.inference.estimates import Estimates
 from slem.model.mechanism import design_matrix, usable_rows
 from slem.model.model import Model
 from slem.model.propagation import extrapolation_note
@@ -58,7 +58,7 @@ def total_effect(
     covariates = tuple(model.variable(name) for name in sorted(adjusted))
     key = (question, subgroup, scale, covariates, method)
     compute = partial(_estimate, model, *key)
-    estimate = model.cache.get(key, compute, 5 * model.population.size)
+    estimate = model.cache.get(key, compute, 5 * model.table.size)
     verdict = analyse_adjustment(dag, treatment, outcome, adjusted | within)
     notes = [] if verdict.valid else [f"Not a causal effect. {verdict.sentence}"]
     if contrast.extrapolates:
@@ -75,28 +75,9 @@ def _zero_by_assumption(
         f"The DAG has no causal path from {treatment} to {outcome}, so the effect is zero by "
         "assumption. The data were not consulted."
     )
-    rows = int((~model.population.blank_rows()).sum())
-    words, measure = (
-        question.contrast.words + f", among {subgroup.words}," * bool(subgroup.words),
-        question.outcome.measure(question.code),
-    )
-    method = "zero by assumption"
-    return Estimate(
-        treatment,
-        outcome,
-        null,
-        0.0,
-        null,
-        null,
-        rows,
-        words,
-        measure,
-        method,
-        scale,
-        (),
-        (note,),
-        question=question,
-    )
+    rows = int((~model.table.blank).sum())
+    method, numbers = "zero by assumption", Estimates(np.array([null]), model.table)
+    return Estimate(question, numbers, method, method, rows, notes=(note,), assumed=True)
 
 
 def _estimate(
@@ -117,25 +98,18 @@ def _estimate(
         else:
             scores = linear_scores(sample, "linear regression")
     notes = [scores.overlap_note] if scores.overlap_note else []
-    predictions = overlap = scores.predictions
-    if predictions is not None:
+    if (predictions := scores.predictions) is not None:
         predictions = predictions.set_axis(rows).sort_index()
-        predictions.index = model.population.data.index[predictions.index]
-        compared = predictions.pop("control").to_numpy() | predictions["treated"].to_numpy()
-        overlap = predictions.loc[compared, ["treated", "propensity"]]
+        predictions.index = model.table.data.index[predictions.index]
     return Estimate(
-        *question.names,
-        *_summarise(sample, scores, scale),
-        n=len(rows),
-        contrast=contrast.words + f", among {subgroup.words}," * bool(subgroup.words),
-        measure=question.outcome.measure(question.code),
-        method=scores.method,
-        scale=scale,
+        question,
+        _summarise(model, rows, sample, scores, scale),
+        scores.approach,
+        scores.method or scores.approach,
+        len(rows),
         adjusted_for=tuple(variable.name for variable in covariates),
         notes=tuple(notes),
         poor_overlap=bool(scores.overlap_note),
-        overlap=overlap,
-        question=question,
         predictions=predictions,
     )
 
@@ -143,9 +117,9 @@ def _estimate(
 def _sample(
     model: Model, question: Question, subgroup: Subgroup, covariates: tuple[Variable, ...]
 ) -> tuple[np.ndarray, Sample]:
-    contrast, column = question.contrast, model.population.column
+    contrast, column = question.contrast, model.table.column
     cause = contrast.variable
-    inside = np.ones(model.population.size, dtype=bool)
+    inside = np.ones(model.table.size, dtype=bool)
     for variable, low, high in subgroup.ranges:
         inside &= (column(variable.name) >= low) & (column(variable.name) <= high)
     rows = usable_rows(
@@ -168,28 +142,31 @@ def _sample(
         encoded = (encoded - encoded.mean(axis=0)) / np.where(spread > 0, spread, np.inf)
     binary = question.code is not None
     outcome = (outcome == question.code).astype(float) if binary else outcome
-    groups = None if model.groups is None else model.groups[rows]
+    groups = None if model.table.groups is None else model.table.groups[rows]
     level = subgroup.treatment_level
     return rows, Sample(contrast, treatment, outcome, binary, encoded, groups, level)
 
 
-def _summarise(sample: Sample, scores: Scores, scale: str) -> tuple[float, float, float, float]:
-    """The estimate, its standard error and its interval."""
+def _summarise(
+    model: Model, rows: np.ndarray, sample: Sample, scores: Scores, scale: str
+) -> Estimates:
     share = sample.target.mean()
     means = np.array([scores.control.mean(), scores.treated.mean()]) / share
     if scale == "ratio" and means.min() <= 1e-9:
         raise SlemError("The outcome never occurs in one group, so there is no risk ratio.")
-    # A ratio is handled as a difference of logarithms.
-    centre, slopes = (np.log(means), 1 / means) if scale == "ratio" else (means, np.ones(2))
-    deviations = np.array([scores.control, scores.treated]) - means[:, None] * sample.target
-    influence = (slopes * [-1, 1]) @ deviations / share
-    se, freedom = standard_error(influence, sample.groups)
-    se = max(se, float(np.sqrt(slopes**2 @ scores.least_variances) / share))
+    control, treated = (
+        Estimates(
+            mean[None],
+            model.table,
+            rows,
+            (score - mean * sample.target)[:, None] / sample.target.sum(),
+        )
+        for mean, score in zip(means, (scores.control, scores.treated), strict=True)
+    )
+    found = treated.log() - control.log() if scale == "ratio" else treated - control
+    least = (means**-2 if scale == "ratio" else np.ones(2)) @ scores.least_variances / share**2
+    found = found.scaled(found.values, np.maximum(np.sqrt(least) / (found.se + 1e-300), 1))
     if sample.contrast.variable.discrete:  # a small arm estimates its own spread poorly
         arms = [int((sample.treatment == code).sum()) for code in sample.contrast.codes or ()]
-        freedom = min(freedom, 2 * min(arms) - 2)
-    value, reach = float(centre[1] - centre[0]), margin(freedom) * se
-    if scale == "ratio":
-        ratio, low, high = np.exp([value, value - reach, min(value + reach, 700)]).tolist()
-        return ratio, ratio * se, low, high
-    return value, se, value - reach, value + reach
+        found = replace(found, freedom=2 * min(arms) - 2)
+    return found.exp() if scale == "ratio" else found

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from slem.data.population import Population
+from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
 from slem.errors import NotIdentifiedError, SlemError
 from slem.graph.dag import causal_order
 from slem.graph.identification import arrow_inputs
-from slem.inference.influence import balancing_weights, margin, standard_error
-from slem.learners.linear import with_intercept
+from slem.inference.estimates import Estimates
+from slem.learners.linear import balancing_weights, with_intercept
 from slem.model.mechanism import Columns, Mechanism, design_matrix
 from slem.model.model import Model
 from slem.progress import checkpoint
@@ -51,10 +51,10 @@ def path_effects(model: Model, intervals: bool, standardise: bool) -> pd.DataFra
     return table
 
 
-def zero_to_one(model: Model, population: Population) -> Iterator[tuple[str, float, Contrast]]:
-    """Equation 4 of the paper for each measured arrow, averaged over `population`."""
-    variables = model.population.variables
-    people = population.take(np.flatnonzero(~population.blank_rows()))
+def zero_to_one(model: Model, table: Table) -> Iterator[tuple[str, float, Contrast]]:
+    """Equation 4 of the paper for each measured arrow, averaged over `table`."""
+    variables = model.table.variables
+    people = table.take(np.flatnonzero(~table.blank))
     for source, target in model.dag.edges:
         if source not in variables or target not in variables:
             continue
@@ -101,7 +101,7 @@ def _contrast_records(
             sample, _AVERAGING_ROWS, replace=False
         )
     rows = mechanism.rows[sample]
-    arrow = _Arrow(model, mechanism, contrast, lambda name: model.population.column(name)[rows])
+    arrow = _Arrow(model, mechanism, contrast, lambda name: model.table.column(name)[rows])
     scale = (1 if cause.discrete else cause.sd) / (1 if child.discrete else child.sd or np.nan)
     for code in _reported_levels(child):
         words = contrast.words + ("" if code is None else f", on {child.measure(code)}")
@@ -119,10 +119,10 @@ def _contrast_records(
             # Held-out residuals estimate the fit's bias, and the interval allows for it.
             bias = 0.0 if model.options.baseline else -influence.mean()
             influence[sample] += (change - estimate) * len(influence) / len(sample)
-            se, freedom = standard_error(influence, mechanism.groups)
-            reach = margin(freedom) * se
-            low, high = estimate - reach - max(bias, 0), estimate + reach - min(bias, 0)
-            record |= {"se": se, "ci_low": low, "ci_high": high}
+            shares = (influence - influence.mean())[:, None] / len(influence)
+            found = Estimates(np.array([estimate]), model.table, mechanism.rows, shares)
+            record |= found.to_frame().iloc[0].to_dict()
+            record["ci_low" if bias > 0 else "ci_high"] -= bias
         yield record
 
 
@@ -170,7 +170,7 @@ class _Arrow:
         )
 
         def fitted_rows(name: str) -> np.ndarray:
-            return self.model.population.column(name)[mechanism.rows]
+            return self.model.table.column(name)[mechanism.rows]
 
         basis, target = self._basis(fitted_rows), high - low
         if not self.model.options.baseline and len(mechanism.inputs) > 1 and code is None:

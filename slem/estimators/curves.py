@@ -9,8 +9,8 @@ import pandas as pd
 
 from slem.data.variables import Variable
 from slem.errors import SlemError, require_choice
+from slem.estimators.quick_bootstrap import Averaging, Bootstrap
 from slem.graph.separation import reach
-from slem.inference.resampling import Bootstrap, Crowd, interval_table
 from slem.model.model import Derived, Model
 from slem.model.propagation import extrapolation_note, simulate
 from slem.questions.interventions import Fixed, Setting, read_interventions, require_varying
@@ -22,7 +22,7 @@ _BAND_POINTS = 9
 _BAND_ROWS = 300
 _LEAST_NEIGHBOURS = 20
 
-Curve = Callable[[Crowd, np.ndarray], np.ndarray]
+Curve = Callable[[Averaging, np.ndarray], np.ndarray]
 
 
 def response_curve(
@@ -31,11 +31,11 @@ def response_curve(
     treatment, outcome = question.names
     held = _held(model, given, question.names)
 
-    def curve(crowd: Crowd, codes: np.ndarray) -> np.ndarray:
+    def curve(averaging: Averaging, codes: np.ndarray) -> np.ndarray:
         settings = [held | {treatment: Fixed(float(code))} for code in codes]
         if treatment not in nx.ancestors(model.dag, outcome):
-            return np.full(len(codes), crowd.mean(_expected(crowd, question, settings[0])))
-        return np.array([crowd.mean(_expected(crowd, question, each)) for each in settings])
+            return np.full(len(codes), averaging.mean(_expected(averaging, question, settings[0])))
+        return np.array([averaging.mean(_expected(averaging, question, each)) for each in settings])
 
     bootstrap = Bootstrap(model, replicates, _AVERAGING_ROWS)
     table = _tabulate(bootstrap, question.contrast.variable, values, curve, _BAND_ROWS)
@@ -56,15 +56,19 @@ def moderation(
     require_varying(moderator)
     held = _held(model, given, (*question.names, by))
 
-    def when_set(crowd: Crowd, codes: np.ndarray) -> np.ndarray:
+    def when_set(averaging: Averaging, codes: np.ndarray) -> np.ndarray:
         settings = [held | {by: Fixed(float(code))} for code in codes]
-        return np.array([crowd.mean(row_effects(crowd, question, each)) for each in settings])
+        return np.array(
+            [averaging.mean(row_effects(averaging, question, each)) for each in settings]
+        )
 
-    def among(crowd: Crowd, codes: np.ndarray) -> np.ndarray:
-        effects, observed = row_effects(crowd, question, held, [by]), crowd.population.column(by)
+    def among(averaging: Averaging, codes: np.ndarray) -> np.ndarray:
+        effects, observed = row_effects(averaging, question, held, [by]), averaging.table.column(by)
         if moderator.discrete:
-            return np.array([crowd.mean(effects, observed == code) for code in codes])
-        return np.array([_local_mean(crowd, effects, observed, moderator, code) for code in codes])
+            return np.array([averaging.mean(effects, observed == code) for code in codes])
+        return np.array(
+            [_local_mean(averaging, effects, observed, moderator, code) for code in codes]
+        )
 
     if kind == "among":
         require_unaffected(model.dag, question.names[0], by)
@@ -80,7 +84,7 @@ def moderation(
         whose = f"if {by} were set to each value for everyone"
     table.insert(len(table.columns), "kind", kind)
     table.attrs |= {
-        "average": bootstrap.crowd.mean(row_effects(bootstrap.crowd, question, held)),
+        "average": bootstrap.averaging.mean(row_effects(bootstrap.averaging, question, held)),
         "contrast": question.contrast.words,
         "label": f"Effect on {question.outcome.measure(question.code)} {whose}",
     }
@@ -88,22 +92,28 @@ def moderation(
 
 
 def row_effects(
-    crowd: Crowd, question: Question, held: Mapping[str, Setting], consulted: Iterable[str] = ()
+    averaging: Averaging,
+    question: Question,
+    held: Mapping[str, Setting],
+    consulted: Iterable[str] = (),
 ) -> np.ndarray:
     treatment, contrast = question.names[0], question.contrast
-    *arms, width = contrast.arms(crowd.population.column(treatment))
+    *arms, width = contrast.arms(averaging.table.column(treatment))
     low, high = (
-        _expected(crowd, question, {**held, treatment: Fixed(arm)}, consulted)
+        _expected(averaging, question, {**held, treatment: Fixed(arm)}, consulted)
         for arm in contrast.codes or arms
     )
     return (high - low) / width
 
 
 def _expected(
-    crowd: Crowd, question: Question, settings: Mapping[str, Setting], consulted: Iterable[str] = ()
+    averaging: Averaging,
+    question: Question,
+    settings: Mapping[str, Setting],
+    consulted: Iterable[str] = (),
 ) -> np.ndarray:
     outcome = question.outcome.name
-    run = simulate(crowd.model, crowd.population, settings, [outcome], consulted=list(consulted))
+    run = simulate(averaging.model, averaging.table, settings, [outcome], consulted=list(consulted))
     return run.expected(outcome, question.level)
 
 
@@ -115,7 +125,7 @@ def _held(model: Model, given: Any, varied: Iterable[str]) -> dict[str, Setting]
 
 
 def _local_mean(
-    crowd: Crowd, effects: np.ndarray, observed: np.ndarray, moderator: Variable, at: float
+    averaging: Averaging, effects: np.ndarray, observed: np.ndarray, moderator: Variable, at: float
 ) -> float:
     """A local linear fit. Modelled effects carry little noise, so the window can be narrow."""
     known = ~np.isnan(effects + observed)
@@ -124,7 +134,7 @@ def _local_mean(
     distance = (observed[known] - at) / moderator.sd
     neighbour = min(_LEAST_NEIGHBOURS, len(distance) - 1)
     window = max(0.6 * len(distance) ** -0.2, np.partition(np.abs(distance), neighbour)[neighbour])
-    weights = crowd.weights[known] * np.exp(-0.5 * (distance / window) ** 2)
+    weights = averaging.weights[known] * np.exp(-0.5 * (distance / window) ** 2)
     weights /= weights.sum() + 1e-300
     centre = weights @ distance
     variance = weights @ (distance - centre) ** 2 + 1e-3 * window**2
@@ -142,11 +152,14 @@ def _tabulate(
     anchors = codes
     if values is None and not variable.discrete and len(codes) > _BAND_POINTS:
         anchors = np.linspace(codes[0], codes[-1], _BAND_POINTS)
-    estimates = curve(bootstrap.crowd, codes)
-    widths = bootstrap.half_widths(lambda crowd: curve(crowd, anchors), len(anchors), band_rows)
-    table = interval_table(
-        estimates, widths if anchors is codes else np.interp(codes, anchors, widths)
+    estimates = curve(bootstrap.averaging, codes)
+    replicates = bootstrap.replicated(
+        lambda averaging: curve(averaging, anchors), len(anchors), band_rows
     )
+    table = bootstrap.tabulate(np.zeros(len(anchors)), replicates)
+    if anchors is not codes:
+        table = pd.DataFrame({end: np.interp(codes, anchors, table[end]) for end in table})
+    table = table.add(estimates, axis=0)
     table.insert(0, "value", [variable.levels[int(c)] for c in codes] if variable.levels else codes)
     outside = codes.min() < variable.low or codes.max() > variable.high
     table.attrs["note"] = f"{bootstrap.note} {extrapolation_note(variable) * bool(outside)}".strip()

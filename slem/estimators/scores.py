@@ -9,8 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from slem.inference.influence import balancing_weights
-from slem.learners.linear import LinearFit, whitening, with_intercept
+from slem.learners.linear import LinearFit, balancing_weights, whitening, with_intercept
 from slem.learners.smoothers import NaturalSpline, Predictor
 from slem.model.mechanism import Options, level_probabilities
 from slem.questions.contrast import Contrast
@@ -48,7 +47,8 @@ class Sample:
 class Scores:
     control: np.ndarray
     treated: np.ndarray
-    method: str
+    approach: str
+    method: str = ""
     overlap_note: str = ""
     least_variances: tuple[float, float] = (0.0, 0.0)
     predictions: pd.DataFrame | None = None
@@ -77,7 +77,8 @@ def doubly_robust_scores(sample: Sample, options: Options) -> Scores:
     observed = sample.design(sample.treatment)
     learner = options.learner(sample.binary, "outcome")
     variants = [observed, *map(sample.design, arms)]
-    fitted = learner.cross_fit(observed, sample.outcome, variants, sample.groups)
+    learner.fit(observed, sample.outcome, sample.groups)
+    fitted = [learner.held_out(x, np.arange(len(x))) for x in variants]
     if sample.binary:
         fitted = [level_probabilities(learner, values, 2)[:, 1] for values in fitted]
     residuals = sample.outcome - fitted[0]
@@ -90,7 +91,9 @@ def doubly_robust_scores(sample: Sample, options: Options) -> Scores:
         * balancing_weights(basis(sample.treatment), basis(arm).T @ (1 / width) / len(arm))
         for arm, mean in zip(arms, fitted[1:], strict=True)
     )
-    return Scores(control, treated, "cross-fitted doubly robust (Riesz weights)", note)
+    return Scores(
+        control, treated, "doubly robust", "cross-fitted doubly robust (Riesz weights)", note
+    )
 
 
 def _by_propensity(
@@ -126,12 +129,20 @@ def _by_propensity(
     )
     method, share = "cross-fitted doubly robust (AIPW)", rare[sample.target > 0].mean()
     if share <= _SHARE_RARE:
-        return Scores(scores[0], scores[1], method, predictions=predictions)
+        return Scores(scores[0], scores[1], "doubly robust", method, predictions=predictions)
     note = (
         f"Poor overlap: {share:.0%} of rows have almost no counterpart in the other group. For "
         "them the estimate rests on the outcome model alone, and the interval is widened."
     )
-    return Scores(scores[0], scores[1], method, note, (variances[0], variances[1]), predictions)
+    return Scores(
+        scores[0],
+        scores[1],
+        "doubly robust",
+        method,
+        note,
+        (variances[0], variances[1]),
+        predictions,
+    )
 
 
 def _dose_basis(sample: Sample, options: Options) -> tuple[Predictor, str]:

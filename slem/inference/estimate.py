@@ -1,51 +1,118 @@
 """One effect with its interval, and how it reads."""
 
-from dataclasses import dataclass, field
-from html import escape
+from dataclasses import dataclass, field, replace
+from numbers import Real
 
 import pandas as pd
 
+from slem.errors import SlemError
+from slem.inference.estimates import Estimates
+from slem.markup import result_html
 from slem.questions.question import Question
 from slem.wording import format_number
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Estimate:
-    """A total effect with its 95% interval.
+    """A total effect with its 95% interval. Two from the same rows can be subtracted.
 
-    `measure` is what changes: the outcome, or the probability of one of its levels. `biased` marks
-    an adjustment that the DAG says is wrong. For a discrete treatment, `overlap` holds each row's
-    propensity, and `predictions` the cross-fitted values that the estimate was computed from.
+    Attributes
+    ----------
+    estimate, se, ci_low, ci_high, p_value : float
+    contrast, measure : what is compared, and what changes: the outcome, or the probability of one
+        of its levels.
+    approach, method : the kind of estimator in a word or two, and in full.
+    assumed : the DAG has no causal path, so the data were not consulted.
+    biased : the adjustment is one that the DAG says is wrong.
+    predictions : for a discrete treatment, the cross-fitted values behind the estimate.
+
+    Examples
+    --------
+    >>> import slem
+    >>> study = slem.datasets.nhefs()
+    >>> learner = slem.DAGLearner(study.dag, baseline=True).fit(study.data)
+    >>> women, men = (
+    ...     learner.effect("Quit smoking", "Weight gain", among={"Sex": sex})
+    ...     for sex in ("female", "male")
+    ... )
+    >>> (women - men).p_value > 0.05
+    True
     """
 
-    treatment: str
-    outcome: str
-    estimate: float
-    se: float
-    ci_low: float
-    ci_high: float
-    n: int
-    contrast: str
-    measure: str
+    question: Question
+    numbers: Estimates = field(compare=False)
+    approach: str
     method: str
-    scale: str = "difference"
+    n: int
     adjusted_for: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    assumed: bool = False
     biased: bool = False
     poor_overlap: bool = False
-    overlap: pd.DataFrame | None = field(default=None, compare=False)
     predictions: pd.DataFrame | None = field(default=None, compare=False)
-    question: Question | None = None
+    subtracted: "Estimate | None" = None
+    estimate: float = field(init=False)
+    se: float = field(init=False)
+    ci_low: float = field(init=False)
+    ci_high: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        for name, value in self.numbers.to_frame().iloc[0].items():
+            object.__setattr__(self, str(name), float(value))
 
     @property
-    def approach(self) -> str:
-        return "doubly robust" if "doubly robust" in self.method else self.method
+    def treatment(self) -> str:
+        return self.question.treatment.name
 
     @property
-    def assumed(self) -> bool:
-        return self.method == "zero by assumption"
+    def outcome(self) -> str:
+        return self.question.outcome.name
+
+    @property
+    def measure(self) -> str:
+        return self.question.measure
+
+    @property
+    def scale(self) -> str:
+        return "difference" if self.subtracted else self.question.scale
+
+    @property
+    def contrast(self) -> str:
+        own = self.question.contrast.words + self._among.removesuffix(",")
+        return f"({own}) minus ({self.subtracted.contrast})" if self.subtracted else own
+
+    @property
+    def overlap(self) -> pd.DataFrame | None:
+        """Each compared row's arm and propensity."""
+        if (rows := self.predictions) is None:
+            return None
+        return rows.loc[(rows["treated"] | rows["control"]).to_numpy(), ["treated", "propensity"]]
+
+    @property
+    def p_value(self) -> float:
+        """Against no effect. It is below 0.05 exactly when the 95% interval leaves that out."""
+        return float(self.numbers.p_values(float(self.scale == "ratio"))[0])
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The confidence interval at `level`."""
+        if not isinstance(level, Real) or not 0 < level < 1:
+            raise SlemError(f"level must lie between 0 and 1, as 0.9 does for 90%, not {level!r}.")
+        low, high = self.numbers.interval(1 - level)
+        return float(low[0]), float(high[0])
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row, so that `pandas.concat` can stack several estimates."""
+        names = "treatment outcome contrast measure scale estimate se ci_low ci_high p_value n"
+        return pd.DataFrame([{name: getattr(self, name) for name in [*names.split(), "method"]}])
 
     def sentence(self) -> str:
+        interval = f"(95% interval {format_number(self.ci_low)} to {format_number(self.ci_high)})"
+        if self.subtracted:
+            what = "The effect" if self.question.scale == "difference" else "The ratio"
+            on = " and ".join(dict.fromkeys([self.measure, self.subtracted.measure]))
+            return (
+                f"{what} on {on} of {self.contrast} is {format_number(self.estimate)} {interval}."
+            )
         size = format_number(abs(self.estimate))
         if self.scale == "ratio":
             finding = f"multiplies {self.measure} by {size}"
@@ -55,8 +122,36 @@ class Estimate:
             finding = f"{'raises' if self.estimate > 0 else 'lowers'} {self.measure} by {size}"
         if self.biased:
             finding = f"appears, with a biased adjustment, as if it {finding}"
-        interval = f"95% interval {format_number(self.ci_low)} to {format_number(self.ci_high)}"
-        return f"{self._subject()} {finding} ({interval})."
+        contrast = self.question.contrast
+        cause = (
+            contrast.words if contrast.codes else f"On average, one more unit of {self.treatment}"
+        )
+        return f"{cause}{self._among} {finding} {interval}."
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        if not isinstance(other, Estimate):
+            return NotImplemented
+        if not self.numbers.table.same_rows(other.numbers.table):
+            raise SlemError(
+                "These estimates come from different data or groups, so the rows they share are "
+                "unknown. Fit one learner to all the rows, and ask about each part with among=."
+            )
+        if self.scale != other.scale:
+            raise SlemError("One estimate is a ratio and one is not. Ask for both on one scale.")
+        numbers = self.numbers - other.numbers
+        return replace(
+            self,
+            numbers=numbers,
+            method=" minus ".join(dict.fromkeys([self.method, other.method])),
+            n=len(numbers.rows),
+            adjusted_for=tuple(sorted({*self.adjusted_for, *other.adjusted_for})),
+            notes=tuple(dict.fromkeys([*self.notes, *other.notes])),
+            assumed=self.assumed and other.assumed,
+            biased=self.biased or other.biased,
+            poor_overlap=self.poor_overlap or other.poor_overlap,
+            predictions=None,
+            subtracted=other,
+        )
 
     def __float__(self) -> float:
         return self.estimate
@@ -65,12 +160,11 @@ class Estimate:
         return "\n".join([self.sentence(), self._details(), *self.notes])
 
     def _repr_html_(self) -> str:
-        lines = "".join(f"<div>{escape(line)}</div>" for line in [self._details(), *self.notes])
-        # The class keeps a dollar sign in a name from being read as mathematics.
-        return f'<div class="tex2jax_ignore"><b>{escape(self.sentence())}</b>{lines}</div>'
+        return result_html(self.sentence(), [self._details(), *self.notes])
 
-    def _subject(self) -> str:
-        return self.contrast.replace("average slope per unit of", "On average, one more unit of", 1)
+    @property
+    def _among(self) -> str:
+        return f", among {self.question.among.words}," if self.question.among.words else ""
 
     def _details(self) -> str:
         adjusted = ", ".join(self.adjusted_for) or "nothing"

@@ -84,21 +84,17 @@ class SuperLearner(BaseEstimator):
         self._fit(X, y, groups)
         return self
 
-    def cross_fit(
-        self, X: Any, y: Any, variants: Sequence[np.ndarray], groups: Any = None
-    ) -> list[np.ndarray]:
-        """Fit, then predict altered copies of `X`, each row by models that never saw it."""
-        fitted = self._fit(X, y, groups)
-        stack, weights = self._stack, self.weights_[self.weights_ > 0]
-        results = [np.empty(stack.y.shape) for _ in variants]
-        with one_blas_thread():
-            for fold, members in enumerate(fitted):
-                inside = self.folds_ == fold
-                blend = Blend(tuple((weight, members[name]) for name, weight in weights.items()))
-                blend = self._finish(blend, ~inside)
-                for result, variant in zip(results, variants, strict=True):
-                    result[inside] = blend.predict(self._scale(variant[inside]))
-        return [self._unscale(result) for result in results]
+    def held_out(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Like `expectation`, for altered copies of training rows, by models that never saw them.
+
+        `rows` gives each one's place among the training rows, or -1 if it was not one of them.
+        """
+        folds = np.where(rows < 0, -1, self.folds_[rows])
+        predictions = np.empty((len(x), self._stack.y.shape[1]))
+        for fold in np.unique(folds):
+            blend = self._blend if fold < 0 else self._fold_blends[fold]
+            predictions[folds == fold] = blend.predict(self._scale(x[folds == fold]))
+        return self._unscale(predictions)
 
     def resampled(self, rows: np.ndarray, seed: int) -> Self:
         """A quick refit to a resample of the training rows.
@@ -145,7 +141,7 @@ class SuperLearner(BaseEstimator):
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
 
-    def _fit(self, X: Any, y: Any, groups: Any) -> list[dict[str, Any]]:
+    def _fit(self, X: Any, y: Any, groups: Any) -> None:
         require_count("k", self.k, 2)
         require_count("seed", self.seed, 0)
         require_choice("task", self.task, ("auto", "regression", "classification"))
@@ -170,6 +166,12 @@ class SuperLearner(BaseEstimator):
             fitted = stack.cross_validate(self.folds_)
             weights, blend = stack.refit(slice(None), self.seed)
             self._blend = self._finish(blend, slice(None))
+            self._fold_blends = [
+                self._finish(
+                    Blend(tuple((weights[n], members[n]) for n in weights)), self.folds_ != f
+                )
+                for f, members in enumerate(fitted)
+            ]
 
         names, held_out = list(stack.candidates), stack.mix(weights)
         variance = target.var(axis=0).sum() or 1.0
@@ -178,7 +180,6 @@ class SuperLearner(BaseEstimator):
         self.cv_score_ = float(1 - ((held_out - target) ** 2).sum(axis=1).mean() / variance)
         self.oof_predictions_ = self._unscale(held_out)
         self.dropped_, self.stopped_ = dict(stack.failed), list(stack.stopped)
-        return fitted
 
     def _encode_target(self, y: np.ndarray) -> np.ndarray:
         self.__dict__.pop("classes_", None)

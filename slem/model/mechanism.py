@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import complete_rows, derive_seed
 from slem.errors import SlemError, listing
@@ -73,10 +74,10 @@ class Mechanism:
         self,
         child: Variable,
         inputs: Sequence[Variable],
-        columns: Columns,
-        groups: np.ndarray | None,
+        table: Table,
         options: Options,
     ) -> None:
+        columns, groups = table.column, table.groups
         self.child, self.inputs = child, tuple(inputs)
         self.seed = derive_seed(options.seed, child.name)
         self.rows = rows = usable_rows(child, inputs, columns)

@@ -7,18 +7,17 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import networkx as nx
-import numpy as np
 from joblib import Parallel, delayed
 
-from slem.data.population import Population
+from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
-from slem.errors import SlemError
-from slem.graph.dag import causal_order, require_node
+from slem.graph.dag import causal_order
 from slem.graph.identification import inputs_of
 from slem.model.cache import Cache
 from slem.model.mechanism import Mechanism, Options, usable_rows
 from slem.progress import checkpoint, monitor, tracked
+from slem.questions.subgroup import measured
 
 # Below this, threads spend longer waiting for the interpreter than they save.
 _ROWS_FOR_THREADS = 10_000
@@ -27,17 +26,13 @@ _ROWS_FOR_THREADS = 10_000
 @dataclass
 class Model:
     dag: nx.DiGraph
-    population: Population
-    groups: np.ndarray | None
+    table: Table
     options: Options
     cache: Cache = field(default_factory=Cache)
     mechanisms: dict[str, Mechanism] = field(default_factory=dict)
 
     def variable(self, name: str) -> Variable:
-        require_node(self.dag, name)
-        if name not in self.population.variables:
-            raise SlemError(f"{name!r} is unmeasured, so it has no values. Choose a measured one.")
-        return self.population.variables[name]
+        return measured(self.dag, self.table.variables, name)
 
     def mechanism(self, child: str, inputs: Sequence[str]) -> Mechanism:
         variable, parents = key = self._key(child, inputs)
@@ -47,9 +42,7 @@ class Model:
 
         def fit() -> Mechanism:
             with one_blas_thread():
-                return Mechanism(
-                    variable, parents, self.population.column, self.groups, self.options
-                )
+                return Mechanism(variable, parents, self.table, self.options)
 
         return self.cache.get(key, fit, self._numbers(parents))
 
@@ -61,13 +54,13 @@ class Model:
 
     def fit(self, n_jobs: int | None, verbose: bool = False) -> None:
         """Fit each measured variable that has measured causes."""
-        measured = [name for name in causal_order(self.dag) if name in self.population.variables]
-        inputs = {name: found for name in measured if (found := inputs_of(self.dag, name))}
+        names = [name for name in causal_order(self.dag) if name in self.table.variables]
+        inputs = {name: found for name in names if (found := inputs_of(self.dag, name))}
         new = [name for name in inputs if self._key(name, inputs[name]) not in self.cache]
         for name in new:  # refuse before any slow work
-            usable_rows(*self._key(name, inputs[name]), self.population.column)
+            usable_rows(*self._key(name, inputs[name]), self.table.column)
         if n_jobs is None:
-            n_jobs = -1 if self.population.size >= _ROWS_FOR_THREADS else 1
+            n_jobs = -1 if self.table.size >= _ROWS_FOR_THREADS else 1
         kept = {name: self.mechanism(name, inputs[name]) for name in inputs if name not in new}
         abandoned, caller = threading.Event(), copy_context()
 
@@ -89,10 +82,10 @@ class Model:
         self.mechanisms = {name: kept[name] for name in inputs}
 
     def _numbers(self, inputs: Sequence[Variable]) -> int:
-        return self.population.size * (20 + 2 * sum(len(each.levels) or 1 for each in inputs))
+        return self.table.size * (20 + 2 * sum(len(each.levels) or 1 for each in inputs))
 
     def _key(self, child: str, inputs: Sequence[str]) -> tuple[Variable, tuple[Variable, ...]]:
-        variables = self.population.variables
+        variables = self.table.variables
         return variables[child], tuple(variables[name] for name in inputs)
 
 
@@ -100,7 +93,7 @@ class Derived(Model):
     """A model whose mechanisms are altered copies of another's, each made when first needed."""
 
     def __init__(self, model: Model, alter: Callable[[Mechanism], Mechanism]) -> None:
-        super().__init__(model.dag, model.population, model.groups, model.options)
+        super().__init__(model.dag, model.table, model.options)
         self._original, self._alter = model, alter
 
     def mechanism(self, child: str, inputs: Sequence[str]) -> Mechanism:

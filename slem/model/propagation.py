@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from slem.data.population import Population
+from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import derive_seed, one_blas_thread, spread_evenly
 from slem.graph.identification import SimulationPlan, Updates, plan
@@ -40,12 +40,12 @@ def plan_for(
 
 def _readable_by_rules(model: Model, settings: Mapping[str, Setting]) -> set[str]:
     rules = [name for name, setting in settings.items() if isinstance(setting, Rule)]
-    return set(model.population.variables) - reach(rules, model.dag.successors)
+    return set(model.table.variables) - reach(rules, model.dag.successors)
 
 
 def simulate(
     model: Model,
-    population: Population,
+    table: Table,
     settings: Mapping[str, Setting],
     outcomes: Collection[str] | None = None,
     propagate: str = "noise",
@@ -59,18 +59,18 @@ def simulate(
     """
     planned = plan_for(model, settings, outcomes, consulted)
     results: dict[str, Outcome] = {}
-    run = _Run(model, population, settings, propagate, seen_by or {})
+    run = _Run(model, table, settings, propagate, seen_by or {})
     with one_blas_thread():
         for updates, answers in planned.passes:
             found = run.follow(updates)
             results |= {name: found[name] for name in answers if name in found}
-    return Simulation(population, settings, results, planned.refused, list(run.flags.values()))
+    return Simulation(table, settings, results, planned.refused, list(run.flags.values()))
 
 
 @dataclass
 class _Run:
     model: Model
-    population: Population
+    table: Table
     settings: Mapping[str, Setting]
     propagate: str
     seen_by: Mapping[str, Mapping[str, np.ndarray]]
@@ -86,7 +86,7 @@ class _Run:
             passed_on |= set(updates)
         self._require_support(mechanisms.values())
         branches = Branches.of(
-            self.population, self._copies([m for n, m in mechanisms.items() if n in passed_on])
+            self.table, self._copies([m for n, m in mechanisms.items() if n in passed_on])
         )
         outcomes = {}
         for name in updates:
@@ -102,7 +102,7 @@ class _Run:
                 elif name in passed_on:
                     branches = branches.with_values(name, draw())
             if name in self.settings and self.settings[name] != Shift(0):
-                variable = self.population.variables[name]
+                variable = self.table.variables[name]
                 branches = self._set(variable, self.settings[name], branches, seed + 1)
                 self._flag_extrapolation(variable, branches)
                 outcomes[name] = Outcome.known(branches, variable, seed)
@@ -117,12 +117,12 @@ class _Run:
                 mechanism.require_support(name, [c for c in codes if isinstance(c, float)])
 
     def _copies(self, mediators: list[Mechanism]) -> int:
-        size = self.population.size
+        size = self.table.size
         if not 0 < size < _LEAST_DRAWS / 2:
             return 1
         drawn = any(isinstance(setting, Drawn) for setting in self.settings.values())
         if not drawn and self.propagate == "noise":
-            real = ~self.population.blank_rows()
+            real = ~self.table.blank
             continuous = [mechanism for mechanism in mediators if not mechanism.child.discrete]
             drawn = any(
                 np.isnan(self._own_noise(mechanism)[real]).any() for mechanism in continuous
@@ -132,7 +132,7 @@ class _Run:
     def _own_noise(self, mechanism: Mechanism) -> np.ndarray:
         if mechanism not in self.own_noise:
             find = _observed_noise if self.propagate == "own" else Mechanism.own_noise
-            self.own_noise[mechanism] = find(mechanism, self.population.column_or_blank)
+            self.own_noise[mechanism] = find(mechanism, self.table.column_or_blank)
         return self.own_noise[mechanism]
 
     def _respond(
@@ -147,7 +147,7 @@ class _Run:
         if self.propagate != "own":
             return expected, draw
         if mechanism.child.discrete:
-            factual = mechanism.expect(self.population.column)[branches.source]
+            factual = mechanism.expect(self.table.column)[branches.source]
             return _keep_level(branches.column(name), factual, expected), draw
         unknown = np.isnan(self._own_noise(mechanism)[branches.source])
         return np.where(unknown, expected, draw()), draw
@@ -167,20 +167,20 @@ class _Run:
             case Lottery(probabilities):
                 return branches.with_levels(name, np.tile(probabilities, (count, 1)), seed)
             case Fixed(code):
-                values = np.broadcast_to(code, self.population.size)[branches.source]
+                values = np.broadcast_to(code, self.table.size)[branches.source]
             case Shift(amount):
                 values = branches.column(name) + amount
             case Drawn(quantile):
                 values = np.asarray(quantile(spread_evenly(count, seed)), dtype=float)
             case Rule():
-                blank = self.population.blank_rows()[branches.source]
+                blank = self.table.blank[branches.source]
                 values = setting.codes(branches.frame(), blank)
         return branches.with_values(name, values)
 
     def _flag_extrapolation(self, variable: Variable, branches: Branches) -> None:
         values, setting = branches.values[variable.name], self.settings[variable.name]
         outside = (values < variable.low) | (values > variable.high)
-        share = float(outside @ branches.weight) / max(self.population.size, 1)
+        share = float(outside @ branches.weight) / max(self.table.size, 1)
         if share > _SHARE_OUTSIDE:
             rows = "" if isinstance(setting, Fixed) else f" in {share:.0%} of rows"
             self.flags[variable.name] = extrapolation_note(variable, rows)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from slem.data.population import Population
+from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.errors import NotIdentifiedError, SlemError, suggestion
 from slem.model.branches import Branches
@@ -47,14 +47,14 @@ class Simulation:
 
     def __init__(
         self,
-        population: Population,
+        table: Table,
         settings: Mapping[str, Setting],
         outcomes: dict[str, Outcome],
         refused: Mapping[str, NotIdentifiedError],
         extrapolated: list[str],
     ) -> None:
-        self._population, self._settings, self._outcomes = population, settings, outcomes
-        self._blank = population.blank_rows()
+        self._table, self._settings, self._outcomes = table, settings, outcomes
+        self._blank = table.blank
         self.affected = [name for name in outcomes if name not in settings]
         # Plans are cached, and an exception that is raised again and again piles up tracebacks.
         self.refused = {n: NotIdentifiedError(str(e), e.path) for n, e in refused.items()}
@@ -81,7 +81,7 @@ class Simulation:
 
     def frame(self) -> pd.DataFrame:
         """The data with the interventions applied and each descendant's expectation filled in."""
-        frame = self._population.data.copy()
+        frame = self._table.data.copy()
         for name in [*self._outcomes, *self.refused]:
             columns = self._columns(self._variable(name))
             if name in columns or name not in frame.columns:
@@ -101,7 +101,7 @@ class Simulation:
     def _columns(self, variable: Variable) -> dict[str, Any]:
         name, setting = variable.name, self._settings.get(variable.name)
         if name in self.refused:
-            return dict.fromkeys(variable.columns, np.full(self._population.size, np.nan))
+            return dict.fromkeys(variable.columns, np.full(self._table.size, np.nan))
         if isinstance(setting, Fixed) and variable.discrete:
             return {name: variable.levels[int(setting.code)]}
         rows = self._rows(name)
@@ -116,7 +116,7 @@ class Simulation:
         return dict(zip(variable.columns, rows.T, strict=True))
 
     def _variable(self, name: str) -> Variable:
-        variables = self._population.variables
+        variables = self._table.variables
         if name not in variables:
             raise SlemError(f"{name!r} is not a measured variable. {suggestion(name, variables)}")
         return variables[name]
@@ -126,7 +126,7 @@ class Simulation:
             raise self.refused[name]
         if name in self._outcomes:
             return self._outcomes[name]
-        return Outcome.known(Branches.of(self._population), self._variable(name), 0)
+        return Outcome.known(Branches.of(self._table), self._variable(name), 0)
 
     def _rows(self, name: str) -> np.ndarray:
         outcome = self._outcome(name)

@@ -12,7 +12,7 @@ def model_summary(model: Model) -> pd.DataFrame:
             mechanism.child.kind,
             ", ".join(variable.name for variable in mechanism.inputs),
             len(mechanism.rows),
-            model.population.size - len(mechanism.rows),
+            model.table.size - len(mechanism.rows),
             "Brier skill" if mechanism.child.discrete else "R²",
             mechanism.model.cv_score_,
         )
@@ -38,11 +38,11 @@ def learner_weights(model: Model) -> pd.DataFrame:
 def summary_text(model: Model) -> str:
     """Each variable's type and, where it is modelled, its rows and any learner that failed."""
     lines = []
-    for name, variable in model.population.variables.items():
+    for name, variable in model.table.variables.items():
         levels = f" ({', '.join(map(str, variable.levels))})" if variable.discrete else ""
         line = f"  {name}: {variable.kind}{levels}"
         if mechanism := model.mechanisms.get(name):
-            line += f"; fitted on {len(mechanism.rows):,} of {model.population.size:,} rows"
+            line += f"; fitted on {len(mechanism.rows):,} of {model.table.size:,} rows"
             line += "".join(f"; dropped {n} ({why})" for n, why in mechanism.model.dropped_.items())
         lines.append(line)
     return "\n".join(lines)

@@ -7,12 +7,13 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from slem.errors import SlemError
-from slem.graph.dag import causal_order, require_question
-from slem.worlds.equations import Individuals, Override, Table, Values
+from slem.errors import require_choice
+from slem.graph.channels import channels, mediators, reported_apart
+from slem.questions.question import Question
+from slem.worlds.equations import Columns, Values
+from slem.worlds.individuals import Individuals, Override
 
 Interventions = Mapping[str, Any]
-SLOPE_STEP = 0.1  # in standard deviations; wide enough to see a step or a yes/no outcome move
 NEIGHBOURS = 0.05  # the share of individuals who count as having a continuous moderator's value
 
 
@@ -36,7 +37,8 @@ class Truth:
         self, outcome: str, interventions: Interventions | None = None, *, level: Any = None
     ) -> float:
         """E[outcome | do(interventions)]."""
-        return float(self._read(self._people.under(interventions or {}), outcome, level).mean())
+        code = self._people.variable(outcome).outcome_code(level)
+        return float(self._read(self._people.under(interventions or {}), outcome, code).mean())
 
     def effect(
         self,
@@ -46,22 +48,30 @@ class Truth:
         treated: Any = None,
         *,
         level: Any = None,
+        among: Any = None,
+        scale: str = "difference",
         given: Interventions | None = None,
     ) -> float:
         """The total effect: second level against first, or the average slope, by default."""
-        return float(self._effects(treatment, outcome, control, treated, level, given).mean())
+        question = self._question(treatment, outcome, control, treated, level, among, scale)
+        observed = self._people.kept_values
+        inside = question.among.in_ranges(observed, len(self._people.kept))
+        if question.among.treatment_level is not None:
+            inside &= observed(treatment) == question.among.treatment_level
+        arms = self._arms(question, given)
+        if scale == "difference":
+            return float(self._effects(question, *arms)[inside].mean())
+        low, high = (self._read(arm, outcome, question.code)[inside].mean() for arm in arms)
+        return float(high / low)
 
     def path_effect(
         self, source: str, target: str, control: Any = None, treated: Any = None
     ) -> float:
         """The effect along one arrow, with the target's other causes left as they are."""
-        low, high, width = self._arms(source, target, control, treated, None)
-        ends = [
-            {target: self._people.remake(target, self._people.values | {source: arm[source]})}
-            for arm in (low, high)
-        ]
-        before, after = (self._read(end, target, None) for end in ends)
-        return float((after - before).mean() / width)
+        question, people = self._question(source, target, control, treated), self._people
+        ends = [people.values | {source: arm[source]} for arm in self._arms(question)]
+        low, high = (end | {target: people.remake(target, end)} for end in ends)
+        return float(self._effects(question, low, high).mean())
 
     def response_curve(
         self,
@@ -73,8 +83,7 @@ class Truth:
         given: Interventions | None = None,
     ) -> pd.DataFrame:
         """Columns `value` and `estimate`: the mean outcome when everybody is given each value."""
-        require_question(self.dag, treatment, outcome)
-        grid = self._grid(treatment, values)
+        grid = self._question(treatment, outcome).treatment.grid() if values is None else [*values]
         means = [self.mean(outcome, {**(given or {}), treatment: v}, level=level) for v in grid]
         return pd.DataFrame({"value": grid, "estimate": means})
 
@@ -92,13 +101,13 @@ class Truth:
         given: Interventions | None = None,
     ) -> pd.DataFrame:
         """The effect "among" those with each value of `by`, or when `by` is "set" to it."""
-        if kind not in ("among", "set"):
-            raise SlemError(f"kind must be 'among' or 'set', not {kind!r}.")
-        question = (treatment, outcome, control, treated, level)
-        effects = self._effects(*question, given)
-        grid = self._grid(by, values)
+        require_choice("kind", kind, ("among", "set"))
+        question = self._question(treatment, outcome, control, treated, level)
+        effects = self._effects(question, *self._arms(question, given))
+        grid = self._people.variable(by).grid() if values is None else list(values)
         if kind == "set":
-            means = [self._effects(*question, {**(given or {}), by: v}).mean() for v in grid]
+            arms = (self._arms(question, {**(given or {}), by: value}) for value in grid)
+            means = [self._effects(question, *pair).mean() for pair in arms]
         else:
             means = [self._mean_among(effects, by, value) for value in grid]
         table = pd.DataFrame({"value": grid, "estimate": means})
@@ -109,84 +118,52 @@ class Truth:
         self,
         treatment: str,
         outcome: str,
-        *,
         control: Any = None,
         treated: Any = None,
+        *,
         level: Any = None,
     ) -> pd.DataFrame:
-        """Natural effects, indexed total, direct, indirect and, if parallel, "via NAME".
+        """Natural effects, indexed total, direct, indirect and, with several ways, "via NAME"."""
+        question, people = self._question(treatment, outcome, control, treated, level), self._people
+        low, high = self._arms(question)
+        treating = {treatment: _to(high[treatment])}
 
-        The direct effect holds the mediators at their untreated values.
-        """
-        low, high, width = self._arms(treatment, outcome, control, treated, None)
-        between = nx.descendants(self.dag, treatment) & nx.ancestors(self.dag, outcome)
-        mediators = [name for name in causal_order(self.dag) if name in between]
+        def gain(world: Columns) -> float:
+            return float(self._effects(question, low, world).mean())
 
-        def treated_but_for(held: Iterable[str]) -> float:
-            values = {outcome: self._people.remake(outcome, high | {m: low[m] for m in held})}
-            change = self._read(values, outcome, level) - self._read(low, outcome, level)
-            return float(change.mean() / width)
-
-        total, direct = treated_but_for([]), treated_but_for(mediators)
+        held = {name: _to(low[name]) for name in mediators(self.dag, treatment, outcome)}
+        total, direct = gain(high), gain(people.rerun(treating | held))
         rows = {"total": total, "direct": direct, "indirect": total - direct}
-        if len(mediators) > 1 and not self.dag.subgraph(mediators).edges:
-            for name in mediators:
-                rows[f"via {name}"] = treated_but_for(set(mediators) - {name}) - direct
+        for channel in reported_apart(channels(self.dag, treatment, outcome), outcome):
+            untreated = {b: {a: low[a]} for a, b in channel.arrows if a == treatment}
+            rows[channel.label] = total - gain(people.rerun(treating, seen_by=untreated))
         return pd.DataFrame({"estimate": rows})
 
-    def _read(self, values: Table, outcome: str, level: Any) -> Values:
-        levels = self._people.levels(outcome)
-        column = values[outcome][self._people.kept]
-        if not levels:
-            return column
-        wanted = self._people.code(outcome, levels[-1] if level is None else level)
-        return (column == wanted).astype(float)
+    def _question(self, treatment: str, outcome: str, *details: Any) -> Question:
+        return Question.of(self.dag, self._people.variables, treatment, outcome, *details)
 
-    def _arms(
-        self, treatment: str, outcome: str, control: Any, treated: Any, given: Interventions | None
-    ) -> tuple[Table, Table, float]:
-        """The world without and with treatment, and what to divide their difference by."""
-        require_question(self.dag, treatment, outcome)
-        people = self._people
+    def _read(self, world: Columns, outcome: str, code: int | None) -> Values:
+        column = world[outcome][self._people.kept]
+        return column if code is None else (column == code).astype(float)
+
+    def _arms(self, question: Question, given: Interventions | None = None) -> list[Columns]:
+        """The world without and with treatment."""
+        people, treatment = self._people, question.treatment
         held = people.overrides(given or {})
-        if levels := people.levels(treatment):
-            if control is None:
-                control = levels[1] if treated == levels[0] else levels[0]
-            if treated is None:
-                treated = next(value for value in levels if value != control)
-        elif control is None and treated is None:
-            step = SLOPE_STEP * float(people.values[treatment].std()) or SLOPE_STEP
-            low, high = (people.rerun(held | {treatment: _moved(by)}) for by in (-step, step))
-            return low, high, 2 * step
-        elif control is None or treated is None:
-            raise SlemError(f"{treatment!r} is continuous. Give both control and treated, or none.")
-        low, high = (
-            people.rerun(held | people.overrides({treatment: v})) for v in (control, treated)
-        )
-        return low, high, 1.0
+        natural = people.rerun(held)[treatment.name].clip(treatment.low, treatment.high)
+        low, high, _ = question.contrast.arms(natural)
+        return [people.rerun(held | {treatment.name: _to(values)}) for values in (low, high)]
 
-    def _effects(
-        self,
-        treatment: str,
-        outcome: str,
-        control: Any,
-        treated: Any,
-        level: Any,
-        given: Interventions | None,
-    ) -> Values:
-        low, high, width = self._arms(treatment, outcome, control, treated, given)
-        return (self._read(high, outcome, level) - self._read(low, outcome, level)) / width
-
-    def _grid(self, name: str, values: Iterable[Any] | None) -> list[Any]:
-        levels = self._people.levels(name)
-        if values is not None or levels:
-            return list(levels if values is None else values)
-        ends = np.quantile(self._people.values[name][self._people.kept], [0.025, 0.975])
-        return np.linspace(ends[0], ends[1], 21).tolist()
+    def _effects(self, question: Question, low: Columns, high: Columns) -> Values:
+        treatment, outcome = question.names
+        change = self._read(high, outcome, question.code) - self._read(low, outcome, question.code)
+        step = (high[treatment] - low[treatment])[self._people.kept]
+        return change if question.contrast.codes else change / step
 
     def _mean_among(self, effects: Values, by: str, value: Any) -> float:
-        offset = self._people.values[by][self._people.kept] - self._people.code(by, value)
-        if self._people.levels(by):
+        moderator = self._people.variable(by)
+        offset = self._people.kept_values(by) - moderator.code(value)
+        if moderator.discrete:
             return float(effects[offset == 0].mean()) if (offset == 0).any() else np.nan
         # A local line, not a local mean, which would be biased at the ends of the range.
         near = np.abs(offset) <= np.quantile(np.abs(offset), NEIGHBOURS)
@@ -195,5 +172,5 @@ class Truth:
         return float(np.polyfit(offset[near], effects[near], 1)[1])
 
 
-def _moved(amount: float) -> Override:
-    return lambda natural, values: natural + amount
+def _to(values: Values) -> Override:
+    return lambda natural, world: values

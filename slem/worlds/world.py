@@ -12,7 +12,8 @@ import pandas as pd
 
 from slem.errors import SlemError, suggestion
 from slem.formats.reading import as_dag
-from slem.worlds.equations import Draw, Equation, Individuals, Values
+from slem.worlds.equations import Draw, Equation, Values
+from slem.worlds.individuals import Individuals
 from slem.worlds.truth import Truth
 
 Function = Callable[..., Any]
@@ -118,7 +119,7 @@ class World:
     @property
     def var_types(self) -> dict[str, str]:
         probe = self.population(1000, seed=0)
-        return {name: probe.kind(name) for name in probe.measured}
+        return {name: probe.variable(name).kind for name in probe.measured}
 
     def with_parameters(self, **values: float) -> "World":
         """A copy of this world with other values for some parameters."""
@@ -142,11 +143,11 @@ class World:
     def experiment(self, treatment: str, rows: int = 1000, seed: int = 0) -> pd.DataFrame:
         """A randomised trial: the usual values of the treatment, dealt out by lottery."""
         people = self.population(rows, seed)
-        people.require(treatment)
+        levels = people.variable(treatment).levels
         lottery = np.random.default_rng([seed, 1])
-        usual = people.values[treatment][people.kept]
-        if people.kind(treatment) != "cont":  # equal arms
-            usual = np.resize(people.codes(treatment), len(usual))
+        usual = people.kept_values(treatment)
+        if levels:  # equal arms
+            usual = np.resize(np.arange(len(levels), dtype=float), len(usual))
         assigned: Values = people.values[treatment].copy()
         assigned[people.kept] = lottery.permutation(usual)
         return people.frame(people.rerun({treatment: lambda natural, values: assigned}))

@@ -6,6 +6,7 @@ import pytest
 import statsmodels.formula.api as smf
 from doubleml.utils import DMLDummyClassifier, DMLDummyRegressor
 from scipy.special import expit
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from worlds import QUICK, TRIANGLE, contrast, fit, normals, trial
 
 from slem import SlemError, datasets
@@ -63,6 +64,18 @@ def test_agrees_with_doubleml_given_the_same_predictions(varied, among, score):
         score=score,
     ).fit(external_predictions={"X": given})
     assert (ours.estimate, ours.se) == pytest.approx((theirs.coef[0], theirs.se[0]), rel=1e-9)
+
+
+@pytest.mark.parametrize(("among", "score"), [(None, "ATE"), ("treated", "ATTE")])
+def test_agrees_with_doubleml_and_its_own_learners(varied, among, score):
+    learner, data = varied
+    ours = learner.effect("X", "Y", among=among)
+    np.random.seed(0)  # DoubleML draws its folds from the global generator
+    theirs = doubleml.DoubleMLIRM(
+        doubleml.DoubleMLData(data, "Y", "X"), LinearRegression(), LogisticRegression(), score=score
+    ).fit()
+    assert ours.estimate == pytest.approx(theirs.coef[0], abs=0.25 * ours.se)
+    assert ours.se == pytest.approx(theirs.se[0], rel=0.05)
 
 
 def test_subgroups(varied):
@@ -134,13 +147,14 @@ def test_groups_reach_folds_standard_errors_and_resamples():
     assert (total.ci_high - total.estimate) / 2 == pytest.approx(expected, rel=0.35)
 
 
-def test_intervals_cover_at_about_their_rate():
-    covered = 0
-    for seed in range(60):
-        study = datasets.nonlinear(300, seed)
-        effect = fit(study.dag, study.data, learner_list=QUICK, k=3).effect("X", "Y")
-        covered += effect.ci_low < study.truth < effect.ci_high
-    assert covered >= 52
+def test_intervals_cover_at_about_their_rate_and_are_no_wider_than_need_be():
+    studies = [datasets.nonlinear(300, seed) for seed in range(60)]
+    found = pd.concat(
+        fit(study.dag, study.data, learner_list=QUICK, k=3).effect("X", "Y").to_frame()
+        for study in studies
+    )
+    assert ((found.ci_low < 1.5) & (found.ci_high > 1.5)).sum() >= 52
+    assert (found.ci_high - found.ci_low).mean() < 1.3 * 2 * 1.96 * found.estimate.std()
 
 
 def test_names_stay_text_in_the_display():

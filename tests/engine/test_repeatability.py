@@ -1,3 +1,6 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -6,6 +9,7 @@ from worlds import TRIANGLE, contrast, fit
 
 import slem
 from slem import datasets
+from slem.model.cache import Cache
 
 STUDY = datasets.mediation(250)
 EDGES, DATA = list(STUDY.dag.edges), STUDY.data
@@ -29,6 +33,32 @@ def test_with_dag_refits_only_what_changed_and_equals_a_fresh_fit(learner):
     assert edited.infer(DATA, {"X": 1}).equals(fit("X -> M -> Y", DATA).infer(DATA, {"X": 1}))
     assert edited.with_dag(EDGES).models_["Y"] is learner.models_["Y"]
     assert set(learner.dag.edges) == set(EDGES)
+
+
+def test_two_threads_that_need_one_model_fit_it_once():
+    blank, both_ready = fit([], DATA), threading.Barrier(2)
+
+    def refit(_):
+        both_ready.wait()
+        return blank.with_dag("X -> Y; M -> Y").models_["Y"]
+
+    first, second = ThreadPoolExecutor(2).map(refit, range(2))
+    assert first is second
+
+
+def test_a_thread_takes_over_work_that_another_gave_up():
+    cache, begun, waiting = Cache(), threading.Event(), threading.Event()
+
+    def give_up():
+        begun.set()
+        waiting.wait()
+        raise KeyError
+
+    abandoned = ThreadPoolExecutor(1).submit(cache.get, "key", give_up, 1)
+    begun.wait()
+    with slem.monitor(lambda *_: waiting.set()):
+        assert cache.get("key", lambda: "made", 1) == "made"
+    assert isinstance(abandoned.exception(), KeyError)
 
 
 def test_a_slider_that_returns_gets_the_same_number_also_after_saving(learner, tmp_path):

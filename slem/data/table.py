@@ -1,0 +1,75 @@
+"""The checked rows of a frame."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from slem.data.variables import Variable, require_frame
+from slem.determinism import complete_rows
+
+
+class Table:
+    """A frame's rows, read as numbers on demand, with their weights and groups.
+
+    `groups` numbers each row's person or cluster. Without it, rows are independent.
+    """
+
+    def __init__(
+        self,
+        data: pd.DataFrame,
+        variables: Mapping[str, Variable],
+        groups: np.ndarray | None = None,
+    ) -> None:
+        require_frame(data)
+        self.data, self.variables, self.groups, self.size = data, variables, groups, len(data)
+        self._columns: dict[str, np.ndarray] = {}
+
+    def column(self, name: str) -> np.ndarray:
+        if name not in self._columns:
+            self._columns[name] = self.variables[name].read(self.data)
+        return self._columns[name]
+
+    def column_or_blank(self, name: str) -> np.ndarray:
+        present = name in self.data.columns
+        return self.column(name) if present else np.full(self.size, np.nan)
+
+    @cached_property
+    def blank(self) -> np.ndarray:
+        """Rows with no value for any variable: spreadsheet padding, not people."""
+        present = [name for name in self.variables if name in self.data.columns]
+        blank = np.full(self.size, bool(present))
+        for name in sorted(present, key=lambda name: name not in self._columns):
+            blank &= np.isnan(self.column(name))
+            if not blank.any():
+                break
+        return blank
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """How much each row counts in an average."""
+        return np.where(self.blank, 0.0, 1.0)
+
+    def complete(self, names: Iterable[str]) -> np.ndarray:
+        """Positions of the rows that have all of `names`, sorted by value."""
+        return complete_rows([self.column(name) for name in names])
+
+    def in_canonical_order(self) -> np.ndarray:
+        """Positions of the rows that are not blank, sorted by value."""
+        rows = np.flatnonzero(~self.blank)
+        return rows[np.lexsort([self.column(name)[rows] for name in sorted(self.variables)])]
+
+    def take(self, rows: np.ndarray, groups: np.ndarray | None = None) -> "Table":
+        part = Table(self.data.iloc[rows], self.variables, groups)
+        part._columns = {name: values[rows] for name, values in list(self._columns.items())}
+        return part
+
+    def same_rows(self, other: "Table") -> bool:
+        """Whether both hold the same people in the same order and groups."""
+        shared = self.variables.keys() & other.variables.keys()
+        return np.array_equal(self.groups, other.groups) and (  # type: ignore[arg-type]
+            self.data is other.data
+            or bool(shared)
+            and all(self.data[name].equals(other.data[name]) for name in shared)
+        )

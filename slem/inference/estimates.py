@@ -1,0 +1,163 @@
+"""Values with their uncertainty. Every interval, p-value and difference is made here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, stats
+
+from slem.data.table import Table
+from slem.errors import SlemError
+
+# From the share of intervals that may miss, to each value's lower and upper limit.
+Limits = Callable[[float], tuple[np.ndarray, np.ndarray]]
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """Several values, and where their errors come from.
+
+    Attributes
+    ----------
+    influence : a column for each value, with what each of the table's `rows` adds to its error.
+    deviations : further errors, such as a bootstrap's, scaled so that their squares sum to a
+        variance.
+    freedom : the most degrees of freedom that an interval may claim.
+    limits : the intervals' shape, where it is not the value plus or minus a margin.
+    """
+
+    values: np.ndarray
+    table: Table
+    rows: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
+    influence: np.ndarray = field(default_factory=lambda: np.empty((0, 1)))
+    deviations: np.ndarray = field(default_factory=lambda: np.empty((0, 1)))
+    freedom: float = np.inf
+    limits: Limits | None = None
+
+    @classmethod
+    def of_replicates(
+        cls, values: np.ndarray, table: Table, replicates: np.ndarray, units: int, shrink: float = 1
+    ) -> "Estimates":
+        """From a bootstrap of `units` rows or groups. A replicate may lack some of the values."""
+        drawn = pd.DataFrame(replicates.reshape(-1, len(values)), dtype=float)
+        spread = (drawn - drawn.mean()).fillna(0) / np.sqrt(drawn.count().clip(lower=2) - 1)
+        deviations = np.vstack([spread * shrink, np.where(drawn.count() > 1, 0, np.nan)])
+        return cls(values, table, deviations=deviations, freedom=min(len(drawn), units) - 1)
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """A row for each independent source of error. Their products sum to the covariance."""
+        units = self.influence
+        if self.table.groups is not None and len(self.rows):
+            units = pd.DataFrame(units).groupby(self.table.groups[self.rows]).sum().to_numpy()
+            if len(units) < 2:
+                raise SlemError(
+                    "These rows all belong to one group. An interval needs several groups."
+                )
+            units = units * np.sqrt(len(units) / (len(units) - 1))
+        return np.vstack([_widened(part, len(self.values)) for part in (units, self.deviations)])
+
+    @property
+    def se(self) -> np.ndarray:
+        return np.sqrt((self.errors**2).sum(axis=0))
+
+    @property
+    def degrees(self) -> float:
+        units = len(self.errors) - len(self.deviations)
+        return max(min(self.freedom, units - 1 if units else np.inf), 1)
+
+    def interval(self, miss: float = 0.05) -> tuple[np.ndarray, np.ndarray]:
+        if self.limits:
+            return self.limits(miss)
+        reach = stats.t.isf(miss / 2, self.degrees) * self.se
+        return self.values - reach, self.values + reach
+
+    def p_values(self, null: float = 0.0) -> np.ndarray:
+        """For each value, the share of misses at which its interval just reaches `null`."""
+
+        def room(at: int, log_miss: float) -> float:
+            low, high = self.interval(np.exp(log_miss))
+            return min(null - low[at], high[at] - null, 1e300)
+
+        def p_value(at: int) -> float:
+            if not room(at, -50) > 0:
+                return np.exp(-50)
+            if room(at, 0) >= 0:
+                return 1.0
+            return np.exp(optimize.brentq(partial(room, at), -50, 0))
+
+        with np.errstate(divide="ignore", invalid="ignore"):
+            plain = 2 * stats.t.sf(np.abs(self.values - null) / self.se, self.degrees)
+        return np.array(list(map(p_value, range(len(plain))))) if self.limits else plain
+
+    def to_frame(self, miss: float = 0.05) -> pd.DataFrame:
+        low, high = self.interval(miss)
+        return pd.DataFrame(
+            {"estimate": self.values, "se": self.se, "ci_low": low, "ci_high": high}
+        )
+
+    def scaled(self, values: np.ndarray, slopes: np.ndarray) -> "Estimates":
+        """Functions of these values, with the given slopes: the delta method."""
+        return replace(
+            self,
+            values=values,
+            influence=self.influence * slopes,
+            deviations=self.deviations * slopes,
+            limits=None,
+        )
+
+    def log(self) -> "Estimates":
+        logs = self.scaled(np.log(self.values), 1 / self.values)
+        return replace(logs, limits=self.limits and partial(_mapped, np.log, self))
+
+    def exp(self) -> "Estimates":
+        values = np.exp(self.values)
+        return replace(self.scaled(values, values), limits=partial(_mapped, np.exp, self))
+
+    def __sub__(self, other: "Estimates") -> "Estimates":
+        """The differences. A row or group that is in both counts once, with both its parts."""
+        rows, size = np.union1d(self.rows, other.rows), len(self.values)
+        influence = np.zeros((len(rows), size))
+        deviations = np.zeros((max(len(self.deviations), len(other.deviations)), size))
+        for part, sign in ((self, 1), (other, -1)):
+            influence[rows.searchsorted(part.rows)] += sign * part.influence
+            deviations[: len(part.deviations)] += sign * part.deviations
+        freedom = min(self.freedom, other.freedom)
+        plain = Estimates(
+            self.values - other.values, self.table, rows, influence, deviations, freedom
+        )
+        if not (self.limits or other.limits):
+            return plain
+        return replace(plain, limits=partial(_limits_of_difference, self, other, plain))
+
+
+def _widened(part: np.ndarray, columns: int) -> np.ndarray:
+    return np.broadcast_to(part, (len(part), columns))
+
+
+def _mapped(function: np.ufunc, inner: Estimates, miss: float) -> tuple[np.ndarray, np.ndarray]:
+    with np.errstate(divide="ignore", over="ignore"):
+        low, high = map(function, inner.interval(miss))
+    return low, high
+
+
+def _limits_of_difference(
+    first: Estimates, second: Estimates, difference: Estimates, miss: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each end takes its spread from the ends of the two parts' own intervals (Zou and Donner)."""
+    both = 2 * first.se * second.se
+    shared = first.se**2 + second.se**2 - difference.se**2
+    correlation = np.divide(shared, both, out=np.zeros(len(both)), where=both > 0).clip(-1, 1)
+
+    def reach(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        with np.errstate(invalid="ignore", over="ignore"):
+            square = one**2 + other**2 - 2 * correlation * one * other
+        return np.where(np.isinf(one + other), np.inf, np.sqrt(np.maximum(square, 0)))
+
+    (low, high), (other_low, other_high) = first.interval(miss), second.interval(miss)
+    return (
+        difference.values - reach(first.values - low, other_high - second.values),
+        difference.values + reach(high - first.values, second.values - other_low),
+    )
