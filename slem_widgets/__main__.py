@@ -1,12 +1,11 @@
 """The `slem-widgets` command: serve the classroom, or copy the lessons."""
 
 import argparse
-import importlib.util
-import json
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+
+from slem_widgets.classroom.server import serve_classroom
 
 PACKAGE = Path(__file__).parent
 
@@ -70,55 +69,6 @@ def copy_lessons(folder: Path) -> None:
             print(f"kept    {target} (already there)")
         else:
             print(f"copied  {target}")
-
-
-def serve_classroom(options: argparse.Namespace) -> None:
-    """Run Voilà, which starts a kernel for each visitor, until interrupted."""
-    if importlib.util.find_spec("voila") is None:
-        raise OSError("the classroom needs Voilà. Install it with: pip install voila")
-    from voila.app import Voila
-
-    if options.notebook and not (
-        options.notebook.is_file() and options.notebook.suffix == ".ipynb"
-    ):
-        raise OSError(f"{options.notebook} is not a notebook. Name an .ipynb file, or none.")
-    # Voilà also serves the pictures beside a notebook, so ours gets a folder to itself.
-    with tempfile.TemporaryDirectory(prefix="slem-classroom-") as folder:
-        notebook = options.notebook
-        if notebook is None:
-            notebook = Path(folder, "classroom.ipynb")
-            notebook.write_text(json.dumps(_notebook(options)), encoding="utf-8")
-        Voila.launch_instance([str(notebook), *voila_arguments(options)])
-
-
-def voila_arguments(options: argparse.Namespace) -> list[str]:
-    arguments = [
-        f"--Voila.ip={options.host}",
-        f"--port={options.port}",
-        f"--theme={options.theme}",
-        "--VoilaConfiguration.strip_sources=True",
-        # A closed laptop never says goodbye, and its kernel would keep its memory.
-        "--MappingKernelManager.cull_idle_timeout=1800",
-        "--MappingKernelManager.cull_interval=120",
-    ]
-    if options.host not in ("127.0.0.1", "localhost", "::1"):
-        arguments.append("--token")
-    if options.no_browser:
-        arguments.append("--no-browser")
-    return arguments
-
-
-def _notebook(options: argparse.Namespace) -> dict:
-    settings = f"challenge={options.challenge or None}, presentation={options.presentation}"
-    code = f"from slem_widgets import Classroom\n\nClassroom({settings})"
-    cell: dict = {"cell_type": "code", "execution_count": None, "outputs": [], "source": code}
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return {
-        "cells": [{**cell, "id": "classroom", "metadata": {}}],
-        "metadata": {"kernelspec": kernel, "title": "Causal inference classroom"},
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
 
 
 if __name__ == "__main__":

@@ -1,26 +1,25 @@
 """A few of the explorer's views around a scenario, small enough to share a screen with text."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 
-from slem import SlemError
+from slem.errors import SlemError
 from slem.formats.reading import DagLike
 from slem.scenarios import Scenario
-from slem_widgets.cells import replace_earlier_runs
-from slem_widgets.classroom.controls import ScenarioControls
-from slem_widgets.classroom.model import ScenarioState, opening_arguments
-from slem_widgets.classroom.pile import PilePlot
-from slem_widgets.editor import DAGEditor
+from slem_widgets.editor.dag_editor import DAGEditor
 from slem_widgets.panels.headline import Headline
 from slem_widgets.panels.mediation import MediationPanel
 from slem_widgets.panels.sliders import Sliders
 from slem_widgets.panels.status import StatusLine
-from slem_widgets.plots import EffectPlot, ModerationPlot
-from slem_widgets.state import ExplorerState
-from slem_widgets.view import View
+from slem_widgets.plots.views import EffectPlot, ModerationPlot
+from slem_widgets.runtime.cells import replace_earlier_runs
+from slem_widgets.state.explorer_state import ExplorerState
+from slem_widgets.teaching.controls import ScenarioControls
+from slem_widgets.teaching.repeats_plot import RepeatsPlot
+from slem_widgets.teaching.scenario_state import ScenarioState, opening_arguments
+from slem_widgets.view import View, box
 
 STATE_VIEWS = {
     "graph": DAGEditor,
@@ -30,7 +29,7 @@ STATE_VIEWS = {
     "moderation plot": ModerationPlot,
     "mediation": MediationPanel,
 }
-SCENARIO_VIEWS = {"world": ScenarioControls, "pile": PilePlot}
+SCENARIO_VIEWS = {"world": ScenarioControls, "pile": RepeatsPlot}
 FULL_WIDTH = ("world", "pile", "mediation")
 
 
@@ -43,6 +42,9 @@ class Bench(View):
     `dag`, `**options`, `state` and `scenario` are as in `Explorer`.
     """
 
+    STYLES = ("bench",)
+    _owns_state = True
+
     def __init__(
         self, scenario: Scenario, *parts: str, dag: DagLike | None = None, **options: Any
     ) -> None:
@@ -54,35 +56,21 @@ class Bench(View):
         if "pile" not in parts:  # the headline's naive row would show the trap before it is tried
             scenario = replace(scenario, naive=())
         opening = opening_arguments(scenario, dag, (None, None, None), False)
-        state = ExplorerState(*opening, **options)
-        try:
-            with state.in_background(), state.guard():
-                super().__init__(state, css=Path(__file__).with_suffix(".css"))
-                self.scenario = ScenarioState(state, scenario)
-                self.parts = {name: self._build(name) for name in dict.fromkeys(parts)}
-                self._lay_out()
-        except BaseException:
-            state.close()
-            raise
+        self._told, self._names = scenario, dict.fromkeys(parts)
+        super().__init__(ExplorerState(*opening, **options))
         replace_earlier_runs(self)
 
-    def close(self) -> None:
-        super().close()
-        if hasattr(self, "state"):
-            self.state.close()
-
-    def _build(self, name: str) -> View:
-        if name in SCENARIO_VIEWS:
-            return SCENARIO_VIEWS[name](self.scenario)
-        return STATE_VIEWS[name](self.state)
-
-    def _lay_out(self) -> None:
-        status = StatusLine(self.state)
-        for view in (*self.parts.values(), status):
-            view.embed()
+    def build(self) -> None:
+        self.scenario = ScenarioState(self.state, self._told)
+        self.parts = {name: self._part(name).embed() for name in self._names}
         paired = [view for name, view in self.parts.items() if name not in FULL_WIDTH]
         columns = [widgets.VBox(views) for views in (paired[:1], paired[1:]) if views]
         above, *below = ([self.parts[name]] if name in self.parts else [] for name in FULL_WIDTH)
-        main = widgets.Box(columns).add_class("slem-columns")
+        main = box("slem-columns", *columns)
         self.add_class("slem-bench")
-        self.show(*above, main, *sum(below, []), status)
+        self.show(*above, main, *sum(below, []), StatusLine(self.state).embed())
+
+    def _part(self, name: str) -> View:
+        if name in SCENARIO_VIEWS:
+            return SCENARIO_VIEWS[name](self.scenario)
+        return STATE_VIEWS[name](self.state)

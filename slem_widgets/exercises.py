@@ -8,17 +8,14 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import ipywidgets as widgets
 
-from slem import SlemError
-from slem.wording import format_number
-from slem_widgets.style import SHARED_CSS, escape
-from slem_widgets.view import close_tree, set_class
+from slem.errors import SlemError
+from slem_widgets.present.markup import render, stylesheet
+from slem_widgets.present.wording import number
+from slem_widgets.view import close_tree, html, set_class
 
-CSS = Path(__file__).with_name("exercises.css")
 MISSES_BEFORE_ANSWER = 2
 
 
@@ -43,14 +40,13 @@ class _Card(widgets.VBox):
 
     def __init__(self, heading: str, question: str, button: str, *inputs: widgets.Widget) -> None:
         self.mark: Mark | None = None
-        self.prompt = widgets.HTML(f"<b>{heading}.</b> {_text(question)}")
+        self.prompt = html(text=render("exercises.question", heading, question))
         self.button = widgets.Button(description=button)
         self.button.on_click(lambda _: self.check())
-        self.feedback = widgets.HTML().add_class("slem-reply")
+        self.feedback = html("slem-reply")
         self._actions = widgets.HBox([self.button]).add_class("slem-card-actions")
-        css = SHARED_CSS.read_text("utf-8") + CSS.read_text("utf-8")
-        stylesheet = widgets.HTML(f"<style>{css}</style>").add_class("slem-hidden")
-        super().__init__([self.prompt, *inputs, self._actions, self.feedback, stylesheet])
+        style = html("slem-hidden", text=stylesheet("shared", "exercises"))
+        super().__init__([self.prompt, *inputs, self._actions, self.feedback, style])
         self.add_class("slem-view").add_class("slem-card")
 
     def check(self) -> None:
@@ -65,14 +61,11 @@ class _Card(widgets.VBox):
 
     def _say(self, text: str) -> None:
         self.mark = None
-        self.feedback.value = f'<div role="status">{_text(text)}</div>' if text else ""
+        self.feedback.value = render("exercises.remark", text)
 
-    def _tell(self, mark: Mark, lead: str = "") -> None:
+    def _tell(self, mark: Mark, guess: str | None = None) -> None:
         self.mark = mark
-        look, verdict = ("good", "✓ Yes.") if mark.correct else ("miss", "✗ Not quite.")
-        self.feedback.value = (
-            f'<div role="status" class="slem-{look}">{lead}<b>{verdict}</b> {_text(mark.why)}</div>'
-        )
+        self.feedback.value = render("exercises.marking", mark, guess)
 
 
 class _Options(_Card):
@@ -138,7 +131,7 @@ class Review(_Card):
         if not mark.correct:
             answer = next(text for text, other in options.items() if other.correct)
             mark = wrong(f"{mark.why} The answer is “{answer}”. {options[answer].why}")
-        self._tell(mark, f"<div class='slem-note'>You said “{_text(guess)}”.</div>")
+        self._tell(mark, guess)
 
 
 class Number(_Card):
@@ -173,7 +166,7 @@ class Number(_Card):
         self.entry = widgets.Text(description="Your answer", continuous_update=False)
         self.entry.observe(lambda _: self.check(), "value")
         self.give_up = widgets.Button(description="Show the answer").add_class("slem-hidden")
-        self.give_up.on_click(lambda _: self._say(f"About {format_number(answer)}. {why}"))
+        self.give_up.on_click(lambda _: self._say(f"About {number(answer)}. {why}"))
         self._actions.children = (self.entry, self.button, self.give_up)
 
     def check(self) -> None:
@@ -227,7 +220,3 @@ def read_number(text: str) -> float | None:
         return float(sign + digits.replace(",", "" if thousands else "."))
     except ValueError:
         return None
-
-
-def _text(words: Any) -> str:
-    return f'<span class="tex2jax_ignore mathjax_ignore">{escape(words)}</span>'

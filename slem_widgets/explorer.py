@@ -5,16 +5,10 @@ from typing import Any
 import ipywidgets as widgets
 
 from slem.scenarios import Scenario
-from slem_widgets.cells import replace_earlier_runs
-from slem_widgets.classroom.controls import ScenarioControls
-from slem_widgets.classroom.feedback import ChallengePanel
-from slem_widgets.classroom.model import ScenarioState, opening_arguments
-from slem_widgets.classroom.pile import PilePlot
-from slem_widgets.editor import DAGEditor
-from slem_widgets.export import ExportMethods
-from slem_widgets.observable import Forwarded
+from slem_widgets.editor.dag_editor import DAGEditor
+from slem_widgets.export.methods import ExportMethods
+from slem_widgets.export.panel import ExportPanel
 from slem_widgets.panels.assumptions import AssumptionsPanel
-from slem_widgets.panels.export import ExportPanel
 from slem_widgets.panels.headline import Headline
 from slem_widgets.panels.mediation import MediationPanel
 from slem_widgets.panels.question import QuestionBar
@@ -22,10 +16,17 @@ from slem_widgets.panels.sliders import Sliders
 from slem_widgets.panels.status import StatusLine
 from slem_widgets.panels.tables import ModelsPanel, PathsPanel
 from slem_widgets.panels.tabs import Tabs
-from slem_widgets.plots import DistributionPlot, EffectPlot, ModerationPlot, OverlapPlot
-from slem_widgets.saving import Keeper, SavingPanel
+from slem_widgets.plots.views import DistributionPlot, EffectPlot, ModerationPlot, OverlapPlot
+from slem_widgets.runtime.cells import replace_earlier_runs
+from slem_widgets.saving.autosave import Autosave
 from slem_widgets.saving.files import PathLike
-from slem_widgets.view import View
+from slem_widgets.saving.panel import SavingPanel
+from slem_widgets.state.observable import Forwarded
+from slem_widgets.teaching.controls import ScenarioControls
+from slem_widgets.teaching.feedback import ChallengePanel
+from slem_widgets.teaching.repeats_plot import RepeatsPlot
+from slem_widgets.teaching.scenario_state import ScenarioState, opening_arguments
+from slem_widgets.view import View, box
 
 TABS = {
     "Paths": PathsPanel,
@@ -59,11 +60,18 @@ class Explorer(ExportMethods, View):
 
     Examples
     --------
-    >>> study = slem.datasets.nhefs()
-    >>> explorer = Explorer(study.data, study.dag, "Quit smoking", "Weight gain")
-    >>> explorer.interventions = {"Quit smoking": "yes"}
-    >>> explorer.result["Weight gain"].mean()
+    >>> from slem.datasets import linear
+    >>> study = linear(2000)
+    >>> explorer = Explorer(study.data, study.dag, "X", "Y", baseline=True)
+    >>> explorer.interventions = {"X": 1}
+    >>> treated = explorer.result["Y"].mean()
+    >>> explorer.interventions = {"X": 0}
+    >>> float((treated - explorer.result["Y"].mean()).round(1))
+    -0.7
+    >>> explorer.close()
     """
+
+    _owns_state = True
 
     edges = Forwarded()
     var_types = Forwarded()
@@ -92,28 +100,16 @@ class Explorer(ExportMethods, View):
         challenge: bool = False,
         **options: Any,
     ) -> None:
-        scenario = data if isinstance(data, Scenario) else None
+        self._told, self._challenge = data if isinstance(data, Scenario) else None, challenge
         data, dag, treatment, outcome, moderator = opening_arguments(
             data, dag, (treatment, outcome, moderator), challenge
         )
-        keeper = Keeper(path)
         question = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
-        state = keeper.open(data, dag, **question, **options)
-        try:
-            # Holding the guard keeps the first fit's results back until every view exists.
-            with state.in_background(), state.guard():
-                state.presentation = presentation
-                super().__init__(state)
-                self.saving = SavingPanel(state, keeper)
-                self._lay_out()
-                self.scenario: Any = None
-                if scenario:
-                    self._add_teaching_views(ScenarioState(state, scenario, challenge))
-        except BaseException:
-            state.close()
-            raise
+        self.autosave = Autosave(path, data, dag, **question, **options)
+        self._opens_large = presentation
+        super().__init__(self.autosave.state)
         forwarded = [name for name, trait in self.traits().items() if isinstance(trait, Forwarded)]
-        state.observe(self._forward, forwarded)
+        self.state.observe(self._forward, forwarded)
         replace_earlier_runs(self)
 
     def wait(self) -> "Explorer":
@@ -121,19 +117,10 @@ class Explorer(ExportMethods, View):
         self.state.wait()
         return self
 
-    def close(self) -> None:
-        """Stop all work and free the widgets, the data and the fitted models."""
-        super().close()
-        if hasattr(self, "state"):
-            self.state.close()
-            # A notebook's Out[...] keeps every explorer that a cell has shown, closed or not.
-            self.children = ()
-            for name, part in list(vars(self).items()):
-                if isinstance(part, widgets.Widget) and name != "saving":
-                    delattr(self, name)
-
-    def _lay_out(self) -> None:
+    def build(self) -> None:
         state = self.state
+        state.presentation = self._opens_large
+        self.saving = SavingPanel(self.autosave)
         self.question = QuestionBar(state)
         self.editor = DAGEditor(state)
         self.status_line = StatusLine(state)
@@ -144,30 +131,28 @@ class Explorer(ExportMethods, View):
         self.distribution_plot = DistributionPlot(state)
         self.tabs = Tabs(state, TABS)
 
+        above: list[View] = [self.question]
         graph = [self.editor, self.status_line, self.saving]
-        answer = [self.headline, self.sliders]
+        answer: list[View] = [self.headline, self.sliders]
         plots = [self.effect_plot, self.moderation_plot, self.distribution_plot]
-        for view in (self.question, *graph, *answer, *plots, self.tabs):
+        self.scenario: Any = self._told and ScenarioState(state, self._told, self._challenge)
+        if self.scenario:
+            marking = [ChallengePanel(self.scenario)] if self._challenge else []
+            above = [ScenarioControls(self.scenario), *marking, *above]
+            self.repeats_plot = RepeatsPlot(self.scenario)
+            answer.insert(1, self.repeats_plot)
+        for view in (*above, *graph, *answer, *plots, self.tabs):
             view.embed()
-        self._answer = _box("slem-answer", *answer)
-        main = _box("slem-main", _box("slem-graph", *graph), self._answer)
+        main = box("slem-main", box("slem-graph", *graph), box("slem-answer", *answer))
         self.add_class("slem-explorer")
-        self.show(self.question, main, _box("slem-plots", *plots), self.tabs)
+        self.show(*above, main, box("slem-plots", *plots), self.tabs)
 
-    def _add_teaching_views(self, scenario: ScenarioState) -> None:
-        self.scenario = scenario
-        above: list[View] = [ScenarioControls(scenario)]
-        if scenario.challenge:
-            above.append(ChallengePanel(scenario))
-        self.pile = PilePlot(scenario)
-        for view in (*above, self.pile):
-            view.embed()
-        self._answer.children = (self.headline, self.pile, self.sliders)
-        self.children = (*above, *self.children)
+    def let_go(self) -> None:
+        # A notebook's Out[...] keeps every explorer that a cell has shown, closed or not.
+        self.children = ()
+        for name, part in list(vars(self).items()):
+            if isinstance(part, widgets.Widget):
+                delattr(self, name)
 
     def _forward(self, change: Any) -> None:
         self._notify_trait(change["name"], change["old"], change["new"])
-
-
-def _box(name: str, *children: widgets.Widget) -> widgets.Box:
-    return widgets.Box(children).add_class(name)

@@ -8,11 +8,11 @@ import pandas as pd
 from IPython.core.error import UsageError
 from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 
-import slem
-from slem import SlemError
-from slem_widgets.document import ROLES, require
+from slem.errors import SlemError
+from slem.formats.parse import parse_dag
 from slem_widgets.explorer import Explorer
 from slem_widgets.sketch import Sketch
+from slem_widgets.state.document import ROLES, require
 
 _SETTINGS = (*ROLES, "path", "name")
 _USAGE = "Write it as: %%dag [frame] [treatment=X] [outcome=Y] [path=study.json] [name=explorer]"
@@ -33,7 +33,7 @@ class DagMagics(Magics):
         try:
             frame, settings = _read_line(line)
             name = settings.pop("name", None)
-            dag = slem.parse_dag(cell)
+            dag = parse_dag(cell)
             if frame is None:
                 widget: Any = Sketch(dag, **settings)
             else:

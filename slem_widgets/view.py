@@ -1,17 +1,18 @@
 """The base of every view: observing the state, background work, input and clean-up."""
 
-from collections.abc import Callable, Iterable
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, Self
 
 import ipywidgets as widgets
 from traitlets import Bool, observe
 
-from slem import SlemError
-from slem_widgets.state import ExplorerState
-from slem_widgets.style import SHARED_CSS
-from slem_widgets.voila import PageLoad
-from slem_widgets.worker import Priority
+from slem.errors import SlemError
+from slem_widgets.present.markup import stylesheet
+from slem_widgets.runtime.jobs import Priority
+from slem_widgets.runtime.voila import PageLoad
+from slem_widgets.state.explorer_state import ExplorerState
+from slem_widgets.state.observable import Observable
 
 
 class _Request(NamedTuple):
@@ -21,78 +22,87 @@ class _Request(NamedTuple):
 
 
 class View(widgets.VBox):
-    """A part of the screen. A subclass builds its widgets, then calls `show` and `watch`.
+    """A part of the screen. A subclass makes its widgets in `build`, and calls `show` and `watch`.
 
+    All that it hands to this class is called in a turn, so a view never deals with threads.
     While `active` is False, as in a hidden tab, it neither draws nor computes.
     """
 
+    STYLES: ClassVar[tuple[str, ...]] = ()
     active = Bool(True)
+    _owns_state = False  # it opened the state, so it waits for no numbers, and closes it
 
-    def __init__(self, source: Any, *, active: bool = True, css: Path | None = None) -> None:
+    def __init__(self, source: Any, *, active: bool = True) -> None:
         state = getattr(source, "state", source)
         if not isinstance(state, ExplorerState):
             raise SlemError(
                 f"{type(self).__name__} takes an Explorer or an ExplorerState, not "
                 f"{type(source).__name__}. Make one with ExplorerState(data, dag)."
             )
-        if state.closed:
-            raise SlemError("This explorer is closed. Run its cell again to open a new one.")
+        state.require_open()
         self.state = state
-        self._watches: list[tuple[frozenset[str], Callable[[], None]]] = []
+        self._listening: list[tuple[Observable, Callable[[], None]]] = []
         self._missed: list[Callable[[], None]] = []
         self._pending: dict[str, _Request] = {}
         self._owned: list[widgets.Widget] = []
-        self._own_css = css.read_text("utf-8") if css else ""
-        super().__init__(active=active)
-        self._stylesheet = widgets.HTML(
-            f"<style>{SHARED_CSS.read_text('utf-8')}{self._own_css}</style>"
-        ).add_class("slem-hidden")
-        self._page_load = [self.own(PageLoad(self._send_again))] if PageLoad.awaited() else []
-        self.add_class("slem-view")
-        state.observe(self._on_batch, "batch")
-        set_class(self, "slem-large", state.presentation)
+        try:
+            with state.in_background() if self._owns_state else state.as_one():
+                super().__init__(active=active)
+                self.add_class("slem-view")
+                self._stylesheet = html("slem-hidden", text=stylesheet("shared", *self.STYLES))
+                self._page_load = [self.own(PageLoad(self._resend))] if PageLoad.awaited() else []
+                self._listen(state, self.close, "closed")
+                self._listen(state, self._set_type_size, "presentation")
+                self._set_type_size()
+                self.build()
+        except BaseException:
+            if self._owns_state:
+                state.close()
+            raise
+
+    def build(self) -> None:
+        raise NotImplementedError
 
     def show(self, *children: widgets.Widget) -> None:
         """Set the children. Use this and not `children =`, which would drop the stylesheet."""
         self.children = (*children, *self._page_load, self._stylesheet)
 
-    def embed(self) -> None:
+    def embed(self) -> Self:
         """Leave the shared stylesheet, and catching up, to the view that contains this one."""
         self.children = tuple(child for child in self.children if child not in self._page_load)
         self._page_load = []
-        self._stylesheet.value = f"<style>{self._own_css}</style>"
+        self._stylesheet.value = stylesheet(*self.STYLES)
+        return self
 
     def own(self, widget: Any) -> Any:
         """Close `widget` with this view, even if it is not among the children by then."""
         self._owned.append(widget)
         return widget
 
-    def watch(self, names: str | Iterable[str], draw: Callable[[], None]) -> None:
-        """Call `draw` now, and once for each change to any of the state's named traits."""
-        watched = frozenset(names.split() if isinstance(names, str) else names)
-        with self.state.guard():
-            self._watches.append((watched, draw))
+    def watch(self, names: str, draw: Callable[[], None], *others: Observable) -> None:
+        """Call `draw` now, and on each change to the state's named traits or to `others`."""
+        self._listen(self.state, partial(self._draw, draw), names)
+        for other in others:
+            self._listen(other, partial(self._draw, draw))
+        self._draw(draw)
+
+    def redraw(self, draw: Callable[[], None]) -> None:
+        """Call `draw` for a change to one of the view's own traits."""
+        with self.state.in_background():
             self._draw(draw)
-        self.state.finish()
 
     def on_input(
         self, widget: widgets.Widget, handle: Callable[[Any], None], name: str = "value"
     ) -> None:
         """Run `handle(new value)` as a gesture. Values that views write while drawing are not."""
-
-        def changed(change: Any) -> None:
-            if not self.state.guard.held_here and not self.state.closed:
-                with self.state.by_mouse(), self.state.guard():
-                    handle(change["new"])
-
-        widget.observe(changed, name)
+        widget.observe(lambda change: self._gesture(handle, change["new"]), name)
 
     def on_click(self, button: widgets.Button, handle: Callable[[], None]) -> None:
-        def clicked(_: widgets.Button) -> None:
-            with self.state.by_mouse(), self.state.guard():
-                handle()
+        button.on_click(lambda _: self._gesture(handle))
 
-        button.on_click(clicked)
+    def on_request(self, widget: widgets.Widget, handle: Callable[[dict[str, Any]], None]) -> None:
+        """Run `handle(message)` as a gesture, for each message from the widget's JavaScript."""
+        widget.on_msg(lambda _, request, buffers: self._gesture(handle, request))
 
     def compute(
         self,
@@ -106,21 +116,16 @@ class View(widgets.VBox):
     ) -> None:
         """`state.compute` under this view's own key, with `dim` faded until the work is done.
 
-        `work` runs on another thread, so read the state before the call and not inside it.
+        `work` runs outside any turn, so give it `state.analysis()` and not the state.
         """
 
-        def then(deliver: Callable[[Any], None]) -> Callable[[Any], None]:
-            def finish(outcome: Any) -> None:
-                self._pending.pop(name, None)
-                deliver(outcome)
-                self._brighten(dim)
+        def finish(deliver: Callable[[Any], None], outcome: Any) -> None:
+            self._pending.pop(name, None)
+            deliver(outcome)
+            self._brighten(dim)
 
-            return finish
-
-        def submit() -> None:
-            failed = then(fail or self.state.report)
-            self.state.compute((id(self), name), work, then(publish), priority, failed)
-
+        done, failed = partial(finish, publish), partial(finish, fail or self.show_error)
+        submit = partial(self.state.compute, (id(self), name), work, done, priority, failed)
         self._pending[name] = _Request(submit, self.state.snapshot, dim)
         if dim is not None:
             dim.add_class("slem-stale")
@@ -129,46 +134,42 @@ class View(widgets.VBox):
     def cancel(self, *names: str) -> None:
         """Drop the named work, or all of this view's."""
         for name in names or list(self._pending):
-            self.state.cancel((id(self), name))
+            self.state.scheduler.cancel((id(self), name))
             if request := self._pending.pop(name, None):
                 self._brighten(request.dim)
+
+    def show_error(self, error: Exception) -> None:
+        self.state.scheduler.report(error)
+
+    def let_go(self) -> None:
+        """Drop the models and tables that the view holds, as it closes."""
 
     def close(self) -> None:
         if getattr(self, "comm", None) is None:
             return
-        with self.state.guard():
+        with self.state.in_background():
             self.cancel()
-            self.state.unobserve(self._on_batch, "batch")
-            self._watches, self._missed = [], []
+            for source, listener in self._listening:
+                source.ignore(listener)
             parts = [*_parts(self), self._stylesheet, *self._owned]
-            self._owned = []
+            self._listening, self._missed, self._owned = [], [], []
             super().close()
             for part in parts:
                 close_tree(part)
+            self.let_go()
+        if self._owns_state:
+            self.state.close()
 
-    def _send_again(self) -> None:
-        with self.state.guard():
-            waiting, sent = [self], set()
-            while waiting:
-                widget = waiting.pop()
-                if widget.comm is not None and widget not in sent:
-                    sent.add(widget)
-                    widget.send_state([key for key in widget.keys if key not in ("_esm", "_css")])
-                    waiting += _parts(widget)
+    def _listen(
+        self, source: Observable, listener: Callable[[], None], names: str | None = None
+    ) -> None:
+        self._listening.append((source, listener))
+        source.listen(listener, names)
 
-    def _brighten(self, dim: widgets.DOMWidget | None) -> None:
-        if dim is not None and all(other.dim is not dim for other in self._pending.values()):
-            dim.remove_class("slem-stale")
-
-    def _on_batch(self, change: Any) -> None:
-        names = change["new"]
-        if "closed" in names:
-            self.close()
-        elif "presentation" in names:
-            set_class(self, "slem-large", self.state.presentation)
-        for watched, draw in list(self._watches):
-            if watched & names:
-                self._draw(draw)
+    def _gesture(self, handle: Callable[..., None], *arguments: Any) -> None:
+        if not self.state.scheduler.in_turn and not self.state.closed:
+            with self.state.by_mouse():
+                handle(*arguments)
 
     def _draw(self, draw: Callable[[], None]) -> None:
         if not self.active:
@@ -178,20 +179,47 @@ class View(widgets.VBox):
         try:
             draw()
         except Exception as error:  # one view's trouble must not stop the others
-            if str(error) != str(self.state.failure):
-                self.state.report(error)
+            self.show_error(error)
+
+    def _set_type_size(self) -> None:
+        set_class(self, "slem-large", self.state.presentation)
+
+    def _brighten(self, dim: widgets.DOMWidget | None) -> None:
+        if dim is not None and all(other.dim is not dim for other in self._pending.values()):
+            dim.remove_class("slem-stale")
+
+    def _resend(self) -> None:
+        with self.state.in_background():
+            waiting, sent = [self], set()
+            while waiting:
+                widget = waiting.pop()
+                if widget.comm is not None and widget not in sent:
+                    sent.add(widget)
+                    widget.send_state([key for key in widget.keys if key not in ("_esm", "_css")])
+                    waiting += _parts(widget)
 
     @observe("active")
-    def _pause_or_resume(self, _: Any) -> None:
-        with self.state.guard():
-            for name, request in list(self._pending.items()):
-                if not self.active:
-                    self.state.cancel((id(self), name))
-                elif request.snapshot is self.state.snapshot and not self.state.stale:
-                    request.submit()
-            missed, self._missed = self._missed, []
-            for draw in missed:
-                self._draw(draw)
+    def _on_active(self, _: Any) -> None:
+        with self.state.in_background():
+            self._pause_or_resume()
+
+    def _pause_or_resume(self) -> None:
+        for name, request in list(self._pending.items()):
+            if not self.active:
+                self.state.scheduler.cancel((id(self), name))
+            elif request.snapshot is self.state.snapshot and not self.state.stale:
+                request.submit()
+        missed, self._missed = self._missed, []
+        for draw in missed:
+            self._draw(draw)
+
+
+def html(*classes: str, text: str = "") -> widgets.HTML:
+    return widgets.HTML(text, _dom_classes=classes)
+
+
+def box(name: str, *children: widgets.Widget) -> widgets.Box:
+    return widgets.Box(children).add_class(name)
 
 
 def set_class(widget: widgets.DOMWidget, name: str, on: bool) -> None:

@@ -14,6 +14,10 @@ ROOMS = {
         questions learners model inference estimators diagnostics dag_learner bootstrap worlds
         datasets scenarios __init__
     """.split(),
+    "slem_widgets": """
+        runtime state present view editor plots panels saving export teaching explorer bench
+        exercises sketch magic classroom __main__ __init__
+    """.split(),
 }
 WIDGET_LIBRARIES = {"ipywidgets", "bqplot", "ipycytoscape", "anywidget"}
 
@@ -63,3 +67,28 @@ def test_the_engine_loads_no_widget_library():
 
 def test_only_the_editor_knows_cytoscape():
     assert all(name.startswith("slem_widgets.editor.") for name in IMPORTS.pred["ipycytoscape"])
+
+
+def test_present_needs_no_widget_library():
+    presenting = [name for name in IMPORTS if name.startswith("slem_widgets.present.")]
+    needed = {used.split(".")[0] for name in presenting for used in nx.descendants(IMPORTS, name)}
+    assert "jinja2" in needed and not needed & WIDGET_LIBRARIES
+
+
+def test_the_widgets_have_at_most_ten_loose_files():
+    assert len([path for path in (ROOT / "slem_widgets").iterdir() if path.is_file()]) <= 10
+
+
+def test_only_the_runtime_knows_threads_and_no_view_takes_a_turn():
+    def rooms(names):
+        return {name.split(".")[1] for name in names if name.startswith("slem_widgets.")}
+
+    def mentions(name, *attributes):
+        nodes = ast.walk(ast.parse(FILES[name].read_text(encoding="utf-8")))
+        return any(isinstance(node, ast.Attribute) and node.attr in attributes for node in nodes)
+
+    assert rooms(IMPORTS.pred["threading"]) == {"runtime"}
+    taking = [name for name in FILES if mentions(name, "turn", "as_one", "in_background")]
+    models = {"saving.autosave", "teaching.scenario_state", "teaching.repeats"}
+    views = [name for name in taking if name.removeprefix("slem_widgets.") not in models]
+    assert rooms(views) == {"runtime", "state", "view"}

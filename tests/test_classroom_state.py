@@ -132,5 +132,5 @@ def test_the_pile_is_in_the_headlines_percentage_points(opened):
     explorer = opened(Explorer, scenarios.simpsons_paradox())
     explorer.scenario.revealed = True
     explorer.wait()
-    pile = explorer.pile.picture.value
+    pile = explorer.repeats_plot.picture.value
     assert float(re.search(r"truth ([\d.]+)", pile)[1]) == pytest.approx(12, abs=0.3)

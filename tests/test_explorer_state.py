@@ -9,9 +9,9 @@ from sklearn.linear_model import LinearRegression
 
 import slem
 from slem_widgets import ExplorerState
-from slem_widgets.document import UNDO_STEPS
-from slem_widgets.snapshot import PREVIEW_ROWS
-from slem_widgets.worker import Priority
+from slem_widgets.runtime.jobs import Priority
+from slem_widgets.state.document import UNDO_STEPS
+from slem_widgets.state.snapshot import PREVIEW_ROWS
 
 EDGES = [("C", "X"), ("C", "Y"), ("M", "Y"), ("X", "M")]
 
@@ -221,7 +221,7 @@ def test_large_data_preview_on_a_sample_and_end_on_every_row():
     data = chain(3 * PREVIEW_ROWS)
     state = ExplorerState(data, EDGES, baseline=True)
     state.wait()
-    with state.by_mouse(), state.guard():
+    with state.by_mouse():
         state.intervene("X", 1.0)
         assert len(state.reading.rows) == PREVIEW_ROWS and "Preview" in state.status
     pd.testing.assert_frame_equal(state.result, state.learner.infer(data, {"X": 1.0}))

@@ -74,7 +74,7 @@ def test_a_labelled_outcome_is_named_and_counted_in_percentage_points():
 
 def test_old_numbers_are_faded_from_the_moment_of_an_edit(explorer):
     numbers = [explorer.headline.text, explorer.sliders.readout, explorer.tabs.views["Paths"].table]
-    with explorer.state.by_mouse(), explorer.state.guard():
+    with explorer.state.by_mouse():
         explorer.state.remove_arrow("C", "Y")
         assert all("slem-stale" in widget._dom_classes for widget in numbers)
     explorer.wait()

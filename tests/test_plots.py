@@ -16,8 +16,8 @@ from slem_widgets import (
     ModerationPlot,
     OverlapPlot,
 )
-from slem_widgets.plots.chart import Axis
-from slem_widgets.worker import Priority
+from slem_widgets.present.charts.chart import Axis
+from slem_widgets.runtime.jobs import Priority
 
 PLOTS = (EffectPlot, ModerationPlot, DistributionPlot, OverlapPlot)
 DAG = "Z -> X; Z -> Y; X -> Y"
@@ -108,7 +108,7 @@ def test_an_edit_fades_the_plot_and_drops_its_band_at_once(opened):
     state.wait()
     marks, widgets = list(plot.figure.marks), len(live_widgets)
     assert len(plot.marks["band"].x)
-    with state.by_mouse(), state.guard():  # the guard holds the refit's results back
+    with state.by_mouse():  # a gesture holds the refit's results back
         state.remove_arrow("Z", "Y")
         assert len(plot.marks["band"].x) == 0 and "slem-stale" in plot._dom_classes
     state.wait()

@@ -13,7 +13,9 @@ from traitlets.config import Config
 import slem
 from slem import SlemError
 from slem_widgets import Explorer
-from slem_widgets.saving import Keeper, SavingPanel, drafts
+from slem_widgets.saving import drafts
+from slem_widgets.saving.autosave import Autosave
+from slem_widgets.saving.panel import SavingPanel
 
 DAG = "Z -> X; Z -> Y; X -> Y"
 
@@ -39,10 +41,10 @@ def reopen(data, monkeypatch):
     states = []
 
     def open_study(path, dag=None, frame=data, **arguments):
-        keeper = Keeper(path)
-        states.append(keeper.open(frame, dag, **{"baseline": True, **arguments}))
+        autosave = Autosave(path, frame, dag, **{"baseline": True, **arguments})
+        states.append(autosave.state)
         states[-1].wait()
-        return states[-1], SavingPanel(states[-1], keeper)
+        return states[-1], SavingPanel(autosave)
 
     yield open_study
     for state in states:
@@ -79,7 +81,7 @@ def test_rerunning_the_cell_keeps_edits_but_obeys_a_changed_argument(reopen, pat
     state.edges = [("W", "Y"), ("X", "Y"), ("Z", "Y")]
     state.treatment = "Z"
     again, panel = reopen(path, DAG, treatment="X", outcome="Y")
-    assert (again.edges, again.treatment, panel.keeper.offers) == (state.edges, "Z", [])
+    assert (again.edges, again.treatment, panel.autosave.offers) == (state.edges, "Z", [])
     edited, _ = reopen(path, DAG, treatment="W", outcome="Y", seed=3)
     assert (edited.edges, edited.treatment, edited.options["seed"]) == (state.edges, "W", 3)
 
@@ -99,7 +101,7 @@ def test_a_declined_dag_is_not_offered_again(reopen, path):
     reopen(path, DAG)
     reopen(path, "N -> Y")[1].decline_button.click()
     state, panel = reopen(path, "N -> Y")
-    assert len(state.edges) == 3 and not panel.keeper.offers
+    assert len(state.edges) == 3 and not panel.autosave.offers
 
 
 @pytest.mark.parametrize(
@@ -157,7 +159,7 @@ def test_a_failed_write_leaves_the_old_file_and_is_made_good(reopen, path, monke
 
 def test_a_dragged_slider_is_saved_when_it_rests(reopen, path):
     state, _ = reopen(path, DAG)
-    with state.by_mouse(), state.guard():
+    with state.by_mouse():
         state.intervene("Z", 0.25)
         assert json.loads(path.read_text())["interventions"] == {}
     state.wait()
@@ -182,20 +184,20 @@ def test_an_unsaved_drawing_is_offered_until_it_is_taken_or_discarded(reopen, pa
     drawn.add_arrow("W", "Y")
     assert "Unsaved edits" in words(panel)
     drawn.close()
-    assert len(reopen(None, DAG)[1].keeper.offers) == 1
+    assert len(reopen(None, DAG)[1].autosave.offers) == 1
     state, panel = reopen(path, DAG)
     panel.accept_button.click()
     assert state.edges == reopen(path)[0].edges == drawn.edges
-    assert not reopen(None, DAG)[1].keeper.offers
+    assert not reopen(None, DAG)[1].autosave.offers
 
 
 def test_saving_under_a_name_never_replaces_a_file_unasked(reopen, path):
     path.write_text("my thesis")
     state, panel = reopen(None, DAG)
     with pytest.raises(SlemError, match="study-2.json"):
-        panel.keeper.save_as(path)
+        panel.autosave.save_as(path)
     assert path.read_text() == "my thesis"
-    panel.keeper.save_as(path, overwrite=True)
+    panel.autosave.save_as(path, overwrite=True)
     assert reopen(path)[0].edges == state.edges
 
 

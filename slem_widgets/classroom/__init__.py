@@ -1,1 +1,1 @@
-"""The explorer's teaching controls, and the classroom that picks among scenarios."""
+"""A class's page: the menu of scenarios around an explorer, and the server that shows it."""

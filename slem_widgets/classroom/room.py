@@ -5,13 +5,12 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from slem import SlemError
+from slem.errors import SlemError
 from slem.scenarios import Scenario, catalogue
-from slem_widgets.classroom.controls import CSS
 from slem_widgets.explorer import Explorer
-from slem_widgets.state import explain
-from slem_widgets.style import escape
-from slem_widgets.view import close_tree
+from slem_widgets.present.markup import render, stylesheet
+from slem_widgets.state.explorer_state import explain
+from slem_widgets.view import box, close_tree, html
 
 
 class Classroom(widgets.VBox):
@@ -51,9 +50,9 @@ class Classroom(widgets.VBox):
             indent=False,
             layout={"display": None if challenge is None else "none"},
         )
-        self._problem = widgets.HTML()
-        self._bar = widgets.Box([self.menu, self.challenge, self._problem]).add_class("slem-menu")
-        self._css = widgets.HTML(f"<style>{CSS.read_text('utf-8')}</style>")
+        self._problem = html()
+        self._bar = box("slem-menu", self.menu, self.challenge, self._problem)
+        self._css = html(text=stylesheet("classroom"))
         self._css.layout.display = "none"
         self.children = (self._bar, self.explorer, self._css)
         self.menu.observe(self._switch, "index")
@@ -76,10 +75,8 @@ class Classroom(widgets.VBox):
 
     def _open(self, index: int, challenge: bool, presentation: bool) -> Explorer:
         drawing = self._drawings.get((index, challenge))
-        explorer = Explorer(self.scenarios[index], drawing, challenge=challenge, **self._options)
-        with explorer.state.in_background():
-            explorer.state.presentation = presentation
-        return explorer
+        options = {"challenge": challenge, "presentation": presentation, **self._options}
+        return Explorer(self.scenarios[index], drawing, **options)
 
     def _switch(self, _: Any) -> None:
         wanted, old = (self.menu.index, self.challenge.value), self.explorer
@@ -88,7 +85,7 @@ class Classroom(widgets.VBox):
         try:
             self.explorer = self._open(*wanted, old.state.presentation)
         except Exception as error:  # an error in a callback would never reach the page
-            self._problem.value = f'<span role="alert">{escape(explain(error))}</span>'
+            self._problem.value = render("parts.message", explain(error), "alert")
         else:
             self._problem.value = ""
             question = {old.scenario.definition.treatment, old.scenario.definition.outcome}

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from itertools import chain, count
-from typing import Any
+from typing import Any, Self
 
 import networkx as nx
 from traitlets import Bool
 
-import slem
-from slem.drawing.layout import free_position
+from slem.drawing.layout import free_position, tidy_positions
 from slem.drawing.picture import Picture
-from slem_widgets.editor import scene
-from slem_widgets.editor.canvas import Controller, Surface
-from slem_widgets.state import ExplorerState
+from slem.errors import SlemError
+from slem_widgets.editor.surface import Controller, Surface
+from slem_widgets.present import graph
+from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.view import View
 
 
@@ -28,9 +28,11 @@ class DAGEditor(View):
 
     Examples
     --------
-    >>> editor = DAGEditor(data, "X -> Y")
+    >>> from slem.datasets import linear
+    >>> editor = DAGEditor(linear(200).data, "X -> Y")
     >>> editor.state.edges
     [('X', 'Y')]
+    >>> editor.close()
     """
 
     show_paths = Bool(False, help="Colour the question's paths in place of the effects.")
@@ -38,21 +40,23 @@ class DAGEditor(View):
     def __init__(self, source: Any, dag: Any = None, *, active: bool = True, **options: Any):
         self._owns_state = not isinstance(getattr(source, "state", source), ExplorerState)
         if not self._owns_state and (dag is not None or options):
-            raise slem.SlemError(
+            raise SlemError(
                 "An editor shows the DAG and options of the explorer that it is given. "
                 "Use DAGEditor(explorer), or DAGEditor(data, dag) for one that stands alone."
             )
         state = ExplorerState(source, dag, **options) if self._owns_state else source
         super().__init__(state, active=active)
+
+    def build(self) -> None:
         self._shows_errors = True
         self._picture: Picture | None = None
         self._controller = Controller()
-        self._controller.on_msg(self._on_request)
+        self.on_request(self._controller, self._carry_out)
         self.add_class("slem-editor")
         self.show(Surface(), self._controller)
-        self.observe(self._on_view_change, "show_paths")
+        self.observe(lambda _: self.redraw(self._draw_scene), "show_paths")
         self.watch("adjusted", self._follow_adjustment)
-        self.watch("data", self._draw_columns)
+        self.watch("columns", self._draw_columns)
         self.watch("presentation", self._draw_size)
         self.watch(
             "dag variables snapshot stale treatment outcome adjusted highlight suggestions "
@@ -62,33 +66,27 @@ class DAGEditor(View):
         self.watch("interventions reading stale", self._draw_doing)
         self.watch("error failure", self._draw_problem)
 
-    def embed(self) -> None:
+    def embed(self) -> Self:
         """Leave the stylesheet, and the text of errors, to the explorer around this editor."""
-        super().embed()
         self._shows_errors = False
+        return super().embed()
 
     def tidy(self) -> None:
         """Lay the graph out afresh, as one step that can be undone."""
-        self.state.move(slem.tidy_positions(self.state.document.marked_dag()))
-
-    def close(self) -> None:
-        if getattr(self, "comm", None) is not None:
-            super().close()
-            if self._owns_state:
-                self.state.close()
+        self.state.move(tidy_positions(self.state.document.marked_dag()))
 
     def _draw_scene(self) -> None:
-        described, self._picture = scene.describe_scene(self.state, self.show_paths, self._picture)
+        described, self._picture = graph.describe_scene(self.state, self.show_paths, self._picture)
         self._controller.scene = described
 
     def _draw_doing(self) -> None:
-        self._controller.doing = scene.describe_doing(self.state)
+        self._controller.doing = graph.describe_doing(self.state)
 
     def _draw_problem(self) -> None:
-        self._controller.problem = scene.describe_problem(self.state, self._shows_errors)
+        self._controller.problem = graph.describe_problem(self.state, self._shows_errors)
 
     def _draw_columns(self) -> None:
-        self._controller.columns = [name for name in self.state.data if isinstance(name, str)]
+        self._controller.columns = self.state.columns
 
     def _draw_size(self) -> None:
         self._controller.presentation = self.state.presentation
@@ -98,11 +96,7 @@ class DAGEditor(View):
         if self.state.adjusted is not None:
             self.show_paths = True
 
-    def _on_view_change(self, _: Any) -> None:
-        with self.state.guard():
-            self._draw(self._draw_scene)
-
-    def _on_request(self, _: Any, request: dict[str, Any], __: Any) -> None:
+    def _carry_out(self, request: dict[str, Any]) -> None:
         state = self.state
         actions: dict[str, Callable[..., None]] = {
             "add_arrow": state.add_arrow,
@@ -116,14 +110,15 @@ class DAGEditor(View):
             "add_columns": self._add_columns,
             "add_unmeasured": self._add_unmeasured,
             "move": self._move,
-            "adjust": self._adjust,
+            "adjust": state.adjust_for,
             "show_paths": lambda on: setattr(self, "show_paths", on),
             "dismiss": lambda: setattr(state, "error", ""),
         }
-        if not state.closed:
-            with state.by_mouse(), state.guard():
-                actions[request["action"]](*request["arguments"])
-            self._controller.send({"answered": request["action"]})
+        try:
+            actions[request["action"]](*request["arguments"])
+        except Exception as error:  # the browser takes the answer to mean that all has been drawn
+            self.show_error(error)
+        self._controller.send({"answered": request["action"]})
 
     def _add(self, names: list[str], near: list[float] | None, **attributes: Any) -> None:
         dag = nx.DiGraph(self.state.dag)
@@ -137,16 +132,12 @@ class DAGEditor(View):
         self._add([name for name in names if name not in self.state.dag], near)
 
     def _add_unmeasured(self, name: str, near: list[float] | None) -> None:
-        taken = {*self.state.dag, *self.state.data.columns}
+        taken = {*self.state.dag, *self.state.columns}
         if name in taken:
-            raise slem.SlemError(f"{name!r} is taken. Give the unmeasured variable another name.")
+            raise SlemError(f"{name!r} is taken. Give the unmeasured variable another name.")
         defaults = chain(["U"], (f"U{number}" for number in count(2)))
         self._add([name or next(n for n in defaults if n not in taken)], near, latent=True)
 
     def _move(self, name: str, x: float, y: float) -> None:
         others = {other: at for other, at in self.state.dag.nodes(data="pos") if other != name}
         self.state.move({name: free_position(others, name, (x, y), snug=True)})
-
-    def _adjust(self, name: str, on: bool) -> None:
-        adjusted = scene.find_paths(self.state).adjusted
-        self.state.change(adjusted=adjusted | {name} if on else adjusted - {name})

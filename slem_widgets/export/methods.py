@@ -2,20 +2,19 @@
 
 from pathlib import Path
 
-from slem import SlemError
-from slem_widgets.document import require
+from slem.errors import SlemError
 from slem_widgets.export.formats import FORMATS
-from slem_widgets.export.scene import Scene
-from slem_widgets.saving import SavingPanel
-from slem_widgets.saving.files import PathLike, as_path, free_name, write_atomically
-from slem_widgets.state import ExplorerState
+from slem_widgets.saving.autosave import Autosave
+from slem_widgets.saving.files import PathLike, as_path, name_taken, write_atomically
+from slem_widgets.state.document import require
+from slem_widgets.state.explorer_state import ExplorerState
 
 _BY_SUFFIX = {Path(form.file_name).suffix: name for name, form in FORMATS.items()}
 
 
 class ExportMethods:
     state: ExplorerState
-    saving: SavingPanel
+    autosave: Autosave
 
     def to_code(self) -> str:
         """A script that reproduces the numbers on screen with `slem` alone."""
@@ -26,7 +25,7 @@ class ExportMethods:
         require(FORMATS, format, "an export format")
         if format == "report":
             self.state.wait()  # it reuses the bands that are under way
-        return FORMATS[format].write(Scene.of(self.state))
+        return FORMATS[format].write(self.state.analysis())
 
     def export(self, path: PathLike, format: str | None = None, *, overwrite: bool = False) -> Path:
         """Write `to_text(format)` to a new file. The name's ending can stand for the format."""
@@ -37,13 +36,10 @@ class ExportMethods:
                 f"The name {target.name!r} does not tell the format. End it in one of "
                 f"{', '.join(_BY_SUFFIX)}, or pass format=."
             )
-        if target == self.saving.keeper.path:
+        if target == self.autosave.path:
             raise SlemError(f"{target.name} is this explorer's study file. Choose another name.")
         if target.exists() and not overwrite:
-            raise SlemError(
-                f"{target} already exists. Choose another name, such as "
-                f"{free_name(target).name!r}, or pass overwrite=True."
-            )
+            raise name_taken(target, "already exists")
         write_atomically(target, self.to_text(format).encode(), overwrite=overwrite)
         return target
 
@@ -53,4 +49,4 @@ class ExportMethods:
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> Path:
         """Write the study file, and from now on save every edit to it."""
-        return self.saving.keeper.save_as(path, overwrite)
+        return self.autosave.save_as(path, overwrite)

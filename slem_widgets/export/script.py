@@ -1,32 +1,59 @@
 """A script that reproduces the explorer's numbers with slem alone.
 
-Names and levels enter it only through `repr`, and never in a comment, so none can become code.
+The template writes every value as a Python literal, so no name or level can become code.
 """
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from IPython import get_ipython
+from jinja2 import Environment, StrictUndefined
 
-import slem
-import slem.datasets
-from slem import SlemError
-from slem.graph.dag import latents
-from slem_widgets.export.scene import Scene
-from slem_widgets.panels.mediation import require_mediator
-from slem_widgets.plots.moderation import KINDS
-from slem_widgets.saving.values import encode_intervention, encode_options, is_scalar, plain
+from slem.dag_learner import DAGLearner
+from slem.datasets import Dataset
+from slem.errors import SlemError
+from slem_widgets.present.charts.moderation import KINDS
+from slem_widgets.present.mediation import has_mediator
+from slem_widgets.saving.values import OPTION_TYPES, encode_intervention, is_scalar, plain
+from slem_widgets.state.analysis import Analysis
 
 _LINE = 96
 
 
-def script(scene: Scene) -> str:
-    writer = _Writer(scene)
-    blocks = [writer.graph(), writer.fit(), writer.effect(), writer.simulation(), writer.plots()]
-    body = ["\n".join(lines) for block in blocks if (lines := list(block))]
-    return "\n\n".join([*writer.heading(), *body]) + "\n"
+class _Code(str):
+    """Text that is already Python."""
+
+
+def script(analysis: Analysis) -> str:
+    literals, frame = _Literals(), frame_name(analysis.learner.data_)
+    defaults = inspect.signature(DAGLearner).parameters
+    options = {
+        name: value
+        for name, value in analysis.options.items()
+        if name in OPTION_TYPES.keys() & defaults
+        and (name == "seed" or plain(value) != defaults[name].default)
+    }
+    templates = Environment(
+        undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=literals.write
+    )
+    templates.filters["keywords"] = literals.keywords
+    text = Path(__file__).with_name("script.py.jinja").read_text("utf-8")
+    body = templates.from_string(text).render(
+        analysis=analysis,
+        data=_Code(frame or "data"),
+        options={"var_types": analysis.document.types_in_use or None, **options},
+        tables=_tables(analysis),
+    )
+    rows, columns = analysis.learner.data_.shape
+    uses = f"Uses `{frame}`" if frame else "First load `data`"
+    heading = [f"# {uses}, the explorer's frame ({rows:,} rows, {columns} columns)."]
+    if names := ", ".join(literals.to_supply.values()):
+        heading.append(f"# Also define {names}: Python objects cannot be written out.")
+    return "\n".join([*heading, *sorted(literals.imports, reverse=True), "", body])
 
 
 def frame_name(data: pd.DataFrame) -> str | None:
@@ -36,141 +63,67 @@ def frame_name(data: pd.DataFrame) -> str | None:
         for name, value in dict(getattr(get_ipython(), "user_ns", {})).items()
         if name.isidentifier() and not name.startswith("_")
     }
-    datasets = {
-        name: value for name, value in names.items() if isinstance(value, slem.datasets.Dataset)
-    }
-    names.update({f"{name}.data": dataset.data for name, dataset in datasets.items()})
-    equal = [
-        name
-        for name, value in names.items()
-        if isinstance(value, pd.DataFrame) and value.equals(data)
-    ]
+    names |= {f"{name}.data": it.data for name, it in names.items() if isinstance(it, Dataset)}
+    equal = [name for name, it in names.items() if isinstance(it, pd.DataFrame) and it.equals(data)]
     return "data" if "data" in equal else next(iter(equal), None)
 
 
-class _Writer:
-    def __init__(self, scene: Scene) -> None:
-        self._scene, self._document, self._learner = scene, scene.document, scene.learner
-        self._frame = frame_name(scene.learner.data_)
-        self._data = self._frame or "data"
-        self._imports = {"import slem"}
-        self._to_supply: dict[int, str] = {}
+def _tables(analysis: Analysis) -> list[tuple[_Code, list[str], dict[str, Any]]]:
+    """The calls behind the plots and tabs, but for those that the explorer is refused too."""
+    try:
+        question, by = analysis.question, analysis.document.moderator
+    except SlemError:
+        return []
+    level = {"level": question.keywords.get("level"), "given": analysis.given() or None}
+    calls: list[tuple[str, list[str], dict[str, Any]]] = [("response_curve", [], level)]
+    if by:
+        asked = {**question.keywords, "given": analysis.given(but=by) or None}
+        calls += [("moderation", [by], {"kind": kind, **asked}) for kind in KINDS]
+    if has_mediator(analysis.document):
+        calls.append(("mediation", [], question.keywords))
+    possible = []
+    for method, more, keywords in calls:
+        with suppress(SlemError):
+            analysis.table(method, *more, band=False, **keywords)
+            possible.append((_Code(method), more, keywords))
+    return possible
 
-    def heading(self) -> Iterator[str]:
-        rows, columns = self._learner.data_.shape
-        verb = "Uses" if self._frame else "First load"
-        lines = [
-            f"# {verb} `{self._data}`, the explorer's frame ({rows:,} rows, {columns} columns)."
-        ]
-        if self._to_supply:
-            names = ", ".join(self._to_supply.values())
-            lines.append(f"# Also define {names}: Python objects cannot be written out.")
-        yield "\n".join([*lines, *sorted(self._imports, reverse=True)])
 
-    def graph(self) -> Iterator[str]:
-        dag = self._document.dag
-        yield f"dag = slem.as_dag({_wrapped('[]', [repr(arrow) for arrow in sorted(dag.edges)])})"
-        for name in dag:
-            if name in latents(dag):
-                yield f"dag.add_node({name!r}, latent=True)"
-            elif dag.nodes[name].get("selected"):
-                yield f"dag.add_node({name!r}, selected=True)"
-            elif not dag.degree(name):
-                yield f"dag.add_node({name!r})"
+class _Literals:
+    """Writes values, and notes the imports that they need and the objects that have no literal."""
 
-    def fit(self) -> Iterator[str]:
-        options, objects = encode_options(self._scene.options)
-        defaults = inspect.signature(slem.DAGLearner).parameters
-        groups = options.pop("groups", None)
-        written = (
-            [f"var_types={self._literal(types)}"] if (types := self._document.types_in_use) else []
-        )
-        written += [
-            f"{name}={value!r}"
-            for name, value in options.items()
-            if name == "seed" or value != defaults[name].default
-        ]
-        supplied = {name: f"{name}={self._supply(self._scene.options[name])}" for name in objects}
-        grouping = supplied.pop("groups", None if groups is None else f"groups={groups!r}")
-        yield f"learner = slem.DAGLearner({', '.join(['dag', *written, *supplied.values()])})"
-        yield f"learner.fit({', '.join(filter(None, [self._data, grouping]))})"
-        if self._document.dag.edges:
-            yield "print(learner.path_effects().to_string())"
+    def __init__(self) -> None:
+        self.imports = {"import slem"}
+        self.to_supply: dict[int, str] = {}
 
-    def effect(self) -> Iterator[str]:
-        document = self._document
-        if document.treatment is None or document.outcome is None:
-            return
-        yield f"treatment, outcome = {document.treatment!r}, {document.outcome!r}"
-        adjust = "" if document.adjusted is None else f", adjust={sorted(document.adjusted)!r}"
-        call = f"estimate = learner.effect(treatment, outcome{adjust})"
-        if self._scene.estimate is None:
-            yield f"try:\n    {call}\nexcept slem.SlemError as refusal:\n    print(refusal)"
-            return
-        yield call
-        yield "print(estimate.sentence())"
-        yield f'print(learner.effect(treatment, outcome, method="linear"{adjust}).sentence())'
-        yield 'print(learner.effect(treatment, outcome, method="unadjusted").sentence())'
+    def keywords(self, arguments: Mapping[str, Any]) -> _Code:
+        given = (name for name in arguments if arguments[name] is not None)
+        return _Code("".join(f", {name}={self.write(arguments[name])}" for name in given))
 
-    def simulation(self) -> Iterator[str]:
-        if not self._document.interventions:
-            return
-        yield f"interventions = {self._literal(self._document.interventions)}"
-        yield f"after = learner.simulate({self._data}, interventions)"
-        yield "as_observed = dict.fromkeys(interventions, slem.Shift(0))"
-        yield f"before = learner.simulate({self._data}, as_observed)"
-        yield "result = after.frame()"
-        changed = [name for name, by in self._scene.reading.changes.items() if by is not None]
-        if changed:
-            yield f"for name in {_wrapped('[]', list(map(repr, changed)))}:"
-            yield "    change = after.mean(name) - before.mean(name)"
-            yield '    print(name, "mean", after.mean(name), "change", change)'
-
-    def plots(self) -> Iterator[str]:
-        """Only the tables that the explorer can show: it refuses the others too."""
-        document, learner = self._document, self._learner
-        if document.treatment is None or document.outcome is None:
-            return
-        question, by = (document.treatment, document.outcome), document.moderator
-        query = self._scene.query()
-        if _succeeds(learner.response_curve, *question, given=query.given, replicates=0):
-            yield f"print(learner.response_curve(treatment, outcome{self._given(query.given)}))"
-        given = self._scene.query(but=by).given
-        for kind in KINDS if by else ():
-            if _succeeds(learner.moderation, *question, by, kind=kind, given=given, replicates=0):
-                rest = f'{by!r}, kind="{kind}"{self._given(given)}'
-                yield f"print(learner.moderation(treatment, outcome, {rest}))"
-        if _succeeds(require_mediator, query) and _succeeds(
-            learner.mediation, *question, replicates=0
-        ):
-            yield "print(learner.mediation(treatment, outcome))"
-
-    def _given(self, given: dict[str, Any]) -> str:
-        return f", given={self._literal(given)}" if given else ""
-
-    def _literal(self, value: Any) -> str:
+    def write(self, value: Any) -> str:
+        if isinstance(value, _Code):
+            return value
         if is_scalar(value):
             return repr(plain(value))
         if isinstance(value, Mapping):
-            return _wrapped("{}", [f"{self._literal(k)}: {self._literal(value[k])}" for k in value])
+            return _wrapped("{}", [f"{self.write(key)}: {self.write(value[key])}" for key in value])
+        if isinstance(value, tuple):
+            return f"({', '.join(map(self.write, value))})"
+        if isinstance(value, list):
+            if all(is_scalar(item) or isinstance(item, tuple) for item in value):
+                return _wrapped("[]", [self.write(item) for item in value])
+            return self._supply(value, "learners")
         match encode_intervention(value):
             case {"shift": amount}:
                 return f"slem.Shift({amount!r})"
             case {"distribution": family, "args": args, "keywords": keywords}:
-                self._imports.add("from scipy import stats")
+                self.imports.add("from scipy import stats")
                 written = [*map(repr, args), *(f"{k}={v!r}" for k, v in keywords.items())]
                 return f"stats.{family}({', '.join(written)})"
-        return self._supply(value)
+        return self._supply(value, "function" if callable(value) else "value")
 
-    def _supply(self, value: Any) -> str:
-        kind = (
-            "function"
-            if callable(value)
-            else "learners"
-            if isinstance(value, list | tuple)
-            else "value"
-        )
-        return self._to_supply.setdefault(id(value), f"my_{kind}_{len(self._to_supply) + 1}")
+    def _supply(self, value: Any, kind: str) -> str:
+        return self.to_supply.setdefault(id(value), f"my_{kind}_{len(self.to_supply) + 1}")
 
 
 def _wrapped(brackets: str, items: list[str]) -> str:
@@ -182,11 +135,3 @@ def _wrapped(brackets: str, items: list[str]) -> str:
             lines.append("   ")
         lines[-1] += f" {item},"
     return "\n".join([brackets[0], *lines, brackets[1]])
-
-
-def _succeeds(call: Callable[..., Any], *arguments: Any, **keywords: Any) -> bool:
-    try:
-        call(*arguments, **keywords)
-    except SlemError:
-        return False
-    return True

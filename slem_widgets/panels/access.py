@@ -1,10 +1,8 @@
-"""Names for screen readers, and labels that keep users' text as text."""
+"""Names for screen readers."""
 
 from pathlib import Path
 
 import anywidget
-
-from slem_widgets.style import escape
 
 
 class AccessibleNames(anywidget.AnyWidget):
@@ -15,9 +13,3 @@ class AccessibleNames(anywidget.AnyWidget):
     def __init__(self) -> None:
         super().__init__()
         self.add_class("slem-hidden")
-
-
-def description(text: str) -> str:
-    """A description for `description_allow_html=True`. MathJax cannot pair up split marks."""
-    marks = {ord(mark): f"<span>&#{ord(mark)};</span>" for mark in "$\\"}
-    return escape(text).translate(marks)

@@ -1,28 +1,62 @@
 """The Assumptions tab: what to adjust for, whether the data agree, and what may be hidden."""
 
-from pathlib import Path
 from typing import Any
 
-import ipywidgets as widgets
 from traitlets import dlink
 
-from slem_widgets.panels.assumptions_adjustment import AdjustmentSection
-from slem_widgets.panels.assumptions_independence import IndependenceSection
-from slem_widgets.panels.assumptions_sensitivity import SensitivitySection
-from slem_widgets.view import View
+from slem_widgets.panels.adjustment import AdjustmentSection
+from slem_widgets.panels.independence import IndependenceSection
+from slem_widgets.present.assumptions import benchmarks_table
+from slem_widgets.present.markup import Term, render
+from slem_widgets.runtime.jobs import Priority
+from slem_widgets.state.explorer_state import explain
+from slem_widgets.view import View, box, html, set_class
 
 
 class AssumptionsPanel(View):
     """Adjustment, the test of the DAG against the data, and sensitivity."""
 
-    def __init__(self, source: Any, *, active: bool = True) -> None:
-        super().__init__(source, active=active, css=Path(__file__).with_suffix(".css"))
-        self.adjustment = AdjustmentSection(self.state, active=active)
-        self.independence = IndependenceSection(self.state, active=active)
-        self.sensitivity = SensitivitySection(self.state, active=active)
+    STYLES = ("assumptions",)
+
+    def build(self) -> None:
+        self.adjustment = AdjustmentSection(self.state, active=self.active)
+        self.independence = IndependenceSection(self.state, active=self.active)
+        self.sensitivity = SensitivitySection(self.state, active=self.active)
         for section in (self.adjustment, self.independence, self.sensitivity):
-            section.embed()
-            dlink((self, "active"), (section, "active"))
-        checks = widgets.Box([self.independence, self.sensitivity]).add_class("slem-pair")
+            dlink((self, "active"), (section.embed(), "active"))
         self.add_class("slem-assumptions")
-        self.show(self.adjustment, checks)
+        self.show(self.adjustment, box("slem-pair", self.independence, self.sensitivity))
+
+
+class SensitivitySection(View):
+    """How strong a hidden confounder would have to be, beside the measured ones."""
+
+    def build(self) -> None:
+        self.text = html()
+        title = render("parts.heading", Term("sensitivity", "What if a confounder is missing?"))
+        self.show(box("slem-title", html(text=title)), self.text)
+        self.watch("stale estimate refusal asked", self._update)
+
+    def _update(self) -> None:
+        state = self.state
+        self.cancel()
+        set_class(self.text, "slem-stale", state.estimating)
+        if state.estimating:
+            return
+        if state.estimate is None:
+            self._say("There is no estimate to put to the test.")
+        elif state.estimate.biased:
+            self._say("This adjustment is already biased. Choose a valid one first.")
+        else:
+            work = state.analysis().sensitivity
+            self.compute("bias", work, self._show, Priority.BAND, fail=self._fail, dim=self.text)
+
+    def _show(self, found: Any) -> None:
+        benchmarks = benchmarks_table(found, self.state.variables[self.state.outcome])
+        self.text.value = render("assumptions.sensitivity", found, benchmarks)
+
+    def _fail(self, error: Exception) -> None:
+        self._say(explain(error))
+
+    def _say(self, text: str) -> None:
+        self.text.value = render("parts.note", text)

@@ -2,15 +2,16 @@
 
 import math
 from collections import deque
-from numbers import Real
 from typing import Any
 
 import ipywidgets as widgets
 
-from slem import Shift
-from slem_widgets.panels.access import description
-from slem_widgets.style import escape
-from slem_widgets.view import View, close_tree, set_class
+from slem.data.variables import Variable
+from slem.questions.interventions import Setting, Shift
+from slem_widgets.present import wording
+from slem_widgets.present.markup import as_html, as_label
+from slem_widgets.present.what_if import common_value
+from slem_widgets.view import View, close_tree, html, set_class
 
 _BUTTON_LETTERS = 22  # levels with longer names than this, together, go in a list
 
@@ -18,32 +19,32 @@ _BUTTON_LETTERS = 22  # levels with longer names than this, together, go in a li
 class Control:
     """A tick box and the widgets for the value. Touching the value ticks the box."""
 
-    def __init__(self, view: View, variable: Any) -> None:
+    def __init__(self, view: View, variable: Variable) -> None:
         self.view, self.variable, self.name = view, variable, variable.name
         self.switch = widgets.Checkbox(
-            description=description(self.name),
+            description=as_label(self.name),
             description_allow_html=True,
             tooltip=self.name,
             indent=False,
         )
         self.shown_on = False
-        self.exact = widgets.HTML().add_class("slem-exact")
+        self.exact = html("slem-exact")
         self.box = widgets.HBox().add_class("slem-control")
         view.on_input(self.switch, self._switch)
 
     def show(self) -> None:
         """Follow the state, without disturbing a widget that already agrees with it."""
-        interventions = self.view.state.interventions
-        self.shown_on = self.switch.value = on = self.name in interventions
+        setting = self.view.state.settings.get(self.name)
+        self.shown_on = self.switch.value = on = setting is not None
         set_class(self.box, "slem-off", not on)
-        exact = self._show_value(interventions.get(self.name))
-        self.exact.value = escape(exact)
+        exact = self._show_value(setting)
+        self.exact.value = as_html(exact)
         set_class(self.box, "slem-custom", bool(exact))
 
     def close(self) -> None:
         close_tree(self.box)
 
-    def _show_value(self, value: Any) -> str:
+    def _show_value(self, setting: Setting | None) -> str:
         """Returns words for a value that the widget cannot show."""
         raise NotImplementedError
 
@@ -61,7 +62,7 @@ class Control:
 
 
 class LevelControl(Control):
-    def __init__(self, view: View, variable: Any) -> None:
+    def __init__(self, view: View, variable: Variable) -> None:
         super().__init__(view, variable)
         labels = [variable.label(level) for level in variable.levels]
         words = "".join(labels)
@@ -80,15 +81,15 @@ class LevelControl(Control):
     def _value(self) -> Any:
         return self.variable.levels[-1 if self.choice.value is None else self.choice.value]
 
-    def _show_value(self, value: Any) -> str:
-        found = [at for at, level in enumerate(self.variable.levels) if level == value]
-        at = found[0] if found else None
+    def _show_value(self, setting: Setting | None) -> str:
+        code = common_value(setting)
+        at = None if code is None else int(code)
         self.choice.index = at if self._buttons else 0 if at is None else at + 1
-        return "" if found or value is None else "varies"
+        return "varies" if setting is not None and code is None else ""
 
 
 class SliderControl(Control):
-    def __init__(self, view: View, variable: Any) -> None:
+    def __init__(self, view: View, variable: Variable) -> None:
         super().__init__(view, variable)
         self.mode = widgets.Dropdown(options=["set", "shift"], tooltip="Set, or shift")
         self.step = _round_step((variable.high - variable.low) / 100, variable.integer)
@@ -150,20 +151,20 @@ class SliderControl(Control):
         self._new_slider()
         self._switch(True)
 
-    def _show_value(self, value: Any) -> str:
-        if value is None:
+    def _show_value(self, setting: Setting | None) -> str:
+        if setting is None:
             return ""
-        shifting = isinstance(value, Shift)
-        number = value.amount if shifting else value
-        if not isinstance(number, Real):
+        shifting = isinstance(setting, Shift)
+        number = setting.amount if isinstance(setting, Shift) else common_value(setting)
+        if number is None:
             return "varies"
         if shifting != self._shifting:
             self.mode.value = "shift" if shifting else "set"
             self._new_slider()
-        position = min(max(self._snap(float(number)), self.slider.min), self.slider.max)
-        if position != self._position:
-            self._write(position)
-        return "" if position == number else f"{float(number):{'+' if shifting else ''}.6g}"
+        nearest = min(max(self._snap(float(number)), self.slider.min), self.slider.max)
+        if nearest != self._position:
+            self._write(nearest)
+        return "" if nearest == number else wording.setting(number, signed=shifting)
 
 
 def _round_step(rough: float, whole: bool) -> float:

@@ -6,8 +6,8 @@ from typing import Any
 import ipywidgets as widgets
 import networkx as nx
 
-from slem_widgets.document import ROLES
 from slem_widgets.panels.access import AccessibleNames
+from slem_widgets.state.document import ROLES
 from slem_widgets.view import View
 
 _WORDS = {"treatment": "Effect of", "outcome": "on", "moderator": "varying with"}
@@ -17,8 +17,7 @@ _PROMPTS = {"treatment": "a treatment…", "outcome": "an outcome…", "moderato
 class QuestionBar(View):
     """Lists for the treatment, outcome and moderator. Choosing an unplaced column places it."""
 
-    def __init__(self, source: Any, *, active: bool = True) -> None:
-        super().__init__(source, active=active)
+    def build(self) -> None:
         self.add_class("slem-question")
         self.lists = {
             role: widgets.Dropdown(description=_WORDS[role], tooltip=f"The {role}")
@@ -29,14 +28,13 @@ class QuestionBar(View):
         self.large = widgets.Checkbox(description="Large type", indent=False)
         self.on_input(self.large, partial(setattr, self.state, "presentation"))
         self.show(*self.lists.values(), self.large.add_class("slem-size"), AccessibleNames())
-        self.watch(["dag", "data", "presentation", *ROLES], self._draw_lists)
+        self.watch("dag columns presentation treatment outcome moderator", self._draw_lists)
 
     def _draw_lists(self) -> None:
         state = self.state
-        columns = [name for name in state.data.columns if isinstance(name, str)]
         for role, choices in self.lists.items():
             taken = (state.treatment, state.outcome) if role == "moderator" else ()
-            names = [name for name in columns if name not in taken]
+            names = [name for name in state.columns if name not in taken]
             options = ((_PROMPTS[role], None), *((name, name) for name in names))
             if options != choices.options:
                 choices.options = options

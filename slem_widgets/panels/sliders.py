@@ -1,34 +1,25 @@
 """The controls for do(), and what the simulation makes of them."""
 
-from typing import Any
-
 import ipywidgets as widgets
 import networkx as nx
 
 from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.panels.control import Control, LevelControl, SliderControl
-from slem_widgets.panels.help import term
-from slem_widgets.panels.wording import simulated_sentence
-from slem_widgets.style import escape
-from slem_widgets.view import View, set_class
+from slem_widgets.present.markup import render
+from slem_widgets.view import View, html, set_class
 
 
 class Sliders(View):
     """One control for each variable that can be intervened on. `controls` has them by name."""
 
-    def __init__(self, source: Any, *, active: bool = True) -> None:
-        super().__init__(source, active=active)
+    def build(self) -> None:
         self.add_class("slem-sliders")
         self.controls: dict[str, Control] = {}
-        title = widgets.HTML(
-            f"<b>{term('do', 'What if…')}</b> "
-            f"<span class='slem-note'>{term('shift', 'set or shift')} any variable</span>"
-        )
+        title = html(text=render("what_if.title"))
         self.reset = widgets.Button(description="Reset", tooltip="Leave everything as observed")
         self.on_click(self.reset, lambda: self.state.change(interventions={}))
         self._list = widgets.VBox().add_class("slem-controls")
-        self.readout = widgets.HTML().add_class("slem-readout").add_class("slem-live")
-        self._simulated = term("simulation", "Simulated")
+        self.readout = html("slem-readout", "slem-live")
         header = widgets.HBox([title, self.reset]).add_class("slem-header")
         self.show(header, self._list, self.readout, AccessibleNames())
         self.watch("variables treatment outcome", self._list_controls)
@@ -68,28 +59,5 @@ class Sliders(View):
         with self.readout.hold_sync():
             set_class(self.readout, "slem-stale", state.stale)
             if not state.stale:
-                self.readout.value = self._describe(state.reading)
-
-    def _describe(self, reading: Any) -> str:
-        outcome, note = self.state.outcome, ""
-        if not self.controls:
-            return "<span class='slem-note'>Each variable in the graph gets a control here.</span>"
-        if not reading.interventions:
-            return "<span class='slem-note'>Everything is as observed. Try a control.</span>"
-        if outcome is None:
-            text = "the graph shows each change. Choose an outcome to read one here"
-        elif outcome in reading.interventions:
-            text = f"{escape(outcome)} is itself set, so nothing else can change it"
-        elif outcome not in reading.changes:
-            text = f"{escape(outcome)} does not change, as no open chain of arrows leads to it"
-        elif reading.changes[outcome] is None:
-            text = f"the change in {escape(outcome)} is {term('not identified')}"
-        else:
-            text = simulated_sentence(reading, self.state.variables[outcome])
-            note = "Counted from the data as observed, and without the answer's bias correction."
-        if reading.preview:
-            note = f"Preview on a sample of {len(reading.rows):,} rows."
-        html = f"{self._simulated}: {text}.<div class='slem-note slem-small'>{note}</div>"
-        if warnings := reading.simulation.extrapolated:
-            html += f"<div class='slem-warning slem-small'>{escape(' '.join(warnings))}</div>"
-        return html
+                outcome, controls = state.variables.get(state.outcome), bool(self.controls)
+                self.readout.value = render("what_if.readout", state.reading, outcome, controls)

@@ -15,8 +15,7 @@ class _Views(Mapping[str, View]):
 
     def __getitem__(self, title: str) -> View:
         if title not in self.made:
-            view = self._makers[title](self._tabs.state, active=False)
-            view.embed()
+            view = self._makers[title](self._tabs.state, active=False).embed()
             self.made[title] = self._tabs.own(view)
         return self.made[title]
 
@@ -31,10 +30,12 @@ class Tabs(View):
     """Takes {title: view class}. `views` has the views by title."""
 
     def __init__(self, source: Any, makers: Mapping[str, Callable[..., View]]) -> None:
-        super().__init__(source)
         self.views = _Views(self, makers)
-        pages = [widgets.VBox() for _ in makers]
-        self.tab = widgets.Tab(pages, titles=list(makers)).add_class("slem-tabs")
+        super().__init__(source)
+
+    def build(self) -> None:
+        pages = [widgets.VBox() for _ in self.views]
+        self.tab = widgets.Tab(pages, titles=list(self.views)).add_class("slem-tabs")
         self.on_input(self.tab, self._reveal, "selected_index")
         self.show(self.tab)
         self._reveal(0)

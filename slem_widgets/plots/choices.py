@@ -1,47 +1,45 @@
 """Lists for choosing a level, which appear only for a variable with more than two."""
 
 from collections.abc import Callable
-from typing import Any
 
 import ipywidgets as widgets
 
+from slem.questions.contrast import Contrast
+from slem_widgets.present.wording import versus
+from slem_widgets.state.analysis import Analysis
 from slem_widgets.view import View, set_class
+
+_LABELS = {"level": "Chance of", "treated": "Compare"}
 
 
 class LevelChoices(widgets.Box):
-    """Chooses the outcome's counted level and, with `contrast`, the treated level."""
+    """A list for each named argument of the question: "level" or "treated"."""
 
-    def __init__(self, view: View, changed: Callable[[], None], contrast: bool = True) -> None:
+    def __init__(self, view: View, changed: Callable[[], None], *names: str) -> None:
         self._state = view.state
-        self._lists = {"level": widgets.Dropdown(description="Chance of")}
-        if contrast:
-            self._lists["treated"] = widgets.Dropdown(description="Compare")
+        self._lists = {name: widgets.Dropdown(description=_LABELS[name]) for name in names}
         super().__init__(list(self._lists.values()))
         self.add_class("slem-choices")
         for dropdown in self.children:
-            dropdown.add_class("slem-hidden")
-            view.on_input(dropdown, lambda _: changed())
+            view.on_input(dropdown.add_class("slem-hidden"), lambda _: changed())
 
-    def chosen(self) -> dict[str, Any]:
-        """Bring the lists in line with the question, and give the choices as Query's fields."""
-        picked = {}
-        for field, dropdown in self._lists.items():
-            counting = field == "level"
-            name = self._state.outcome if counting else self._state.treatment
-            variable = self._state.variables.get(name)
-            levels = variable.levels if variable and len(variable.levels) > 2 else ()
-            options = tuple(
-                (variable.label(level) if counting else _against_reference(variable, level), at)
-                for at, level in enumerate(levels)
-                if counting or at
-            )
-            if options != dropdown.options:
-                dropdown.options = options
-                dropdown.index = (len(options) - 1 if counting else 0) if options else None
+    def analysis(self) -> Analysis:
+        """The state's analysis with these choices, once the lists agree with its question."""
+        chosen = {}
+        for name, dropdown in self._lists.items():
+            role = self._state.outcome if name == "level" else self._state.treatment
+            variable = self._state.variables.get(role)
+            options, default = [], None
+            if variable is not None and len(variable.levels) > 2 and name == "level":
+                options = [(variable.label(level), level) for level in variable.levels]
+                default = variable.outcome_code()
+            elif variable is not None and len(variable.levels) > 2:
+                options = [(versus(each), each.values[1]) for each in Contrast.all_of(variable)]
+                default = 0
+            if tuple(options) != dropdown.options:
+                dropdown.options = tuple(options)
+                dropdown.index = default
             set_class(dropdown, "slem-hidden", not options)
-            picked[field] = levels[dropdown.value] if options else None
-        return picked
-
-
-def _against_reference(variable: Any, level: Any) -> str:
-    return f"{variable.label(level)} against {variable.label(variable.levels[0])}"
+            if options:
+                chosen[name] = dropdown.value
+        return self._state.analysis(**chosen)

@@ -2,84 +2,80 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, ClassVar
 
 import ipywidgets as widgets
 
-from slem import SlemError
-from slem_widgets.plots.canvas import Canvas
-from slem_widgets.plots.chart import Chart, Pen
-from slem_widgets.plots.query import sentences
-from slem_widgets.plots.svg import key_html
-from slem_widgets.state import explain
-from slem_widgets.style import escape
-from slem_widgets.view import View, set_class
-from slem_widgets.worker import Priority
-
-CSS = Path(__file__).with_name("plots.css")
+from slem.errors import SlemError
+from slem_widgets.plots.choices import LevelChoices
+from slem_widgets.plots.figure import ChartFigure
+from slem_widgets.present.charts.chart import Chart
+from slem_widgets.present.charts.svg import caption
+from slem_widgets.present.markup import as_html, render
+from slem_widgets.present.wording import sentences
+from slem_widgets.runtime.jobs import Priority
+from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.explorer_state import explain
+from slem_widgets.view import View, html, set_class
 
 
 class Plot(View):
     """A title, a bqplot `figure` with its `marks` by name, a key and a note.
 
-    `chart` is what is on screen. A subclass says what is asked in `_question`, and starts the
-    work in `_answer`, which runs only when the question has changed.
+    `chart` is what is on screen. A subclass says what it shows in `_inputs`, and starts the work
+    in `_work_out`, which runs only when those or the fit have changed.
     """
 
+    STYLES = ("plots",)
     TITLE: ClassVar[str]
-    PENS: ClassVar[dict[str, Pen]]
+    PENS: ClassVar[tuple[str, ...]]
     chart: Chart
     _base: Chart  # the chart without what follows the sliders
     _outdated: bool
 
-    def __init__(self, source: Any, *, active: bool = True) -> None:
-        super().__init__(source, active=active, css=CSS)
-        self._canvas = Canvas(self.PENS)
-        self.figure, self.marks = self._canvas.figure, self._canvas.marks
-        self._title = widgets.HTML().add_class("slem-plot-title")
-        self._caption = widgets.HTML().add_class("slem-plot-caption")
+    def _start(self, watched: str, levels: tuple[str, ...], *controls: widgets.Widget) -> None:
+        """`levels` names the parts of the question that this plot has its own lists for."""
+        self._choices = LevelChoices(self, self._refresh, *levels)
+        self._drawing = ChartFigure(self.PENS)
+        self.figure, self.marks = self._drawing.figure, self._drawing.marks
+        self._title, self._caption = html("slem-plot-title"), html("slem-plot-caption")
         self._picture = widgets.VBox([self.figure, self._caption]).add_class("slem-picture")
-        self._asked: object = None
+        self._shown: tuple[Any, ...] = ()
         self.add_class("slem-plot")
         self._say("")
+        self.show(self._title, self._picture, *controls, self._choices)
+        self.watch(f"snapshot stale asked truth {watched}", self._refresh)
 
-    def close(self) -> None:
-        super().close()
-        self._asked = None
+    def let_go(self) -> None:
+        self._shown = ()
 
-    def _question(self) -> Any:
-        """All that the plot depends on. Raises SlemError if there is nothing to plot."""
+    def _inputs(self, analysis: Analysis) -> tuple[Any, ...]:
+        """Raises SlemError if there is nothing to plot."""
         raise NotImplementedError
 
-    def _answer(self, question: Any) -> None:
+    def _work_out(self, analysis: Analysis) -> None:
         raise NotImplementedError
 
     def _overlaid(self, chart: Chart) -> Chart:
         """Add what follows the sliders."""
         return chart
 
-    def _start(self, watched: str, *controls: widgets.Widget) -> None:
-        self.show(self._title, self._picture, *controls)
-        self.watch(f"snapshot stale treatment outcome truth {watched}", self._refresh)
-
     def _refresh(self) -> None:
+        before, self._shown = self._shown, ()
         if self.state.stale:
-            self._asked = None
             self._outdate()
             if not self._base.layers:
                 self._say("Waiting for the models…")
             return
+        analysis = self._choices.analysis()
         try:
-            question = self._question()
+            self._shown = (analysis.snapshot, *self._inputs(analysis))
         except SlemError as nothing_to_plot:
-            self._asked = None
             self.cancel()
             self._say(str(nothing_to_plot))
             return
-        if question != self._asked:
-            self._asked = question
-            self._answer(question)
+        if self._shown != before:
+            self._work_out(analysis)
         elif not self._outdated:
             self._paint()
 
@@ -91,7 +87,7 @@ class Plot(View):
             self.add_class("slem-stale")
             layers = {name: self.chart.layers[name] for name in self.chart.layers if name != "band"}
             self.chart = replace(self.chart, layers=layers)
-            self._canvas.draw(self.chart)
+            self._drawing.draw(self.chart)
 
     def _compute_chart(
         self, quick: Callable[[], Chart], banded: Callable[[], Chart] | None = None
@@ -117,7 +113,7 @@ class Plot(View):
     def _refuse(self, error: Exception) -> None:
         self._say(explain(error))
         if not isinstance(error, SlemError):
-            self.state.report(error)
+            self.show_error(error)
 
     def _say(self, note: str) -> None:
         self._show(Chart(self.TITLE, note=note))
@@ -129,9 +125,7 @@ class Plot(View):
 
     def _paint(self) -> None:
         self.chart = chart = self._overlaid(self._base) if self._base.layers else self._base
-        self._canvas.draw(chart)
-        self._title.value = f'<div title="{escape(chart.title)}">{escape(chart.title)}</div>'
-        self._caption.value = (
-            f'{key_html(chart, self.PENS)}<div class="slem-note">{escape(chart.note)}</div>'
-        )
+        self._drawing.draw(chart)
+        self._title.value = render("chart.title", chart.title)
+        self._caption.value = as_html(caption(chart))
         set_class(self._picture, "slem-empty", not chart.layers)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from IPython import get_ipython
 
-from slem_widgets.document import Document
+from slem_widgets.state.document import Document
 
 MOST_DRAFTS = 50
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from slem import SlemError
+from slem.errors import SlemError
 
 PathLike = str | os.PathLike[str]
 
@@ -34,6 +34,13 @@ def free_name(path: Path) -> Path:
     """`path` if nothing is there, or else study-2.json, study-3.json, ..."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
     return next(name for name in numbered if not name.exists()) if path.exists() else path
+
+
+def name_taken(path: Path, how: str) -> SlemError:
+    other = free_name(path).name
+    return SlemError(
+        f"{path} {how}. Choose another name, such as {other!r}, or pass overwrite=True."
+    )
 
 
 def write_atomically(

@@ -8,14 +8,14 @@ from typing import Any
 
 import networkx as nx
 
-from slem import SlemError
-from slem_widgets.document import ROLES, Document
+from slem.errors import SlemError
 from slem_widgets.saving.values import (
     decode_intervention,
     encode_intervention,
     encode_options,
     is_option,
 )
+from slem_widgets.state.document import ROLES, Document
 
 FORMAT = "slem-study"
 VERSION = 1

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-import slem
+from slem.questions.interventions import Shift
 
 OPTION_TYPES: dict[str, tuple[type, ...]] = {
     "k": (int,),
@@ -47,7 +47,7 @@ def is_option(name: str, value: Any) -> bool:
 def encode_intervention(value: Any) -> dict[str, Any] | None:
     if is_scalar(value):
         return {"set": plain(value)}
-    if isinstance(value, slem.Shift):
+    if isinstance(value, Shift):
         return {"shift": plain(value.amount)}
     if isinstance(value, Mapping) and all(map(is_scalar, [*value, *value.values()])):
         return {"shares": [[plain(level), plain(share)] for level, share in value.items()]}
@@ -69,7 +69,7 @@ def decode_intervention(entry: Any) -> Any:
         case {"set": value} if is_scalar(value):
             return value
         case {"shift": int() | float() as amount}:
-            return slem.Shift(amount)
+            return Shift(amount)
         case {"shares": list(pairs)}:
             return dict(pairs)
         case {"distribution": str(name), "args": list(args), "keywords": dict(keywords)}:

@@ -93,7 +93,7 @@ def test_voila_catches_up_with_updates_that_the_loading_page_missed(browser, tmp
     cell = """
     import slem
     from slem_widgets import Explorer
-    from slem_widgets.voila import PageLoad
+    from slem_widgets.runtime.voila import PageLoad
     study = slem.datasets.linear(200)
     explorer = Explorer(study.data, study.dag, "X", "Y", baseline=True).wait()
     text = explorer.headline.text

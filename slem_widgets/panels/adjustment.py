@@ -1,0 +1,105 @@
+"""Tick variables to adjust for, and see why the choice is right or wrong."""
+
+from functools import partial
+
+import ipywidgets as widgets
+
+from slem.errors import NotIdentifiedError
+from slem.graph.adjustment import adjustment_sets
+from slem.graph.paths import selection
+from slem.graph.verdict import analyse_adjustment
+from slem_widgets.present.answer import adjustments_compared
+from slem_widgets.present.assumptions import candidates, other_routes
+from slem_widgets.present.markup import Term, as_label, render
+from slem_widgets.runtime.jobs import Priority
+from slem_widgets.state.explorer_state import explain
+from slem_widgets.view import View, box, close_tree, html, set_class
+
+SETS_SHOWN = 4
+
+
+class AdjustmentSection(View):
+    def build(self) -> None:
+        self.ticks: dict[str, widgets.Checkbox] = {}
+        self._rows: dict[str, widgets.Box] = {}
+        self._sets: list[set[str]] = []
+        self._list = widgets.VBox().add_class("slem-ticks")
+        self.verdict, self.estimates = html("slem-live"), html()
+        self._sets_heading, self.routes = html(), html()
+        self._set_buttons = [widgets.Button() for _ in range(SETS_SHOWN)]
+        for place, button in enumerate(self._set_buttons):
+            self.on_click(button, partial(self._use_set, place))
+        self._automatic = widgets.Button(description="Let the DAG choose")
+        self.on_click(self._automatic, lambda: self.state.change(adjusted=None))
+        title = html(text=render("parts.heading", Term("Adjust"), " for"))
+        left = [box("slem-title", title, self._automatic), self._list]
+        sets = box("slem-sets", *self._set_buttons)
+        right = [self.verdict, self.estimates, self._sets_heading, sets, self.routes]
+        self._body = box("slem-pair", widgets.VBox(left), widgets.VBox(right))
+        prompt = "Choose a treatment and an outcome to see what to adjust for."
+        self._prompt = html(text=render("parts.prompt", prompt))
+        self.show(self._prompt, self._body)
+        self.watch("dag asked", self._draw_question)
+        self.watch("dag asked adjusted", self._draw_choice)
+        self.watch("stale estimate refusal", self._draw_estimates)
+
+    def _use_set(self, place: int) -> None:
+        if place < len(self._sets):
+            self.state.change(adjusted=self._sets[place])
+
+    def _draw_question(self) -> None:
+        document = self.state.document
+        set_class(self._prompt, "slem-hidden", bool(document.asked))
+        set_class(self._body, "slem-hidden", not document.asked)
+        if not document.asked:
+            return
+        self._draw_variables(candidates(document))
+        sets = adjustment_sets(*document.ends, limit=50)
+        self._sets = sets[:SETS_SHOWN]
+        self._sets_heading.value = render("assumptions.sets", sets, SETS_SHOWN)
+        for place, button in enumerate(self._set_buttons):
+            set_class(button, "slem-hidden", place >= len(sets))
+            names = ", ".join(sorted(sets[place])) if place < len(sets) else ""
+            button.description = names or "Adjust for nothing"
+        self.routes.value = other_routes(document)
+
+    def _draw_variables(self, roles: dict[str, list[str]]) -> None:
+        free = set(self.state.document.measured) - selection(self.state.dag)
+        for name, words in roles.items():
+            if name not in self._rows:
+                self.ticks[name] = widgets.Checkbox(
+                    description=as_label(name), description_allow_html=True, indent=False
+                )
+                self.on_input(self.ticks[name], partial(self.state.adjust_for, name))
+                self._rows[name] = widgets.Box([self.ticks[name], html("slem-roles")])
+            self.ticks[name].disabled = name not in free
+            self._rows[name].children[1].value = render("assumptions.roles", words)
+        self._list.children = [self._rows[name] for name in roles]
+        for name in set(self._rows) - set(roles):
+            del self.ticks[name]
+            close_tree(self._rows.pop(name))
+
+    def _draw_choice(self) -> None:
+        document = self.state.document
+        if not document.asked:
+            return
+        held = document.adjustment | selection(document.dag)
+        for name, tick in self.ticks.items():
+            tick.value = name in held
+        self._automatic.disabled = automatic = document.adjusted is None
+        self._automatic.description = "Chosen by the DAG" if automatic else "Let the DAG choose"
+        verdict = analyse_adjustment(*document.ends, document.adjustment)
+        self.verdict.value = render("assumptions.verdict", verdict, automatic)
+
+    def _draw_estimates(self) -> None:
+        state = self.state
+        self.cancel()
+        set_class(self.estimates, "slem-stale", state.estimating or not state.asked)
+        if state.estimate is not None:
+            work = partial(adjustments_compared, state.analysis())
+            publish = partial(setattr, self.estimates, "value")
+            self.compute("estimates", work, publish, Priority.ESTIMATE, dim=self.estimates)
+        elif isinstance(state.refusal, NotIdentifiedError):
+            self.estimates.value = ""  # the verdict says why
+        elif state.refusal is not None:
+            self.estimates.value = render("parts.small", explain(state.refusal))

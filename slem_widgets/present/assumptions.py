@@ -1,0 +1,113 @@
+"""What to adjust for, whether the data agree with the DAG, and what may be hidden."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from math import isfinite
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+
+from slem.data.variables import Variable
+from slem.graph.adjustment import best_adjustment_set, is_adjustment_set
+from slem.graph.alternatives import front_door, instruments
+from slem.graph.independences import implied_independences
+from slem.graph.roles import roles
+from slem_widgets.present import wording
+from slem_widgets.present.markup import Row, Table, render
+from slem_widgets.state.document import Document
+
+FAILURES_JUDGED = 40
+CLAIMS_LISTED = 300
+BENCHMARKS_SHOWN = 4
+_MARKS = {"latent": "unmeasured", "selected": "selected on"}
+
+
+def candidates(document: Document) -> dict[str, list[str]]:
+    """The variables that one might adjust for, each with its roles."""
+    dag, *asked = document.ends
+    found = roles(*document.ends)
+    return {
+        name: [*found[name], *(word for mark, word in _MARKS.items() if dag.nodes[name].get(mark))]
+        for name in sorted(set(dag) - set(asked), key=str.casefold)
+    }
+
+
+def other_routes(document: Document) -> str:
+    found = instruments(*document.ends)
+    # A confounder can be an instrument given others, which only confuses when a set exists.
+    if found and best_adjustment_set(*document.ends) is not None:
+        found = [(name, given) for name, given in found if not given]
+    return render("assumptions.routes", found, front_door(*document.ends))
+
+
+class DagTest:
+    """`learner.test_dag()`, read in the light of the question.
+
+    `failures` has one row for each missing arrow, with those in `threats` first.
+    """
+
+    def __init__(self, tests: pd.DataFrame, document: Document) -> None:
+        self.tests, self._document = tests, document
+        self.tested = int(tests["p_value"].notna().sum())
+        self.failed = int(tests["violated"].sum())
+        failures = list(tests[tests["violated"]].drop_duplicates("arrow").itertuples())
+        valid = self._valid_in(document.dag)
+        judged = failures[:FAILURES_JUDGED] if valid else []
+        self.threats = {row.arrow for row in judged if self._threatens(*row.arrow)}
+        self.failures = sorted(failures, key=lambda row: row.arrow not in self.threats)
+        self.harmless = valid and not self.threats and len(failures) <= FAILURES_JUDGED
+
+    def _valid_in(self, dag: nx.DiGraph) -> bool:
+        document = self._document
+        return bool(document.asked) and is_adjustment_set(
+            dag, *document.ends[1:], document.adjustment
+        )
+
+    def _threatens(self, first: str, second: str) -> bool:
+        """Whether an arrow either way, or a hidden common cause, would spoil the adjustment."""
+        dag = self._document.dag
+        hidden = max(dag, key=len) + "?"
+        repairs = [[arrow] for arrow in ways_to_link(dag, first, second)]
+        repairs.append([(hidden, first), (hidden, second)])
+        return not all(self._valid_in(nx.compose(dag, nx.DiGraph(new))) for new in repairs)
+
+
+def ways_to_link(dag: nx.DiGraph, first: str, second: str) -> list[tuple[str, str]]:
+    return [(first, second), *[(second, first)] * (not nx.has_path(dag, first, second))]
+
+
+def untested_claims(dag: nx.DiGraph) -> Table:
+    return _claims_table("", ((*claim, "") for claim in implied_independences(dag)))
+
+
+def tested_claims(tests: pd.DataFrame) -> Table:
+    claims = (
+        (row.first, row.second, row.given, wording.p_value(row.p_adjusted) + " ✗" * row.violated)
+        for row in tests.itertuples()
+    )
+    return _claims_table("Corrected p", claims)
+
+
+def _claims_table(result: str, claims: Iterable[tuple[str, str, Iterable[str], str]]) -> Table:
+    rows = [
+        Row([f"{first} and {second}", ", ".join(given) or "nothing", found])
+        for first, second, given, found in claims
+    ]
+    return Table("slem-table", ["Unrelated", "Holding fixed", result], rows)
+
+
+def fold_claims(claims: Table) -> str:
+    shown = replace(claims, rows=claims.rows[:CLAIMS_LISTED])
+    return render("assumptions.claims", shown, cut=len(claims.rows) > CLAIMS_LISTED)
+
+
+def benchmarks_table(sensitivity: Any, outcome: Variable) -> Table:
+    rows = []
+    for row in sensitivity.benchmarks.head(BENCHMARKS_SHOWN).itertuples():
+        shares = wording.percent(row.treatment_r2, 1), wording.percent(row.outcome_r2, 1)
+        moved = wording.number(row.estimate, outcome) if isfinite(row.estimate) else "anything"
+        rows.append(Row([row.Index, *shares, moved]))
+    answer = wording.number(sensitivity.estimate.estimate, outcome) + wording.unit(outcome)
+    head = ["One as strong as", "Explains of treatment", "Explains of outcome"]
+    return Table("slem-table slem-benchmarks", [*head, f"Could move {answer} to"], rows)

@@ -1,0 +1,52 @@
+"""The tables of arrows and of models."""
+
+import pandas as pd
+
+from slem.dag_learner import DAGLearner
+from slem_widgets.present import wording
+from slem_widgets.present.markup import Row, Table, Term, fragment
+from slem_widgets.state.document import Document
+
+_LEAST_WEIGHT = 0.005
+
+
+def paths_table(effects: pd.DataFrame, document: Document) -> Table:
+    """`learner.path_effects()`, with or without its intervals. The question's arrows come first."""
+    arrows = effects.fillna({"note": ""}).to_dict("records")
+    arrows.sort(
+        key=lambda row: (row["target"] != document.outcome, row["source"] != document.treatment)
+    )
+    rows = []
+    for row in arrows:
+        numbers = ["–" if row["identified"] else Term("not identified"), "", ""]
+        if pd.notna(row["estimate"]):
+            interval: str = fragment("parts.aside", "…")
+            if "ci_low" in row:
+                interval = wording.interval(row["ci_low"], row["ci_high"]) or "–"
+            estimate, standardised = map(wording.number, (row["estimate"], row["standardised"]))
+            numbers = [estimate, interval, standardised]
+        contrast = row["contrast"], fragment("parts.small", row["note"])
+        rows.append(Row([f"{row['source']} → {row['target']}", contrast, *numbers]))
+    head = ["Arrow", Term("Contrast"), Term("Direct effect"), Term("interval", "95% interval")]
+    return Table("slem-table slem-paths", [*head, Term("Standardised")], rows)
+
+
+def models_table(learner: DAGLearner) -> Table:
+    weights, rows = learner.learner_weights().fillna({"note": ""}), []
+    for name, model in learner.model_summary().iterrows():
+        used = fragment("models.rows_used", model["rows_used"], model["rows_dropped"])
+        score = Term(model["metric"]), " ", wording.number(model["score"])
+        blend = _blend(weights[weights["variable"] == name])
+        rows.append(Row([name, wording.KINDS[model["type"]], used, score, blend]))
+    head = ["Variable", "Type", "Rows used", Term("cross-validated", "Cross-validated fit")]
+    return Table("slem-table slem-models", [*head, Term("weights", "Learners and weights")], rows)
+
+
+def _blend(weights: pd.DataFrame) -> str:
+    used = weights[weights["weight"] >= _LEAST_WEIGHT].sort_values("weight", ascending=False)
+    rows = []
+    for row in weights.itertuples():
+        numbers = wording.percent(row.weight), wording.number(row.score)
+        rows.append(Row([fragment("models.learner", row.learner), *numbers, row.note]))
+    every = Table("slem-table slem-learners", ["Learner", "Weight", "Score", ""], rows)
+    return fragment("models.blend", list(used.itertuples()), every)

@@ -1,0 +1,75 @@
+"""The report: one HTML file that needs no script, no network and no other file."""
+
+from collections.abc import Callable, Iterator
+from datetime import date
+from functools import partial
+from importlib.metadata import version
+
+from markupsafe import Markup
+
+from slem.errors import SlemError
+from slem.formats.write_dagitty import to_dagitty
+from slem.graph.dag import latents
+from slem.graph.verdict import analyse_adjustment
+from slem_widgets.present import answer, assumptions, graph, mediation, models, what_if
+from slem_widgets.present.charts import moderation, svg
+from slem_widgets.present.charts.chart import Chart
+from slem_widgets.present.charts.distribution import Distribution
+from slem_widgets.present.charts.effect import effect_chart, with_marker
+from slem_widgets.present.charts.overlap import overlap_chart
+from slem_widgets.present.markup import fragment, render, stylesheet
+from slem_widgets.state.analysis import Analysis
+
+
+def report_html(analysis: Analysis, script: str) -> str:
+    document, estimate = analysis.document, analysis.estimate
+    verdict = estimate and analyse_adjustment(*document.ends, estimate.adjusted_for)
+    facts = {
+        "date": date.today(),
+        "version": version("slem-widgets"),
+        "style": Markup(stylesheet("report")),
+        "hidden": sorted(latents(document.dag)),
+        "incomplete": [n for n in document.measured if analysis.learner.data_[n].isna().any()],
+        "verdict": verdict,
+        "figures": list(dict.fromkeys(_figures(analysis))) if document.asked else [],
+        "script": script,
+        "dagitty": to_dagitty(document.marked_dag()),
+    }
+    return render(
+        "report.page",
+        analysis,
+        facts,
+        _or_refusal,
+        answer=answer,
+        assumptions=assumptions,
+        graph=graph,
+        mediation=mediation,
+        models=models,
+        what_if=what_if,
+    )
+
+
+def _or_refusal(caller: Callable[[], str]) -> str:
+    """A part that slem refuses to work out gives the reason, and the rest carries on."""
+    try:
+        return caller()
+    except SlemError as refusal:
+        return fragment("report.paragraph", refusal, "slem-warning")
+
+
+def _figures(analysis: Analysis) -> Iterator[str]:
+    outcome, by = analysis.document.ends[2], analysis.document.moderator
+    kinds = moderation.KINDS if by else ()
+    charts: list[Callable[[], Chart]] = [
+        lambda: with_marker(effect_chart(analysis), analysis.question, analysis.what_if),
+        lambda: Distribution(analysis.learner, outcome).chart(analysis.what_if, analysis.truth),
+        *(partial(moderation.moderation_chart, analysis, kind) for kind in kinds),
+        partial(overlap_chart, analysis),
+    ]
+    for draw in charts:
+        try:
+            chart = draw()
+        except SlemError as refusal:
+            yield fragment("report.paragraph", f"A plot is left out. {refusal}", "slem-note")
+        else:
+            yield fragment("report.figure", chart.title, svg.chart_svg(chart), svg.caption(chart))

@@ -1,0 +1,96 @@
+"""Numbers and names as plain text, written one way wherever they appear."""
+
+from math import isfinite
+
+import networkx as nx
+
+from slem.data.variables import Variable
+from slem.errors import NotIdentifiedError
+from slem.graph.paths import path_text
+from slem.questions.contrast import Contrast
+from slem.wording import format_number, format_setting, in_words
+
+KINDS = {"cont": "continuous", "bin": "binary", "cat": "categorical"}
+_LEARNERS = {
+    "LR": "linear",
+    "Elastic": "elastic net",
+    "BR": "Bayesian ridge",
+    "poly": "polynomial",
+    "MLP": "neural network",
+    "SV": "support vectors",
+    "AB": "AdaBoost",
+    "RF": "random forest",
+    "GB": "gradient boosting",
+}
+
+
+def number(value: float, of: Variable | None = None, signed: bool = False) -> str:
+    """With `of`, a change in that variable, in its `unit`."""
+    return format_number(value * scale(of), signed)
+
+
+def interval(low: float, high: float, of: Variable | None = None) -> str:
+    return f"{number(low, of)} to {number(high, of)}" if isfinite(low + high) else ""
+
+
+def scale(variable: Variable | None) -> int:
+    return 100 if variable is not None and variable.discrete else 1
+
+
+def unit(variable: Variable) -> str:
+    return " percentage points" if variable.discrete else ""
+
+
+def setting(value: float, signed: bool = False) -> str:
+    return "+" * (signed and value >= 0) + format_setting(value)
+
+
+def count(value: int) -> str:
+    return f"{value:,}"
+
+
+def percent(share: float, digits: int = 0) -> str:
+    return f"{share:.{digits}%}"
+
+
+def p_value(value: float, equals: str = "") -> str:
+    if not isfinite(value):
+        return "not testable"
+    return "< 0.001" if value < 0.001 else f"{equals}{value:.3f}"
+
+
+def plural(word: str, many: int) -> str:
+    return word + "s" * (many != 1)
+
+
+def listed(names: list[str]) -> str:
+    """As "a, b and c", with none left out."""
+    return in_words(names, most=len(names))
+
+
+def sentences(*parts: str | None) -> str:
+    return " ".join(part for part in parts if part)
+
+
+def learner(name: str) -> str:
+    return _LEARNERS.get(name, name)
+
+
+def counted_level(variable: Variable) -> str:
+    """The level whose chance stands for a discrete variable, outside any question."""
+    return str(variable.levels[variable.outcome_code() or 0])
+
+
+def versus(contrast: Contrast, joint: str = " against ") -> str:
+    return joint.join(reversed(contrast.labels))
+
+
+def given_note(given: dict[str, object]) -> str:
+    return f"With the intervention on {', '.join(given)}." if given else ""
+
+
+def refusal_note(dag: nx.DiGraph, refusal: NotIdentifiedError) -> str:
+    """The full refusal is too long for a caption, and the headline gives it."""
+    if not refusal.path:
+        return str(refusal)
+    return f"Not identified: the path {path_text(dag, refusal.path)} stays open."

@@ -1,0 +1,1 @@
+"""Running jobs, with or without threads, and what differs between hosts."""

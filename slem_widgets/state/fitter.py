@@ -1,0 +1,100 @@
+"""The data and the learner options that an explorer fits its drawings to."""
+
+import inspect
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from slem.dag_learner import DAGLearner
+from slem.data.typing_rules import describe
+from slem.data.variables import Variable
+from slem.errors import SlemError
+from slem_widgets.state.document import Document, require
+from slem_widgets.state.snapshot import Snapshot
+
+_SPARE_ROWS = 20
+_SNAPSHOTS_KEPT = 4
+_NOT_OPTIONS = ("dag", "var_types")
+
+
+@dataclass(frozen=True)
+class NoData:
+    """Stands in for the data of a DAG that is only drawn. It names what would be measured."""
+
+    columns: list[str]
+
+
+class Fitter:
+    """Holds a learner fitted to the data, whose cache of node models every later fit shares."""
+
+    def __init__(self, base: DAGLearner, data: pd.DataFrame | NoData, groups: Any) -> None:
+        self._base = base
+        self.data: Any = None if isinstance(data, NoData) else data
+        self.columns = [name for name in data.columns if isinstance(name, str)]
+        self.options = options_of(base) | {"groups": groups}
+        self._described: dict[tuple[str, str | None], Variable] = {}
+        self._recent: deque[tuple[Document, Snapshot]] = deque(maxlen=_SNAPSHOTS_KEPT)
+
+    @classmethod
+    def of(cls, data: Any, options: dict[str, Any]) -> "Fitter":
+        if not isinstance(data, pd.DataFrame | NoData):
+            raise SlemError(
+                f"The data must be a pandas DataFrame or a fitted DAGLearner, not "
+                f"{type(data).__name__}. pandas.read_csv(path) reads one from a file."
+            )
+        allowed = [name for name in inspect.signature(DAGLearner).parameters if name != "dag"]
+        for name in options:
+            require([*allowed, "groups"], name, "an option of the explorer")
+        options = dict(options)
+        groups = options.pop("groups", None)
+        base = DAGLearner(nx.DiGraph(), **options)
+        if isinstance(data, pd.DataFrame):
+            # Fitting an empty graph takes no time, and checks the data and the options at once.
+            data = base.fit(data, groups=groups).data_
+        return cls(base, data, groups)
+
+    def fit(self, document: Document) -> Snapshot:
+        """A recent drawing gets its own snapshot back, so an undo repeats no bootstrap."""
+        for earlier, snapshot in list(self._recent):
+            if earlier.same_model(document):
+                return snapshot
+        snapshot = Snapshot(self._base.with_dag(document.dag, var_types=document.types_in_use))
+        self._recent.append((document, snapshot))
+        return snapshot
+
+    def require_rows(self, document: Document) -> None:
+        """Refuse now, and not in the background, a variable with too few rows to be fitted."""
+        variables = self.describe(document)
+        known = {name: ~np.isnan(variable.read(self.data)) for name, variable in variables.items()}
+        for name in variables:
+            parents = [parent for parent in document.dag.pred[name] if parent in variables]
+            terms = sum(len(variables[parent].columns) for parent in parents)
+            rows = np.logical_and.reduce([known[member] for member in (name, *parents)]).sum()
+            if parents and rows < terms + _SPARE_ROWS:
+                # The engine decides what is enough, and a linear fit asks it in no time.
+                kinds = {member: variables[member].kind for member in (name, *parents)}
+                arrows = [(parent, name) for parent in parents]
+                DAGLearner(arrows, kinds, baseline=True).fit(self.data)
+
+    def describe(self, document: Document) -> dict[str, Variable]:
+        """Each measured variable's type and range. Raises SlemError for one that is unusable."""
+        if self.data is None:
+            return {}
+        for name in document.var_types:
+            if name not in document.dag:
+                require(self.columns, name, "a column of the data")
+        variables = {}
+        for name in document.measured:
+            key = (name, document.var_types.get(name))
+            if key not in self._described:
+                self._described[key] = describe(self.data, *key)
+            variables[name] = self._described[key]
+        return variables
+
+
+def options_of(learner: DAGLearner) -> dict[str, Any]:
+    return {name: value for name, value in learner.get_params().items() if name not in _NOT_OPTIONS}

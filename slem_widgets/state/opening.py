@@ -1,0 +1,49 @@
+"""From the explorer's arguments to its first document."""
+
+from typing import Any
+
+import networkx as nx
+
+from slem.dag_learner import DAGLearner
+from slem.errors import SlemError
+from slem.formats.reading import as_dag
+from slem_widgets.state.document import Document, marked_question
+from slem_widgets.state.fitter import Fitter
+
+
+def open_document(
+    data: Any, dag: Any, question: dict[str, str | None], options: dict[str, Any]
+) -> tuple[Fitter, Document]:
+    var_types = options.pop("var_types", None)
+    if isinstance(data, DAGLearner):
+        if not hasattr(data, "data_"):
+            raise SlemError("This learner is not fitted yet. Call learner.fit(data) first.")
+        if options:
+            raise SlemError(
+                f"A fitted learner keeps its own options, so {', '.join(options)} cannot be set "
+                "here. Pass the data and the DAG in its place."
+            )
+        fitter = Fitter(data, data.data_, data.groups_)
+        dag = data.dag if dag is None else dag
+        if var_types is None:
+            var_types = {name: kind for name, kind in data.var_types.items() if name in data.data_}
+    else:
+        fitter = Fitter.of(data, options)
+
+    asked = {role: name for role, name in question.items() if name is not None}
+    if dag is None:
+        dag = nx.DiGraph()
+        dag.add_nodes_from(name for name in asked.values() if isinstance(name, str))
+    graph = as_dag(dag)
+    marked = marked_question(graph)
+    for role in ("treatment", "outcome"):
+        if role not in asked and marked[role] not in asked.values():
+            asked[role] = marked[role]
+    as_marked = all(asked.get(role) == marked[role] for role in ("treatment", "outcome"))
+    adjusted = marked["adjusted"] if as_marked else None
+    types = {} if var_types is None else var_types
+    for role, mark in (("treatment", "exposure"), ("outcome", "outcome")):  # they guide the layout
+        nx.set_node_attributes(graph, {name: name == asked.get(role) for name in graph}, mark)
+    document = Document().changed(dag=graph, var_types=types, adjusted=adjusted, **asked)
+    fitter.require_rows(document)
+    return fitter, document

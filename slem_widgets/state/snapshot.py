@@ -1,0 +1,81 @@
+"""The numbers behind the screen: one fit, and what it says under the current interventions."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from slem.dag_learner import DAGLearner
+from slem.questions.interventions import Shift
+
+PREVIEW_ROWS = 2000
+_TABLES_KEPT = 16
+
+
+@dataclass(frozen=True, eq=False)
+class WhatIf:
+    """One simulation of the interventions.
+
+    `changes` holds each descendant's change in mean from the same rows as observed (for a discrete
+    one, in the probability of its last level), or None where that is not identified.
+    `preview` means that `rows` is a sample.
+    """
+
+    interventions: dict[str, Any]
+    rows: pd.DataFrame
+    simulation: Any
+    changes: dict[str, float | None]
+    preview: bool
+    _draws: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+
+    def draws(self, name: str) -> np.ndarray:
+        """The simulation's draws of a continuous variable, made once."""
+        if name not in self._draws:
+            self._draws[name] = np.asarray(self.simulation.draws(name), dtype=float)
+        return self._draws[name]
+
+
+class Snapshot:
+    """A fitted learner and its path effects, without intervals."""
+
+    def __init__(self, learner: DAGLearner) -> None:
+        self.learner = learner
+        self.path_effects = learner.path_effects(intervals=False)
+        self._as_observed: dict[bool, tuple[set[str], Any]] = {}
+        self._banded: deque[tuple[object, pd.DataFrame]] = deque(maxlen=_TABLES_KEPT)
+
+    def what_if(self, interventions: dict[str, Any], quick: bool = False) -> WhatIf:
+        preview = quick and len(self.learner.data_) > PREVIEW_ROWS
+        rows = self._sample if preview else self.learner.data_
+        simulation = self.learner.simulate(rows, interventions)
+        names, as_observed = self._as_observed.get(preview, (None, None))
+        if as_observed is None or names != set(interventions):
+            as_observed = self.learner.simulate(rows, dict.fromkeys(interventions, Shift(0)))
+            self._as_observed[preview] = (set(interventions), as_observed)
+        changes: dict[str, float | None] = dict.fromkeys(simulation.refused)
+        for name in simulation.affected:
+            if name not in changes and name not in interventions:
+                # Row by row, since a row that lacks the treatment has no value as observed.
+                change = simulation.expected(name) - as_observed.expected(name)
+                known = change[~np.isnan(change)]
+                changes[name] = float(known.mean()) if len(known) else np.nan
+        return WhatIf(interventions, rows, simulation, changes, preview)
+
+    def table(self, method: str, *names: str, band: bool, **keywords: Any) -> pd.DataFrame:
+        """Call the learner's `method`. Bands are slow, so one that is known comes regardless."""
+        key = (method, names, keywords)
+        call = partial(getattr(self.learner, method), *names, **keywords)
+        for earlier, table in list(self._banded):
+            if earlier == key:
+                return table
+        if not band:
+            return call(replicates=0)
+        self._banded.append((key, table := call()))
+        return table
+
+    @cached_property
+    def _sample(self) -> pd.DataFrame:
+        return self.learner.data_.sample(PREVIEW_ROWS, random_state=0)

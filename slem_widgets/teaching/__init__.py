@@ -1,0 +1,1 @@
+"""What an explorer gains when its data come from a scenario: controls, challenges, repeats."""

@@ -1,0 +1,93 @@
+"""The story, and the controls for the world behind the data."""
+
+from functools import partial
+from math import ceil, log10
+from typing import Any
+
+import ipywidgets as widgets
+
+from slem_widgets.panels.access import AccessibleNames
+from slem_widgets.present.markup import render
+from slem_widgets.teaching.scenario_state import ScenarioState
+from slem_widgets.view import View, box, html, set_class
+
+SIZES = (100, 200, 500, 1000, 2000, 5000, 10_000)
+
+
+class ScenarioView(View):
+    """A view that also follows `explorer.scenario`."""
+
+    STYLES = ("classroom",)
+
+    def __init__(self, scenario: ScenarioState) -> None:
+        self.scenario = scenario
+        super().__init__(scenario.state)
+
+
+class ScenarioControls(ScenarioView):
+    def build(self) -> None:
+        scenario = self.scenario
+        self.story = html("slem-story")
+        self.size = widgets.Dropdown(description="Sample size").add_class("slem-rows")
+        self.new_sample = widgets.Button(description="New sample")
+        self.experiment = widgets.ToggleButton(description="Run the experiment")
+        self.reveal = widgets.ToggleButton(description="Reveal the truth")
+        self.commit = widgets.Button(description="Commit", button_style="primary")
+        self.on_input(self.size, partial(setattr, scenario, "rows"))
+        self.on_input(self.experiment, partial(setattr, scenario, "experiment"))
+        self.on_input(self.reveal, partial(setattr, scenario, "revealed"))
+        self.on_click(self.new_sample, scenario.new_sample)
+        self.on_click(self.commit, scenario.commit)
+        buttons = [self.size, self.new_sample, self.experiment, self.reveal]
+        self.own(self.commit)
+        if scenario.challenge:
+            buttons.insert(0, self.commit)
+        self.sliders: dict[str, widgets.FloatSlider] = {}
+        self._dials = box("slem-dials")
+        side = widgets.VBox([box("slem-actions", *buttons), self._dials]).add_class("slem-world")
+        self.show(box("slem-brief", self.story, side), AccessibleNames())
+        self.watch("", self._draw_controls, scenario)
+
+    def _draw_controls(self) -> None:
+        scenario = self.scenario
+        told = scenario.definition
+        self.story.value = render("teaching.story", told, scenario.locked, scenario.revealed)
+        sizes = tuple((f"{rows:,}", rows) for rows in sorted({*SIZES, scenario.rows}))
+        if self.size.options != sizes:
+            self.size.options = sizes
+        self.size.value = scenario.rows
+        for button, on in [
+            (self.experiment, scenario.experiment),
+            (self.reveal, scenario.revealed),
+        ]:
+            button.value, button.icon = on, "check" if on else ""
+            set_class(button, "slem-hidden", scenario.locked)
+        self.commit.description = "Commit" if scenario.locked else "Commit again"
+        # The sliders' labels name true arrows, so they do not reach the page during a challenge.
+        if not scenario.locked:
+            self._dials.children = [
+                self._slider(name, parameter)
+                for name, parameter in told.world.parameters.items()
+                if scenario.revealed or not parameter.secret
+            ]
+
+    def _slider(self, name: str, parameter: Any) -> widgets.FloatSlider:
+        if name not in self.sliders:
+            span = parameter.high - parameter.low
+            step = next((s for s in (1, 0.1, 0.01, 0.001) if span / s >= 15), span / 20)
+            self.sliders[name] = widgets.FloatSlider(
+                description=parameter.label.replace("$", "＄"),  # a label's $…$ is typeset
+                step=step,
+                readout_format=f".{max(0, ceil(-log10(step)))}f",
+                continuous_update=False,
+            )
+            self.on_input(self.own(self.sliders[name]), partial(self._set_parameter, name))
+        slider = self.sliders[name]
+        with slider.hold_trait_notifications():
+            slider.min = min(parameter.low, parameter.value)
+            slider.max = max(parameter.high, parameter.value)
+            slider.value = parameter.value
+        return slider
+
+    def _set_parameter(self, name: str, value: float) -> None:
+        self.scenario.parameters = {**self.scenario.parameters, name: value}

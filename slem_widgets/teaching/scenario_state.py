@@ -1,0 +1,186 @@
+"""What a student has done with a scenario: the sample, the world's settings, what is revealed."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import networkx as nx
+
+from slem.errors import SlemError
+from slem.formats.reading import as_dag
+from slem.graph.dag import latents
+from slem.scenarios import Scenario
+from slem_widgets.state.explorer_state import ExplorerState
+from slem_widgets.state.observable import Field, Observable
+from slem_widgets.teaching.repeats import Repeats
+
+FEWEST_ROWS, MOST_ROWS = 20, 100_000
+
+
+def opening_arguments(
+    data: Any, dag: Any, question: tuple[str | None, ...], challenge: bool
+) -> tuple[Any, ...]:
+    """The explorer's data, DAG, treatment, outcome and moderator, with a scenario's filled in."""
+    if not isinstance(data, Scenario):
+        if challenge:
+            raise SlemError("A challenge needs a scenario, such as slem.scenarios.confounding().")
+        return data, dag, *question
+    treatment, outcome, moderator = question
+    treatment, outcome = treatment or data.treatment, outcome or data.outcome
+    if dag is None:
+        dag = _blank_dag(data) if challenge else true_dag(data)
+    dag = as_dag(dag)
+    nx.set_node_attributes(dag, dict.fromkeys(data.world.selection, True), "selected")
+    if moderator is None and data.moderator in set(dag) - {treatment, outcome}:
+        moderator = data.moderator
+    return data.sample(), dag, treatment, outcome, moderator
+
+
+def true_dag(scenario: Scenario) -> nx.DiGraph:
+    """With the question marked, so that the layout draws the textbook shapes."""
+    dag = scenario.dag
+    dag.nodes[scenario.treatment]["exposure"] = dag.nodes[scenario.outcome]["outcome"] = True
+    return dag
+
+
+def _blank_dag(scenario: Scenario) -> nx.DiGraph:
+    """The measured variables, in places that say nothing about the arrows."""
+    dag = scenario.dag
+    others = sorted(set(dag) - latents(dag) - {scenario.treatment, scenario.outcome})
+    blank = nx.DiGraph()
+    blank.add_node(scenario.treatment, pos=(0, 200))
+    blank.add_node(scenario.outcome, pos=(360, 200))
+    for number, name in enumerate(others):
+        row, column = divmod(number, 3)
+        across = (column + 0.5) / min(3, len(others) - 3 * row)
+        blank.add_node(name, pos=(-60 + 480 * across, 40 - 90 * row))
+    return blank
+
+
+class ScenarioState(Observable):
+    """`explorer.scenario`. Its traits behave like the explorer's own.
+
+    Attributes
+    ----------
+    rows, seed, parameters : which sample is on screen, and from what world.
+    revealed, experiment : whether the truth, and a randomised trial, are shown.
+    locked : a challenge is under way, and whatever would give the answer away is refused.
+    feedback : what `commit()` last returned.
+    repeats : the estimates from every sample drawn since the settings or the DAG changed.
+    """
+
+    rows = Field()
+    seed = Field(0)
+    parameters = Field({})
+    revealed = Field(False)
+    experiment = Field(False)
+    definition = Field(read_only=True)  # the Scenario, with today's parameters
+    locked = Field(False, read_only=True)
+    feedback = Field(read_only=True)
+    marked = Field(read_only=True)  # the Document that the feedback is about
+
+    def __init__(self, state: ExplorerState, scenario: Scenario, challenge: bool = False) -> None:
+        super().__init__(state.scheduler)
+        self.state = state
+        self.challenge = challenge
+        self._original = scenario
+        self.repeats = Repeats(state)
+        with state.in_background():
+            self._publish(definition=scenario, rows=scenario.rows, locked=challenge)
+            self._publish(parameters=_values(scenario))
+            state.listen(self._compare, "stale snapshot asked adjusted")
+            self._compare()
+
+    @property
+    def asked(self) -> Scenario | None:
+        """The scenario with the question now on screen, if there is one."""
+        scenario, question = self.definition, (self.state.treatment, self.state.outcome)
+        if question == (scenario.treatment, scenario.outcome):
+            return scenario
+        if None in question:
+            return None
+        return replace(
+            scenario, treatment=question[0], outcome=question[1], naive=(), moderator=None
+        )
+
+    def new_sample(self) -> None:
+        self.seed += 1
+
+    def repeat(self, samples: int = 20) -> None:
+        """Analyse this many more samples in the background; `state.wait()` waits for them."""
+        self._refuse_if_locked()
+        with self.state.as_one():
+            self.repeats.request(_whole("samples", samples, 1, 1000))
+
+    def commit(self) -> Any:
+        """End a challenge, or try again: mark the drawing, and reveal the truth."""
+        state, scenario = self.state, self.definition
+        with state.as_one():
+            own_question = self.asked is scenario
+            feedback = scenario.feedback(state.dag, state.adjusted if own_question else None)
+            self._publish(locked=False, feedback=feedback, marked=state.document)
+            self.revealed = True
+        return feedback
+
+    def _assign(self, name: str, value: Any) -> None:
+        with self.state.as_one():
+            if name in ("revealed", "experiment"):
+                if value:
+                    self._refuse_if_locked()
+                self._publish(**{name: bool(value)})
+                self._show_truth()
+            elif name == "parameters":
+                self._refuse_if_locked()
+                if not isinstance(value, Mapping):
+                    raise SlemError(f"parameters must be a dict such as {self.parameters}.")
+                self._resample(self._original.with_parameters(**value), self.rows, self.seed)
+            elif name == "rows":
+                rows = _whole(name, value, FEWEST_ROWS, MOST_ROWS)
+                self._resample(self.definition, rows, self.seed)
+            else:
+                self._resample(self.definition, self.rows, value)
+            self._compare()
+
+    def _resample(self, scenario: Scenario, rows: int, seed: int) -> None:
+        new_world = scenario is not self.definition
+        self.state.replace_data(scenario.sample(rows, seed))
+        self._publish(definition=scenario, rows=rows, seed=seed, parameters=_values(scenario))
+        self._show_truth(new_world)
+
+    def _show_truth(self, new_world: bool = False) -> None:
+        if not self.revealed:
+            self.state.truth = None
+        elif new_world or self.state.truth is None:
+            self.state.truth = self.definition.truth()
+
+    def _compare(self) -> None:
+        """Put the naive analysis and the trial beside the headline, and feed the pile."""
+        state, scenario = self.state, None if self.locked else self.asked
+        data, rows, seed, experiment = state.data, self.rows, self.seed, self.experiment
+        self.repeats.follow(scenario, rows, seed)
+        self.scheduler.cancel("comparisons")
+        if scenario is None or state.stale:
+            state.comparisons = {}
+            return
+
+        def work() -> dict[str, Any]:
+            found = {"Naive": scenario.naive_estimate(data)} if scenario.naive else {}
+            return found | ({"Experiment": scenario.experiment(rows, seed)} if experiment else {})
+
+        state.compute("comparisons", work, partial(setattr, state, "comparisons"))
+
+    def _refuse_if_locked(self) -> None:
+        if self.locked:
+            raise SlemError("That would give the answer away. Commit to your DAG first.")
+
+
+def _values(scenario: Scenario) -> dict[str, float]:
+    return {name: parameter.value for name, parameter in scenario.world.parameters.items()}
+
+
+def _whole(name: str, value: Any, least: int, most: int) -> int:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise SlemError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+    return int(value)
