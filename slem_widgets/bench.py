@@ -55,9 +55,8 @@ class Bench(View):
             raise SlemError(f"Name the parts to show, from {known}, not {list(parts)}.")
         if "pile" not in parts:  # the headline's naive row would show the trap before it is tried
             scenario = replace(scenario, naive=())
-        opening = opening_arguments(scenario, dag, (None, None, None), False)
         self._told, self._names = scenario, dict.fromkeys(parts)
-        super().__init__(ExplorerState(*opening, **options))
+        super().__init__(ExplorerState(**opening_arguments(scenario, dag), **options))
         replace_earlier_runs(self)
 
     def build(self) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from slem.errors import SlemError
 from slem.scenarios import Scenario
 from slem_widgets.editor.dag_editor import DAGEditor
 from slem_widgets.export.methods import ExportMethods
@@ -100,13 +101,15 @@ class Explorer(ExportMethods, View):
         challenge: bool = False,
         **options: Any,
     ) -> None:
-        self._told, self._challenge = data if isinstance(data, Scenario) else None, challenge
-        data, dag, treatment, outcome, moderator = opening_arguments(
-            data, dag, (treatment, outcome, moderator), challenge
-        )
+        self._told = data if isinstance(data, Scenario) else None
+        self._challenge, self._opens_large = challenge, presentation
         question = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
-        self.autosave = Autosave(path, data, dag, **question, **options)
-        self._opens_large = presentation
+        opening = {"data": data, "dag": dag, **question}
+        if self._told:
+            opening = opening_arguments(data, dag, challenge, **question)
+        elif challenge:
+            raise SlemError("A challenge needs a scenario, such as slem.scenarios.confounding().")
+        self.autosave = Autosave(path, **opening, **options)
         super().__init__(self.autosave.state)
         forwarded = [name for name, trait in self.traits().items() if isinstance(trait, Forwarded)]
         self.state.observe(self._forward, forwarded)

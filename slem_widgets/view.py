@@ -124,7 +124,8 @@ class View(widgets.VBox):
             deliver(outcome)
             self._brighten(dim)
 
-        done, failed = partial(finish, publish), partial(finish, fail or self.show_error)
+        done = partial(finish, publish)
+        failed = partial(finish, fail or self.state.scheduler.report)
         submit = partial(self.state.compute, (id(self), name), work, done, priority, failed)
         self._pending[name] = _Request(submit, self.state.snapshot, dim)
         if dim is not None:
@@ -137,9 +138,6 @@ class View(widgets.VBox):
             self.state.scheduler.cancel((id(self), name))
             if request := self._pending.pop(name, None):
                 self._brighten(request.dim)
-
-    def show_error(self, error: Exception) -> None:
-        self.state.scheduler.report(error)
 
     def let_go(self) -> None:
         """Drop the models and tables that the view holds, as it closes."""
@@ -172,14 +170,10 @@ class View(widgets.VBox):
                 handle(*arguments)
 
     def _draw(self, draw: Callable[[], None]) -> None:
-        if not self.active:
-            if draw not in self._missed:
-                self._missed.append(draw)
-            return
-        try:
-            draw()
-        except Exception as error:  # one view's trouble must not stop the others
-            self.show_error(error)
+        if self.active:
+            self.state.scheduler.attempt(draw)
+        elif draw not in self._missed:
+            self._missed.append(draw)
 
     def _set_type_size(self) -> None:
         set_class(self, "slem-large", self.state.presentation)

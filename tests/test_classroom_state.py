@@ -134,3 +134,16 @@ def test_the_pile_is_in_the_headlines_percentage_points(opened):
     explorer.wait()
     pile = explorer.repeats_plot.picture.value
     assert float(re.search(r"truth ([\d.]+)", pile)[1]) == pytest.approx(12, abs=0.3)
+
+
+def test_marking_a_variable_starts_a_new_pile_and_outdates_the_marking(opened):
+    explorer = opened(Explorer, scenarios.confounding(), challenge=True)
+    explorer.edges = list(scenarios.confounding().dag.edges)
+    explorer.scenario.commit()
+    explorer.scenario.repeat(2)
+    marking = explorer.wait().children[1].text
+    assert len(explorer.scenario.repeats.table) == 3 and "edited since" not in marking.value
+    dag = explorer.dag.copy()
+    dag.nodes["Family income"]["selected"] = True
+    explorer.state.change(dag=dag)
+    assert len(explorer.wait().scenario.repeats.table) == 1 and "edited since" in marking.value

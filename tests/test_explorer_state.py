@@ -1,4 +1,5 @@
 import threading
+from contextlib import nullcontext
 
 import networkx as nx
 import numpy as np
@@ -298,3 +299,32 @@ def test_a_change_compares_the_same_rows_when_the_treatment_is_sometimes_missing
     effect = state.learner.get_0_1_ATE(data)["X->Y"]
     assert state.reading.changes["Y"] == pytest.approx(effect * (1 - data.X.mean()))
     state.close()
+
+
+@pytest.mark.parametrize("mouse", [False, True])
+def test_marking_a_variable_as_selected_is_a_new_model(mouse):
+    data = chain().rename(columns={"M": "Y", "Y": "S"})
+    state = ExplorerState(data, "X -> Y -> S", "X", "Y", baseline=True)
+    state.wait()
+    before, dag = state.estimate, nx.DiGraph(state.dag)
+    dag.nodes["S"]["selected"] = True
+    with pytest.raises(slem.NotIdentifiedError) as fresh:
+        slem.DAGLearner(dag, baseline=True).fit(data).effect("X", "Y")
+    with state.by_mouse() if mouse else nullcontext():
+        state.change(dag=dag)
+    state.wait()
+    assert state.estimate is None and str(state.refusal) == str(fresh.value)
+    state.undo()
+    assert state.estimate.estimate == before.estimate
+    state.close()
+
+
+def test_every_mark_but_a_position_makes_a_new_model(state):
+    def with_marks(**marks):
+        dag = nx.DiGraph(state.dag)
+        dag.nodes["C"].update(marks)
+        return state.document.changed(dag=dag)
+
+    assert with_marks(pos=(900, 900), latent=False, selected=None).same_model(state.document)
+    for mark in ("latent", "selected", "yet_to_be_invented"):
+        assert not with_marks(**{mark: True}).same_model(state.document)

@@ -5,16 +5,19 @@ import subprocess
 import sys
 import threading
 import weakref
+from types import MappingProxyType
 
 import ipywidgets
 import numpy as np
 import pandas as pd
 import pytest
 import traitlets
+from scipy import stats
 
 import slem
 from slem.wording import format_number
-from slem_widgets import Explorer, ExplorerState, Headline, Sliders
+from slem_widgets import Explorer, ExplorerState, Headline, Sliders, StatusLine
+from slem_widgets.present.what_if import interventions_in_words
 from tests.test_explorer_state import EDGES, chain
 
 
@@ -186,3 +189,47 @@ def test_rerunning_a_cell_levels_off_and_spares_other_cells(tmp_path, monkeypatc
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     done = subprocess.run([sys.executable, "-c", RERUNS], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "on_graph", "in_report"),
+    [
+        ("X", 1.5, "do(1.5)", "X set to 1.5"),
+        ("X", slem.Shift(-1), "do(shift)", "X shifted by -1.00"),
+        ("X", stats.Normal(), "do(random)", "X set by a distribution"),
+        ("X", stats.norm(0, 1), "do(random)", "X set by a distribution"),
+        ("X", lambda row: row["C"], "do(rule)", "X set by a function"),
+        ("G", " B", "do(b)", "G set to b"),
+        ("G", MappingProxyType({"a": 0.5, "b": 0.5}), "do(random)", "G set by a distribution"),
+    ],
+)
+def test_whatever_the_engine_takes_as_an_intervention_is_shown(
+    explorer, name, value, on_graph, in_report
+):
+    explorer.interventions = {name: value}
+    assert explorer.editor._controller.doing["notes"][0]["text"] == on_graph
+    control = explorer.sliders.controls[name]
+    varies = on_graph in ("do(random)", "do(rule)")
+    assert control.switch.value and (control.exact.value == "varies") == varies
+    assert interventions_in_words(explorer.state.analysis()) == in_report
+    assert "interventions = {" in explorer.to_code() and "slem-study" in explorer.to_text("study")
+
+
+def test_a_question_that_cannot_be_put_is_explained_everywhere():
+    explorer = Explorer(chain().assign(K=1), "K -> M -> Y", "K", "Y", baseline=True)
+    for title in explorer.tabs.views:
+        explorer.tabs.select(title)
+    explorer.wait()
+    assert "is constant" in text(explorer.headline.text)
+    assert "is constant" in explorer.effect_plot.chart.note
+    assert "is constant" in explorer.to_text("report") and explorer.state.error == ""
+    explorer.close()
+
+
+def test_a_view_that_cannot_draw_an_error_does_not_loop(explorer):
+    line = StatusLine(explorer)
+    line.watch("failure", lambda: 1 / (explorer.state.failure is None))
+    with explorer.state.by_mouse():
+        explorer.state.add_arrow("Y", "X")
+    assert "loop" in text(line.text)
+    explorer.state.error = ""

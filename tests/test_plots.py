@@ -247,3 +247,17 @@ def test_an_undo_brings_back_the_band_without_another_bootstrap(opened, monkeypa
     state.wait()
     assert np.array_equal(plot.chart.layers["band"].y, band)
     assert set(replicates) <= {0}
+
+
+def test_a_plots_own_levels_reach_its_question(opened):
+    data = confounded(300).apply(lambda column: as_kind(column, "cat"))
+    state = opened(data, DAG, "X", "Y", "Z")
+    plot = ModerationPlot(state)
+    level, treated = plot._choices.children
+    assert (level.label, treated.label) == ("c", "b against a")
+    level.label, treated.label = "a", "c against a"
+    state.finish()
+    table = state.learner.moderation("X", "Y", "Z", treated="c", level="a", replicates=0)
+    np.testing.assert_allclose(plot.marks["estimate points"].y, table["estimate"])
+    assert plot.chart.layers["estimate points"].label == "c against a"
+    assert plot.chart.y.label == "Effect on P(a)"

@@ -97,6 +97,24 @@ def test_a_file_and_a_different_dag_both_survive(reopen, path):
     assert reopen(path.with_name("study-before.json"))[0].edges == drawn.edges
 
 
+@pytest.mark.parametrize("older_file", [False, True])
+@pytest.mark.parametrize("first", [False, True])
+def test_a_cell_that_changes_only_what_is_selected_is_noticed(reopen, path, first, older_file):
+    def cell(mark):
+        dag = slem.as_dag("X -> Y -> W")
+        dag.nodes["W"]["selected"] = mark
+        return dag
+
+    reopen(path, cell(first))[0].add_arrow("Z", "Y")
+    saved = json.loads(path.read_text())
+    assert saved["cell"]["dag"] == "e9d61297b1a759ba"  # as release 0.1.0 wrote it for both cells
+    if older_file:
+        del saved["cell"]["selected"]
+    for mark in (False, True):
+        path.write_text(json.dumps(saved))
+        assert len(reopen(path, cell(mark))[1].autosave.offers) == (mark != first)
+
+
 def test_a_declined_dag_is_not_offered_again(reopen, path):
     reopen(path, DAG)
     reopen(path, "N -> Y")[1].decline_button.click()
@@ -172,8 +190,9 @@ def test_python_objects_are_named_as_not_saved(reopen, path):
     assert "learner_list, the intervention on Z" in words(panel)
 
 
-def test_a_level_that_left_the_data_is_switched_off(reopen, path, data):
-    reopen(path, DAG)[0].interventions = {"X": "yes", "Z": 0.5}
+@pytest.mark.parametrize("value", ["yes", {"yes": 0.5, "no": 0.5}])
+def test_a_level_that_left_the_data_is_switched_off(reopen, path, data, value):
+    reopen(path, DAG)[0].interventions = {"X": value, "Z": 0.5}
     state, panel = reopen(path, frame=data.replace({"X": {"yes": "quit"}}))
     assert state.interventions == {"Z": 0.5} and "X can no longer be set" in words(panel)
 
@@ -232,7 +251,8 @@ def test_a_dag_cell_without_data_can_be_edited_and_saved(shell, path):
         sketch.state.add_arrow("mood", "stress")
     again = shell.run_cell_magic("dag", f'path="{path}"', "mood ~ sleep + stress")
     assert set(again.dag.edges) == {("sleep", "mood"), ("stress", "mood"), ("stress", "sleep")}
-    assert again.state.error == ""
+    assert again.state.error == "" and again.state.data is None
+    assert again.editor._controller.columns == ["mood", "sleep", "stress"]
     sketch.close()
     again.close()
 

@@ -85,7 +85,7 @@ class Classroom(widgets.VBox):
         try:
             self.explorer = self._open(*wanted, old.state.presentation)
         except Exception as error:  # an error in a callback would never reach the page
-            self._problem.value = render("parts.message", explain(error), "alert")
+            self._problem.value = render("parts.alert", explain(error))
         else:
             self._problem.value = ""
             question = {old.scenario.definition.treatment, old.scenario.definition.outcome}

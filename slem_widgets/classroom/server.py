@@ -2,7 +2,6 @@
 
 import argparse
 import importlib.util
-import json
 import tempfile
 from pathlib import Path
 
@@ -22,7 +21,7 @@ def serve_classroom(options: argparse.Namespace) -> None:
         notebook = options.notebook
         if notebook is None:
             notebook = Path(folder, "classroom.ipynb")
-            notebook.write_text(json.dumps(_notebook(options)), encoding="utf-8")
+            _write_notebook(notebook, options)
         Voila.launch_instance([str(notebook), *voila_arguments(options)])
 
 
@@ -43,14 +42,11 @@ def voila_arguments(options: argparse.Namespace) -> list[str]:
     return arguments
 
 
-def _notebook(options: argparse.Namespace) -> dict:
+def _write_notebook(path: Path, options: argparse.Namespace) -> None:
+    import nbformat  # it comes with Voilà
+
     settings = f"challenge={options.challenge or None}, presentation={options.presentation}"
-    code = f"from slem_widgets import Classroom\n\nClassroom({settings})"
-    cell: dict = {"cell_type": "code", "execution_count": None, "outputs": [], "source": code}
+    cell = nbformat.v4.new_code_cell(f"from slem_widgets import Classroom\n\nClassroom({settings})")
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return {
-        "cells": [{**cell, "id": "classroom", "metadata": {}}],
-        "metadata": {"kernelspec": kernel, "title": "Causal inference classroom"},
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
+    metadata = {"kernelspec": kernel, "title": "Causal inference classroom"}
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=metadata), path)

@@ -114,10 +114,8 @@ class DAGEditor(View):
             "show_paths": lambda on: setattr(self, "show_paths", on),
             "dismiss": lambda: setattr(state, "error", ""),
         }
-        try:
+        with state.by_mouse():  # a refused request is answered too
             actions[request["action"]](*request["arguments"])
-        except Exception as error:  # the browser takes the answer to mean that all has been drawn
-            self.show_error(error)
         self._controller.send({"answered": request["action"]})
 
     def _add(self, names: list[str], near: list[float] | None, **attributes: Any) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 import ipywidgets as widgets
@@ -89,37 +90,32 @@ class Plot(View):
             self.chart = replace(self.chart, layers=layers)
             self._drawing.draw(self.chart)
 
-    def _compute_chart(
-        self, quick: Callable[[], Chart], banded: Callable[[], Chart] | None = None
-    ) -> None:
-        """Show `quick()` when it is ready, and then the same chart with its band."""
+    def _compute_chart(self, work: Callable[..., Chart]) -> None:
+        """Show `work(band=False)` when it is ready, and then the same chart with its band."""
 
         def show_quick(chart: Chart) -> None:
-            def show_with(*remarks: str) -> None:
-                self._show(replace(chart, note=sentences(chart.note, *remarks)))
-
             def keep_curve(error: Exception) -> None:
-                show_with("No interval:", explain(error))
+                self._show(chart, f"No interval: {explain(error)}")
 
-            if banded is None or "band" in chart.layers:
+            if "band" in chart.layers:
                 self._show(chart)
             else:
-                show_with("Working out the interval…")
-                self.compute("band", banded, self._show, Priority.BAND, fail=keep_curve)
+                self._show(chart, "Working out the interval…")
+                self.compute("band", work, self._show, Priority.BAND, fail=keep_curve)
 
         self._outdate()
-        self.compute("chart", quick, show_quick, fail=self._refuse)
+        self.compute("chart", partial(work, band=False), show_quick, fail=self._refuse)
 
     def _refuse(self, error: Exception) -> None:
         self._say(explain(error))
         if not isinstance(error, SlemError):
-            self.show_error(error)
+            raise error
 
     def _say(self, note: str) -> None:
         self._show(Chart(self.TITLE, note=note))
 
-    def _show(self, chart: Chart) -> None:
-        self._base, self._outdated = chart, False
+    def _show(self, chart: Chart, remark: str = "") -> None:
+        self._base, self._outdated = replace(chart, note=sentences(chart.note, remark)), False
         self._paint()
         self.remove_class("slem-stale")
 

@@ -32,8 +32,7 @@ class EffectPlot(Plot):
         return self._question, analysis.given(), analysis.truth
 
     def _work_out(self, analysis: Analysis) -> None:
-        chart = partial(effect_chart, analysis)
-        self._compute_chart(partial(chart, band=False), chart)
+        self._compute_chart(partial(effect_chart, analysis))
 
     def _overlaid(self, chart: Chart) -> Chart:
         return with_marker(chart, self._question, self.state.reading)
@@ -67,8 +66,7 @@ class ModerationPlot(Plot):
         return question, by, analysis.given(but=by), self.kind_list.value, analysis.truth
 
     def _work_out(self, analysis: Analysis) -> None:
-        chart = partial(moderation_chart, analysis, self.kind_list.value)
-        self._compute_chart(partial(chart, band=False), chart)
+        self._compute_chart(partial(moderation_chart, analysis, self.kind_list.value))
 
 
 class DistributionPlot(Plot):
@@ -114,4 +112,5 @@ class OverlapPlot(Plot):
         return analysis.question, analysis.document.adjusted
 
     def _work_out(self, analysis: Analysis) -> None:
-        self._compute_chart(partial(overlap_chart, analysis))
+        self._outdate()
+        self.compute("chart", partial(overlap_chart, analysis), self._show, fail=self._refuse)

@@ -23,30 +23,19 @@ from slem_widgets.state.analysis import Analysis
 
 def report_html(analysis: Analysis, script: str) -> str:
     document, estimate = analysis.document, analysis.estimate
-    verdict = estimate and analyse_adjustment(*document.ends, estimate.adjusted_for)
     facts = {
         "date": date.today(),
         "version": version("slem-widgets"),
         "style": Markup(stylesheet("report")),
         "hidden": sorted(latents(document.dag)),
         "incomplete": [n for n in document.measured if analysis.learner.data_[n].isna().any()],
-        "verdict": verdict,
+        "verdict": estimate and analyse_adjustment(*document.ends, estimate.adjusted_for),
         "figures": list(dict.fromkeys(_figures(analysis))) if document.asked else [],
         "script": script,
         "dagitty": to_dagitty(document.marked_dag()),
     }
-    return render(
-        "report.page",
-        analysis,
-        facts,
-        _or_refusal,
-        answer=answer,
-        assumptions=assumptions,
-        graph=graph,
-        mediation=mediation,
-        models=models,
-        what_if=what_if,
-    )
+    writers = answer, assumptions, graph, mediation, models, what_if
+    return render("report.page", analysis, facts, _or_refusal, *writers)
 
 
 def _or_refusal(caller: Callable[[], str]) -> str:

@@ -116,6 +116,13 @@ class Scheduler:
                 if not pending():
                     return
 
+    def attempt(self, call: Callable[..., None], *arguments: Any) -> None:
+        """Report an error and carry on, so that one part's trouble does not stop the others."""
+        try:
+            call(*arguments)
+        except Exception as error:
+            self.report(error)
+
     def report(self, error: Exception) -> None:
         """Show an error. One that arises from showing it is only logged."""
         if not isinstance(error, SlemError) or self._caller.in_report:
@@ -142,7 +149,9 @@ class Scheduler:
         def checkpoint(fraction: float | None, text: str) -> None:
             pause()
             if job.progress and fraction is not None:
-                self._deliver(job, job.progress, fraction)
+                with self.turn():
+                    if not job.cancelled:
+                        job.progress(fraction)
 
         with self._caller.marked(in_job=True):
             try:
@@ -156,16 +165,8 @@ class Scheduler:
             with self.turn():
                 if not job.cancelled:
                     self._jobs.unheard.add(job)
-                self._deliver(job, deliver, outcome)
-                self._jobs.remove(job)
-
-    def _deliver(self, job: Job, deliver: Callable[[Any], None], outcome: Any) -> None:
-        with self.turn():
-            try:
-                if not job.cancelled:
-                    deliver(outcome)
-            except Exception as error:
-                self.report(error)
+                    self.attempt(deliver, outcome)
+                    self._jobs.remove(job)
 
     def _conclude(self, job: Job) -> None:
         try:

@@ -36,8 +36,7 @@ class SavingPanel(View):
     def _update(self) -> None:
         autosave = self.autosave
         urgent = bool(autosave.problem) or autosave.unsaved_drawing
-        look = "slem-warning" if urgent else "slem-note"
-        self._news.value = render("parts.message", self._words(), "status", look)
+        self._news.value = render("parts.saving", autosave, urgent, in_voila())
         set_class(self.save_button, "slem-hidden", not urgent or in_voila())
         set_class(self._offer_row, "slem-hidden", not autosave.offers)
         if autosave.offers:
@@ -45,20 +44,6 @@ class SavingPanel(View):
             self._offer.value = as_html(offer.text)
             self.accept_button.description = offer.accept_label
             self.decline_button.description = offer.decline_label
-
-    def _words(self) -> str:
-        autosave = self.autosave
-        if autosave.problem:
-            way_out = " The Export tab downloads your version." if in_voila() else ""
-            return f"Not saved. {autosave.problem}{way_out}"
-        if autosave.path is None:
-            lead = "Unsaved edits." if autosave.unsaved_drawing else "Edits are not saved."
-            if in_voila():
-                return f"{lead} To keep them, download the study under Export."
-            return f'{lead} To keep them, open the explorer with path="study.json".'
-        left_out = ", ".join(autosave.study.left_out)
-        unsaved = [f"Not saved, being Python code: {left_out}."] if left_out else []
-        return " ".join([f"Saved in {autosave.path.name}.", *autosave.remarks, *unsaved])
 
     def _save_beside(self) -> None:
         name = free_name(self.autosave.path or Path("study.json").resolve())

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +9,7 @@ import networkx as nx
 
 from slem.data.variables import Variable
 from slem.drawing.layout import drawn_positions
-from slem.errors import SlemError
+from slem.errors import SlemError, suggestion
 from slem.formats.reading import as_dag
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.dag import latents
@@ -197,11 +196,8 @@ def require(names: Iterable[Any], name: object, where: str = "a variable of the 
     known = [str(option) for option in names]
     if isinstance(name, str) and name in known:
         return
-    near = get_close_matches(str(name), known, n=1)
-    guess = f" Did you mean {near[0]!r}?" if near else ""
-    listed = ", ".join(map(repr, known[:12])) + (" and more" if len(known) > 12 else "")
-    way_out = f" Choose from: {listed}." if known else " Add it first."
-    raise SlemError(f"{name!r} is not {where}.{guess}{way_out}")
+    way_out = suggestion(name, known) if known else "Add it first."
+    raise SlemError(f"{name!r} is not {where}. {way_out}")
 
 
 def _marks(dag: nx.DiGraph) -> dict[str, dict[str, Any]]:

@@ -75,7 +75,7 @@ class Observable(HasTraits):
     def _tell_listeners(self, changed: set[str]) -> None:
         for listener, names in list(self._listeners.items()):
             if names & changed and listener in self._listeners:
-                listener()
+                self.scheduler.attempt(listener)
 
     def _tell_observers(self, name: str, old: Any, new: Any) -> None:
         if same(self._trait_values[name], new):  # else newer news of it has been or will be told

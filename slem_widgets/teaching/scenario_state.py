@@ -20,22 +20,19 @@ FEWEST_ROWS, MOST_ROWS = 20, 100_000
 
 
 def opening_arguments(
-    data: Any, dag: Any, question: tuple[str | None, ...], challenge: bool
-) -> tuple[Any, ...]:
-    """The explorer's data, DAG, treatment, outcome and moderator, with a scenario's filled in."""
-    if not isinstance(data, Scenario):
-        if challenge:
-            raise SlemError("A challenge needs a scenario, such as slem.scenarios.confounding().")
-        return data, dag, *question
-    treatment, outcome, moderator = question
-    treatment, outcome = treatment or data.treatment, outcome or data.outcome
+    scenario: Scenario, dag: Any, challenge: bool = False, **question: str | None
+) -> dict[str, Any]:
+    """The explorer's data, DAG and question. The scenario gives what the caller does not."""
+    treatment = question.get("treatment") or scenario.treatment
+    outcome, moderator = question.get("outcome") or scenario.outcome, question.get("moderator")
     if dag is None:
-        dag = _blank_dag(data) if challenge else true_dag(data)
+        dag = _blank_dag(scenario) if challenge else true_dag(scenario)
     dag = as_dag(dag)
-    nx.set_node_attributes(dag, dict.fromkeys(data.world.selection, True), "selected")
-    if moderator is None and data.moderator in set(dag) - {treatment, outcome}:
-        moderator = data.moderator
-    return data.sample(), dag, treatment, outcome, moderator
+    nx.set_node_attributes(dag, dict.fromkeys(scenario.world.selection, True), "selected")
+    if moderator is None and scenario.moderator in set(dag) - {treatment, outcome}:
+        moderator = scenario.moderator
+    asked = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
+    return {"data": scenario.sample(), "dag": dag, **asked}
 
 
 def true_dag(scenario: Scenario) -> nx.DiGraph:
