@@ -151,3 +151,15 @@ def test_with_no_threads_a_scenario_repeats_its_study(opened):
         tables.append(explorer.wait().scenario.repeats.table)
     assert len(tables[0]) == 3
     pd.testing.assert_frame_equal(*tables)
+
+
+def test_with_no_threads_interrupted_work_is_taken_up_again(opened, monkeypatch):
+    def interrupt(*arguments, **options):
+        raise KeyboardInterrupt
+
+    state = opened(ExplorerState, "0", chain())
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(slem.DAGLearner, "effect", interrupt)
+        state.treatment = "M"
+    state.wait()
+    assert state.estimate.estimate == pytest.approx(2, abs=0.2)

@@ -233,3 +233,10 @@ def test_a_view_that_cannot_draw_an_error_does_not_loop(explorer):
         explorer.state.add_arrow("Y", "X")
     assert "loop" in text(line.text)
     explorer.state.error = ""
+
+
+def test_a_fault_in_the_estimator_ends_the_wait_for_an_answer(explorer, monkeypatch):
+    monkeypatch.setattr(slem.DAGLearner, "effect", lambda *_, **__: 1 / 0)
+    explorer.treatment = "M"
+    shown = text(explorer.headline.text)
+    assert "No estimate" in shown and "ZeroDivisionError" in shown

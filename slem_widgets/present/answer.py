@@ -35,9 +35,9 @@ class Compared:
         return nan if isinstance(self.found, SlemError) else self.found, nan, nan
 
 
-def compared(analysis: Analysis) -> list[Compared]:
+def compared(analysis: Analysis, estimate: Estimate | None) -> list[Compared]:
     """The user's estimate, then those that put it in context, then the truth if it is known."""
-    rows, estimate = [], analysis.estimate
+    rows = []
     if estimate is not None:
         if estimate.biased:
             rows.append(Compared("Your adjustment", "biased", estimate))
@@ -52,11 +52,12 @@ def compared(analysis: Analysis) -> list[Compared]:
 
 
 def headline(analysis: Analysis, refusal: Exception | None, others: Mapping[str, Estimate]) -> str:
-    rows, outcome = compared(analysis), analysis.variables[analysis.document.ends[2]]
-    estimate = analysis.estimate
+    """For an analysis whose answer, or else `refusal`, is known."""
+    estimate, outcome = analysis.known, analysis.variables[analysis.document.ends[2]]
+    rows = compared(analysis, estimate)
     if isinstance(refusal, NotIdentifiedError):
         top = fragment("answer.message", Term("Not identified"), refusal)
-    elif refusal is not None or estimate is None:
+    elif estimate is None:
         top = fragment("answer.message", "No estimate", refusal and explain(refusal))
     elif not estimate.biased and not analysis.connected:
         top, estimate = fragment("answer.assumed", analysis.question), None
@@ -96,7 +97,7 @@ def forest(rows: list[Compared], outcome: Variable) -> Table:
 def comparison_table(analysis: Analysis) -> Table:
     """The rows of the forest in full, with the reason for each that is refused."""
     rows = []
-    for row in compared(analysis):
+    for row in compared(analysis, analysis.estimate):
         found, (value, low, high) = row.found, row.numbers
         numbers = wording.number(value), wording.interval(low, high)
         if isinstance(found, Estimate):

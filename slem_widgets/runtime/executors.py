@@ -49,8 +49,10 @@ class NoThreads(Executor):
 
     def catch_up(self) -> None:
         while job := self._jobs.first():
-            self._perform(job, lambda: None)
-            self._conclude(job)
+            try:
+                self._perform(job, lambda: None)
+            finally:  # an interrupted job stays on the list, and is taken up after the next change
+                self._conclude(job)
 
 
 class Threads(Executor):
