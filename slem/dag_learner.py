@@ -9,9 +9,10 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from slem.data.frames import as_frame, respelled, respelling
 from slem.data.preparation import checked_types, read_groups, read_table
 from slem.data.table import Table
-from slem.data.variables import Variable, require_frame
+from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
 from slem.diagnostics.dag_check import check_dag
 from slem.diagnostics.sensitivity import Sensitivity, sensitivity
@@ -80,7 +81,7 @@ class DAGLearner:
             raise SlemError(f"baseline must be True or False, not {baseline!r}.")
         choose_candidates(learner_list)
         self.dag = as_dag(dag)
-        self.var_types = checked_types({} if var_types is None else var_types)
+        self.var_types = respelled(checked_types({} if var_types is None else var_types), self.dag)
         self.learner_list = None if learner_list is None else list(learner_list)
         self.k, self.baseline, self.seed, self.n_jobs = k, baseline, seed, n_jobs
         self._fitted: Model | None = None
@@ -96,8 +97,7 @@ class DAGLearner:
         `groups` names a column of person or cluster labels, which folds, resamples and standard
         errors then respect. `verbose` shows progress at once, and prints types and row counts.
         """
-        require_frame(data)
-        data = data.copy()
+        data = as_frame(data).copy()
         described: dict[tuple[str, str | None], Variable] = {}
         table = read_table(self.dag, data, self.var_types, read_groups(data, groups), described)
         options = Options(copy.deepcopy(self.learner_list), self.k, self.baseline, self.seed)
@@ -122,11 +122,13 @@ class DAGLearner:
         twin._adopt(model)
         return twin
 
+    @respelling
     def predict(self, data: pd.DataFrame, var: str) -> pd.Series | pd.DataFrame:
         """The expectation of `var` given its parents' values, in the same form as `infer`."""
         variable = self._model.variable(var)
         if var not in self._model.mechanisms:
             raise SlemError(f"{var!r} has no measured parents, so there is no model of it.")
+        data = as_frame(data)
         with one_blas_thread():
             expected = self._model.mechanisms[var].expect(self._table(data).column)
         if variable.discrete and not variable.indicator:
@@ -183,6 +185,7 @@ class DAGLearner:
         """Every arrow's direct effect, with its contrast in words."""
         return arrows.path_effects(self._model, intervals, standardise)
 
+    @respelling
     def effect(
         self,
         treatment: str,
@@ -216,6 +219,7 @@ class DAGLearner:
         )
         return total_effect(self._model, question, adjust, method)
 
+    @respelling
     def mediation(
         self,
         treatment: str,
@@ -230,6 +234,7 @@ class DAGLearner:
         question = self._question(treatment, outcome, control, treated, level)
         return mediation(self._model, question, replicates)
 
+    @respelling
     def moderation(
         self,
         treatment: str,
@@ -252,6 +257,7 @@ class DAGLearner:
         question = self._question(treatment, outcome, control, treated, level)
         return curves.moderation(self._model, question, by, kind, values, given, replicates)
 
+    @respelling
     def response_curve(
         self,
         treatment: str,
@@ -270,6 +276,7 @@ class DAGLearner:
         """Test the independences that the DAG implies against the data. See `check_dag`."""
         return check_dag(self._model.table.data, self.dag, self.variables_, self.groups_, self.seed)
 
+    @respelling
     def sensitivity(
         self,
         treatment: str,
@@ -318,6 +325,7 @@ class DAGLearner:
     def _table(self, data: pd.DataFrame) -> Table:
         return Table(data, self._model.table.variables)
 
+    @respelling
     def _simulate(
         self, data: pd.DataFrame, interventions: Any, outcomes: Collection[str] | None, how: str
     ) -> Simulation:

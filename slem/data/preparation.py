@@ -7,10 +7,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from slem.data.frames import as_frame, column_of, refuse_header_rows, respelled
 from slem.data.table import Table
 from slem.data.text_values import label_key
 from slem.data.typing_rules import KINDS, describe
-from slem.data.variables import Variable, column_of, distinct_cells
+from slem.data.variables import Variable, distinct_cells
 from slem.errors import SlemError, require_choice, suggestion
 from slem.graph.dag import latents
 
@@ -31,8 +32,10 @@ def read_table(
     described: dict[tuple[str, str | None], Variable],
 ) -> Table:
     """The data as the DAG's measured variables. `described` remembers columns already read."""
+    data, var_types = as_frame(data, dag), respelled(var_types, dag)
+    refuse_header_rows(data, dag)
     for name in var_types:
-        if name not in dag and name not in data.columns:
+        if name not in dag and respelled(name, data.columns) not in data.columns:
             raise SlemError(
                 f"var_types names {name!r}, which is in neither the DAG nor the data. "
                 + suggestion(name, dag or data.columns)
@@ -43,6 +46,11 @@ def read_table(
             raise SlemError(
                 f"The data have a single column, {data.columns[0]!r}, so {name!r} is not in them. "
                 "Load the file with its separator, as in pandas.read_csv(file, sep=';')."
+            )
+        if (twin := respelled(name, data.columns)) != name:
+            raise SlemError(
+                f"The DAG has {name!r} twice, with its accents stored in two ways ({name!a} and "
+                f"{twin!a}). Type it once and copy it."
             )
         if name not in data.columns:
             raise SlemError(

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from slem.data.variables import Variable, require_frame
+from slem.data.frames import as_frame
+from slem.data.variables import Variable
 from slem.determinism import complete_rows
 
 
@@ -22,7 +23,7 @@ class Table:
         variables: Mapping[str, Variable],
         groups: np.ndarray | None = None,
     ) -> None:
-        require_frame(data)
+        data = as_frame(data, variables)
         self.data, self.variables, self.groups, self.size = data, variables, groups, len(data)
         self._columns: dict[str, np.ndarray] = {}
 

@@ -7,11 +7,12 @@ from typing import Any
 from unicodedata import normalize
 
 import numpy as np
+import pandas as pd
 
 from slem.errors import SlemError, listing
 
 _NUMBER = re.compile(
-    r"(?P<sign>[-+]?)(?P<currency>[$€£¥]?) ?"
+    r"(?P<sign>[-+]?)(?P<currency>(?:[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF)?) ?"
     r"(?P<digits>[-+]?(?:\d{1,3}(?:[ '’]\d{3})+[\d.,]*|[.,]?\d[\d.,]*)(?:[eE][-+]?\d+)?)"
     r" ?(?P<unit>[%$€£¥]|°?[^\W\d][\w/ ]{0,12})?"
 )
@@ -22,6 +23,12 @@ _BY_DECIMAL_MARK = {
 _PLAIN_DIGITS = str.maketrans("−－０１２３４５６７８９．，", "--0123456789.,")
 _MISSING = {"", "n/a", "#n/a", "nan", "<na>", "null", "#null!"}
 _MISSING_AMONG_NUMBERS = _MISSING | {"na", "n.a.", ".", "-", "--", "–", "?", "missing"}
+_NON_ANSWER = re.compile(
+    r"(?:don.?t|do not|can.?t|cannot) (?:know|say|remember)|prefer not|rather not|declined? to"
+    r"|not? (?:answer|applicable|asked|stated|reported|recorded|response|opinion)"
+    r"|^[\W\d]*(?:refus(?:ed|al)|dk|unknown|missing|skipped|inapplicable)\W*$",
+    re.IGNORECASE,
+)
 
 
 def tidy(cell: Any) -> Any:
@@ -57,6 +64,24 @@ def is_blank_number(cell: Any) -> bool:
     return isinstance(cell, str) and cell.casefold() in _MISSING_AMONG_NUMBERS
 
 
+def is_non_answer(cell: Any) -> bool:
+    return isinstance(cell, str) and bool(_NON_ANSWER.search(cell))
+
+
+def split_answers(levels: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+    """The answers, and labels such as "Refused", unless those are half of what is asked."""
+    answers = [level for level in levels if not is_non_answer(level)]
+    if len(answers) < 2:
+        return list(levels), []
+    return answers, [level for level in levels if level not in answers]
+
+
+def blanking_line(column: pd.Series, rows: np.ndarray) -> str:
+    """Code that makes these rows missing, naming their cells as the frame holds them."""
+    held, cells = f"data[{column.name!r}]", column[rows].drop_duplicates().tolist()
+    return f"{held} = {held}.mask({held}.isin({cells}))"
+
+
 def split_number(cell: Any) -> tuple[str, str] | None:
     """The digits and the unit of a cell that looks like a number."""
     if isinstance(cell, int | float):
@@ -86,14 +111,29 @@ def read_numbers(name: str, cells: Sequence[Any]) -> np.ndarray:
         for mark, pattern in _BY_DECIMAL_MARK.items()
         if all(pattern.fullmatch(digits) for digits in typed.values())
     ]
-    with_comma = [cells[i] for i, digits in typed.items() if "," in digits]
-    if not marks or (len(marks) == 2 and with_comma):
-        doubtful = with_comma or [cells[i] for i in typed]
+    marked = [i for i, digits in typed.items() if "," in digits or "." in digits]
+    if not marks:
+        doubtful = [cells[i] for i in marked if "," in typed[i]] or [cells[i] for i in typed]
         raise _unreadable(name, "their marks may mean decimals or thousands", doubtful)
+    if len(marks) == 2 and marked:
+        comma, unit = "," in typed[marked[0]], found[marked[0]][1]
+        # $13,380 has one usual reading, and so has a column of bare numbers with three decimals.
+        if not (unit in ("$", "£", "¥") if comma else not unit and len(marked) == len(typed)):
+            raise _two_readings(name, "," if comma else ".", [cells[i] for i in marked])
     thousands = "," if marks[0] == "." else "."
     for i, digits in typed.items():
         numbers[i] = float(digits.replace(thousands, "").replace(",", "."))
     return numbers
+
+
+def _two_readings(name: str, mark: str, cells: Sequence[Any]) -> SlemError:
+    start = f"    data[{name!r}] = data[{name!r}].astype(object).replace"
+    return SlemError(
+        f"{name!r} holds numbers whose marks may mean decimals or thousands: {listing(cells, 5)}. "
+        f"Load the file with thousands={mark!r} or decimal={mark!r} if the cells have no unit. "
+        f"Or, for thousands:\n{start}('[{mark}]', '', regex=True)\n"
+        f"For decimals:\n{start}(r'([{mark}]\\d+)', r'\\g<1>0', regex=True)"
+    )
 
 
 def _unreadable(name: str, reason: str, cells: Sequence[Any]) -> SlemError:

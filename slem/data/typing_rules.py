@@ -1,29 +1,29 @@
-"""Deciding what type a column is, and which of its levels is the reference."""
+"""Deciding what type a column is, and measuring it."""
 
-import datetime
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from slem.data.categories import categories_of, label_scores, ordered_labels, spss_codes
+from slem.data.dates import refuse_dates
+from slem.data.frames import column_of
+from slem.data.missing_codes import refuse_missing_codes
 from slem.data.text_values import (
     is_blank_number,
+    is_non_answer,
     label_key,
     missing_labels,
     split_number,
     tidy,
 )
-from slem.data.variables import Variable, column_of, distinct_cells, numbers_in
+from slem.data.variables import Variable, distinct_cells, numbers_in
 from slem.errors import SlemError, listing, require_choice
 from slem.limits import MAX_LEVELS
 
 KINDS = ("cont", "bin", "cat")
-_REFERENCE_WORDS = {
-    *("no", "not", "non", "none", "never", "n", "absent", "negative", "off", "without"),
-    *("control", "ctrl", "placebo", "sham", "waitlist", "wait", "usual", "tau", "standard"),
-    *("untreated", "unexposed", "baseline", "reference", "before", "pre", "low", "fail"),
-}
 _FEW_LABELS = 12
 
 
@@ -32,37 +32,30 @@ def describe(data: pd.DataFrame, name: str, kind: str | None = None) -> Variable
     if kind is not None:
         require_choice(f"The type of {name!r}", kind, KINDS)
     column = column_of(data, name)
-    _refuse_dates(name, column)
-    categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    refuse_dates(column, text=kind in (None, "cont") and not categories_of(column))
     blanks: set[str] = set()
-    if kind == "cont" or _holds_numbers(column, labelled=categorical or kind is not None):
-        distinct = np.unique(numbers_in(name, column))
-        distinct = distinct[~np.isnan(distinct)]
-        many = len(distinct) > 2 and not (categorical and len(distinct) <= MAX_LEVELS)
-        if kind is None and (many or len(distinct) == 1):
+    scores: dict[str, float] = {}
+    if kind == "cont" or _holds_numbers(column, typed=kind is not None):
+        scores = _scores(column, typed=kind == "cont")
+        values = numbers_in(column, scores)
+        distinct = np.unique(values[~np.isnan(values)])
+        if kind is None and len(distinct) != 2 and not _numbers_are_names(column, distinct):
             kind = "cont"
         levels = [] if kind == "cont" else _numeric_levels(column, distinct)
     else:
         levels, blanks = _labels(name, column)
     kind = kind or ("bin" if len(levels) <= 2 else "cat")
     _check_levels(name, kind, levels, int(column.count()))
-    coding = Variable.of(name, kind, levels, np.zeros(1), blanks)
-    values = coding.read(data)
+    if kind == "cont":
+        refuse_missing_codes(column, values)
+    else:
+        values = Variable.of(name, kind, levels, np.zeros(1), blanks).read(data)
     if np.isnan(values).all():
         raise SlemError(f"{name!r} has no values. Fill it in, or leave it out of the DAG.")
-    return Variable.of(name, kind, levels, values, blanks)
+    return replace(Variable.of(name, kind, levels, values, blanks), scores=tuple(scores.items()))
 
 
-def _refuse_dates(name: str, column: pd.Series) -> None:
-    first = column.dropna().head(1).tolist()
-    moments = (datetime.date, datetime.time, datetime.timedelta, pd.Period)
-    if first and isinstance(first[0], moments):
-        raise SlemError(
-            f"{name!r} holds dates or times. Turn it into a number, such as days since the start."
-        )
-
-
-def _holds_numbers(column: pd.Series, labelled: bool) -> bool:
+def _holds_numbers(column: pd.Series, typed: bool) -> bool:
     """Whether the column is meant as numbers, even if some cells will then be refused."""
     if column.dtype.kind in "biuf":
         return True
@@ -73,21 +66,44 @@ def _holds_numbers(column: pd.Series, labelled: bool) -> bool:
     plain = [i for i, unit in units.items() if not unit]
     if len(plain) == len(filled):
         return True
-    if labelled and len(filled) <= MAX_LEVELS:
+    declared = categories_of(column)
+    # Stata and SPSS put a label in place of each labelled number, and leave the other numbers.
+    part_labelled = declared and not all(isinstance(cells[i], str) for i in plain)
+    unanswered = all(is_non_answer(cells[i]) for i in set(filled) - set(plain))
+    if not typed and len(plain) > 1 and (part_labelled or unanswered):
+        return True
+    if (typed or declared) and len(filled) <= MAX_LEVELS:
         return False
     one_unit = len(units) == len(filled) and len(set(units.values())) == 1
     mostly_plain = counts[plain].sum() >= 0.8 * counts[filled].sum()
     return one_unit or mostly_plain or len(units) > max(_FEW_LABELS, len(filled) / 2)
 
 
+def _scores(column: pd.Series, typed: bool) -> dict[str, float]:
+    """What labels count as, in a column that is read as numbers."""
+    if column.dtype.kind in "biuf" or not (typed or categories_of(column)):
+        return {}
+    cells = [cell for cell in distinct_cells(column)[1] if not is_blank_number(cell)]
+    if len(cells) > MAX_LEVELS and not categories_of(column):
+        return {}
+    units = {part and part[1] for part in map(split_number, cells)}
+    return {} if len(units) <= 1 and None not in units else label_scores(column, cells)
+
+
+def _numbers_are_names(column: pd.Series, distinct: np.ndarray) -> bool:
+    """Whether the user made a category of these numbers, rather than Stata's or SPSS's labels."""
+    declared = categories_of(column)
+    if not declared or spss_codes(column) or len({isinstance(c, str) for c in declared}) > 1:
+        return False
+    return 1 < len(distinct) <= (_FEW_LABELS if column.cat.ordered else MAX_LEVELS)
+
+
 def _numeric_levels(column: pd.Series, distinct: np.ndarray) -> list[Any]:
     first = [tidy(cell) for cell in column.dropna().head(1)]
     as_level = bool if first and isinstance(first[0], bool) and len(distinct) <= 2 else tidy
     levels = [as_level(number) for number in distinct]
-    if isinstance(column.dtype, pd.CategoricalDtype) and set(levels) != {0, 1}:
-        declared = [tidy(category) for category in column.cat.categories]
-        if set(levels) <= set(declared):
-            return [level for level in declared if level in levels]
+    if set(levels) != {0, 1} and set(levels) <= set(declared := categories_of(column)):
+        return [level for level in declared if level in levels]
     return levels
 
 
@@ -102,15 +118,11 @@ def _labels(name: str, column: pd.Series) -> tuple[list[Any], set[str]]:
     for spelling in sorted(spellings, key=lambda text: (-spellings[text], text)):
         if label_key(spelling) not in blanks:
             labels.setdefault(label_key(spelling), spelling)
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        categories = column.cat.categories
-        # Alphabetical, unordered categories come from astype("category"), not from a choice.
-        if column.cat.ordered or not categories.is_monotonic_increasing:
-            keys = dict.fromkeys(label_key(str(tidy(category))) for category in categories)
-            return [labels[key] for key in keys if key in labels], blanks
-    else:
+    if not categories_of(column):
         _refuse_doubtful_case(name, list(labels))
-    return sorted(labels.values(), key=_reference_first), blanks
+    if len(labels) > MAX_LEVELS:  # about to be refused, and slow to order
+        return list(labels.values()), blanks
+    return ordered_labels(column, list(labels.values())), blanks
 
 
 def _refuse_doubtful_case(name: str, keys: list[str]) -> None:
@@ -120,11 +132,6 @@ def _refuse_doubtful_case(name: str, keys: list[str]) -> None:
             f"{name!r} holds {listing(doubtful)}, which differ only in case. Spell them alike if "
             "they mean the same, or make the column a pandas category if they do not."
         )
-
-
-def _reference_first(label: str) -> tuple[bool, str]:
-    words = label.casefold().replace("-", " ").replace("_", " ").split()
-    return not _REFERENCE_WORDS & set(words), label.casefold()
 
 
 def _check_levels(name: str, kind: str, levels: list[Any], rows: int) -> None:

@@ -1,6 +1,6 @@
 """A variable's type, levels and range, and its values as numbers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -9,7 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from slem.data.text_values import is_blank_number, label_key, read_numbers, tidy
+from slem.data.frames import column_of
+from slem.data.missing_codes import refuse_missing_codes
+from slem.data.text_values import (
+    blanking_line,
+    is_blank_number,
+    label_key,
+    read_numbers,
+    split_answers,
+    split_number,
+    tidy,
+)
 from slem.errors import SlemError, listing, suggestion
 from slem.wording import format_setting
 
@@ -29,6 +39,7 @@ class Variable:
     integer: bool
     spacing: float = 0.0
     blanks: frozenset[str] = frozenset()
+    scores: tuple[tuple[str, float], ...] = ()  # by label's key, for a scale read as numbers
 
     @classmethod
     def of(
@@ -99,6 +110,7 @@ class Variable:
                     f"{self.name!r} has no level {value!r}. {suggestion(value, self.levels)}"
                 )
             return code
+        value = dict(self.scores).get(label_key(tidy(value)), value)
         if not isinstance(value, Real | np.bool_) or not np.isfinite(float(value)):
             raise SlemError(
                 f"{self.name!r} is continuous, so it cannot be {value!r}. Give a number; the data "
@@ -107,9 +119,10 @@ class Variable:
         return float(value)
 
     def outcome_code(self, level: Any = None) -> int | None:
-        """Which level's probability stands for this variable: the last, unless one is named."""
+        """Which level's probability stands for this variable: the last answer, or one named."""
         if self.discrete:
-            return len(self.levels) - 1 if level is None else int(self.code(level))
+            last = split_answers(self.levels)[0][-1]
+            return self.levels.index(last) if level is None else int(self.code(level))
         if level is not None:
             raise SlemError(f"{self.name!r} is continuous and has no levels. Leave out level=.")
         return None
@@ -122,7 +135,10 @@ class Variable:
         """The column as floats: level codes if discrete, NaN where missing."""
         column = column_of(data, self.name)
         if not self.discrete:
-            return numbers_in(self.name, column)
+            numbers = numbers_in(column, dict(self.scores))
+            if ((numbers < self.low) | (numbers > self.high)).any():
+                refuse_missing_codes(column, numbers)
+            return numbers
         places, cells = distinct_cells(column)
         codes = [self._level_code(cell) for cell in cells]
         unknown = [cell for cell, code in zip(cells, codes, strict=True) if code is None]
@@ -160,24 +176,6 @@ class Variable:
             return None
 
 
-def require_frame(data: object) -> None:
-    if not isinstance(data, pd.DataFrame):
-        raise SlemError(
-            f"The data must be a pandas DataFrame, not a {type(data).__name__}. "
-            "Load a file with pandas.read_csv, for example."
-        )
-
-
-def column_of(data: pd.DataFrame, name: str) -> pd.Series:
-    require_frame(data)
-    if name not in data.columns:
-        raise SlemError(f"{name!r} is not a column of the data. {suggestion(name, data.columns)}")
-    column = data[name]
-    if isinstance(column, pd.DataFrame):
-        raise SlemError(f"The data have several columns named {name!r}. Rename or drop the rest.")
-    return column
-
-
 def distinct_cells(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
     """Each row's place among the distinct cells (-1 if missing), and those cells, tidied."""
     try:
@@ -189,12 +187,35 @@ def distinct_cells(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
     return places, [tidy(cell) for cell in cells.tolist()]
 
 
-def numbers_in(name: str, column: pd.Series) -> np.ndarray:
+def numbers_in(column: pd.Series, scores: Mapping[str, float]) -> np.ndarray:
+    name = str(column.name)
     if column.dtype.kind in "biuf":
         numbers = column.to_numpy(dtype=float, na_value=np.nan)
     else:
         places, cells = distinct_cells(column)
-        numbers = np.append(read_numbers(name, cells), np.nan)[places]
+        cells = [scores.get(label_key(cell), cell) for cell in cells] if scores else cells
+        try:
+            numbers = np.append(read_numbers(name, cells), np.nan)[places]
+        except SlemError as error:
+            words = [
+                at for at, c in enumerate(cells) if not split_number(c) and not is_blank_number(c)
+            ]
+            if not 0 < len(words) <= min(12, len(cells) - 2):
+                raise
+            raise SlemError(f"{error} {_ways_out(column, np.isin(places, words))}") from None
     if np.isinf(numbers).any():
         raise SlemError(f"{name!r} holds infinite values. Correct them, or replace them by NaN.")
     return numbers
+
+
+def _ways_out(column: pd.Series, rows: np.ndarray) -> str:
+    """What to do about rows that hold words in a column of numbers."""
+    advice = f"To blank them, in pandas:\n    {blanking_line(column, rows)}"
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return (
+            f"{advice}\nFor a Stata or SPSS file's codes, load it with convert_categoricals=False."
+        )
+    if rows[0] and not rows[rows.sum() :].any():
+        lines = list(range(1, rows.sum() + 1))
+        return f"{advice}\nIf they are part of the header, load the file with skiprows={lines}."
+    return advice

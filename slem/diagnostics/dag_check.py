@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from slem.data.frames import as_frame, column_of, refuse_header_rows
 from slem.data.typing_rules import describe
-from slem.data.variables import Variable, column_of, require_frame
+from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
 from slem.diagnostics.dependence import dependence_p_value
 from slem.diagnostics.regression import MOST_ROWS, Array
@@ -49,7 +50,8 @@ def check_dag(
     The data cannot choose that arrow's direction. `attrs["note"]` says if rows were sampled.
     """
     graph = as_dag(dag)
-    require_frame(data)
+    data = as_frame(data, graph)
+    refuse_header_rows(data, graph)
     measured = sorted(set(graph) - latents(graph))
     described = {name: (variables or {}).get(name) or describe(data, name) for name in measured}
     values = {name: variable.read(data) for name, variable in described.items()}
