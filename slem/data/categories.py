@@ -8,7 +8,7 @@ import pandas as pd
 
 from slem.data.level_order import in_declared_order, in_default_order
 from slem.data.scales import in_scale_order
-from slem.data.text_values import is_blank_number, is_non_answer, label_key, tidy
+from slem.data.text_values import is_blank_number, is_non_answer, label_key, split_number, tidy
 
 
 def categories_of(column: pd.Series) -> list[Any]:
@@ -48,19 +48,28 @@ def label_scores(column: pd.Series, cells: Sequence[Any]) -> dict[str, float]:
         if not is_blank_number(cell) and not is_non_answer(cell)
     ]
     labels = [step for step in steps if isinstance(step, str | pd.Interval)]
-    numbered = [re.match(r"[(\[]?([-+]?\d+) ?[-=.:)\]]? [^\d]+$", str(label)) for label in labels]
     if len(labels) < len(steps):
         return _anchors(column, steps)
-    if len(labels) > 2 and all(numbered) and len({n[1] for n in numbered if n}) == len(labels):
-        return {label_key(n.string): float(n[1]) for n in numbered if n}
+    if len(labels) > 2 and (numbers := _leading_numbers(labels)):
+        return numbers
     keys = list(dict.fromkeys(map(label_key, labels)))
     if len(keys) > 2 and (codes := spss_codes(column)):
         return {key: codes[key] for key in keys}
     if _arranged(column) or (len(keys) == 2 and spss_codes(column)):
         order = ordered_labels(column, [str(label) for label in labels])
-    else:
-        order = in_scale_order(keys) or []
+    else:  # amounts such as "6 months" and "<0.5" beside 0.7 are not steps
+        order = [] if any(map(split_number, labels)) else in_scale_order(keys) or []
     return {label_key(label): float(score) for score, label in enumerate(order, 1)}
+
+
+def _leading_numbers(labels: Sequence[Any]) -> dict[str, float]:
+    """The numbers of "1 = Poor" and "2 = Fair". With no mark between, 6 may mean "6 months"."""
+    found = [re.fullmatch(r"[(\[]?([-+]?\d+)( ?[-=.:)\]])?(\D*)", str(label)) for label in labels]
+    numbers = {label_key(match.string): float(match[1]) for match in found if match}
+    if len(set(numbers.values())) < len(labels):
+        return {}
+    unbroken = max(numbers.values()) - min(numbers.values()) == len(labels) - 1
+    return numbers if unbroken or all(match and match[2] for match in found) else {}
 
 
 def _anchors(column: pd.Series, steps: Sequence[Any]) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """Taking in a frame: its library, the spelling of its names, and rows that are not data."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from typing import Any, TypeVar, cast
@@ -28,8 +29,8 @@ def as_frame(data: Any, names: Iterable[str] = ()) -> pd.DataFrame:
     return data if columns == list(data.columns) else data.set_axis(columns, axis=1)
 
 
-def refuse_header_rows(data: pd.DataFrame, names: Iterable[str]) -> None:
-    """Rows above or below the header would otherwise be read as people."""
+def refuse_extra_rows(data: pd.DataFrame, names: Iterable[str]) -> None:
+    """Titles, further header rows and totals would otherwise be read as people."""
     absent = set(names) - set(data.columns)
     top = [
         {cell for cell in row if isinstance(cell, str)} for row in data.head(10).to_numpy(object)
@@ -51,6 +52,14 @@ def refuse_header_rows(data: pd.DataFrame, names: Iterable[str]) -> None:
             "The data begin with Qualtrics' extra header rows. Load the file with "
             f"skiprows={list(range(1, extra[-1] + 1))}."
         )
+    for last in data.tail(1).to_numpy(object):
+        for at, cell in enumerate(last):
+            total = isinstance(cell, str) and re.fullmatch(r"(?i)(grand )?totals?:?|sum", cell)
+            if total and data.iloc[:, at].isin([cell]).sum() == 1:
+                raise SlemError(
+                    f"The last row is marked {cell!r}, so it sums up the others. Drop it:\n"
+                    "    data = data[:-1]"
+                )
 
 
 def respelled(given: Any, names: Iterable[Any]) -> Any:

@@ -8,6 +8,7 @@ from slem.data.text_values import split_answers
 
 _CONTROL = re.compile(
     r"\b(?:controls?|cont|ctrl|ctl|placebo|pbo|sham|vehicle|saline|wait(?:ing)? ?list|wait|wlc?"
+    r"|sugar pill|unvaccinated"
     r"|usual|tau|(?:standard|routine) (?:of )?(?:care|treatment|therapy)|soc|untreated|unexposed"
     r"|no (?:treatment|intervention)|comparison|comparator|reference|kontroll\w*|contrôle|témoin)\b"
 )
@@ -16,7 +17,9 @@ _NEGATION = re.compile(
     rf"\b(?:{_NO}|not|none|nothing|never|absent|negative|neg|off|without|\w+n t|kein\w*|nicht)\b"
     "(?! sure| binary)"
 )
-_ORDINARY = re.compile(r"\b(?:normal|healthy|standard|conventional|neutral|baseline|before|pre)\b")
+_ORDINARY = re.compile(
+    r"\b(?:normal|healthy|standard|conventional|neutral|baseline|before|pre|only|alone)\b"
+)
 _FILLERS = {*"group arm condition only alone care treatment as".split()}
 
 
@@ -41,7 +44,7 @@ def in_declared_order(labels: Sequence[str]) -> list[str]:
     """
     answers, others = split_answers(labels)
     if len(answers) == 2 or _has_no(answers):
-        reference = _reference(answers, ordinary=False)
+        reference = _reference(answers, loosely=False)
         answers.sort(key=lambda label: label != reference)
     return answers + others
 
@@ -50,21 +53,26 @@ def _has_no(labels: Sequence[str]) -> bool:
     return any(re.fullmatch(rf"(?:\d+ )?(?:{_NO})", words_of(label)) for label in labels)
 
 
-def _reference(labels: Sequence[str], ordinary: bool = True) -> str | None:
-    """The label that most plainly stands for no treatment, no exposure or no event."""
+def _reference(labels: Sequence[str], loosely: bool = True) -> str | None:
+    """The label that most plainly stands for no treatment, no exposure or no event.
+
+    `loosely` also counts hints too weak to overrule a declared order: "Normal", "Unstable".
+    """
     texts = [words_of(re.sub(r"[-−]$", " negative", label)) for label in labels]
+    if all(map(_CONTROL.search, texts)) and in_scale_order(labels):  # low and high job control
+        return None
     claims = []
     for label, text in zip(labels, texts, strict=True):
         opposite = re.sub(r"\b(?:non|un|in|im|dis)(?=\w{3})", "", text)
         plain = _CONTROL.search(text) or _NEGATION.search(text)
         if (
             plain
-            or (opposite != text and opposite in texts)
+            or (loosely and opposite != text and opposite in texts)
             or re.match("non(?!binary)[a-z]{4}", text)
         ):
             # "Usual care" has a better claim than "Weight control" or "CBT plus usual care".
             rest = set(_NEGATION.sub("", _CONTROL.sub("", text)).split()) - _FILLERS
             claims.append((0, len(rest), label))
-        elif ordinary and _ORDINARY.search(text):
+        elif loosely and _ORDINARY.search(text):
             claims.append((1, len(text.split()), label))
     return min(claims)[2] if claims else None

@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from slem.data.frames import as_frame, column_of, refuse_header_rows, respelled
+from slem.data.frames import as_frame, column_of, refuse_extra_rows, respelled
 from slem.data.table import Table
 from slem.data.text_values import label_key
 from slem.data.typing_rules import KINDS, describe
@@ -33,7 +33,7 @@ def read_table(
 ) -> Table:
     """The data as the DAG's measured variables. `described` remembers columns already read."""
     data, var_types = as_frame(data, dag), respelled(var_types, dag)
-    refuse_header_rows(data, dag)
+    refuse_extra_rows(data, dag)
     for name in var_types:
         if name not in dag and respelled(name, data.columns) not in data.columns:
             raise SlemError(

@@ -8,9 +8,9 @@ Place = tuple[float, float]  # a step of the scale, and a nudge such as "very" o
 _MIDDLE = "neither|neutral|undecided|uncertain|unsure|not sure|maybe|same|no change|unchanged"
 # Steps are parted by "<" and run upwards. The steps of a ladder's lower half deepen with "very".
 _LADDERS = (
-    "lowest < low|lower|lo|small|short|light|weak|below < lower middle"
-    " < medium|med|mid|middle|moderate|intermediate|average|normal|standard"
-    " < upper middle < high|higher|hi|upper|large|long|heavy|strong|vigorous|above < highest",
+    "lowest|sedentary < low|lower|lo|small|short|light|weak|below|less < lower middle"
+    " < medium|med|mid|middle|moderate|intermediate|average|normal|standard|same"
+    " < upper middle < high|higher|hi|upper|large|long|heavy|strong|vigorous|above|more < highest",
     "none|no|absent|normal < minimal|trace < mild|slight|little < some < moderate"
     " < marked|severe|a lot < extreme|profound|critical|a great deal",
     "never|none < rarely|seldom|hardly ever|a little < occasionally < sometimes|some"
@@ -18,7 +18,10 @@ _LADDERS = (
     "not at all < several days < more than half < every day",
     f"terrible|awful < poor|bad < fair|average|ok|okay|{_MIDDLE} < good < excellent",
     f"worse|worsened|deteriorated|decreased < stable|{_MIDDLE} < better|improved|increased",
-    f"no|false|oppose|negative < {_MIDDLE} < yes|true|support|favou?r|positive",
+    f"no|not|false|oppose|negative < might|{_MIDDLE} < yes|true|support|favou?r|positive",
+    f"difficult|hard < {_MIDDLE} < easy",
+    "none|no < primary|less than high school < secondary|high school < some college < associate"
+    " < tertiary|college|university|bachelors? < masters?|graduate|postgraduate < doctor(?:ate|al)",
     "never|non < former|ex|past|previous < current",
     "underweight < normal|healthy < overweight < obese|obesity",
     "pre|before|baseline < during|mid < post|after < follow up|followup",

@@ -50,6 +50,7 @@ def label_key(cell: Any) -> str:
     Case tells two-letter codes apart, as in the genotypes AA, Aa and aa.
     """
     text = normalize("NFKC", str(int(cell) if isinstance(cell, bool) else cell))
+    text = text.removesuffix(".") or text
     return text if len(text) == 2 and text.casefold() != "no" else text.casefold()
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from slem.data.frames import as_frame, column_of, refuse_header_rows
+from slem.data.frames import as_frame, column_of, refuse_extra_rows
 from slem.data.typing_rules import describe
 from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
@@ -51,7 +51,7 @@ def check_dag(
     """
     graph = as_dag(dag)
     data = as_frame(data, graph)
-    refuse_header_rows(data, graph)
+    refuse_extra_rows(data, graph)
     measured = sorted(set(graph) - latents(graph))
     described = {name: (variables or {}).get(name) or describe(data, name) for name in measured}
     values = {name: variable.read(data) for name, variable in described.items()}

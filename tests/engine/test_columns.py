@@ -112,6 +112,7 @@ def test_doubtful_columns_are_refused_by_name(cells, kind, message):
     [
         (["Yes", "yes", "yes ", "No", "n/a"], ("No", "yes"), [1, 1, 1, 0, np.nan]),
         (["café", "café", "cafe\u0301", "tea"], ("café", "tea"), [0, 0, 0, 1]),
+        (["high", "high", "high.", "low"], ("low", "high"), [1, 1, 1, 0]),
         (["app", "waitlist"], ("waitlist", "app"), [1, 0]),
         (["TRUE", "false", None], (False, True), [1, 0, np.nan]),
         (["EU", "NA", "SA"], ("EU", "NA", "SA"), [0, 1, 2]),
@@ -153,6 +154,8 @@ def test_labels_as_people_type_them(cells, levels, codes):
         "Nein|Ja",
         "2. No|1. Yes",
         "Low|High",
+        "Low control|High control",
+        "Education only|Education + exercise",
         "Before|After",
         "Under 65|65 and over",
     ],
@@ -191,6 +194,8 @@ def test_the_reference_is_the_untreated_arm(arms, dtype):
         "<6 months|6-11 months|1-2 years|>2 years",
         "1 - Calm|2 - Tense|10 - Panicked",
         "No|Yes|Don't know|Prefer not to say",
+        "Definitely not|Probably not|Might or might not|Probably yes|Definitely yes",
+        "Less than high school|High school|Some college|Bachelor's degree",
         "Female|Male|Non-binary",
     ],
 )
@@ -238,6 +243,8 @@ def test_a_file_orders_labels_that_no_word_list_knows(through_file):
         (["Yes", "No"], False),
         (["Treatment", "Control"], False),
         (["high", "low"], True),
+        (["Stable", "Unstable"], True),
+        (["Low control", "High control"], True),
         (["high", "medium", "low"], True),
         (["Drug A", "Drug B", "Placebo"], True),
         (AGREEMENT[::-1], True),
@@ -268,6 +275,15 @@ def test_a_scale_typed_cont_gives_its_scores(column):
     assert learner.variables_["X"].read(data).tolist() == (STEP + 1).tolist()
     assert learner.effect("X", "Y").estimate == pytest.approx(2, abs=0.1)
     assert learner.effect("X", "Y", column[0], column[4]).estimate == pytest.approx(8, abs=0.4)
+
+
+def test_numbered_labels_score_their_numbers():
+    assert read(["1=Poor", "2=Fair", "4=Good"], "cont")[1] == [1, 2, 4]
+
+
+@pytest.mark.parametrize("cells", [["6 months", "1 year", "2 years"], ["<0.5", "0.7", "12.1"]])
+def test_amounts_are_not_scored_by_rank(cells):
+    assert "should hold numbers" in refusal(pd.DataFrame({"v": cells}), kind="cont")
 
 
 def test_a_step_that_nobody_chose_keeps_its_score():
@@ -423,6 +439,13 @@ def test_extra_header_rows_name_skiprows(extra, skip):
 def test_a_title_above_the_header_names_skiprows():
     with pytest.raises(SlemError, match="skiprows=.*: 1,"):
         effect(pd.read_csv(io.StringIO("My study,\nX,Y\n1,2\n")))
+
+
+def test_a_row_of_totals_is_refused():
+    data = pd.DataFrame({"id": [*range(ROWS), "Total"], "X": [*ARM, 300], "Y": [*(ARM + E), 290]})
+    with pytest.raises(SlemError, match="'Total'") as caught:
+        effect(data)
+    assert effect(*mended(data, str(caught.value))).estimate == pytest.approx(1, abs=0.2)
 
 
 def test_polars_gives_what_pandas_gives():
