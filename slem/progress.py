@@ -65,5 +65,13 @@ def tracked(items: Iterable[Item], total: int, text: str, at_once: bool = False)
             checkpoint(done / total, text)
         return
     delay = 0 if at_once else _SECONDS_BEFORE_BAR
+    # A kernel's stdout is no terminal, yet someone is watching it, unlike a pipe or a file.
+    watched = sys.stdout and (sys.stdout.isatty() or hasattr(_shell(), "kernel"))
     # Jupyter paints stderr red, which reads as a fault.
-    yield from _Bar(items, total=total, desc=text, delay=delay, leave=at_once, file=sys.stdout)
+    yield from _Bar(
+        items, text, total, leave=at_once, file=sys.stdout, delay=delay, disable=not watched
+    )
+
+
+def _shell() -> object:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
