@@ -7,8 +7,9 @@ from itertools import combinations
 import networkx as nx
 import pytest
 
-from slem import parse_dag, to_dagitty, to_dot, to_lavaan, to_tikz
+from slem import is_adjustment_set, parse_dag, to_dagitty, to_dot, to_lavaan, to_svg, to_tikz
 from slem.errors import SlemError
+from slem.formats.attributes import MARKS
 from slem.formats.reading import as_dag
 from slem.graph.dag import latents
 
@@ -20,7 +21,7 @@ PIECES = [
 ]
 
 
-def random_dag(seed, marks=("exposure", "outcome", "latent", "adjusted")):
+def random_dag(seed, marks=("exposure", "outcome", "latent", "adjusted", "selected")):
     rng = random.Random(seed)
     names = dict.fromkeys("".join(rng.choices(PIECES, k=rng.randint(1, 4))) for _ in range(7))
     dag = nx.DiGraph()
@@ -52,7 +53,7 @@ def test_lavaan_round_trip_keeps_names_and_is_safe_in_an_r_string():
 
 def test_lavaan_keeps_the_independences_among_measured_variables():
     for seed in range(60):
-        dag = random_dag(seed)
+        dag = random_dag(seed, marks=("exposure", "latent"))
         read = parse_dag(to_lavaan(dag))
         measured = sorted(set(dag) - latents(dag))
         assert sorted(set(read) - latents(read)) == measured
@@ -66,6 +67,12 @@ def test_fuzzed_text_is_read_or_refused():
     rng = random.Random(0)
     samples = [write(random_dag(seed)) for seed in range(10) for write in (to_dagitty, to_lavaan)]
     samples += ["A b -> {C, D e} <-> F [kg]\nF [latent]", "y + z ~ c(0, 1)*x + a*m\nd := a*2"] * 10
+    samples += [
+        "flowchart LR\nA[Dose] & B -- why --> C((x)):::latent\nC <--> D",
+        "m <- dagify(y ~ x * w, x ~~ z, latent = c('z'), labels = c(x = 'Dose')) |> ggdag()",
+        "g <- grViz('digraph { node [style=dashed] a, b -> c [dir=both] /* note */ }')",
+        "X E @0,0\nY O\n\nX Y @1,1",
+    ] * 5
     read = 0
     for _ in range(3000):
         text = rng.choice(samples)
@@ -80,6 +87,38 @@ def test_fuzzed_text_is_read_or_refused():
             read += 1
             assert nx.utils.graphs_equal(parse_dag(to_dagitty(dag)), dag), text
     assert 100 < read < 2900
+
+
+def test_dot_round_trip_keeps_names_arrows_and_marks():
+    for seed in range(100):
+        dag = random_dag(seed)
+        read = parse_dag(to_dot(dag))
+        assert (list(read), list(read.edges)) == (list(dag), list(dag.edges)), seed
+        for mark in MARKS:
+            assert dict(read.nodes(data=mark)) == dict(dag.nodes(data=mark)), seed
+
+
+@pytest.mark.parametrize("write", [to_dagitty, to_dot, to_lavaan])
+@pytest.mark.parametrize("marks", ["selected", "selected, latent"])
+def test_selection_still_blocks_identification_when_read_back(write, marks):
+    dag = parse_dag(f"X -> Y -> In study; X -> In study; In study [{marks}]")
+    assert not is_adjustment_set(parse_dag(write(dag)), "X", "Y", [])
+
+
+@pytest.mark.parametrize("write", [to_tikz, to_svg])
+def test_drawings_show_selection(write):
+    assert write("X -> S; S [selected]") != write("X -> S")
+
+
+def test_labels_notes_and_several_exposures_are_written_back():
+    dag = parse_dag('dag { X [exposure, label="Dose, mg"] W [e] Z [confounder] Z -> {X W} }')
+    assert dict(parse_dag(to_dagitty(dag)).nodes(data=True)) == {
+        "W": {"exposure": True},
+        "X": {"exposure": True, "label": "Dose, mg"},
+        "Z": {"confounder": True},
+    }
+    assert parse_dag(to_dot(dag)).nodes["X"] == {"exposure": True, "label": "Dose, mg"}
+    assert "{Dose, mg}" in to_tikz(dag)
 
 
 def test_the_largest_dags_fit_the_text_limits():
@@ -113,6 +152,7 @@ def test_hostile_names_stay_inside_dot_strings():
 
 def test_hostile_names_stay_text_in_tikz():
     harmless = r"\\text[a-z]+\{\}|\\texttt\{\\char34\}|\\[{}$&#_%]|-\{\}"
+    harmless += r"|\\ensuremath\{\\\w+\}|\\'\{e\}|\\ifdefined\\Umathchar .\\else\[U\+\w+\]\\fi\{\}"
     for seed in range(100):
         dag = random_dag(seed)
         text = to_tikz(dag)

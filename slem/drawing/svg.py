@@ -83,8 +83,10 @@ def _label(box: Box, text: str) -> str:
 
 def _variable(name: str, box: Box, attributes: Mapping[str, object]) -> str:
     asked = attributes.get("exposure") or attributes.get("outcome")
+    hidden = attributes.get("latent")
     look = f'rx="8" stroke="#444" stroke-width="{2.2 if asked else 1.1}" '
-    look += 'fill="#fff" stroke-dasharray="5 4"' if attributes.get("latent") else 'fill="#f3f4f6"'
+    fill = "#c8ccd2" if attributes.get("selected") else "#fff" if hidden else "#f3f4f6"
+    look += f'fill="{fill}"' + (' stroke-dasharray="5 4"' if hidden else "")
     first = box.y - LINE_HEIGHT * (len(box.lines) - 1) / 2
     lines = (_text(box.x, first + i * LINE_HEIGHT, s, NAME_SIZE) for i, s in enumerate(box.lines))
     return f"<g><title>{_escaped(name)}</title>{_rectangle(box, look)}{''.join(lines)}</g>"

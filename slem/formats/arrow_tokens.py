@@ -6,11 +6,9 @@ ends a name and a line end means nothing, while on plain lines it is the other w
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
-from functools import lru_cache
 
-from slem.formats.attributes import SPELLINGS
-from slem.formats.text import ARROW, QUOTED, Token, excerpt, refusal, unquote
+from slem.formats.attributes import SPELLINGS, resembles_mark
+from slem.formats.text import ARROW, QUOTED, Token, excerpt, line_at, refusal, unquote
 
 _UNDIRECTED = r"@-[->@]|<-@|--@|--(?!-?>)"
 _NAME_GOES_ON = rf"(?!{ARROW}|{_UNDIRECTED})"
@@ -27,11 +25,12 @@ _COMMA_IN_GROUP = re.compile(r'(?:["“”][^"“”{}]*+["“”]|\[[^{}\[\]]*+
 # In a name without quotes, these are more often a mistyped arrow, list or comment.
 _DOUBTFUL = re.compile(r"[<>=~#⇒⇐⇔]| [+&!] |//|^[-–*•] ")
 _MOST_NAME_PIECES = 20
+_ROLES = {"confounder", "mediator", "moderator", "collider", "instrument"}
 
 
 def tokens(text: str, at: int, plain: bool) -> Iterator[Token]:
     """Yield names ("name" or "quoted"), arrows ("->", "<-" or "<->"), symbols, and last "end"."""
-    line = text.count("\n", 0, at) + 1
+    line = line_at(text, at)
     spaced_names = [plain]  # one entry for each open brace or bracket
     while at < len(text):
         if symbol := _SYMBOL.match(text, at):
@@ -111,17 +110,11 @@ def _phrase(text: str, start: int, line: int) -> tuple[str, int]:
 
 def _holds_attributes(inside: str, line: int) -> bool:
     words = inside.lower().replace(",", " ").split()
-    if words and all(len(word) == 1 and word in SPELLINGS for word in words):
+    if words and all(len(word) == 1 and word in SPELLINGS.keys() - {"s"} for word in words):
         raise refusal(
             line,
             f"{excerpt(f'[{inside}]')} could be a unit or short for [{SPELLINGS[words[0]]}]. "
             "Spell the mark out, or put the whole name in double quotes.",
         )
-    return "=" in inside or (bool(words) and _resembles_mark(words[0][:20]))
-
-
-@lru_cache(maxsize=4096)
-def _resembles_mark(word: str) -> bool:
-    """A near miss counts, so that a mistyped mark is reported and does not join a name."""
-    marks = [spelling for spelling in [*SPELLINGS, "selected"] if len(spelling) > 1]
-    return bool(get_close_matches(word, marks, n=1, cutoff=0.8))
+    first = "".join(words[:1])
+    return "=" in inside or first in _ROLES or (len(first) > 1 and resembles_mark(first))

@@ -1,23 +1,31 @@
-"""What DAGitty's attributes in square brackets mean for a variable or an arrow."""
+"""What attributes in square brackets mean for a variable or an arrow."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from slem.errors import suggestion
-from slem.formats.draft import MARKS
 from slem.formats.positions import as_point
 from slem.formats.text import Token, excerpt, refusal
 
 Attribute = tuple[Token, str | None]
 
+MARKS = ("exposure", "outcome", "latent", "adjusted", "selected")
 SPELLINGS = {
     **{mark: mark for mark in MARKS},
     **{mark[0]: mark for mark in MARKS},
+    **dict.fromkeys(["unobserved", "unmeasured", "hidden", "u"], "latent"),
     "source": "exposure",
     "target": "outcome",
-    "unobserved": "latent",
-    "u": "latent",
+    "selection": "selected",
 }
+
+
+@lru_cache(maxsize=4096)
+def resembles_mark(word: str) -> bool:
+    """A near miss counts, so that a mistyped mark is reported and not taken for a note."""
+    return bool(get_close_matches(word[:20], SPELLINGS, n=1, cutoff=0.8))
 
 
 def mark_variables(nodes: list[dict[str, Any]], attributes: Iterable[Attribute]) -> None:
@@ -26,7 +34,8 @@ def mark_variables(nodes: list[dict[str, Any]], attributes: Iterable[Attribute])
     for (name, value), line in lines.items():
         for node in nodes:
             if node.setdefault(name, value) != value:
-                raise refusal(line, "this variable already has another position. Keep one.")
+                what = "position" if name == "pos" else excerpt(name)
+                raise refusal(line, f"this variable already has another {what}. Keep one.")
 
 
 def _meaning(key: Token, value: str | None) -> tuple[str, object]:
@@ -36,23 +45,21 @@ def _meaning(key: Token, value: str | None) -> tuple[str, object]:
         if point is None:
             raise refusal(key.line, 'a position needs two finite numbers, as in pos="0.5,1".')
         return "pos", point
+    if word == "observed" and (value or "").lower() in ("no", "false"):  # as DoWhy writes it
+        return "latent", True
     if word in SPELLINGS:
         if value is not None and value.lower() not in ("true", "1"):
             raise refusal(key.line, f"{word!r} takes no value. Write [{word}], or leave it out.")
         return SPELLINGS[word], True
-    if word in ("selected", "selection", "s"):
-        raise refusal(
-            key.line,
-            "selection into the sample cannot be represented. Remove the mark; "
-            "[adjusted] shows which paths conditioning on this variable opens.",
-        )
-    hint = suggestion(word[:60], [*MARKS, "pos"])
-    raise refusal(key.line, f"{excerpt(key.text)} is not an attribute of a variable. {hint}")
+    if not word.isidentifier() or resembles_mark(word):
+        hint = suggestion(word[:60], [*MARKS, "label", "pos"])
+        raise refusal(key.line, f"{excerpt(key.text)} is not an attribute of a variable. {hint}")
+    return word, True if value is None else value
 
 
-def check_arrow_attribute(key: Token) -> None:
-    """An arrow's curve and its coefficient are passed over: neither changes the graph."""
-    if key.text.lower() not in ("pos", "beta"):
+def check_arrow_attribute(key: Token, value: str | None) -> None:
+    """An arrow's curve, label or coefficient is passed over: none changes the graph."""
+    if value is None or key.text.lower() in (*SPELLINGS, "dir"):
         raise refusal(
             key.line,
             f"{excerpt(key.text)} is not an attribute of an arrow. Remove it, or mark a variable "

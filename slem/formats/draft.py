@@ -11,8 +11,6 @@ from slem.formats.text import Token, excerpt, refusal
 from slem.graph.dag import checked_dag
 from slem.limits import MAX_ARROWS, MAX_VARIABLES
 
-MARKS = ("exposure", "outcome", "latent", "adjusted")
-
 
 def limited(tokens: Iterable[Token]) -> Iterator[Token]:
     for seen, token in enumerate(tokens):
@@ -28,7 +26,7 @@ def limited(tokens: Iterable[Token]) -> Iterator[Token]:
 class Draft:
     def __init__(self) -> None:
         self.graph = nx.DiGraph()
-        self._arrow_lines: dict[tuple[str, str], int] = {}
+        self.arrows: dict[tuple[str, str], int] = {}  # with their lines
         self._confounded: set[tuple[str, str]] = set()
         self._stated = 0
 
@@ -38,18 +36,16 @@ class Draft:
         self.graph.add_node(name)
         self._check_size(line)
 
-    def add_arrows(self, causes: Collection[str], effects: Collection[str], line: int) -> None:
-        self.count_stated(len(causes) * len(effects), line)
-        for arrow in product(causes, effects):
-            self._arrow_lines.setdefault(arrow, line)
-            self._check_size(line)
-
-    def add_hidden_causes(self, left: Collection[str], right: Collection[str], line: int) -> None:
+    def link(self, left: Collection[str], arrow: str, right: Collection[str], line: int) -> None:
+        """Join each variable on the left to each on the right, by "->", "<-" or "<->"."""
         self.count_stated(len(left) * len(right), line)
-        for one, other in product(left, right):
-            if one == other:
+        for one, other in product(sorted(left), sorted(right)):
+            if arrow != "<->":
+                self.arrows.setdefault((one, other) if arrow == "->" else (other, one), line)
+            elif one == other:
                 raise refusal(line, f"{excerpt(one)} is on both sides of <->. Name two variables.")
-            self._confounded.add((min(one, other), max(one, other)))
+            else:
+                self._confounded.add((min(one, other), max(one, other)))
             self._check_size(line)
 
     def count_stated(self, arrows: int, line: int) -> None:
@@ -62,7 +58,7 @@ class Draft:
             )
 
     def finish(self) -> nx.DiGraph:
-        self.graph.add_edges_from(self._arrow_lines)
+        self.graph.add_edges_from(self.arrows)
         free_names = (f"U{number}" for number in count(1) if f"U{number}" not in self.graph)
         for pair, name in zip(sorted(self._confounded), free_names, strict=False):
             self._add_latent(name, pair)
@@ -71,7 +67,7 @@ class Draft:
         except CycleError as error:
             loop = error.loop
             arrows = zip(loop, [*loop[1:], loop[0]], strict=True)
-            closing_line = max(self._arrow_lines[arrow] for arrow in arrows)
+            closing_line = max(self.arrows[arrow] for arrow in arrows)
             raise CycleError(f"Line {closing_line}: {error}", loop) from None
 
     def _add_latent(self, name: str, children: tuple[str, str]) -> None:
@@ -88,7 +84,7 @@ class Draft:
         hidden = len(self._confounded)
         for size, limit, what in [
             (len(self.graph) + hidden, MAX_VARIABLES, "variables"),
-            (len(self._arrow_lines) + 2 * hidden, MAX_ARROWS, "arrows"),
+            (len(self.arrows) + 2 * hidden, MAX_ARROWS, "arrows"),
         ]:
             if size > limit:
                 counting = ", counting hidden common causes" if hidden else ""

@@ -13,6 +13,7 @@ _RESERVED = re.compile(
     "if|else|for|in|while|repeat|break|next|function|TRUE|FALSE|NULL|Inf|NaN|NA(_[a-z]+_)?"
 )
 _COMMENT = re.compile(r" *+# *+slem: *+([\w.]++) *+= *+(.++)")
+_SELECTED = re.compile(r"^ *+# *+slem: the sample is selected on ([\w.]++)", re.MULTILINE)
 
 
 def stand_ins(names: Collection[str]) -> dict[str, str]:
@@ -40,6 +41,12 @@ def comment_text(name: str) -> str:
 
 def stand_in_comment(stand_in: str, name: str) -> str:
     return f"# slem: {stand_in} = {comment_text(name)}"
+
+
+def recorded_selection(text: str) -> set[str]:
+    """The variables that the text's comments mark as selected, which lavaan itself cannot."""
+    names = recorded_names(text)
+    return {names.get(stand_in, stand_in) for stand_in in _SELECTED.findall(text)}
 
 
 def recorded_names(text: str) -> dict[str, str]:

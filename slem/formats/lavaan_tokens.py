@@ -11,7 +11,7 @@ _NAME_PART = r"(?:[\w.]|[^\0-\x9f“”„‘’–—−×→←↔])"
 _TOKEN = re.compile(
     rf"(?P<skip> ++|[#!].*)|(?P<quoted>{QUOTED})|(?P<arrow>{ARROW})"
     rf"|(?P<number>(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+(?!{_NAME_PART}))"
-    rf"|(?P<name>(?!\.(?!\w)){_NAME_PART}++)|=~|<~|~\*~|~~|:=|==|.|\n"
+    rf"|(?P<name>(?!\.(?!\w)){_NAME_PART}++)|=~|<~|~\*~|~ *+~|:=|==|.|\n"
 )
 _WORDS = ("name", "quoted", "number")
 
@@ -41,6 +41,18 @@ def statements(text: str) -> Iterator[list[Token]]:
     yield from _checked(current, depth)
 
 
+def call_arguments(text: str) -> list[list[Token]]:
+    """The arguments of the R call that `text` begins with."""
+    call: list[Token] = []
+    depth = 0
+    for token in limited(token for token in _tokens(text) if token.kind != "\n"):
+        call.append(token)
+        depth += (token.kind == "(") - (token.kind == ")")
+        if token.kind == ")" and not depth:
+            break
+    return [argument for argument in split(_checked(call, depth)[0][2:-1], ",") if argument]
+
+
 def split(tokens: list[Token], *separators: str) -> list[list[Token]]:
     """Split at the separators that are outside brackets."""
     parts: list[list[Token]] = [[]]
@@ -63,7 +75,7 @@ def _checked(statement: list[Token], depth: int) -> list[list[Token]]:
 def _tokens(text: str) -> Iterator[Token]:
     line = 1
     for match in _TOKEN.finditer(text):
-        kind = match.lastgroup or match[0]
+        kind = match.lastgroup or match[0].replace(" ", "")  # R prints ~~ as ~ ~
         if kind != "skip":
             yield Token(kind, unquote(match[0], line) if kind == "quoted" else match[0], line)
         line += kind == "\n"

@@ -1,4 +1,4 @@
-"""Reading arrow notation: DAGitty text, and plain lines such as ``A -> B``."""
+"""Reading DAGitty text. Plain lines and DOT are variations on its grammar."""
 
 from collections.abc import Iterator
 
@@ -11,124 +11,129 @@ from slem.formats.draft import Draft, limited
 from slem.formats.limits import MAX_NESTING
 from slem.formats.text import Token, excerpt, refusal
 
-_ARROWS = ("->", "<-", "<->")
+ARROWS = ("->", "<-", "<->")
 _NAMES = ("name", "quoted")
+Link = tuple[set[str], Token, set[str]]
 
 
-def read_arrows(text: str, body: int | None = None) -> nx.DiGraph:
-    """Read plain lines, or DAGitty text whose opening brace ends at the offset `body`."""
-    plain = body is None
-    reader = _Reader(limited(tokens(text, body or 0, plain)), plain)
-    reader.statements(depth=0, closer="end" if plain else "}")
-    reader.take(";")
-    reader.expect(("end",), "nothing after the closing brace. Move it inside, or remove it")
+def read_dagitty(text: str, body: int) -> nx.DiGraph:
+    """Read DAGitty text whose opening brace ends at the offset `body`."""
+    reader = ArrowReader(tokens(text, body, plain=False))
+    reader.block()
     return reader.draft.finish()
 
 
-class _Reader:
+class ArrowReader:
     """Recursive descent. Each rule returns the variables it named, which a group stands for."""
 
-    def __init__(self, stream: Iterator[Token], plain: bool) -> None:
+    def __init__(self, stream: Iterator[Token]) -> None:
         self.draft = Draft()
-        self._stream = stream
-        self._plain = plain
-        self._next = next(stream)
+        self._stream = limited(stream)
+        self.last = self.next = next(self._stream)
+
+    def block(self) -> None:
+        self.statements(0, "}")
+        self.take(";")
+        self.expect(("end",), "nothing after the closing brace. Move it inside, or remove it")
 
     def take(self, *kinds: str) -> Token | None:
-        token = self._next
+        token = self.next
         if token.kind not in kinds:
             return None
-        self._next = next(self._stream, token)
+        self.last, self.next = token, next(self._stream, token)
         return token
 
     def expect(self, kinds: tuple[str, ...], wanted: str) -> Token:
         if token := self.take(*kinds):
             return token
-        raise self._unexpected(wanted)
+        raise self.unexpected(wanted)
 
     def statements(self, depth: int, closer: str) -> set[str]:
         if depth > MAX_NESTING:
             raise refusal(
-                self._next.line,
+                self.next.line,
                 f"groups are nested past the limit of {MAX_NESTING}. Write the arrows one by one.",
             )
         named: set[str] = set()
         while not self.take(closer):
-            if self._next.kind == "end":
-                raise self._unexpected("a closing '}'. Add one for each '{'")
+            if self.next.kind == "end":
+                raise self.unexpected("a closing '}'. Add one for each '{'")
             if not self.take(";", ","):
-                named |= self._statement(depth)
+                named |= self.statement(depth)
         return named
 
-    def _statement(self, depth: int) -> set[str]:
-        first = self._next
-        if self.take(*_NAMES):
-            if self.take("="):
-                self._graph_attribute(first)
-                return set()
-            left = self._variable(first)
-        else:
-            left = self._operand(depth)
-        whole_line = self._plain and depth == 0
-        stands_alone = self._next.kind in (";", "end")
-        if whole_line and stands_alone and first.kind == "name" and " " in first.text:
-            raise refusal(
-                first.line,
-                f"{excerpt(first.text)} has no arrow. Write arrows as A -> B, begin a comment "
-                "with #, or put a variable that stands alone in double quotes.",
-            )
-        mark_variables([self.draft.graph.nodes[name] for name in left], self._attributes())
-        named = left | self._chain(left, depth)
-        if whole_line and self._next.kind not in (";", "end"):
-            raise self._unexpected("an arrow or a new line. Put an unusual name in double quotes")
-        return named
-
-    def _chain(self, left: set[str], depth: int) -> set[str]:
-        named: set[str] = set()
-        while arrow := self.take(*_ARROWS):
-            right = self._operand(depth)
+    def statement(self, depth: int) -> set[str]:
+        first = self.take(*_NAMES)
+        if first and self.setting(first):
+            return set()
+        left = self.variable(first) if first else self.operand(depth)
+        self.mark(left)
+        named, links = set(left), []
+        while arrow := self.take(*ARROWS):
+            right, onward = self.link_end(depth)
             if not left or not right:
                 raise refusal(arrow.line, "an arrow joins an empty group. Name its variables.")
-            if arrow.kind == "<->":
-                self.draft.add_hidden_causes(sorted(left), sorted(right), arrow.line)
-            elif arrow.kind == "->":
-                self.draft.add_arrows(left, right, arrow.line)
-            else:
-                self.draft.add_arrows(right, left, arrow.line)
-            for key, _ in self._attributes():
-                check_arrow_attribute(key)
-            named |= right
-            left = right
+            links.append((left, arrow, right))
+            self.arrow_attributes()
+            named |= right | onward
+            left = onward
+        self.add_links(links)
         return named
 
-    def _operand(self, depth: int) -> set[str]:
+    def link_end(self, depth: int) -> tuple[set[str], set[str]]:
+        """Where an arrow ends, and where the next one of its chain begins."""
+        names = self.operand(depth)
+        return names, names
+
+    def add_links(self, links: list[Link]) -> None:
+        for left, arrow, right in links:
+            self.draft.link(left, arrow.kind, right, arrow.line)
+
+    def operand(self, depth: int) -> set[str]:
         if self.take("{"):
             return self.statements(depth + 1, "}")
-        return self._variable(self.expect(_NAMES, "a variable's name, as in A -> B"))
+        return self.variable(self.expect(_NAMES, "a variable's name, as in A -> B"))
 
-    def _variable(self, name: Token) -> set[str]:
+    def variable(self, name: Token) -> set[str]:
         self.draft.add_variable(name.text, name.line)
         return {name.text}
 
-    def _attributes(self) -> Iterator[Attribute]:
+    def mark(self, names: set[str]) -> None:
+        mark_variables([self.draft.graph.nodes[name] for name in names], self.attributes())
+
+    def arrow_attributes(self) -> None:
+        for key, value in self.attributes():
+            check_arrow_attribute(key, value)
+
+    def attributes(self) -> Iterator[Attribute]:
         while self.take("["):
             while not self.take("]"):
                 if not self.take(",", ";"):
                     key = self.expect(_NAMES, "an attribute or a closing ']', as in U [latent]")
-                    yield key, self._value() if self.take("=") else None
+                    yield key, self.value() if self.take("=") else None
 
-    def _value(self) -> str:
+    def value(self) -> str:
         return self.expect(_NAMES, "a value after '='").text
 
-    def _graph_attribute(self, key: Token) -> None:
-        if key.text != "bb":  # the size of DAGitty's canvas
+    def setting(self, first: Token) -> bool:
+        """Pass over a statement about the whole drawing, if `first` begins one."""
+        if (
+            first.kind == "name"
+            and first.text in ("graph", "node", "edge")
+            and self.next.kind == "["
+        ):
+            raise refusal(first.line, "this is DOT. Begin with 'digraph {', or quote the name.")
+        if not self.take("="):
+            return False
+        if first.text != "bb":  # the size of DAGitty's canvas
             raise refusal(
-                key.line,
-                f"{excerpt(key.text)} cannot be set with '='. Remove it, and write arrows as ->.",
+                first.line,
+                f"{excerpt(first.text)} cannot be set with '='. Remove it, and write arrows as ->.",
             )
-        self._value()
+        self.value()
+        return True
 
-    def _unexpected(self, wanted: str) -> SlemError:
+    def unexpected(self, wanted: str) -> SlemError:
         ends = {"": "the end of the text", "\n": "the end of the line"}
-        found = ends.get(self._next.text) or excerpt(self._next.text)
-        return refusal(self._next.line, f"found {found}, but expected {wanted}.")
+        found = ends.get(self.next.text) or excerpt(self.next.text)
+        return refusal(self.next.line, f"found {found}, but expected {wanted}.")

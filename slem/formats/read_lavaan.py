@@ -5,25 +5,19 @@ import re
 import networkx as nx
 
 from slem.formats.draft import Draft
-from slem.formats.lavaan_names import recorded_names
+from slem.formats.lavaan_names import recorded_names, recorded_selection
 from slem.formats.lavaan_tokens import split, statements
 from slem.formats.text import Token, excerpt, refusal
 
-_CONSTRAINT = "is a constraint, which a DAG cannot hold. Remove the line."
 _UNREPRESENTABLE = {
     "=~": "defines a factor, which slem does not estimate. Put a scale score in the data and "
     "use that column, or draw the factor in DAGitty text as F [latent].",
     "<~": "defines a composite. Compute it as a column of the data, and use that column.",
     "~*~": "sets a scale factor, which a DAG cannot hold. Remove the line.",
     "|": "sets thresholds, which a DAG cannot hold. Remove the line.",
-    ":": "makes an interaction, or a block such as 'group:', and a DAG has neither. Write y ~ a + "
-    "b, which leaves the causes free to interact, and give the model for one group or level.",
     "arrow": "is an arrow among lavaan formulas. Use one notation: A -> B is B ~ A.",
-    "==": _CONSTRAINT,
-    "<": _CONSTRAINT,
-    ">": _CONSTRAINT,
 }
-_OPERATORS = ("~", "~~", ":=")
+_OPERATORS = ("~", "~~", ":=", "==", "<", ">")
 # These two are matched against a modifier's token kinds, and against its text.
 _MODIFIER = re.compile(r"name|quoted|(\( )?(- )?number( \))?|name \( .* \)")
 _ZERO = re.compile(r"(?:c?\()?(?:-?(?:0++\.?+0*+|\.0++)(?:[eE][-+]?\d++)?,?)++\)?")
@@ -31,45 +25,93 @@ _MODIFIER_FUNCTIONS = ("c", "start", "label", "equal", "lower", "upper", "prior"
 
 
 def read_lavaan(text: str) -> nx.DiGraph:
-    reader = _Reader(recorded_names(text))
+    reader = FormulaReader(recorded_names(text))
     for statement in statements(text):
         reader.read(statement)
-    reader.check_labels()
-    return reader.draft.finish()
+    for name in recorded_selection(text) & reader.draft.graph.nodes.keys():
+        reader.draft.graph.nodes[name]["selected"] = True
+    return reader.finish()
 
 
-class _Reader:
+class FormulaReader:
     def __init__(self, real_names: dict[str, str]) -> None:
         self.draft = Draft()
         self._real_names = real_names
         self._labels: list[Token] = []
         self._is_zero: dict[tuple[str, ...], bool] = {}
+        self._beside_products: list[tuple[str, set[str], int]] = []
 
     def read(self, statement: list[Token]) -> None:
         operator = _operator(statement)
         at = statement.index(operator)
-        if operator.kind == ":=":  # arithmetic on coefficients, which says nothing about arrows
-            if at != 1 or statement[-1].kind not in ("name", "number", ")"):
-                raise refusal(operator.line, "write a defined parameter as in ab := a*b.")
+        if operator.kind not in ("~", "~~"):
+            self._about_coefficients(statement[:at], operator, statement[at + 1 :])
             return
-        left = {self._variable(term, operator) for term in split(statement[:at], "+")}
+        lefts = [self._factors(term, operator) for term in split(statement[:at], "+")]
+        singles = {name for left in lefts if len(left) == 1 for name in left}
         for term in split(statement[at + 1 :], "+"):
             *modifiers, target = split(term, "*", "?")
             zeros = [self._modifier_is_zero(modifier, operator) for modifier in modifiers]
             if operator.kind == "~" and _is_intercept(target):
                 continue
-            right = self._variable(target, operator)
-            is_start_value = any(token.kind == "?" for token in term)
-            self._relate(left, operator.kind, right, any(zeros) and not is_start_value, target[0])
+            right = self._factors(target, operator)
+            zero = any(zeros) and not any(
+                token.kind == "?" for token in term
+            )  # 0?x only starts at 0
+            if len(right) == 1:
+                self._relate(singles, operator.kind, min(right), zero, target[0])
+            self.draft.count_stated(len(lefts) - len(singles) * (len(right) == 1), operator.line)
+            for left in lefts:
+                if not zero and max(len(left), len(right)) > 1:
+                    self._product(left, operator, right)
 
-    def check_labels(self) -> None:
+    def finish(self) -> nx.DiGraph:
         for label in self._labels:
             if self._real_names.get(label.text, label.text) in self.draft.graph:
                 raise refusal(
                     label.line,
-                    f"{excerpt(label.text)} is a variable, but before '*' it labels a coefficient. "
-                    "For an interaction write y ~ a + b; otherwise choose another label.",
+                    f"{excerpt(label.text)} is a variable, but here it labels a coefficient. "
+                    "For an interaction write y ~ a:b; otherwise choose another label.",
                 )
+        graph = self.draft.finish()
+        effects = {name: nx.descendants(graph, name) for name in graph}
+        for name, factors, line in self._beside_products:
+            if any(name in effects[factor] for factor in factors):
+                raise refusal(
+                    line,
+                    f"{excerpt(name)} covaries with a product of its causes. Remove that, or say "
+                    f"which shares a hidden cause with it, as in {name} ~~ {min(factors)}.",
+                )
+        return graph
+
+    def _about_coefficients(self, left: list[Token], operator: Token, right: list[Token]) -> None:
+        """A defined parameter or a constraint says nothing about arrows, unless it removes one."""
+        unfinished = not left or not right or right[-1].kind not in ("name", "number", ")")
+        if unfinished or (operator.kind == ":=" and len(left) > 1):
+            raise refusal(operator.line, "write a definition as ab := a*b, a constraint as a == b.")
+        sides = [side[0] for side in (left, right) if len(side) == 1]
+        if (
+            operator.kind == "=="
+            and len(sides) == 2
+            and any(_ZERO.fullmatch(s.text) for s in sides)
+        ):
+            raise refusal(operator.line, "this constraint may remove an arrow. Write y ~ 0*x.")
+        if operator.kind != ":=":
+            self._labels += sides
+
+    def _product(self, left: set[str], operator: Token, right: set[str]) -> None:
+        if operator.kind == "~" and len(left) > 1:
+            raise refusal(operator.line, "a product has no causes of its own. Give its factors'.")
+        if operator.kind == "~":
+            self.draft.link(right, "->", left, operator.line)
+            return
+        # A product covaries with its factors, and with their relatives, with no hidden cause.
+        fewer, factors = sorted((left, right), key=len)
+        if len(fewer) == 1 and not fewer <= factors:
+            self._beside_products.append((min(fewer), factors, operator.line))
+
+    def _factors(self, term: list[Token], operator: Token) -> set[str]:
+        return {self._variable(factor, operator) for factor in split(term, ":")}
 
     def _relate(self, left: set[str], operator: str, right: str, zero: bool, at: Token) -> None:
         others = left if operator == "~" else left - {right}  # X ~~ X is a variance
@@ -83,10 +125,8 @@ class _Reader:
                 )
         if zero:
             self.draft.count_stated(len(others), at.line)
-        elif operator == "~":
-            self.draft.add_arrows([right], others, at.line)
         else:
-            self.draft.add_hidden_causes([right], others, at.line)
+            self.draft.link([right], "->" if operator == "~" else "<->", others, at.line)
 
     def _variable(self, term: list[Token], operator: Token) -> str:
         if not term:
@@ -119,6 +159,8 @@ def _operator(statement: list[Token]) -> Token:
         if token.kind in _UNREPRESENTABLE:
             raise refusal(token.line, f"{excerpt(token.text)} {_UNREPRESENTABLE[token.kind]}")
     operators = [token for token in statement if token.kind in _OPERATORS]
+    if not operators and [token.kind for token in statement[1:2]] == [":"]:
+        raise refusal(statement[0].line, "a DAG has no blocks. Give one group's or level's model.")
     if not operators:
         raise refusal(
             statement[0].line,

@@ -12,10 +12,13 @@ from slem.graph.dag import checked_dag, checked_name
 DagLike: TypeAlias = nx.DiGraph | Iterable[tuple[str, str]] | str
 
 
-def as_dag(dag: DagLike) -> nx.DiGraph:
-    """Return a checked copy of a DiGraph, a list of (cause, effect) pairs, or DAG text."""
+def as_dag(dag: DagLike, columns: Iterable[str] | None = None) -> nx.DiGraph:
+    """Return a checked copy of a DiGraph, a list of (cause, effect) pairs, or DAG text.
+
+    `columns`, the names in the data, settle text that has two readings. See `parse_dag`.
+    """
     if isinstance(dag, str):
-        return parse_dag(dag)
+        return parse_dag(dag, columns)
     return checked_dag(dag if isinstance(dag, nx.Graph) else nx.DiGraph(_pairs(dag)))
 
 

@@ -32,6 +32,10 @@ def refusal(line: int, message: str) -> SlemError:
     return SlemError(f"Line {line}: {message}")
 
 
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
 def excerpt(text: str) -> str:
     """Quote a piece of the input for a message, cutting a long one short."""
     return repr(text if len(text) <= 60 else text[:60] + "…")

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from slem.formats.draft import MARKS
+from slem.formats.attributes import MARKS, resembles_mark
 from slem.formats.positions import given_positions
 from slem.formats.reading import DagLike, as_dag
 from slem.formats.text import quote
@@ -14,7 +14,7 @@ _KEYWORDS = {"dag", "pdag", "mag", "pag", "graph", "digraph", "strict", "node", 
 
 
 def to_dagitty(dag: DagLike) -> str:
-    """Write a DAG as DAGitty text, from which `parse_dag` restores its names, marks and positions.
+    """Write a DAG as DAGitty text, from which `parse_dag` restores its names and attributes.
 
     Examples
     --------
@@ -32,12 +32,22 @@ def to_dagitty(dag: DagLike) -> str:
     lines = []
     for name, node in graph.nodes(data=True):
         attributes = [mark for mark in MARKS if node.get(mark)]
+        attributes += [
+            _identifier(key) + ("" if value is True else f"={quote(value)}")
+            for key, value in node.items()
+            if _is_note(key) and (value is True or isinstance(value, str))
+        ]
         if name in positions:
             x, y = (np.format_float_positional(value, trim="-") for value in positions[name])
             attributes.append(f'pos="{x},{y}"')
         lines.append(written[name] + (f" [{','.join(attributes)}]" if attributes else ""))
     lines += [f"{written[cause]} -> {written[effect]}" for cause, effect in graph.edges]
     return "\n".join(["dag {", *lines, "}\n"])
+
+
+def _is_note(key: object) -> bool:
+    """Whether `parse_dag` would keep this attribute as it is, as it does `label`."""
+    return str(key).isidentifier() and not resembles_mark(str(key).lower())
 
 
 def _identifier(name: str) -> str:

@@ -6,10 +6,11 @@ from slem.formats.text import printable, quote
 
 _CM_PER_INCH = 2.54
 _STYLES = {
-    "exposure": "penwidth=2",
-    "outcome": "peripheries=2",
+    "exposure": "exposure=true, penwidth=2",
+    "outcome": "outcome=true, peripheries=2",
     "latent": "style=dashed",
-    "adjusted": "shape=box",
+    "adjusted": "adjusted=true, shape=box",
+    "selected": "selected=true, shape=octagon",
 }
 
 
@@ -28,8 +29,8 @@ def to_dot(dag: DagLike) -> str:
     lines = ["rankdir=LR;"]
     for name, node in graph.nodes(data=True):
         attributes = [style for mark, style in _STYLES.items() if node.get(mark)]
-        if "&" in name or quoted[name][1:-1] != name:
-            attributes.append(f"label={_label(name)}")
+        if (label := _label(str(node.get("label") or name))) != f'"{name}"':
+            attributes.append(f"label={label}")
         if positions:
             x, y = (value / _CM_PER_INCH for value in positions[name])
             attributes.append(f'pos="{x:.2f},{y:.2f}!"')

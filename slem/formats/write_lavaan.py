@@ -7,6 +7,7 @@ import networkx as nx
 from slem.formats.lavaan_names import comment_text, stand_in_comment, stand_ins
 from slem.formats.reading import DagLike, as_dag
 from slem.graph.dag import causal_order, latents
+from slem.graph.paths import selection
 
 _MOST_ZERO_COVARIANCES = 100
 
@@ -25,13 +26,16 @@ def to_lavaan(dag: DagLike) -> str:
     <BLANKLINE>
     """
     graph = as_dag(dag)
-    paths, confounded = _measured_part(graph)
+    selected = selection(graph)
+    hidden = latents(graph) - selected  # selection links variables in a way that no path can
+    paths, confounded = _measured_part(graph, hidden)
     r_name = stand_ins(list(paths))
     lines = [stand_in_comment(r_name[name], name) for name in paths if r_name[name] != name]
     lines += [
         f"# Unmeasured, so present only through the paths it makes: {comment_text(name)}"
-        for name in sorted(latents(graph))
+        for name in sorted(hidden)
     ]
+    lines += [f"# slem: the sample is selected on {r_name[name]}" for name in sorted(selected)]
     for name in causal_order(paths):
         if causes := sorted(paths.predecessors(name)):
             lines.append(f"{r_name[name]} ~ {' + '.join(r_name[cause] for cause in causes)}")
@@ -48,9 +52,8 @@ def to_lavaan(dag: DagLike) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def _measured_part(graph: nx.DiGraph) -> tuple[nx.DiGraph, set[tuple[str, str]]]:
+def _measured_part(graph: nx.DiGraph, hidden: set[str]) -> tuple[nx.DiGraph, set[tuple[str, str]]]:
     """The latent projection: arrows among the measured, and their pairs with a hidden cause."""
-    hidden = latents(graph)
     reached: dict[str, set[str]] = {}  # the first measured variable on each route out of a node
     for name in reversed(causal_order(graph)):
         routes = (reached[child] if child in hidden else {child} for child in graph[name])
