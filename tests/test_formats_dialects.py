@@ -26,6 +26,7 @@ READ = [
     ("m ~ x\ny ~ m + m:w\nm:w ~~ m + x + w", "x>m|m>y|w>y"),
     ("x ~ a*z\ny ~ b*x\na == b\na > 0\nb < 2*a\n(a + b) == 1\nab := a*b", CHAIN),
     ('x ~ z\ny ~ equal(c("", "x~z"))*x', CHAIN),
+    ("! old = 'v ~ w'\nx ~ z; y ~ x", CHAIN),
     # Code around the model
     ("library(lavaan)\nmodel <- 'y ~ x\n x ~ z'\nfit <- sem(model, data = d)", CHAIN),
     ('# It\'s a chain\nm1 = "\n y ~ x # the "  # end\nsummary(lm(y ~ w))', "x>y"),
@@ -72,7 +73,9 @@ READ = [
     ("digraph { y -> x -> z [dir=back]; y -> z [style=invis] }", CHAIN),
     ("digraph { { edge [dir=both] x -> y } x -> y }", "x>y|U1>x|U1>y"),
     ('digraph { x [label=<a<sub>1</sub>>, URL="a://b"]; x -> y [label="w -> v"] }', "x>y"),
+    ('digraph { x [observed="yes"] x -> y }', "x>y"),
     # Mermaid
+    ("graph\nx --> y", "x>y"),
     ("flowchart LR\n  z --> x[Dose]\n  x --> y((Pain))", CHAIN),
     ("```mermaid\n---\ntitle: T\n---\n%% c\ngraph TD;z-->x;x==>y;\n```", CHAIN),
     ("graph LR\nz -- may cause --> x -. a-b .-> y\nz ~~~ y", CHAIN),
@@ -87,6 +90,7 @@ READ = [
     ("x[Dose] --> y\nz --> x", CHAIN),
     ("z -->|raises| x -.-> y", CHAIN),
     ("Weight[kg] --> Y(1)", "Weight[kg]>Y(1)"),
+    ("z -> Âge; A\u0302ge -> y", "z>Âge|Âge>y"),
     # Names with spaces between arrows
     ("Age -> Quit smoking -> Weight gain (kg)", "Age>Quit smoking|Quit smoking>Weight gain (kg)"),
     ("age -> age group -> y", "age>age group|age group>y"),
@@ -144,7 +148,9 @@ def test_marks_and_positions_of_old_dagitty_code_and_dot():
         ("dagify(y ~ x,\nlatent = hidden)", "name variables"),
         ("dagify(y ~ x,\nlatnet = 'x')", "Did you mean 'latent'"),
         ("\ndagify(y ~ x", "not closed"),
-        ("X E\nX Y", "old code"),
+        ("X E @0,0\nX Y", "old code"),
+        ("\nVitamin A", "no arrow"),
+        ("digraph {\na -> b [dir=both, arrowhead=none] }", "no direction"),
         ("digraph {\na -> b [dir=none] }", "no direction"),
         ("digraph { edge [arrowhead=none]\na -> b }", "no direction"),
         ("digraph {\na [latnet=true] }", "Did you mean 'latent'"),

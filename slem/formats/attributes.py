@@ -45,8 +45,8 @@ def _meaning(key: Token, value: str | None) -> tuple[str, object]:
         if point is None:
             raise refusal(key.line, 'a position needs two finite numbers, as in pos="0.5,1".')
         return "pos", point
-    if word == "observed" and (value or "").lower() in ("no", "false"):  # as DoWhy writes it
-        return "latent", True
+    if word == "observed":  # as DoWhy writes it
+        return ("latent" if (value or "").lower() in ("no", "false") else word), True
     if word in SPELLINGS:
         if value is not None and value.lower() not in ("true", "1"):
             raise refusal(key.line, f"{word!r} takes no value. Write [{word}], or leave it out.")

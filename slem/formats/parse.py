@@ -23,7 +23,7 @@ _HEADER = re.compile(
     r"(?:[\w.]++|\"[^\"\n]*+\"|'[^'\n]*+')?\s*+\{",
     re.IGNORECASE,
 )
-_FLOWCHART = re.compile(r"(?:flowchart|graph) ++(?:T[DB]|BT|LR|RL)\b|flowchart *+\n")
+_FLOWCHART = re.compile(r"(?:flowchart|graph)\b *+(?:(?:T[DB]|BT|LR|RL)\b|\n(?!\s*+\{))")
 _MERMAID_LINK = re.compile(r"--> *+\||\.->")
 _FIRST_OPERATOR = re.compile(
     rf"#.*|^ *+!.*|(?<!\w)(?:{QUOTED})|(?P<lavaan>~|:=)|(?P<arrows>{ARROW})", re.MULTILINE
@@ -91,7 +91,7 @@ def _read(text: str, columns: set[str]) -> nx.DiGraph:
         )
     if re.match(r"dagify *\(", text[start:]):
         return read_dagify(text)
-    if VARIABLE.match(text, start):
+    if VARIABLE.match(text, start) and re.search(r"@|\n *+\n *+\S", text[start:]):
         return read_old_dagitty(text)
     notations = (match.lastgroup for match in _FIRST_OPERATOR.finditer(text))
     if next(filter(None, notations), "") == "lavaan":

@@ -70,9 +70,9 @@ class _DotReader(ArrowReader):
         given = self._defaults["edge"] | self._read_settings()
         look = {key: (value or "").lower() for key, (_, value) in given.items()}
         drawn = _ARROW_FOR.get(look.get("dir", "forward"))
-        headless = look.get("arrowhead" if drawn == "->" else "arrowtail") == "none"
+        shapes = {">": look.get("arrowhead"), "<": look.get("arrowtail")}
         for left, arrow, right in [] if "invis" in look.get("style", "") else links:
-            if not drawn or headless:
+            if not drawn or any(shapes.get(tip) == "none" for tip in drawn):
                 raise refusal(arrow.line, "this line has no direction. Write ->, or use dir=both.")
             self.draft.link(left, drawn if arrow.kind == "->" else arrow.kind, right, arrow.line)
 

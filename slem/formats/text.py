@@ -1,6 +1,7 @@
 """What the formats share at the level of characters: pasted text, quoted names, refusals."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from slem.errors import SlemError
@@ -44,6 +45,8 @@ def excerpt(text: str) -> str:
 def clean(text: str) -> str:
     """Undo what word processors and web pages add. Line numbers stay as the user sees them."""
     visible = _INVISIBLE.sub("", _LINE_BREAK.sub("\n", text))
+    if not unicodedata.is_normalized("NFD", visible):  # or one name could be spelled in two ways
+        visible = unicodedata.normalize("NFC", visible)
     return re.sub(r"[^\S\n]", " ", visible)
 
 

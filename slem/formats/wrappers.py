@@ -11,7 +11,7 @@ _STRING = "|".join(
 )
 _PIECE = re.compile(
     rf"(?P<lead>(?P<first>\A(?:\s|#.*+)*+)|(?:<-|[=(,])(?:\s|#.*+)*+r?)?(?P<string>{_STRING})"
-    r"|#.*|\bequal *+\(.*|\[[^\[\]\n]*+\]|\{[^{}\n]*+\}"  # quotes in these hold names and labels
+    r"|[#!].*|\bequal *+\(.*|\[[^\[\]\n]*+\]|\{[^{}\n]*+\}"  # quotes in these hold names and labels
     r"|(?P<dagify>\bdagify *+(?=\())|(?P<code>\b(?:library|require|dagitty)(?=\())"
     r"|(?P<edit>\b(?:paste0?|sprintf|glue|gsub|setVariableStatus)(?=\()|\+="
     r"|\blatents\( *+[\w.]++ *+\) *+(?:<-|=))"
