@@ -1,22 +1,20 @@
 """False alarms and power of the DAG test: `python -m benchmarks.independence`.
 
-Each finished data set is appended to a file, so an interrupted run carries on where it stopped.
-Delete that file after changing the test.
+Finished data sets are kept, so pass --fresh after changing the test.
 """
 
-import argparse
-import json
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+from statsmodels.api import OLS
 
-from slem import check_dag, datasets, monitor
+from benchmarks.study import Records, arguments, run
+from slem import check_dag, datasets
 
 Sample = tuple[pd.DataFrame, nx.DiGraph]
 STUDIES = [
@@ -146,40 +144,56 @@ WORLDS: dict[str, Callable[..., Sample]] = {
 def flagged(world: str, rows: int, seed: int, left_out: str | None = None) -> bool:
     """Whether the test flags the left-out arrow or, if there is none, anything at all."""
     data, dag = WORLDS[world](rows, seed, *([left_out] if left_out else []))
-    with monitor(lambda *_: None):
-        table = check_dag(data, dag, groups="group" if world == "random: groups" else None)
+    table = check_dag(data, dag, groups="group" if world == "random: groups" else None)
     failures = [set(arrow) for arrow in table.loc[table["violated"], "arrow"]]
     return set(dag.graph["left_out"]) in failures if left_out else bool(failures)
 
 
+def small_study(link: str, rows: int, seed: int) -> dict[str, bool]:
+    """Whether this test, and a t-test of the coefficient, find X -> Y left out of X -> M -> Y."""
+    x, m_noise, y_noise = np.random.default_rng(seed).normal(size=(3, rows))
+    m = x / 2 + m_noise
+    term = {"none": 0, "straight": 0.301 * x, "U-shaped": 0.25 * x**2}[link]  # partial r = 0.26
+    data = pd.DataFrame({"X": x, "M": m, "Y": m / 2 + term + y_noise})
+    return {
+        "test_dag": bool(check_dag(data, "X -> M -> Y")["violated"].any()),
+        "t-test": bool(OLS(data["Y"], data[["X", "M"]].assign(one=1)).fit().pvalues["X"] < 0.05),
+    }
+
+
+def trial(world: str, rows: int, seed: int, left_out: str | None) -> Records:
+    if world == "one claim":
+        found = small_study(left_out or "none", rows, seed)
+    else:
+        found = {world: flagged(world, rows, seed, left_out)}
+    case = {"rows": rows, "measure": left_out or "false alarm"}
+    return [{**case, "world": name, "share": flag} for name, flag in found.items()]
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = arguments(__doc__)
     parser.add_argument("--repeats", type=int, default=100)
-    parser.add_argument("--rows", type=int, default=1000)
+    parser.add_argument("--rows", type=int, nargs="+", default=[150, 1000])
     parser.add_argument("--first-seed", type=int, default=1000)
-    parser.add_argument(
-        "--results", type=Path, default=Path("benchmarks/.cache/independence.jsonl")
-    )
     options = parser.parse_args()
-    options.results.parent.mkdir(parents=True, exist_ok=True)
-    options.results.touch()
-    lines = options.results.read_text().splitlines()
-    done = {tuple(record[:-1]): record[-1] for record in map(json.loads, lines)}
-    cases = [
-        (world, options.rows, seed, left_out)
-        for seed in range(options.first_seed, options.first_seed + options.repeats)
+    tasks = [
+        (world, rows, options.first_seed + repeat, left_out)
         for world in WORLDS
+        for rows in options.rows
+        for repeat in range(options.repeats)
         for left_out in [None, *(LEFT_OUT if world.startswith("random") else [])]
     ]
-    with options.results.open("a", buffering=1) as file:
-        for case in cases:
-            if case not in done:
-                done[case] = flagged(*case)
-                file.write(json.dumps([*case, done[case]]) + "\n")
-    records = [(case[0], case[3] or "false alarm", done[case]) for case in cases]
-    table = pd.DataFrame(records, columns=["world", "measure", "share"])
-    shares = table.pivot_table("share", "world", "measure", sort=False)
-    print(shares.to_string(float_format="{:.0%}".format, na_rep=""))
+    small = [
+        ("one claim", rows, options.first_seed + repeat, left_out)
+        for rows in (123, 200)
+        for repeat in range(1000)
+        for left_out in [None, *LEFT_OUT]
+    ]
+    for name, cases in [("one_claim", small), ("worlds", tasks)]:
+        table = run(f"independence_{name}", trial, cases, options)
+        shares = table.pivot_table("share", "world", ["rows", "measure"], sort=False)
+        shares.loc["mean"] = shares.mean()
+        print(shares.to_string(float_format="{:.1%}".format, na_rep=""))
 
 
 if __name__ == "__main__":

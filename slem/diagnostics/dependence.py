@@ -9,12 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special, stats
 
-from slem.diagnostics.regression import Array, Column, SharedFit, design, standardised
+from slem.diagnostics.regression import NEGLIGIBLE, Array, Column, SharedFit, design, standardised
+
+Flags = NDArray[np.bool_]
 
 FEWEST_ROWS = 20
 MOST_LEVELS = 12
 REFINEMENTS = 3
 SUSPICIOUS = 0.05
+# Shares of the false alarms: a line, a U either way, and all shapes together. Each has a test of
+# its own so that the others do not drown it, and most links are nearly straight. A large sample
+# finds those anyway, so the shares even out between these numbers of rows.
+SHARES = np.array([0.85, 0.065, 0.065, 0.02])
+EVENING_ROWS = (200, 1000)
+CHANCE_GAIN = 30  # in twice the log likelihood, from a closer fit with nothing to find
 
 
 def dependence_p_value(
@@ -28,15 +36,35 @@ def dependence_p_value(
     if not left.size or not right.size:
         return np.nan
     degrees = np.stack(np.meshgrid(left_degree, right_degree, indexing="ij"), axis=-1)
+    families = np.array([(degrees == simple).all(axis=-1) for simple in [(1, 1), (2, 1), (1, 2)]])
+    families = np.array([*families, np.full(degrees.shape[:2], not families[0].all())])
     fit = SharedFit(design(given, rows), np.hstack([left, right]))
-    p_value = _p_value(fit, degrees, groups)
+    p_values = _p_values(fit, families, groups)
+    if np.isnan(p_values).all():
+        return np.nan
+    shares = SHARES + (SHARES.mean() - SHARES) * np.interp(rows, EVENING_ROWS, (0, 1))
+    shares /= shares[np.isfinite(p_values)].sum()
     # A fit that is too stiff leaves a false link, so an apparent one must survive a closer fit.
-    if p_value < SUSPICIOUS:
-        for _ in range(REFINEMENTS):
-            if not fit.refine():
-                break
-        p_value = float(np.fmax(p_value, _p_value(fit, degrees, groups)))
-    return p_value
+    if np.nanmin(p_values / shares) < SUSPICIOUS:
+        closer = _refined(fit, families)
+        p_values = np.fmax(p_values, np.where(closer, _p_values(fit, families, groups), np.nan))
+    return float(min(1.0, np.nanmin(p_values / shares)))
+
+
+def _refined(fit: SharedFit, families: Flags) -> Flags:
+    """Refine the fit, and say for which families it gained more than it would by chance.
+
+    In a small sample, chance terms take up the very rows that show a real link.
+    """
+    before = fit.residuals.var(axis=0)
+    for _ in range(REFINEMENTS):
+        if not fit.refine():
+            break
+    ratios = np.maximum(before, NEGLIGIBLE) / np.maximum(fit.residuals.var(axis=0), NEGLIGIBLE)
+    left, right = np.split(len(fit.residuals) * np.log(ratios), [families.shape[1]])
+    # A false link needs something missed on both sides, and grows with the product.
+    gained = np.outer(left, right) > CHANCE_GAIN**2
+    return np.array([gained[family].any() for family in families])
 
 
 def _shapes(values: Array, discrete: bool) -> tuple[Array, NDArray[np.intp]]:
@@ -53,19 +81,22 @@ def _shapes(values: Array, discrete: bool) -> tuple[Array, NDArray[np.intp]]:
     return standardised(shapes[:, 1:]), np.arange(1, powers.shape[1])
 
 
-def _p_value(fit: SharedFit, degrees: NDArray[np.intp], groups: NDArray[np.intp] | None) -> float:
-    left, right = np.hsplit(fit.residuals, [len(degrees)])
-    rows = len(left)
+def _p_values(fit: SharedFit, families: Flags, groups: NDArray[np.intp] | None) -> Array:
+    """One for each family, which flags pairs of shapes. NaN for a family with none to test."""
     # A shape that the conditioning variables fix exactly has only rounding error left.
-    left_varies, right_varies = left.std(axis=0) > 1e-4, right.std(axis=0) > 1e-4
-    left, right = left[:, left_varies], right[:, right_varies]
-    degrees = degrees[np.ix_(left_varies, right_varies)].reshape(-1, 2)
-    if not degrees.size:
-        return np.nan
+    spread = fit.residuals.std(axis=0)
+    left, right = np.hsplit(fit.residuals / np.maximum(spread, 1e-4), [families.shape[1]])
+    left_varies, right_varies = np.split(spread > 1e-4, [families.shape[1]])
+    families = (families & left_varies[:, None] & right_varies).reshape(len(families), -1)
+    rows = len(left)
     products = (left[:, :, None] * right[:, None, :]).reshape(rows, -1)
     total = products.sum(axis=0)
     if groups is None:
         leverage = (fit.basis**2).sum(axis=0)
+        # A real link would swell the variance that it is judged by. A U does so mostly in the
+        # outer rows, which a correlation's influence values allow for.
+        squares = (left[:, :, None] ** 2 + right[:, None, :] ** 2).reshape(rows, -1) / 2
+        products -= total / rows * np.where(families[1] | families[2], squares, 1.0)
     else:
         member = sparse.csr_array((np.ones(rows), (groups, np.arange(rows))))
         products = member @ products
@@ -76,16 +107,13 @@ def _p_value(fit: SharedFit, degrees: NDArray[np.intp], groups: NDArray[np.intp]
         products.T @ (products / np.maximum(1 - leverage, 0.05)[:, None]),
         np.kron(left.T @ left, right.T @ right) / (rows - fit.terms),
     ]
-    # A line, and a U either way, get tests of their own so that the other shapes do not drown them.
-    families = [(degrees == simple).all(axis=1) for simple in [(1, 1), (2, 1), (1, 2)]]
-    if not families[0].all():
-        families.append(np.ones(len(degrees), dtype=bool))
     p_values = [
         max(_wald(total[family], covariance[np.ix_(family, family)]) for covariance in covariances)
-        for family in families
         if family.any()
+        else np.nan
+        for family in families
     ]
-    return min(1.0, len(p_values) * min(p_values))
+    return np.array(p_values)
 
 
 def _wald(total: Array, covariance: Array) -> float:
