@@ -59,6 +59,15 @@ def convex_weights(residuals: np.ndarray) -> np.ndarray:
     return weights / weights.sum()
 
 
+def best_weights(residuals: dict[str, np.ndarray]) -> dict[str, float]:
+    """Each useful candidate's weight. A tiny weight is not worth a learner's time."""
+    names, table = list(residuals), np.column_stack([miss.ravel() for miss in residuals.values()])
+    weights = convex_weights(table)
+    kept = np.flatnonzero(weights >= min(_LEAST_WEIGHT, weights.max())).tolist()
+    weights = convex_weights(table[:, kept])
+    return {names[i]: float(weight) for i, weight in zip(kept, weights, strict=True) if weight}
+
+
 def assign_folds(y: np.ndarray, k: int, seed: int, groups: np.ndarray | None = None) -> np.ndarray:
     """A fold for each row, balanced on the target, with each group kept whole."""
     random = np.random.default_rng(seed)
@@ -89,38 +98,45 @@ class Stack:
         y: np.ndarray,
         classify: bool,
         seed: int,
+        folds: np.ndarray,
     ) -> None:
         self.candidates = {candidate.name: candidate for candidate in candidates}
-        self.x, self.y, self.classify, self.seed = x, y, classify, seed
+        self.x, self.y, self.classify, self.seed, self.folds = x, y, classify, seed, folds
         self.held_out = {name: np.full(y.shape, np.nan) for name in self.candidates}
+        self.members: dict[str, list[Predictor]] = {name: [] for name in self.candidates}
         self.errors: dict[str, float] = {}
         self.failed: dict[str, str] = {}
         self.stopped: list[str] = []
 
-    def cross_validate(self, folds: np.ndarray) -> list[dict[str, Predictor]]:
-        """Fill in the held-out predictions, and return each fold's fitted candidates."""
-        fitted = []
-        for fold in range(folds.max() + 1):
-            inside, seen = folds == fold, folds <= fold
+    def cross_validate(self, stop_early: bool) -> None:
+        """Fill in the held-out predictions, and each fold's fitted candidates."""
+        for fold in range(self.folds.max() + 1):
+            inside, seen = self.folds == fold, self.folds <= fold
             members = self._fit_each(list(self.held_out), ~inside, inside, self.seed + fold + 1)
-            for name, (_, predictions) in members.items():
+            for name, (member, predictions) in members.items():
                 self.held_out[name][inside] = predictions
+                self.members[name].append(member)
                 self.errors[name] = float(self._losses(self.held_out[name], seen).mean())
-            fitted.append({name: member for name, (member, _) in members.items()})
-            if seen.sum() >= _ROWS_TO_JUDGE / 2 and fold < folds.max():
+            if stop_early and seen.sum() >= _ROWS_TO_JUDGE / 2 and not seen.all():
                 self._stop_hopeless(seen)
-        return fitted
 
     def weights(self, rows: np.ndarray | slice, names: Sequence[str] = ()) -> dict[str, float]:
-        """The best weights on `rows`. A tiny weight is not worth a learner's time."""
         names = names or list(self.held_out)
-        residuals = np.column_stack(
-            [(self.held_out[n][rows] - self.y[rows]).ravel() for n in names]
-        )
-        weights = convex_weights(residuals)
-        kept = np.flatnonzero(weights >= min(_LEAST_WEIGHT, weights.max())).tolist()
-        weights = convex_weights(residuals[:, kept])
-        return {names[i]: float(weight) for i, weight in zip(kept, weights, strict=True) if weight}
+        return best_weights({n: self.held_out[n][rows] - self.y[rows] for n in names})
+
+    def keep_members(self, weights: dict[str, float]) -> None:
+        """Forget the fold models of costly candidates that have no weight."""
+        names = [name for name in self.held_out if name in weights or self.candidates[name].cheap]
+        self.members = {name: self.members[name] for name in names}
+
+    def fold_blends(self, weights: dict[str, float], unshrink: bool) -> list[Blend]:
+        blends = []
+        for fold in range(self.folds.max() + 1):
+            checkpoint()
+            blend = Blend(tuple((weights[name], self.members[name][fold]) for name in weights))
+            x, y = self.x[self.folds != fold], self.y[self.folds != fold]
+            blends.append(blend.unshrunk(x, y, self.classify, ()) if unshrink else blend)
+        return blends
 
     def refit(
         self, rows: np.ndarray | slice, seed: int, names: Sequence[str] = ()

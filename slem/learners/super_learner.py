@@ -16,7 +16,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from slem.determinism import one_blas_thread
 from slem.errors import SlemError, require_choice, require_count
 from slem.learners.candidates import choose_candidates
+from slem.learners.cross_fitting import CrossFit
 from slem.learners.stacking import Blend, Products, Stack, assign_folds
+from slem.learners.strays import Strays
 
 _MOST_INFERRED_CLASSES = 10
 
@@ -84,16 +86,20 @@ class SuperLearner(BaseEstimator):
         self._fit(X, y, groups)
         return self
 
-    def held_out(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def held_out(self, x: np.ndarray, rows: np.ndarray, thorough: bool = True) -> np.ndarray:
         """Like `expectation`, for altered copies of training rows, by models that never saw them.
 
         `rows` gives each one's place among the training rows, or -1 if it was not one of them.
+        When rows are few, a `thorough` answer averages over several splits into folds, so that
+        the seed matters little. The first such call fits them.
         """
-        folds = np.where(rows < 0, -1, self.folds_[rows])
+        x, known = self._scale(x), rows >= 0
+        if self._strays:
+            x = self._strays.replaced(x, rows)
         predictions = np.empty((len(x), self._stack.y.shape[1]))
-        for fold in np.unique(folds):
-            blend = self._blend if fold < 0 else self._fold_blends[fold]
-            predictions[folds == fold] = blend.predict(self._scale(x[folds == fold]))
+        predictions[known] = self._cross_fit.predict(x[known], rows[known], thorough)
+        if not known.all():
+            predictions[~known] = self._blend.predict(x[~known])
         return self._unscale(predictions)
 
     def resampled(self, rows: np.ndarray, seed: int) -> Self:
@@ -161,17 +167,18 @@ class SuperLearner(BaseEstimator):
         self._centre, self._spread = x.mean(axis=0), np.where(spread > 0, spread, np.inf)
 
         self.folds_: np.ndarray = assign_folds(target, self.k, self.seed, groups)
-        self._stack = stack = Stack(candidates, self._scale(x), target, classify, self.seed)
+        x = self._scale(x)
         with one_blas_thread():
-            fitted = stack.cross_validate(self.folds_)
+            # A lone candidate is that model and no other: ['LR'] is least squares.
+            self._strays = Strays.of(x, target, classify, self.seed) if candidates[1:] else None
+            if self._strays:
+                x = self._strays.replaced(x, np.arange(len(x)))
+            self._stack = stack = Stack(candidates, x, target, classify, self.seed, self.folds_)
+            stack.cross_validate(stop_early=True)
             weights, blend = stack.refit(slice(None), self.seed)
             self._blend = self._finish(blend, slice(None))
-            self._fold_blends = [
-                self._finish(
-                    Blend(tuple((weights[n], members[n]) for n in weights)), self.folds_ != f
-                )
-                for f, members in enumerate(fitted)
-            ]
+        stack.keep_members(weights)
+        self._cross_fit = CrossFit(stack, weights, groups, self.unshrink)
 
         names, held_out = list(stack.candidates), stack.mix(weights)
         variance = target.var(axis=0).sum() or 1.0
