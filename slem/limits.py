@@ -1,6 +1,23 @@
 """Sizes past which input is refused. Each is set above real use."""
 
+from slem.errors import SlemError
+
 MAX_VARIABLES = 200
 MAX_ARROWS = 2000
 MAX_PARENTS = 80
 MAX_LEVELS = 60
+# One model's inputs, where a category of three or more levels takes a column for each.
+MAX_COLUMNS = 400
+MAX_CELLS = 50_000_000
+
+
+def require_model_size(child: str, rows: int, widths: dict[str, int]) -> None:
+    """Refuse a model before its matrix is built. `widths` gives each input's columns."""
+    columns, most = sum(widths.values()), min(MAX_COLUMNS, MAX_CELLS // max(rows, 1))
+    if columns > most:
+        widest = max(widths, key=widths.__getitem__)
+        raise SlemError(
+            f"The model of {child!r} needs {columns:,} columns, and the limit at {rows:,} rows is "
+            f"{most:,}. A category takes one for each level, and {widest!r} takes "
+            f"{widths[widest]}. Merge rare levels, or remove arrows into {child!r}."
+        )

@@ -13,12 +13,23 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVR
 
 from slem.errors import SlemError, suggestion
-from slem.learners.linear import LinearFit
+from slem.learners.linear import LinearFit, rarity_penalty
 from slem.learners.network import network
 from slem.learners.smoothers import Predictor, polynomial, splines
 from slem.learners.trees import adaboost, forest, gradient_boosting
 
 Trainer = Callable[[np.ndarray, np.ndarray, bool, int], Predictor]
+
+
+class Units:
+    """How a continuous outcome is standardised."""
+
+    def __init__(self, y: np.ndarray) -> None:
+        self.level, self.unit, self._values = y.mean(), y.std() or 1.0, np.unique(y)
+
+    def restore(self, y: np.ndarray) -> np.ndarray:
+        """The values as given. Undoing the arithmetic could turn a zero negative."""
+        return self._values[((self._values - self.level) / self.unit).round(7).searchsorted(y)]
 
 
 @dataclass(frozen=True)
@@ -45,14 +56,15 @@ class Candidate:
             (self.train if np.ptp(column) else _mean)(x, column.copy(), classify, seed)
             for column in y.T
         ]
-        return partial(_by_column, parts, classify)
+        # No sample can show that a chance is far below one in its size.
+        return partial(_by_column, parts, 0.1 / len(x) if classify else None)
 
 
-def _by_column(parts: list[Predictor], classify: bool, x: np.ndarray) -> np.ndarray:
+def _by_column(parts: list[Predictor], floor: float | None, x: np.ndarray) -> np.ndarray:
     predictions = np.column_stack([part(x) for part in parts])
-    if not classify:
+    if floor is None:
         return predictions
-    predictions = predictions.clip(1e-9, 1)
+    predictions = predictions.clip(floor, 1 - floor)
     return predictions / predictions.sum(axis=1, keepdims=True) if len(parts) > 1 else predictions
 
 
@@ -65,7 +77,7 @@ def _mean(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
 
 
 def _linear(x: np.ndarray, y: np.ndarray, classify: bool, seed: int) -> Predictor:
-    return LinearFit.of(x, y, classify).predict
+    return LinearFit.steady(x, y, classify).predict
 
 
 def _through_logistic(score: Predictor, link: LinearFit, x: np.ndarray) -> np.ndarray:
@@ -74,7 +86,8 @@ def _through_logistic(score: Predictor, link: LinearFit, x: np.ndarray) -> np.nd
 
 def _calibrated(score: Predictor, x: np.ndarray, y: np.ndarray) -> Predictor:
     """Turn a score into a probability."""
-    link = LinearFit.of(score(x)[:, None], y[:, None], classify=True)
+    scores = score(x)[:, None]
+    link = LinearFit.of(scores, y[:, None], True, ridge=rarity_penalty(x, y) * scores.var())
     return partial(_through_logistic, score, link)
 
 
@@ -132,9 +145,21 @@ def _flat(model: Any, x: np.ndarray) -> np.ndarray:
     return np.ravel(model.predict(x)).astype(float)
 
 
-def _custom(estimator: Any, x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
+def _standardised(model: Any, units: Units, x: np.ndarray) -> np.ndarray:
+    return (_flat(model, x) - units.level) / units.unit
+
+
+def _custom(
+    estimator: Any, units: Units | None, x: np.ndarray, y: np.ndarray, binary: bool, seed: int
+) -> Predictor:
     if not is_classifier(estimator):
-        return partial(_flat, _seeded(estimator, seed).fit(x, y))
+        try:
+            with np.errstate(invalid="ignore"):
+                return partial(_flat, _seeded(estimator, seed).fit(x, y))
+        except Exception:  # models of counts and amounts refuse a centred outcome
+            if units is None:
+                raise
+            return partial(_standardised, _seeded(estimator, seed).fit(x, units.restore(y)), units)
     if not binary:
         raise SlemError("a classifier cannot predict a continuous variable")
     model = _seeded(estimator, seed).fit(x, y.astype(int))
@@ -155,13 +180,15 @@ LIBRARY = {
         Candidate("SV", _support_vectors, most_rows=800),
         Candidate("AB", _adaboost, most_rows=4000),
         Candidate("RF", forest),
-        Candidate("GB", gradient_boosting, most_rows=50_000),
+        Candidate("GB", gradient_boosting, most_rows=200_000),
         Candidate("mean", _mean, cheap=True),
     ]
 }
 
 
-def choose_candidates(learner_list: Iterable[Any] | None) -> list[Candidate]:
+def choose_candidates(
+    learner_list: Iterable[Any] | None, units: Units | None = None
+) -> list[Candidate]:
     """Candidates from names, scikit-learn estimators and (name, estimator) pairs."""
     if learner_list is None:
         return list(LIBRARY.values())
@@ -185,7 +212,7 @@ def choose_candidates(learner_list: Iterable[Any] | None) -> list[Candidate]:
             )
         seen[name] += 1
         name = f"{name} {seen[name]}" if seen[name] > 1 or name in LIBRARY else str(name)
-        chosen[name] = Candidate(name, partial(_custom, estimator))
+        chosen[name] = Candidate(name, partial(_custom, estimator, units))
     if not chosen:
         raise SlemError("learner_list is empty. Name a learner, or leave it out to use them all.")
     return list(chosen.values())

@@ -1,4 +1,4 @@
-"""Unpenalised linear and logistic fits, on their own or on top of another model's predictions.
+"""Plain linear and logistic fits, on their own or on top of another model's predictions.
 
 Targets are matrices: one column for a number or a yes/no outcome, one per class otherwise.
 """
@@ -23,6 +23,15 @@ def whitening(design: np.ndarray) -> np.ndarray:
     return directions[:, kept] / np.sqrt(sizes[kept])
 
 
+def rarity_penalty(x: np.ndarray, y: np.ndarray) -> float:
+    """A ridge on standardised log odds, for classes so rare that chance can separate them.
+
+    It fades as the rarest class grows, and is zero from 15 rows plus one for each input.
+    """
+    rarest = np.minimum(y.sum(axis=0), (1 - y).sum(axis=0)).min()
+    return float(np.clip(2 * (1 - rarest / (15 + x.shape[1])), 0, 1))
+
+
 @dataclass(frozen=True)
 class LinearFit:
     coefficients: np.ndarray
@@ -30,16 +39,32 @@ class LinearFit:
 
     @classmethod
     def of(
-        cls, x: np.ndarray, y: np.ndarray, classify: bool, start: np.ndarray | None = None
+        cls,
+        x: np.ndarray,
+        y: np.ndarray,
+        classify: bool,
+        start: np.ndarray | None = None,
+        ridge: float = 0.0,
     ) -> "LinearFit":
-        """Fit `y` on `x`, as a change to the predictions `start` if they are given."""
+        """Fit `y` on `x`, as a change to the predictions `start` if they are given.
+
+        `ridge` penalises the slopes of a logistic fit.
+        """
         design = with_intercept(x)
         whiten = whitening(design)
         design = design @ whiten
         if classify:
-            return cls(whiten @ _logistic(design, y, _log_odds(start)), classify)
+            penalty = ridge * whiten[1:].T @ whiten[1:] / len(x)
+            return cls(whiten @ _logistic(design, y, _log_odds(start), penalty), classify)
         residuals = y if start is None else y - start
         return cls(whiten @ (design.T @ residuals) / len(x), classify)
+
+    @classmethod
+    def steady(
+        cls, x: np.ndarray, y: np.ndarray, classify: bool, start: np.ndarray | None = None
+    ) -> "LinearFit":
+        """Like `of`, for standardised inputs, and sane however rare a class is."""
+        return cls.of(x, y, classify, start, rarity_penalty(x, y) if classify else 0.0)
 
     def predict(self, x: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
         score = x @ self.coefficients[1:] + self.coefficients[0]
@@ -56,9 +81,11 @@ def _log_odds(probabilities: np.ndarray | None) -> np.ndarray | float:
     return logit(inside) if inside.shape[1] == 1 else np.log(inside)
 
 
-def _logistic(design: np.ndarray, y: np.ndarray, offset: np.ndarray | float) -> np.ndarray:
+def _logistic(
+    design: np.ndarray, y: np.ndarray, offset: np.ndarray | float, penalty: np.ndarray
+) -> np.ndarray:
     shape = (design.shape[1], y.shape[1])
-    ridge = 1e-8  # keeps perfectly separated classes finite
+    penalty = penalty + 1e-8 * np.eye(len(penalty))  # keeps perfectly separated classes finite
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         score = design @ flat.reshape(shape) + offset
@@ -68,7 +95,8 @@ def _logistic(design: np.ndarray, y: np.ndarray, offset: np.ndarray | float) -> 
             logs = log_softmax(score, axis=1)
             total, fitted = -(y * logs).sum(), np.exp(logs)
         slope = (design.T @ (fitted - y)).ravel() / len(y)
-        return total / len(y) + ridge * flat @ flat / 2, slope + ridge * flat
+        pull = (penalty @ flat.reshape(shape)).ravel()
+        return total / len(y) + pull @ flat / 2, slope + pull
 
     options = {"maxiter": 100, "ftol": 1e-14, "gtol": 1e-7}
     best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from slem.learners.linear import with_intercept
+from slem.learners.linear import rarity_penalty, with_intercept
 from slem.learners.smoothers import Predictor
 
 _UNITS = 10
@@ -20,6 +20,8 @@ def network(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
     design = with_intercept(x)
     inputs = design.shape[1]
     decay = np.concatenate([np.full((inputs + 1) * _UNITS, _DECAY), np.full(inputs, 0.01)])
+    if binary:
+        decay[1 - inputs :] += rarity_penalty(x, y)
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         hidden, score = _forward(flat, design)

@@ -5,13 +5,12 @@ ordinary least squares, and a weak linear effect is never shrunk.
 """
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import null_space
 from scipy.special import expit
 
-from slem.learners.linear import LinearFit, with_intercept
+from slem.learners.linear import LinearFit, rarity_penalty, with_intercept
 
 Predictor = Callable[[np.ndarray], np.ndarray]
 
@@ -23,6 +22,8 @@ _PRODUCT_HURDLE = 3.0
 _STEPS = 10
 # The best penalty for prediction flattens a confounder's curve, and the rest leaks into effects.
 _RELAXATION = 4.0
+# A handful of events cannot earn a curve, however well it would fit them.
+_RARE_BENDING = 10.0
 
 
 def polynomial(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
@@ -30,7 +31,7 @@ def polynomial(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predict
     return _smooth(x, y, binary, [], _Products(x, y, seed, powers=True))
 
 
-def splines(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
+def splines(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> "Smooth":
     """A natural cubic spline of each input, and two-way interactions."""
     curved = _curved_columns(x)
     knots = min(int(4 + len(x) ** (1 / 3)), 30, 2 + _MOST_SPLINE_COLUMNS // max(len(curved), 1))
@@ -44,8 +45,9 @@ class NaturalSpline:
     def __init__(self, x: np.ndarray, column: int, knots: int) -> None:
         values = np.unique(x[:, column])
         self.column = column
-        self.knots = np.quantile(values, np.linspace(0, 1, min(knots, len(values))))
-        straight_tails = null_space(with_intercept(self.knots).T)
+        ranks = np.linspace(0, len(values) - 1, min(knots, len(values)))
+        self.knots = np.interp(ranks, np.arange(len(values)), values)
+        straight_tails = np.linalg.qr(with_intercept(self.knots), mode="complete").Q[:, 2:]
         bending = straight_tails.T @ np.abs(self.knots[:, None] - self.knots) ** 3 @ straight_tails
         sizes, shapes = np.linalg.eigh(bending)
         kept = sizes > 1e-9 * sizes[-1]
@@ -63,22 +65,23 @@ class _Products:
         low, high = x.min(axis=0), x.max(axis=0)
         self.bounds = low - (high - low) / 4, high + (high - low) / 4
         one = x.shape[1]  # the place of a column of ones, which pads pairs into triples
-        factors = [(i, j, one) for i in range(one) for j in range(i)]
-        if powers:
-            factors += [(i, i, last) for i in _curved_columns(x) for last in (one, i)]
-        self.factors = np.array(factors, dtype=int).reshape(-1, 3)
+        pairs = np.column_stack([*np.tril_indices(one, -1), np.full(one * (one - 1) // 2, one)])
+        own = [(i, i, last) for i in _curved_columns(x) for last in (one, i) if powers]
+        self.factors = np.vstack([pairs, np.array(own, dtype=int).reshape(-1, 3)])
         most = min(_MOST_PRODUCTS, len(x) // 8 + 2)
-        if len(factors) > most:
+        if len(self.factors) > most:
             rows = np.random.default_rng(seed).permutation(len(x))[:_SCREENING_ROWS]
-            self.factors = self.factors[self._strongest(x[rows], y[rows, None])[:most]]
+            strength = self._strength(x[rows], y[rows, None], self.factors[len(pairs) :])
+            self.factors = self.factors[np.argsort(-strength, kind="stable")[:most]]
 
-    def _strongest(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        left_over = (y - LinearFit.of(x, y, classify=False).predict(x))[:, 0]
-        strength = []
-        for factors in np.array_split(self.factors, len(self.factors) // 500 + 1):
-            terms = self._multiply(x, factors)
-            strength.append(np.abs(left_over @ terms) / (terms.std(axis=0) + 1e-6))
-        return np.argsort(-np.concatenate(strength), kind="stable")
+    def _strength(self, x: np.ndarray, y: np.ndarray, powers: np.ndarray) -> np.ndarray:
+        """Of every pair and then each power. Matrix products spare us building the pairs."""
+        left_over = y - LinearFit.of(x, y, classify=False).predict(x)
+        pairs, squares = np.tril_indices(x.shape[1], -1), x * x
+        variance = (squares.T @ squares / len(x) - (x.T @ x / len(x)) ** 2)[pairs].clip(0)
+        terms = self._multiply(x, powers)
+        related = np.append((x.T @ (x * left_over))[pairs], left_over.T @ terms)
+        return np.abs(related) / (np.append(np.sqrt(variance), terms.std(axis=0)) + 1e-6)
 
     def _multiply(self, x: np.ndarray, factors: np.ndarray) -> np.ndarray:
         columns = np.vstack([x.clip(*self.bounds).T, np.ones(len(x))])
@@ -97,14 +100,23 @@ def _expand(curves: list[NaturalSpline], products: _Products, x: np.ndarray) -> 
     return np.column_stack([np.ones(len(x)), x, *(curve(x) for curve in curves), products(x)])
 
 
-def _predict(expand: Predictor, weights: np.ndarray, binary: bool, x: np.ndarray) -> np.ndarray:
-    score = expand(x) @ weights
-    return expit(score) if binary else score
+@dataclass(frozen=True)
+class Smooth:
+    """A fitted model, with the terms that earned their place."""
+
+    curves: list[NaturalSpline]
+    products: _Products
+    weights: np.ndarray
+    binary: bool
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        score = _expand(self.curves, self.products, x) @ self.weights
+        return expit(score) if self.binary else score
 
 
 def _smooth(
     x: np.ndarray, y: np.ndarray, binary: bool, curves: list[NaturalSpline], products: _Products
-) -> Predictor:
+) -> Smooth:
     free = 1 + x.shape[1]
     sizes = [curve.mixing.shape[1] for curve in curves] + [1] * len(products.factors)
     term = np.repeat(np.arange(len(sizes)), np.array(sizes, dtype=int))
@@ -116,7 +128,7 @@ def _smooth(
     weights = weights[np.concatenate([np.ones(free, dtype=bool), alive[term]])]
     products.factors = products.factors[alive[len(curves) :]]
     curves = [curve for curve, kept in zip(curves, alive, strict=False) if kept]
-    return partial(_predict, partial(_expand, curves, products), weights, binary)
+    return Smooth(curves, products, weights, binary)
 
 
 def _penalised(
@@ -126,6 +138,8 @@ def _penalised(
     strength = np.full(len(hurdle), 3.0)
     weights, noise = np.zeros(basis.shape[1]), 1.0
     gram, moment = basis.T @ basis, basis.T @ y
+    rarity = rarity_penalty(basis[:, 1:free], y) if binary else 0.0
+    straight = np.append(0.0, np.full(free - 1, rarity)) + (0.05 if binary else 1e-5)
     for step in range(_STEPS):
         if step == _STEPS - 1:
             strength /= _RELAXATION
@@ -135,7 +149,7 @@ def _penalised(
             variance = np.maximum(fitted * (1 - fitted), 2e-3)
             scaled = basis * np.sqrt(variance)[:, None]
             gram, moment = scaled.T @ scaled, basis.T @ (variance * (basis @ weights) + y - fitted)
-        penalty = np.concatenate([np.full(free, 0.05 if binary else 1e-5), strength[term]])
+        penalty = np.append(straight, strength[term] + _RARE_BENDING * rarity)
         inverse = np.linalg.inv(gram + np.diag(penalty))
         weights = inverse @ moment
         used = (1 - penalty * inverse.diagonal()).clip(1e-12, 1)

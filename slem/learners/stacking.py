@@ -42,7 +42,7 @@ class Blend:
         """Give back the linear effects that penalised and tree learners shrink."""
         mixed = Blend(self.members).predict(x)
         return Blend(
-            self.members, LinearFit.of(_extended(x, products), y, classify, mixed), products
+            self.members, LinearFit.steady(_extended(x, products), y, classify, mixed), products
         )
 
 
@@ -117,7 +117,7 @@ class Stack:
                 self.held_out[name][inside] = predictions
                 self.members[name].append(member)
                 self.errors[name] = float(self._losses(self.held_out[name], seen).mean())
-            if stop_early and seen.sum() >= _ROWS_TO_JUDGE / 2 and not seen.all():
+            if stop_early and not seen.all():
                 self._stop_hopeless(seen)
 
     def weights(self, rows: np.ndarray | slice, names: Sequence[str] = ()) -> dict[str, float]:
@@ -185,7 +185,8 @@ class Stack:
         The fewer rows have been held out so far, the more clearly a learner must trail.
         """
         costly = [name for name in self.held_out if not self.candidates[name].cheap]
-        if not costly:
+        enough = min(_ROWS_TO_JUDGE, max(len(seen) / 2, _ROWS_TO_JUDGE / 3))
+        if not costly or seen.sum() < enough / 2:
             return
         saturated = self._lines_suffice()
         weights = {"LR": 1.0} if saturated else self.weights(seen)
@@ -193,7 +194,7 @@ class Stack:
         for name in costly:
             gap = self._losses(self.held_out[name], seen) - best
             trails = gap.mean() > 2 * gap.std() / np.sqrt(len(gap))
-            if name not in weights and (trails or len(gap) >= _ROWS_TO_JUDGE or saturated):
+            if name not in weights and (trails or len(gap) >= enough or saturated):
                 self.stopped.append(name)
                 del self.held_out[name]
 

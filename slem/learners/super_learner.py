@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from slem.determinism import one_blas_thread
 from slem.errors import SlemError, require_choice, require_count
-from slem.learners.candidates import choose_candidates
+from slem.learners.candidates import Units, choose_candidates
 from slem.learners.cross_fitting import CrossFit
 from slem.learners.stacking import Blend, Products, Stack, assign_folds
 from slem.learners.strays import Strays
@@ -36,13 +36,15 @@ class SuperLearner(BaseEstimator):
     learner_list : list, optional
         Names ('LR', 'Elastic', 'BR', 'poly', 'splines', 'MLP', 'SV', 'AB', 'RF', 'GB', 'mean'),
         scikit-learn estimators, or (name, estimator) pairs. By default, every named one.
-        Candidates see standardised inputs and a standardised outcome.
+        Candidates see standardised inputs and a standardised outcome. An estimator that refuses
+        it, such as `PoissonRegressor`, gets the outcome as given.
     k : int
         The number of folds.
     seed : int
         Fixes the folds and each candidate's randomness.
     task : {'auto', 'regression', 'classification'}
         'auto' classifies labels, booleans, 0/1, and integer arrays with up to ten values.
+        Until it is fitted, it therefore claims to be neither a regressor nor a classifier.
     unshrink : bool
         Add a linear fit of the blend's residuals, so that weak effects are not shrunk.
 
@@ -143,7 +145,7 @@ class SuperLearner(BaseEstimator):
         tags.target_tags.required = True
         if self.task == "classification" or hasattr(self, "classes_"):
             tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
-        else:
+        elif self.task == "regression" or hasattr(self, "weights_"):
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
 
@@ -151,10 +153,10 @@ class SuperLearner(BaseEstimator):
         require_count("k", self.k, 2)
         require_count("seed", self.seed, 0)
         require_choice("task", self.task, ("auto", "regression", "classification"))
-        candidates = choose_candidates(self.learner_list)
         x, y = validate_data(self, X, y, dtype=float, order="C", ensure_min_samples=2)
         target = self._encode_target(y)
         classify = hasattr(self, "classes_")
+        candidates = choose_candidates(self.learner_list, None if classify else self._units)
         if groups is not None:
             groups = pd.factorize(pd.Series(np.asarray(groups)))[0]
             if len(groups) != len(x) or groups.min() < 0 or groups.max() < 1:
@@ -192,8 +194,8 @@ class SuperLearner(BaseEstimator):
         self.__dict__.pop("classes_", None)
         if self.task == "regression" or (self.task == "auto" and not _looks_like_classes(y)):
             y = y.astype(float)
-            self._level, self._unit = y.mean(), y.std() or 1.0
-            return ((y - self._level) / self._unit)[:, None]
+            self._units = Units(y)
+            return ((y - self._units.level) / self._units.unit)[:, None]
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         indicators = np.eye(len(self.classes_))[codes]
@@ -214,7 +216,7 @@ class SuperLearner(BaseEstimator):
 
     def _unscale(self, predictions: np.ndarray) -> np.ndarray:
         if not self._stack.classify:
-            return predictions[:, 0] * self._unit + self._level
+            return predictions[:, 0] * self._units.unit + self._units.level
         if len(self.classes_) == 2:
             return np.column_stack([1 - predictions, predictions])
         return predictions

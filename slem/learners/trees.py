@@ -1,7 +1,7 @@
 """Forest and boosting candidates.
 
-They drive scikit-learn's trees directly: its ensemble classes spend longer checking input than
-predicting, and a slider predicts dozens of times a second.
+They drive scikit-learn's trees directly: on small data its ensemble classes spend longer checking
+input than predicting, and a slider predicts dozens of times a second.
 """
 
 from functools import partial
@@ -11,10 +11,12 @@ import numpy as np
 from scipy.special import expit, logit
 from sklearn.tree import DecisionTreeRegressor
 
+from slem.learners.histogram import histogram_boosting
 from slem.learners.smoothers import Predictor, splines
 
 _ROWS_PER_TREE = 4000
 _RATE = 0.2
+_ROWS_FOR_HISTOGRAMS = 2000
 
 
 class _TreeGrower:
@@ -76,9 +78,10 @@ def gradient_boosting(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> 
     It starts from the spline fit. Trees that start from the mean leave part of each confounder's
     trend unexplained, and the treatment takes the credit.
     """
-    rounds = int(np.clip(0.7 * len(x) ** 0.5, 12, 90))
-    size = min(int(0.6 * len(x)) + 1, _ROWS_PER_TREE)
-    grower = _TreeGrower(x, seed, max_depth=3 if len(x) < 3000 else 4, min_samples_leaf=6)
+    if len(x) >= _ROWS_FOR_HISTOGRAMS:
+        return histogram_boosting(x, y, binary, seed)
+    rounds, size = max(int(0.7 * len(x) ** 0.5), 12), int(0.6 * len(x)) + 1
+    grower = _TreeGrower(x, seed, max_depth=3, min_samples_leaf=6)
     start = splines(x, y, binary, seed)
     score, trees = _score(start(x), binary), []
     for _ in range(rounds):
