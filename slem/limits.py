@@ -8,12 +8,12 @@ MAX_PARENTS = 80
 MAX_LEVELS = 60
 # One model's inputs, where a category of three or more levels takes a column for each.
 MAX_COLUMNS = 400
-MAX_CELLS = 50_000_000
+_MOST_WORK = 4e9  # rows times columns squared, which a fit's time follows
 
 
 def require_model_size(child: str, rows: int, widths: dict[str, int]) -> None:
     """Refuse a model before its matrix is built. `widths` gives each input's columns."""
-    columns, most = sum(widths.values()), min(MAX_COLUMNS, MAX_CELLS // max(rows, 1))
+    columns, most = sum(widths.values()), min(MAX_COLUMNS, int((_MOST_WORK / max(rows, 1)) ** 0.5))
     if columns > most:
         widest = max(widths, key=widths.__getitem__)
         raise SlemError(

@@ -9,7 +9,8 @@ from slem.learners.stacking import Blend, Stack, assign_folds, best_weights
 
 _MOST_SPLITS = 5
 # The luck of one split fades as rows grow, and its cost does not.
-_ROWS_IN_ALL_SPLITS = 5000
+_ROWS_IN_ALL_SPLITS = 4000
+_WEIGHT_WORTH_REPEATING = 0.1
 
 Split = tuple[np.ndarray, list[Blend]]  # each row's fold, and each fold's blend
 
@@ -45,7 +46,9 @@ class CrossFit:
     def _several(self) -> list[Split]:
         """Repeat the candidates that matter, and weigh them by their averaged predictions."""
         first, stacks = self.stack, [self.stack]
-        candidates = [first.candidates[name] for name in first.members]
+        least = min(_WEIGHT_WORTH_REPEATING, max(self.weights.values()))
+        kept = [first.candidates[name] for name in first.members]
+        candidates = [each for each in kept if each.cheap or self.weights[each.name] >= least]
         for number in range(1, min(_ROWS_IN_ALL_SPLITS // len(first.y), _MOST_SPLITS)):
             seed = derive_seed(first.seed, "split", number)
             folds = assign_folds(first.y, first.folds.max() + 1, seed, self.groups)

@@ -21,6 +21,7 @@ from slem.learners.stacking import Blend, Products, Stack, assign_folds
 from slem.learners.strays import Strays
 
 _MOST_INFERRED_CLASSES = 10
+_LEAST_EXPECTED_ROWS = 0.01
 
 
 def _classifies(learner: "SuperLearner") -> bool:
@@ -218,8 +219,10 @@ class SuperLearner(BaseEstimator):
         if not self._stack.classify:
             return predictions[:, 0] * self._units.unit + self._units.level
         if len(self.classes_) == 2:
-            return np.column_stack([1 - predictions, predictions])
-        return predictions
+            predictions = np.column_stack([1 - predictions, predictions])
+        # Linear log odds run on towards a certainty that no sample can show.
+        predictions = predictions.clip(_LEAST_EXPECTED_ROWS / len(self.folds_))
+        return predictions / predictions.sum(axis=1, keepdims=True)
 
 
 def _looks_like_classes(y: np.ndarray) -> bool:

@@ -1,22 +1,30 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
-from sklearn.base import BaseEstimator, RegressorMixin, clone, is_classifier
-from sklearn.linear_model import Ridge
+from scipy.special import expit
+from sklearn.base import BaseEstimator, RegressorMixin, clone, is_classifier, is_regressor
+from sklearn.linear_model import GammaRegressor, PoissonRegressor, Ridge, TweedieRegressor
 from sklearn.model_selection import PredefinedSplit, cross_val_predict, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from threadpoolctl import threadpool_limits
 from worlds import normals
 
-from slem import SlemError, SuperLearner
+from slem import SlemError, SuperLearner, monitor
+from slem.learners.smoothers import splines
 from slem.learners.stacking import convex_weights
+from slem.limits import require_model_size
 
 PAPER = ["Elastic", "LR", "MLP", "SV", "AB", "RF", "BR", "poly"]
 X = normals(3, 300).T
 NOISE = normals(1, 300, seed=1)[0]
+ROWS = np.arange(300)
 
 
 class Raises(RegressorMixin, BaseEstimator):
@@ -36,7 +44,10 @@ class Blank(Raises):
 
 
 @parametrize_with_checks(
-    [SuperLearner(["LR", "poly"], k=2, task=task) for task in ("regression", "classification")]
+    [
+        SuperLearner(["LR", "poly"], 2, task=task)
+        for task in ("regression", "classification", "auto")
+    ]
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
@@ -80,7 +91,7 @@ def test_out_of_fold_predictions_match_scikit_learns():
     learner = SuperLearner([KNeighborsRegressor()]).fit(x, y)
     expected = cross_val_predict(KNeighborsRegressor(), x, y, cv=PredefinedSplit(learner.folds_))
     assert learner.oof_predictions_ == pytest.approx(expected, abs=1e-5)
-    assert learner.cross_fit(x, y, [x])[0] == pytest.approx(expected, abs=1e-5)
+    assert learner.held_out(x, ROWS, thorough=False) == pytest.approx(expected, abs=1e-5)
 
 
 def test_copies_of_a_row_share_a_fold_so_memorising_earns_nothing():
@@ -104,3 +115,108 @@ def test_a_failing_candidate_is_dropped_and_named():
     assert learner.weights_["LR"] == 1
     with pytest.raises(SlemError, match="Every learner failed.*out of order"):
         SuperLearner([Raises()]).fit(X, NOISE)
+
+
+def test_the_default_task_claims_a_kind_only_once_it_has_one():
+    learner = SuperLearner(["LR"])
+    assert not is_regressor(learner) and not is_classifier(learner)
+    assert cross_val_score(learner, X, X[:, 0] > NOISE / 3, scoring="roc_auc").min() > 0.9
+    assert cross_val_score(learner, X, X[:, 0] + NOISE / 10).min() > 0.9
+    assert is_regressor(learner.fit(X, NOISE)) and is_classifier(learner.fit(X, NOISE > 0))
+
+
+@pytest.mark.parametrize(
+    ("model", "least"),
+    [
+        (PoissonRegressor(alpha=0), 0),
+        (GammaRegressor(alpha=0), 1),
+        (make_pipeline(StandardScaler(), TweedieRegressor(power=1.5, alpha=0)), 0),
+    ],
+)
+def test_models_of_counts_and_amounts_get_the_outcome_as_given(model, least):
+    y = np.random.default_rng(0).poisson(np.exp(1 + X[:, 0])) + least
+    learner = SuperLearner([model], task="regression").fit(X, y)
+    assert learner.predict(X) == pytest.approx(clone(model).fit(X, y).predict(X), rel=0.01)
+
+
+def test_boosting_learns_a_wave_in_a_product_whatever_the_threads():
+    a, b, c, noise = normals(4, 12_000)
+    x, wave = np.column_stack([a, b, c]), np.sin(2 * a * b)
+    coin = np.random.default_rng(1).random(len(x)) < expit(2 * wave)
+    for y, truth in [(wave + noise / 2, wave), (coin, expit(2 * wave))]:
+        fits = []
+        for threads in (1, 2):
+            with threadpool_limits(threads):
+                fits.append(SuperLearner(["GB"], 2).fit(x[:6000], y[:6000]).expectation(x[6000:]))
+        assert np.array_equal(*fits)
+        misses = fits[0].reshape(6000, -1)[:, -1] - truth[6000:]
+        assert np.mean(misses**2) < 0.12 * truth.var()
+
+
+def test_thorough_predictions_depend_less_on_the_seed():
+    y = X[:, 0] * X[:, 1] + NOISE
+    learners = [SuperLearner(["LR", "poly", "RF"], seed=seed).fit(X, y) for seed in range(4)]
+    quick, thorough = (
+        np.var([learner.held_out(X, ROWS, thorough) for learner in learners], axis=0).mean()
+        for thorough in (False, True)
+    )
+    assert thorough < quick / 3
+
+
+def test_no_split_shows_a_row_or_its_group_to_its_own_model():
+    rows = np.repeat(np.arange(100), 3)
+    learner = SuperLearner([KNeighborsRegressor(1)]).fit(X[rows], NOISE[rows], groups=rows)
+    assert abs(np.corrcoef(learner.held_out(X[rows], ROWS), NOISE[rows])[0, 1]) < 0.3
+
+
+def test_further_splits_can_be_cancelled_shared_and_saved_and_change_nothing_else():
+    learner, twin = (SuperLearner(["LR", "RF"]).fit(X, X[:, 0] ** 2 + NOISE) for _ in range(2))
+    quick, calls = learner.held_out(X, ROWS, thorough=False), iter(range(12))
+    with pytest.raises(StopIteration), monitor(lambda *_: next(calls)):
+        learner.held_out(X, ROWS)
+    with ThreadPoolExecutor(2) as pool:
+        answers = list(pool.map(learner.held_out, [X, X], [ROWS, ROWS]))
+    answers.append(pickle.loads(pickle.dumps(learner)).held_out(X, ROWS))
+    assert all(np.array_equal(answer, twin.held_out(X, ROWS)) for answer in answers)
+    assert np.array_equal(twin.held_out(X, ROWS, thorough=False), quick)
+
+
+@pytest.mark.parametrize("mistyped", [6, -8, 12])
+def test_a_mistyped_input_bends_no_curve_and_gets_no_wild_prediction(mistyped):
+    truth, x = X[:, 0] + X[:, 0] ** 2 / 2, X.copy()
+    x[0, 0] = mistyped
+    learner = SuperLearner().fit(x, truth + NOISE)
+    for predictions in (learner.oof_predictions_, learner.held_out(x, ROWS)):
+        assert abs(predictions[0] - truth[0]) < 2
+        assert np.mean((predictions - truth) ** 2) < 0.1
+
+
+def test_far_inputs_that_the_outcome_bears_out_are_kept_and_lines_extend():
+    x = np.exp(1.5 * X)
+    learner = SuperLearner().fit(x, x[:, 0] + NOISE / 10)
+    assert learner.held_out(x, ROWS) == pytest.approx(x[:, 0], rel=0.05, abs=0.2)
+    assert learner.predict([[500, 1, 1]]) == pytest.approx(500, rel=0.05)
+
+
+@pytest.mark.parametrize("events", [2, 5, 12])
+@pytest.mark.parametrize("library", [None, ["LR"]])
+def test_a_few_events_in_one_arm_give_sane_probabilities(events, library):
+    x, y = np.column_stack([ROWS % 2 == 0, X]), (ROWS % 2 == 0) & (2 * events > ROWS)
+    learner = SuperLearner(library, unshrink=True).fit(x, y)
+    for chances in (learner.expectation(x), learner.held_out(x, ROWS)):
+        assert 1e-5 < chances[:, 1].min() < chances[:, 1].max() < 0.5
+        assert 1 < chances[::2, 1].mean() / chances[1::2, 1].mean() < 10 * events
+
+
+def test_a_product_is_found_among_many_levels():
+    levels = np.random.default_rng(0).integers(60, size=(3, 2000))
+    a, b, noise = normals(3, 2000)
+    x = np.column_stack([a, b, *(np.eye(60)[column] for column in levels)])
+    assert np.mean((splines(x, a * b + noise / 10, False, 0)(x) - a * b) ** 2) < 0.01
+
+
+def test_a_model_with_too_many_columns_is_refused():
+    with pytest.raises(SlemError, match="1,200 columns.*limit at 3,000 rows is 400.*'V0' takes 60"):
+        require_model_size("Y", 3000, {f"V{number}": 60 for number in range(20)})
+    with pytest.raises(SlemError, match="limit at 1,000,000 rows is 63"):
+        require_model_size("Y", 1_000_000, {"V": 60, "W": 4})
