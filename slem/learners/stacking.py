@@ -17,8 +17,6 @@ _LEAST_WEIGHT = 0.02
 _ROWS_TO_JUDGE = 150
 _BLOCK = 8192
 
-Products = tuple[tuple[int, int], ...]
-
 
 @dataclass(frozen=True)
 class Blend:
@@ -26,28 +24,16 @@ class Blend:
 
     members: tuple[tuple[float, Predictor], ...]
     correction: LinearFit | None = None
-    products: Products = ()  # pairs of columns whose product joins the linear fit
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         if len(x) > _BLOCK:
             return np.vstack([self.predict(x[at : at + _BLOCK]) for at in range(0, len(x), _BLOCK)])
         mixed = np.sum([weight * member(x) for weight, member in self.members], axis=0)
-        return (
-            self.correction.predict(_extended(x, self.products), mixed)
-            if self.correction
-            else mixed
-        )
+        return self.correction.predict(x, mixed) if self.correction else mixed
 
-    def unshrunk(self, x: np.ndarray, y: np.ndarray, classify: bool, products: Products) -> "Blend":
+    def unshrunk(self, x: np.ndarray, y: np.ndarray, classify: bool) -> "Blend":
         """Give back the linear effects that penalised and tree learners shrink."""
-        mixed = Blend(self.members).predict(x)
-        return Blend(
-            self.members, LinearFit.steady(_extended(x, products), y, classify, mixed), products
-        )
-
-
-def _extended(x: np.ndarray, products: Products) -> np.ndarray:
-    return np.column_stack([x, *(x[:, i] * x[:, j] for i, j in products)]) if products else x
+        return Blend(self.members, LinearFit.steady(x, y, classify, self.predict(x)))
 
 
 def convex_weights(residuals: np.ndarray) -> np.ndarray:
@@ -120,9 +106,8 @@ class Stack:
             if stop_early and not seen.all():
                 self._stop_hopeless(seen)
 
-    def weights(self, rows: np.ndarray | slice, names: Sequence[str] = ()) -> dict[str, float]:
-        names = names or list(self.held_out)
-        return best_weights({n: self.held_out[n][rows] - self.y[rows] for n in names})
+    def weights(self, rows: np.ndarray | slice) -> dict[str, float]:
+        return best_weights({n: fit[rows] - self.y[rows] for n, fit in self.held_out.items()})
 
     def keep_members(self, weights: dict[str, float]) -> None:
         """Forget the fold models of costly candidates that have no weight."""
@@ -135,16 +120,14 @@ class Stack:
             checkpoint()
             blend = Blend(tuple((weights[name], self.members[name][fold]) for name in weights))
             x, y = self.x[self.folds != fold], self.y[self.folds != fold]
-            blends.append(blend.unshrunk(x, y, self.classify, ()) if unshrink else blend)
+            blends.append(blend.unshrunk(x, y, self.classify) if unshrink else blend)
         return blends
 
-    def refit(
-        self, rows: np.ndarray | slice, seed: int, names: Sequence[str] = ()
-    ) -> tuple[dict[str, float], Blend]:
-        """Weigh the candidates on `rows`, and fit those with weight to them."""
+    def refit(self) -> tuple[dict[str, float], Blend]:
+        """Weigh the candidates, and fit those with weight to all the rows."""
         while True:
-            weights = self.weights(rows, [name for name in names if name in self.held_out])
-            members = self._fit_each(list(weights), rows, slice(0, 200), seed)
+            weights = self.weights(slice(None))
+            members = self._fit_each(list(weights), slice(None), slice(0, 200), self.seed)
             if len(members) == len(weights):
                 return weights, Blend(tuple((weights[n], members[n][0]) for n in weights))
 

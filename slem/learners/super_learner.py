@@ -1,6 +1,5 @@
 """The Super Learner, as a scikit-learn estimator."""
 
-import copy
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -17,7 +16,7 @@ from slem.determinism import one_blas_thread
 from slem.errors import SlemError, require_choice, require_count
 from slem.learners.candidates import Units, choose_candidates
 from slem.learners.cross_fitting import CrossFit
-from slem.learners.stacking import Blend, Products, Stack, assign_folds
+from slem.learners.stacking import Stack, assign_folds
 from slem.learners.strays import Strays
 
 _MOST_INFERRED_CLASSES = 10
@@ -68,8 +67,6 @@ class SuperLearner(BaseEstimator):
     array([2.25])
     """
 
-    _products: Products = ()
-
     def __init__(
         self,
         learner_list: Sequence[Any] | None = None,
@@ -104,25 +101,6 @@ class SuperLearner(BaseEstimator):
         if not known.all():
             predictions[~known] = self._blend.predict(x[~known])
         return self._unscale(predictions)
-
-    def resampled(self, rows: np.ndarray, seed: int) -> Self:
-        """A quick refit to a resample of the training rows.
-
-        The weights come from those rows' original out-of-fold predictions, so no copy of a row
-        is ever validated against another.
-        """
-        twin, stack = copy.copy(self), copy.copy(self._stack)
-        stack.held_out, stack.errors, stack.failed = dict(stack.held_out), {}, {}
-        names = [n for n in stack.held_out if self.weights_[n] or stack.candidates[n].cheap]
-        twin._blend = self._finish(stack.refit(rows, seed, names)[1], rows)
-        return twin
-
-    def with_products(self, products: Products) -> Self:
-        """The same fit, with the interactions of these pairs of columns unshrunk too."""
-        twin = copy.copy(self)
-        twin._products = products
-        twin._blend = twin._finish(self._blend, slice(None))
-        return twin
 
     def expectation(self, x: np.ndarray) -> np.ndarray:
         """Means, or class probabilities, for a float matrix that needs no checking."""
@@ -178,8 +156,8 @@ class SuperLearner(BaseEstimator):
                 x = self._strays.replaced(x, np.arange(len(x)))
             self._stack = stack = Stack(candidates, x, target, classify, self.seed, self.folds_)
             stack.cross_validate(stop_early=True)
-            weights, blend = stack.refit(slice(None), self.seed)
-            self._blend = self._finish(blend, slice(None))
+            weights, blend = stack.refit()
+            self._blend = blend.unshrunk(x, target, classify) if self.unshrink else blend
         stack.keep_members(weights)
         self._cross_fit = CrossFit(stack, weights, groups, self.unshrink)
 
@@ -201,12 +179,6 @@ class SuperLearner(BaseEstimator):
         self.classes_, codes = np.unique(y, return_inverse=True)
         indicators = np.eye(len(self.classes_))[codes]
         return indicators[:, 1:] if len(self.classes_) == 2 else indicators
-
-    def _finish(self, blend: Blend, rows: np.ndarray | slice) -> Blend:
-        stack = self._stack
-        if not self.unshrink:
-            return blend
-        return blend.unshrunk(stack.x[rows], stack.y[rows], stack.classify, self._products)
 
     def _checked_expectation(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "weights_")
