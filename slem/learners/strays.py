@@ -24,7 +24,7 @@ class Strays:
     def of(cls, x: np.ndarray, y: np.ndarray, classify: bool, seed: int) -> "Strays":
         tail = min(len(x) // 100 + 1, _MOST_PER_TAIL, len(x) // 20)
         low, middle, high = np.partition(x, ranks := [tail, len(x) // 2, -1 - tail], axis=0)[ranks]
-        margin = np.where(high > low, (high - low) / 4, np.inf)
+        margin = np.where(high > low, (high - low) / 3, np.inf)
         far = (x < low - margin) | (x > high + margin)
         usual = ~far.any(axis=1)
         if usual.all() or usual.mean() < 0.5:
