@@ -11,6 +11,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from slem.dag_learner import DAGLearner
+from slem.data.frames import respelled
 from slem.errors import SlemError, require_count
 from slem.estimators.arrows import path_effects
 from slem.formats.reading import DagLike
@@ -85,6 +86,7 @@ def bootstrapper(
     groups: str | None = None,
     seed: int = 42,
     n_jobs: int | None = -1,
+    missing: str = "allow",
 ) -> BootstrapResult:
     """Refit to resamples of `subsample_size` rows (by default, as many as the data have).
 
@@ -97,9 +99,10 @@ def bootstrapper(
         require_count("subsample_size", subsample_size, 2)
     if int_nodes_val is None and int_nodes_valb is not None:
         raise SlemError("int_nodes_valb is compared with int_nodes_val, so give that too.")
-    learner = DAGLearner(dag, var_types, k, learner_list, baseline, seed)
+    learner = DAGLearner(dag, var_types, k, learner_list, baseline, seed, missing=missing)
     model = learner.fit(data, groups=groups)._model
-    interventions = [each for each in (int_nodes_val, int_nodes_valb) if each is not None]
+    given = [each for each in (int_nodes_val, int_nodes_valb) if each is not None]
+    interventions = [respelled(each, model.dag) for each in given]
     for each in interventions:  # refusals and warnings come now, and once
         learner.infer(data, each)
     resampler = Resampler(model.table, seed)

@@ -17,9 +17,12 @@ from slem.determinism import one_blas_thread
 from slem.diagnostics.dag_check import check_dag
 from slem.diagnostics.sensitivity import Sensitivity, sensitivity
 from slem.errors import ExtrapolationWarning, SlemError, require_choice, require_count
-from slem.estimators import arrows, curves
-from slem.estimators.adjustment import total_effect
+from slem.estimators import arrows
+from slem.estimators.adjustment import total_effect, with_other_arms
 from slem.estimators.mediation import mediation
+from slem.estimators.moderation import moderation
+from slem.estimators.response_curve import response_curve
+from slem.formats.read_plain import AmbiguousTextError
 from slem.formats.reading import DagLike, as_dag
 from slem.inference.estimate import Estimate
 from slem.learners.candidates import choose_candidates
@@ -27,7 +30,7 @@ from slem.learners.super_learner import SuperLearner
 from slem.model import summaries
 from slem.model.mechanism import Options
 from slem.model.model import Model
-from slem.model.propagation import extrapolation_note, simulate
+from slem.model.propagation import simulate
 from slem.model.simulation import Simulation
 from slem.questions.interventions import read_interventions
 from slem.questions.question import Question
@@ -52,6 +55,8 @@ class DAGLearner:
         The same seed gives the same numbers.
     n_jobs : int, optional
         How many variables to fit at once. By default one, or all cores from 10,000 rows.
+    missing : {'allow', 'drop'}
+        By default, rows with missing values count too. 'drop' analyses the complete rows alone.
 
     Examples
     --------
@@ -72,6 +77,7 @@ class DAGLearner:
         baseline: bool = False,
         seed: int = 42,
         n_jobs: int | None = None,
+        missing: str = "allow",
     ) -> None:
         require_count("k", k, 2)
         require_count("seed", seed, 0)
@@ -79,29 +85,38 @@ class DAGLearner:
             require_count("n_jobs, unless it is -1 for all cores,", n_jobs, 1)
         if not isinstance(baseline, bool | np.bool_):
             raise SlemError(f"baseline must be True or False, not {baseline!r}.")
+        require_choice("missing", missing, ("allow", "drop"))
         choose_candidates(learner_list)
-        self.dag = as_dag(dag)
-        self.var_types = respelled(checked_types({} if var_types is None else var_types), self.dag)
+        try:
+            self.dag = as_dag(dag)
+        except AmbiguousTextError:  # the data's columns may settle it
+            self.dag = dag
+        self.var_types = checked_types({} if var_types is None else var_types)
         self.learner_list = None if learner_list is None else list(learner_list)
         self.k, self.baseline, self.seed, self.n_jobs = k, baseline, seed, n_jobs
+        self.missing = missing
         self._fitted: Model | None = None
 
     def get_params(self) -> dict[str, Any]:
         """The arguments that would build this learner again."""
-        names = ("dag", "var_types", "k", "learner_list", "baseline", "seed", "n_jobs")
+        names = ("dag", "var_types", "k", "learner_list", "baseline", "seed", "n_jobs", "missing")
         return {name: getattr(self, name) for name in names}
 
     def fit(self, data: pd.DataFrame, verbose: bool = False, groups: str | None = None) -> Self:
-        """Fit each variable on the rows complete for it and its parents.
+        """Fit each variable on its parents.
 
         `groups` names a column of person or cluster labels, which folds, resamples and standard
         errors then respect. `verbose` shows progress at once, and prints types and row counts.
         """
         data = as_frame(data).copy()
+        self.dag = as_dag(self.dag, data.columns)
+        self.var_types = respelled(self.var_types, self.dag)
         described: dict[tuple[str, str | None], Variable] = {}
         table = read_table(self.dag, data, self.var_types, read_groups(data, groups), described)
-        options = Options(copy.deepcopy(self.learner_list), self.k, self.baseline, self.seed)
-        model = Model(nx.freeze(as_dag(self.dag)), table, options)
+        options = Options(
+            copy.deepcopy(self.learner_list), self.k, self.baseline, self.seed, self.missing
+        )
+        model = Model(nx.freeze(self.dag.copy()), table, options)
         model.fit(self.n_jobs, verbose)
         self._adopt(model)
         self.groups_, self._described = groups, described
@@ -112,7 +127,7 @@ class DAGLearner:
     def with_dag(self, dag: DagLike, var_types: Mapping[str, str] | None = None) -> Self:
         """A learner for another DAG on the same data, refitting only what changed."""
         old, twin = self._model, copy.copy(self)
-        twin.dag = as_dag(dag)
+        twin.dag = as_dag(dag, self.data_.columns)
         kept = {n: kind for n, kind in self.var_types.items() if n in self.data_.columns}
         twin.var_types = checked_types(kept if var_types is None else var_types)
         table = read_table(twin.dag, self.data_, twin.var_types, old.table.groups, self._described)
@@ -173,13 +188,10 @@ class DAGLearner:
     def get_0_1_ATE(self, data: pd.DataFrame) -> dict[str, float]:
         """Each arrow's direct effect of 1 against 0 (of the second level against the first)."""
         with one_blas_thread():
-            found = list(arrows.zero_to_one(self._model, self._table(data)))
-        outside = {c.variable for _, _, c in found if c.extrapolates and not c.variable.constant}
-        if outside:
-            notes = " ".join(sorted(map(extrapolation_note, outside)))
-            advice = f"{notes} path_effects() stays inside the data."
-            warnings.warn(advice, ExtrapolationWarning, stacklevel=2)
-        return {arrow: value for arrow, value, _ in found}
+            effects, doubts = arrows.zero_to_one(self._model, self._table(data))
+        if doubts:
+            warnings.warn(" ".join(sorted(doubts)), ExtrapolationWarning, stacklevel=2)
+        return effects
 
     def path_effects(self, intervals: bool = True, standardise: bool = False) -> pd.DataFrame:
         """Every arrow's direct effect, with its contrast in words."""
@@ -217,7 +229,8 @@ class DAGLearner:
             among,
             scale,
         )
-        return total_effect(self._model, question, adjust, method)
+        others = question.siblings(control is None and treated is None, level is None)
+        return with_other_arms(self._model, question, others, adjust, method)
 
     @respelling
     def mediation(
@@ -232,7 +245,7 @@ class DAGLearner:
     ) -> pd.DataFrame:
         """The total, natural direct and natural indirect effects, and each mediator's part."""
         question = self._question(treatment, outcome, control, treated, level)
-        return mediation(self._model, question, replicates)
+        return mediation(self._model, question, _with_intervals(replicates))
 
     @respelling
     def moderation(
@@ -255,7 +268,9 @@ class DAGLearner:
         if everyone were given it, as in the paper. `given` holds further interventions.
         """
         question = self._question(treatment, outcome, control, treated, level)
-        return curves.moderation(self._model, question, by, kind, values, given, replicates)
+        return moderation(
+            self._model, question, by, kind, values, given, _with_intervals(replicates)
+        )
 
     @respelling
     def response_curve(
@@ -270,7 +285,7 @@ class DAGLearner:
     ) -> pd.DataFrame:
         """E[outcome | do(treatment = value)] across the treatment's values, with a band."""
         question = self._question(treatment, outcome, None, None, level)
-        return curves.response_curve(self._model, question, values, given, replicates)
+        return response_curve(self._model, question, values, given, _with_intervals(replicates))
 
     def test_dag(self) -> pd.DataFrame:
         """Test the independences that the DAG implies against the data. See `check_dag`."""
@@ -285,12 +300,14 @@ class DAGLearner:
         treated: Any = None,
         *,
         level: Any = None,
+        among: str | Mapping[str, Any] | None = None,
         adjust: Collection[str] | None = None,
     ) -> Sensitivity:
         """How strong an unmeasured confounder must be to explain `effect` away."""
-        question = self._question(treatment, outcome, control, treated, level)
-        estimate = self.effect(treatment, outcome, control, treated, level=level, adjust=adjust)
-        return sensitivity(self._model, question, estimate, self.seed)
+        question = self._question(treatment, outcome, control, treated, level, among)
+        return sensitivity(
+            self._model, total_effect(self._model, question, adjust, "doubly robust")
+        )
 
     def model_summary(self) -> pd.DataFrame:
         """Each modelled variable's type, inputs, rows used and cross-validated fit."""
@@ -301,6 +318,8 @@ class DAGLearner:
         return summaries.learner_weights(self._model)
 
     def __repr__(self) -> str:
+        if isinstance(self.dag, str):
+            return f"DAGLearner for {self.dag!r}, not fitted"
         size = f"DAGLearner with {len(self.dag)} variables and {len(self.dag.edges)} arrows"
         if self._fitted is None:
             return f"{size}, not fitted"
@@ -333,7 +352,13 @@ class DAGLearner:
         if outcomes is not None:
             names = [outcomes] if isinstance(outcomes, str) else outcomes
             outcomes = [self._model.variable(name).name for name in names]
-        return simulate(self._model, self._table(data), settings, outcomes, how)
+        return simulate(self._model, self._table(data), settings, outcomes, how, judged=True)
+
+
+def _with_intervals(replicates: int) -> bool:
+    """Intervals come from influence values, so all that the number says is whether to give them."""
+    require_count("replicates", replicates, 0)
+    return replicates > 0
 
 
 def _whole_frame(simulation: Simulation) -> pd.DataFrame:

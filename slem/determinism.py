@@ -20,6 +20,10 @@ def derive_seed(seed: int, *labels: object) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=4).digest())
 
 
+def fingerprint(values: np.ndarray) -> bytes:
+    return hashlib.blake2b(values.tobytes(), digest_size=16).digest()
+
+
 def complete_rows(columns: Sequence[np.ndarray]) -> np.ndarray:
     """Positions of the rows with no missing value, sorted by value so row order cannot matter."""
     table = np.vstack(columns)

@@ -147,3 +147,31 @@ def test_sensitivity_needs_an_effect_to_weigh():
     dag.nodes["U"]["latent"] = True
     with pytest.raises(slem.NotIdentifiedError):
         learner.with_dag(dag).sensitivity("X", "Y")
+
+
+def hidden_twin(treatment, outcome, rows=4000):
+    """U is exactly as strong as Z, is left out of the DAG, and makes all of the apparent effect."""
+    z, u, w, x_noise, y_noise = np.random.default_rng(1).normal(size=(5, rows))
+    x = treatment(0.5 * (z + u), x_noise)
+    data = pd.DataFrame({"Z": z, "W": w, "X": x, "Y": outcome(x, z + u, w) + y_noise})
+    return slem.DAGLearner("Z -> X -> Y; {Z W} -> Y", learner_list=["LR", "splines"]).fit(data)
+
+
+def test_a_twin_explains_the_effect_of_a_skewed_treatment():
+    learner = hidden_twin(lambda pull, e: np.exp(pull + 0.7 * e), lambda x, both, w: 0.5 * both)
+    found = learner.sensitivity("X", "Y")
+    assert found.estimate.ci_low > 0 and 0.4 < found.benchmarks.loc["Z", "times"] < 1.15
+
+
+@pytest.mark.parametrize("among", [None, "treated", {"W": (0, 9)}])
+def test_the_bound_holds_for_an_effect_that_varies(among):
+    learner = hidden_twin(
+        lambda pull, e: pull + e > 0.7, lambda x, both, w: (0.3 + 0.7 * x) * both + 2 * x * w
+    )
+    found = learner.sensitivity("X", "Y", among=among)
+    z, u, w, e = np.random.default_rng(2).normal(size=(4, 400_000))
+    rows = (
+        slice(None) if among is None else 0.5 * (z + u) + e > 0.7 if among == "treated" else w > 0
+    )
+    bias = found.estimate.estimate - (0.7 * (z + u) + 2 * w)[rows].mean()
+    assert bias - 2 * found.estimate.se < found.benchmarks.loc["Z", "bias"] < 4 * bias

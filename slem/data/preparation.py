@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from slem.data.frames import as_frame, column_of, refuse_extra_rows, respelled
+from slem.data.oddities import sets_of_copies
 from slem.data.table import Table
 from slem.data.text_values import label_key
 from slem.data.typing_rules import KINDS, describe
@@ -61,7 +62,25 @@ def read_table(
         if key not in described:
             described[key] = describe(data, *key)
         variables[name] = described[key]
-    return Table(data, variables, groups)
+    table = Table(data, variables, groups)
+    return table if groups is not None or not variables else _with_copies_as_groups(table)
+
+
+def _with_copies_as_groups(table: Table) -> Table:
+    """Counted as so many people, copies of a row would vouch for each other."""
+    rows = np.flatnonzero(~table.blank)
+    if (sets := sets_of_copies([table.column(name)[rows] for name in table.variables])) is None:
+        return table
+    groups = np.full(table.size, -1)
+    groups[rows] = sets
+    table.groups, table.note = (
+        groups,
+        (
+            f"{len(rows) - sets.max() - 1:,} of the {len(rows):,} rows copy another, so each set "
+            'of copies counts as one group. To say who is who, use fit(data, groups="column").'
+        ),
+    )
+    return table
 
 
 def read_groups(data: pd.DataFrame, name: str | None) -> np.ndarray | None:

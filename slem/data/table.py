@@ -1,6 +1,6 @@
 """The checked rows of a frame."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -8,13 +8,13 @@ import pandas as pd
 
 from slem.data.frames import as_frame
 from slem.data.variables import Variable
-from slem.determinism import complete_rows
 
 
 class Table:
     """A frame's rows, read as numbers on demand, with their weights and groups.
 
-    `groups` numbers each row's person or cluster. Without it, rows are independent.
+    `groups` numbers each row's person or cluster. Without it, rows are independent. `note`
+    goes with every result.
     """
 
     def __init__(
@@ -22,9 +22,11 @@ class Table:
         data: pd.DataFrame,
         variables: Mapping[str, Variable],
         groups: np.ndarray | None = None,
+        note: str = "",
     ) -> None:
         data = as_frame(data, variables)
         self.data, self.variables, self.groups, self.size = data, variables, groups, len(data)
+        self.note = note
         self._columns: dict[str, np.ndarray] = {}
 
     def column(self, name: str) -> np.ndarray:
@@ -52,9 +54,17 @@ class Table:
         """How much each row counts in an average."""
         return np.where(self.blank, 0.0, 1.0)
 
-    def complete(self, names: Iterable[str]) -> np.ndarray:
-        """Positions of the rows that have all of `names`, sorted by value."""
-        return complete_rows([self.column(name) for name in names])
+    def gaps(self, name: str) -> np.ndarray:
+        return np.isnan(self.column(name)) & ~self.blank
+
+    def stray(self, name: str) -> np.ndarray:
+        """The rows whose value lies so far out that the variable's range leaves it out."""
+        variable = self.variables[name]
+        return (self.column(name) < variable.low) | (self.column(name) > variable.high)
+
+    def units(self, rows: np.ndarray) -> np.ndarray:
+        """A number for each of `rows`, shared within a group and counted in order of appearance."""
+        return pd.factorize(rows if self.groups is None else self.groups[rows])[0]
 
     def in_canonical_order(self) -> np.ndarray:
         """Positions of the rows that are not blank, sorted by value."""
@@ -65,6 +75,12 @@ class Table:
         part = Table(self.data.iloc[rows], self.variables, groups)
         part._columns = {name: values[rows] for name, values in list(self._columns.items())}
         return part
+
+    def with_columns(self, columns: Mapping[str, np.ndarray]) -> "Table":
+        """The same rows, with other coded values for some variables."""
+        changed = Table(self.data, self.variables, self.groups)
+        changed._columns = {**self._columns, **columns}
+        return changed
 
     def same_rows(self, other: "Table") -> bool:
         """Whether both hold the same people in the same order and groups."""

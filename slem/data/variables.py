@@ -11,6 +11,7 @@ import pandas as pd
 
 from slem.data.frames import column_of
 from slem.data.missing_codes import refuse_missing_codes
+from slem.data.oddities import without_strays
 from slem.data.text_values import (
     blanking_line,
     is_blank_number,
@@ -50,8 +51,9 @@ class Variable:
         values: np.ndarray,
         blanks: Iterable[str] = (),
     ) -> "Variable":
-        """The variable whose range and spread are those of these coded values."""
+        """The variable whose range and spread are those of these coded values, strays apart."""
         values = np.sort(values[~np.isnan(values)])
+        values = without_strays(values) if kind == "cont" else values
         lower, upper = np.quantile(values, [0.025, 0.975])
         gaps = np.diff(np.unique(values))
         return cls(
@@ -87,6 +89,28 @@ class Variable:
         if not self.discrete or self.indicator:
             return [self.name]
         return [f"{self.name}[{level}]" for level in self.levels]
+
+    @property
+    def crowded_end(self) -> int:
+        """-1 or 1 if the values pile up towards the low or the high end without lying on it."""
+        below, above = self.mean - self.central[0], self.central[1] - self.mean
+        if self.discrete:
+            return 0
+        if above > 2 * below and self.low < self.central[0]:
+            return -1
+        return int(below > 2 * above and self.high > self.central[1])
+
+    def room(self, values: np.ndarray) -> np.ndarray:
+        """How far values lie from just beyond the crowded end."""
+        end, near = (
+            (self.high, self.central[1]) if self.crowded_end > 0 else (self.low, self.central[0])
+        )
+        margin = abs(near - end) / 2
+        return np.maximum(self.crowded_end * (end - values), -margin / 2) + margin
+
+    def evened(self, values: np.ndarray) -> np.ndarray:
+        """The values on a scale that spreads a crowded end out."""
+        return -self.crowded_end * np.log(self.room(values)) if self.crowded_end else values
 
     def label(self, value: Any) -> str:
         code = self.code(value)

@@ -1,11 +1,13 @@
 """How strong an unmeasured confounder would have to be to explain an effect away.
 
-Strength is a partial R²: the share of the variation left after adjustment that the confounder
-explains. Shares a of the treatment and b of the outcome can move a regression estimate by at most
-sqrt(a b / (1 - a)) times the ratio of the two residual spreads (Cinelli and Hazlett, 2020).
+Strength is a pair of shares: of the variation left in the outcome after adjustment, and of the
+variation in the weights that the estimate puts on outcomes. Shares a and b can move the estimate by
+at most sqrt(a b / (1 - a)) times the two spreads (Chernozhukov and others, 2022). For a regression
+coefficient, a is the confounder's partial R² with the treatment (Cinelli and Hazlett, 2020).
 """
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,9 @@ from scipy.optimize import brentq
 from slem.determinism import complete_rows, one_blas_thread
 from slem.diagnostics.regression import MOST_ROWS, Array, Column, SharedFit, design, standardised
 from slem.errors import SlemError
+from slem.estimators.sample import Sample
 from slem.inference.estimate import Estimate
+from slem.learners.linear import LinearFit
 from slem.markup import result_html
 from slem.model.model import Model
 from slem.progress import checkpoint
@@ -75,17 +79,19 @@ class Sensitivity:
         return result_html(self.sentence(), table=self.benchmarks)
 
 
-def sensitivity(model: Model, question: Question, estimate: Estimate, seed: int) -> Sensitivity:
+def sensitivity(model: Model, estimate: Estimate) -> Sensitivity:
+    question = estimate.question
     treatment, outcome = question.names
     if estimate.assumed:
         raise SlemError(
             f"The DAG has no causal path from {treatment} to {outcome}, so there is no effect to "
             "explain away. Draw one first."
         )
-    cause, result, covariates = _columns(model, question, estimate.adjusted_for, seed)
+    cause, result, covariates, compared = _columns(model, estimate)
+    unexplained = partial(_unexplained, question, cause, result)
     with one_blas_thread():
-        left = _unexplained(cause, result, list(covariates.values()))
-        if not np.all(left > 1e-9 * np.array([cause.var(), result.var()])):
+        left = unexplained(list(covariates.values()))
+        if not np.all(left > 1e-9 * unexplained([])):
             raise SlemError(
                 f"Nothing is left of {treatment} or of {outcome} after adjustment, so a "
                 "confounder's share of it has no meaning. Check for a copy of either in the DAG."
@@ -94,10 +100,8 @@ def sensitivity(model: Model, question: Question, estimate: Estimate, seed: int)
         for done, name in enumerate(covariates):
             checkpoint(done / len(covariates), f"Weighing {name}")
             others = [column for other, column in covariates.items() if other != name]
-            shares[name] = np.maximum(1 - left / _unexplained(cause, result, others), 0)
-    codes = question.contrast.codes
-    distance = abs(codes[1] - codes[0]) if codes and not question.contrast.variable.discrete else 1
-    ratio = distance * float(np.sqrt(left[1] / left[0]))
+            shares[name] = np.maximum(1 - left / unexplained(others), 0)
+    ratio = float(np.sqrt(left[1] * estimate.numbers.details["weights"] * compared))
     nearest_end = max(estimate.ci_low, -estimate.ci_high, 0)
     benchmarks = pd.DataFrame(
         [_benchmark(a, b, estimate.estimate, ratio) for a, b in shares.values()],
@@ -114,38 +118,61 @@ def sensitivity(model: Model, question: Question, estimate: Estimate, seed: int)
     )
 
 
-def _columns(
-    model: Model, question: Question, adjusted: tuple[str, ...], seed: int
-) -> tuple[Array, Array, dict[str, Column]]:
-    """Treatment, outcome and covariates in the complete rows of the levels compared."""
-    cause, result, *covariates = map(model.table.column, [*question.names, *adjusted])
-    if question.contrast.variable.discrete and (codes := question.contrast.codes):
+def _columns(model: Model, estimate: Estimate) -> tuple[Array, Array, dict[str, Column], float]:
+    """Treatment, outcome and covariates in the rows compared, and the share of rows those are."""
+    question, adjusted = estimate.question, estimate.adjusted_for
+    treatment, outcome = question.names
+    sample = Sample.of(model, {treatment, *adjusted, *question.among.names}, outcome, "fill")
+    sample = sample.where(question.among.in_ranges(sample.column, len(sample)) & (sample.copy <= 0))
+    cause, result, *covariates = map(sample.column, [treatment, outcome, *adjusted])
+    if question.treatment.discrete and (codes := question.contrast.codes):
         cause = np.select([cause == codes[0], cause == codes[1]], [0.0, 1.0], np.nan)
-    rows = complete_rows([cause, result, *covariates])
+    rows, compared = complete_rows([cause, result, *covariates]), np.mean(~np.isnan(cause))
     if len(rows) < _FEWEST_ROWS:
         raise SlemError(
             f"Only {len(rows)} rows are complete for this question, and a sensitivity analysis "
             f"needs {_FEWEST_ROWS}."
         )
-    rows = np.random.default_rng(seed).permutation(rows)[:MOST_ROWS]
+    rows = np.random.default_rng(model.options.seed).permutation(rows)[:MOST_ROWS]
     if question.code is not None:
         result = (result == question.code).astype(float)
     columns = {
         name: (values[rows], model.variable(name).discrete)
         for name, values in zip(adjusted, covariates, strict=True)
     }
-    return cause[rows], result[rows], columns
+    return cause[rows], result[rows], columns, float(compared)
 
 
-def _unexplained(cause: Array, result: Array, covariates: list[Column]) -> Array:
-    """Residual variances: treatment given the covariates, and outcome given those and treatment."""
-    variances = []
-    for target, inputs in [(cause, covariates), (result, [(cause, False), *covariates])]:
-        if not np.ptp(target):
-            return np.zeros(2)
-        fit = SharedFit(design(inputs, len(target)), standardised(target[:, None]), _STRICT_ENTRY)
-        variances.append(target.var() * (fit.residuals**2).sum() / (len(target) - fit.terms))
-    return np.array(variances)
+def _unexplained(
+    question: Question, cause: Array, result: Array, covariates: list[Column]
+) -> Array:
+    """What the covariates leave of the treatment, and with the treatment of the outcome.
+
+    The first is the inverse of the weights' mean square, which for a dose is its residual variance
+    on a scale that evens out any skew.
+    """
+    if not np.ptp(cause) or not np.ptp(result):
+        return np.zeros(2)
+    dose = question.treatment.evened(cause)
+    of_dose, of_result = (
+        SharedFit(design(inputs, len(target)), standardised(target[:, None]), _STRICT_ENTRY)
+        for target, inputs in [(dose, covariates), (result, [(dose, False), *covariates])]
+    )
+    left = [
+        target.var() * (fit.residuals**2).sum() / (len(target) - fit.terms)
+        for target, fit in [(dose, of_dose), (result, of_result)]
+    ]
+    if question.treatment.discrete:
+        terms, least = of_dose.basis[1:].T * np.sqrt(len(cause)), 1 / len(cause)
+        chance = (
+            LinearFit.of(terms, cause[:, None], True).predict(terms)[:, 0].clip(least, 1 - least)
+        )
+        level, codes = question.among.treatment_level, question.contrast.codes or (0, 1)
+        wanted = (
+            np.ones(len(chance)) if level not in codes else np.abs(chance - (level == codes[0]))
+        )
+        left[0] = wanted.mean() ** 2 / np.mean(wanted**2 / (chance * (1 - chance)))
+    return np.array(left)
 
 
 def _equal_share(relative_bias: float) -> float:

@@ -1,172 +1,167 @@
 """The total effect of one variable on another, adjusted as the DAG requires."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
-from slem.data.variables import Variable
-from slem.determinism import one_blas_thread
 from slem.errors import NotIdentifiedError, SlemError, listing, require_choice
-from slem.estimators.scores import Sample, Scores, doubly_robust_scores, linear_scores
+from slem.estimators.comparison import compared
+from slem.estimators.estimator import Estimator, Plan
+from slem.estimators.sample import Sample
+from slem.estimators.scores import Effort, Scorer, compares_means
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.alternatives import not_identified
-from slem.graph.paths import checked_set
+from slem.graph.paths import checked_set, selection
+from slem.graph.sequential import Step, frugal_adjustment_set
 from slem.graph.verdict import analyse_adjustment
 from slem.inference.estimate import Estimate
 from slem.inference.estimates import Estimates
-from slem.model.mechanism import design_matrix, usable_rows
 from slem.model.model import Model
-from slem.model.propagation import extrapolation_note
+from slem.model.overlap import Overlap
 from slem.questions.question import Question
-from slem.questions.subgroup import Subgroup
 
 METHODS = ("doubly robust", "linear", "unadjusted")
-_LEAST_PER_ARM = 3
+
+
+@dataclass(frozen=True)
+class Adjustment(Estimator):
+    """`adjust` overrides the DAG's choice of covariates."""
+
+    adjust: frozenset[str] | None = None
+    linear: bool = False
+
+    def identify(self, model: Model, question: Question) -> Plan:
+        dag, (treatment, outcome) = model.dag, question.names
+        within = question.among.names - {treatment}
+        if self.adjust is not None:
+            adjusted = self.adjust if self.linear else self.adjust | within
+        elif (
+            best := frugal_adjustment_set(dag, treatment, outcome, within, model.gaps.costly)
+        ) is not None:
+            adjusted = frozenset(best)
+        elif within and best_adjustment_set(dag, treatment, outcome) is not None:
+            raise NotIdentifiedError(
+                f"The effect is not identified within levels of {listing(sorted(within))}. "
+                + analyse_adjustment(dag, treatment, outcome, within).sentence
+            )
+        else:
+            raise not_identified(dag, treatment, outcome)
+        return Plan(question, (Step.setting(treatment, adjusted),))
+
+    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
+        question, codes = plan.question, plan.question.contrast.codes
+        effort, approach, method = self._choose(plan, sample)
+        scorer = Scorer(sample, question, plan.steps, effort, overlap)
+        control, treated = scorer.arms()
+        gap = treated - control
+        details = {"approach": approach, "method": method, "weights": gap.mean_square(gap.weights)}
+        if (
+            codes
+            and question.treatment.discrete
+            and (chances := scorer.chances(plan.steps[0])) is not None
+        ):
+            given = sample.column(question.treatment.name)
+            columns = {"treated": given == codes[1], "control": given == codes[0]}
+            details["predictions"] = sample.frame(
+                columns
+                | {
+                    "propensity": chances[:, int(codes[1])],
+                    "mean_control": control.prediction[:, 0],
+                    "mean_treated": treated.prediction[:, 0],
+                }
+            )
+        return replace(compared(question, control, treated), details=details)
+
+    def _choose(self, plan: Plan, sample: Sample) -> tuple[Effort, str, str]:
+        """The effort, and what to call it in short and in full."""
+        discrete = plan.question.treatment.discrete
+        if self.linear or compares_means(plan.question, plan.steps, sample):
+            name = (
+                "difference in means" if discrete and not plan.confounders else "linear regression"
+            )
+            return Effort.LINEAR, name, name
+        weights = "AIPW" if discrete else "Riesz weights"
+        return Effort.FULL, "doubly robust", f"cross-fitted doubly robust ({weights})"
+
+
+class Unadjusted(Adjustment):
+    """The plain association, as the complete rows show it."""
+
+    GAPS = "drop"
 
 
 def total_effect(
+    model: Model, question: Question, adjust: Collection[str] | None, method: str
+) -> Estimate:
+    require_choice("method", method, METHODS)
+    dag, (treatment, outcome) = model.dag, question.names
+    if method == "unadjusted":
+        estimator: Adjustment = Unadjusted(frozenset(), linear=True)
+    elif adjust is not None:
+        estimator = Adjustment(
+            frozenset(checked_set(dag, treatment, outcome, adjust)), method == "linear"
+        )
+    elif nx.has_path(dag, treatment, outcome):
+        estimator = Adjustment(linear=method == "linear")
+    else:
+        return _zero_by_assumption(model, question)
+    found = estimator.remembered_answer(model, question)
+    numbers, adjusted = found.numbers, found.plan.confounders
+    verdict = analyse_adjustment(dag, treatment, outcome, found.plan.inputs - {treatment})
+    warning = () if verdict.valid else (f"Not a causal effect. {verdict.sentence}",)
+    return Estimate(
+        question,
+        numbers,
+        numbers.details["approach"],
+        numbers.details["method"],
+        len(numbers.rows),
+        adjusted_for=adjusted,
+        notes=(*warning, *found.notes),
+        biased=not verdict.valid,
+        poor_overlap=found.overlap.poor,
+        selected_on=tuple(sorted(selection(dag))),
+        predictions=numbers.details.get("predictions"),
+    )
+
+
+def with_other_arms(
     model: Model,
     question: Question,
+    others: list[Question],
     adjust: Collection[str] | None,
     method: str,
 ) -> Estimate:
-    require_choice("method", method, METHODS)
-    scale, subgroup = question.scale, question.among
-    contrast, dag = question.contrast, model.dag
+    """The effect, which also displays `others`. They are worked out only if it is displayed."""
+    estimate = total_effect(model, question, adjust, method)
+    if not others or estimate.assumed:
+        return estimate
+    return replace(estimate, every_arm=partial(_table, model, [question, *others], adjust, method))
+
+
+def _table(
+    model: Model, questions: list[Question], adjust: Collection[str] | None, method: str
+) -> pd.DataFrame:
+    rows = []
+    for question in questions:
+        try:
+            found = total_effect(model, question, adjust, method)
+            rows.append(found.to_frame().assign(note="poor overlap" if found.poor_overlap else ""))
+        except SlemError as refusal:
+            asked = {"contrast": question.contrast.words, "measure": question.measure}
+            rows.append(pd.DataFrame([asked | {"note": str(refusal)}]))
+    return pd.concat(rows, ignore_index=True)
+
+
+def _zero_by_assumption(model: Model, question: Question) -> Estimate:
     treatment, outcome = question.names
-    within = {variable.name for variable, _, _ in subgroup.ranges} - {treatment}
-    if method == "unadjusted":
-        adjust = ()
-    if adjust is not None:
-        adjusted = checked_set(dag, treatment, outcome, adjust)
-    elif not nx.has_path(dag, treatment, outcome):
-        return _zero_by_assumption(model, question, subgroup, scale)
-    elif (best := best_adjustment_set(dag, treatment, outcome, within)) is not None:
-        adjusted = best
-    elif within and best_adjustment_set(dag, treatment, outcome) is not None:
-        verdict = analyse_adjustment(dag, treatment, outcome, within)
-        raise NotIdentifiedError(
-            f"The effect is not identified within levels of {listing(sorted(within))}. "
-            + verdict.sentence
-        )
-    else:
-        raise not_identified(dag, treatment, outcome)
-
-    covariates = tuple(model.variable(name) for name in sorted(adjusted))
-    key = (question, subgroup, scale, covariates, method)
-    compute = partial(_estimate, model, *key)
-    estimate = model.cache.get(key, compute, 5 * model.table.size)
-    verdict = analyse_adjustment(dag, treatment, outcome, adjusted | within)
-    notes = [] if verdict.valid else [f"Not a causal effect. {verdict.sentence}"]
-    if contrast.extrapolates:
-        notes.append(extrapolation_note(contrast.variable))
-    return replace(estimate, biased=not verdict.valid, notes=(*notes, *estimate.notes))
-
-
-def _zero_by_assumption(
-    model: Model, question: Question, subgroup: Subgroup, scale: str
-) -> Estimate:
-    treatment, outcome = question.names
-    null = float(scale == "ratio")
     note = (
         f"The DAG has no causal path from {treatment} to {outcome}, so the effect is zero by "
         "assumption. The data were not consulted."
     )
-    rows = int((~model.table.blank).sum())
-    method, numbers = "zero by assumption", Estimates(np.array([null]), model.table)
+    numbers = Estimates(np.array([float(question.scale == "ratio")]), model.table)
+    method, rows = "zero by assumption", int((~model.table.blank).sum())
     return Estimate(question, numbers, method, method, rows, notes=(note,), assumed=True)
-
-
-def _estimate(
-    model: Model,
-    question: Question,
-    subgroup: Subgroup,
-    scale: str,
-    covariates: tuple[Variable, ...],
-    method: str,
-) -> Estimate:
-    contrast = question.contrast
-    rows, sample = _sample(model, question, subgroup, covariates)
-    with one_blas_thread():
-        if not covariates and contrast.variable.discrete:
-            scores = linear_scores(sample, "difference in means")
-        elif method == "doubly robust":
-            scores = doubly_robust_scores(sample, model.options)
-        else:
-            scores = linear_scores(sample, "linear regression")
-    notes = [scores.overlap_note] if scores.overlap_note else []
-    if (predictions := scores.predictions) is not None:
-        predictions = predictions.set_axis(rows).sort_index()
-        predictions.index = model.table.data.index[predictions.index]
-    return Estimate(
-        question,
-        _summarise(model, rows, sample, scores, scale),
-        scores.approach,
-        scores.method or scores.approach,
-        len(rows),
-        adjusted_for=tuple(variable.name for variable in covariates),
-        notes=tuple(notes),
-        poor_overlap=bool(scores.overlap_note),
-        predictions=predictions,
-    )
-
-
-def _sample(
-    model: Model, question: Question, subgroup: Subgroup, covariates: tuple[Variable, ...]
-) -> tuple[np.ndarray, Sample]:
-    contrast, column = question.contrast, model.table.column
-    cause = contrast.variable
-    inside = np.ones(model.table.size, dtype=bool)
-    for variable, low, high in subgroup.ranges:
-        inside &= (column(variable.name) >= low) & (column(variable.name) <= high)
-    rows = usable_rows(
-        question.outcome, (cause, *covariates), lambda name: np.where(inside, column(name), np.nan)
-    )
-    treatment, outcome = column(cause.name)[rows], column(question.outcome.name)[rows]
-    if not np.ptp(treatment):
-        raise SlemError(f"{cause.name!r} is constant in the complete rows, so it shows no effect.")
-    if cause.discrete:
-        for code in (*(contrast.codes or ()), subgroup.treatment_level):
-            if code is not None and (count := int((treatment == code).sum())) < _LEAST_PER_ARM:
-                raise SlemError(
-                    f"Only {count} complete rows have {cause.name} = {cause.levels[int(code)]}, "
-                    f"and an interval needs {_LEAST_PER_ARM}. Compare other levels, or merge some."
-                )
-    encoded = np.empty((len(rows), 0))
-    if covariates:
-        encoded = design_matrix(covariates, lambda name: column(name)[rows])
-        spread = np.ptp(encoded, axis=0)
-        encoded = (encoded - encoded.mean(axis=0)) / np.where(spread > 0, spread, np.inf)
-    binary = question.code is not None
-    outcome = (outcome == question.code).astype(float) if binary else outcome
-    groups = None if model.table.groups is None else model.table.groups[rows]
-    level = subgroup.treatment_level
-    return rows, Sample(contrast, treatment, outcome, binary, encoded, groups, level)
-
-
-def _summarise(
-    model: Model, rows: np.ndarray, sample: Sample, scores: Scores, scale: str
-) -> Estimates:
-    share = sample.target.mean()
-    means = np.array([scores.control.mean(), scores.treated.mean()]) / share
-    if scale == "ratio" and means.min() <= 1e-9:
-        raise SlemError("The outcome never occurs in one group, so there is no risk ratio.")
-    control, treated = (
-        Estimates(
-            mean[None],
-            model.table,
-            rows,
-            (score - mean * sample.target)[:, None] / sample.target.sum(),
-        )
-        for mean, score in zip(means, (scores.control, scores.treated), strict=True)
-    )
-    found = treated.log() - control.log() if scale == "ratio" else treated - control
-    least = (means**-2 if scale == "ratio" else np.ones(2)) @ scores.least_variances / share**2
-    found = found.scaled(found.values, np.maximum(np.sqrt(least) / (found.se + 1e-300), 1))
-    if sample.contrast.variable.discrete:  # a small arm estimates its own spread poorly
-        arms = [int((sample.treatment == code).sum()) for code in sample.contrast.codes or ()]
-        found = replace(found, freedom=2 * min(arms) - 2)
-    return found.exp() if scale == "ratio" else found

@@ -1,49 +1,74 @@
 """The direct effect of each arrow."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
 from slem.data.table import Table
 from slem.data.variables import Variable
-from slem.determinism import one_blas_thread
 from slem.errors import NotIdentifiedError, SlemError
+from slem.estimators.comparison import compared
+from slem.estimators.estimator import LEAST_PER_ARM, Estimator, Plan, rows_at
+from slem.estimators.sample import Sample
+from slem.estimators.scores import Effort, Scorer
 from slem.graph.dag import causal_order
 from slem.graph.identification import arrow_inputs
+from slem.graph.sequential import Step
 from slem.inference.estimates import Estimates
-from slem.learners.linear import balancing_weights, with_intercept
-from slem.model.mechanism import Columns, Mechanism, design_matrix
 from slem.model.model import Model
+from slem.model.overlap import Overlap, judge_overlap
+from slem.model.propagation import extrapolation_note
 from slem.progress import checkpoint
 from slem.questions.contrast import Contrast
+from slem.questions.question import Question
 
 _AVERAGING_ROWS = 2500
+_UNCERTAINTY = ["se", "ci_low", "ci_high"]
+
+
+@dataclass(frozen=True)
+class Arrow(Estimator):
+    """A contrast of one cause, with the outcome's other causes left as they are."""
+
+    GAPS = "fill"
+
+    def identify(self, model: Model, question: Question) -> Plan:
+        source, target = question.names
+        others = set(arrow_inputs(model.dag, source, target)) - {source}
+        return Plan(question, (Step.setting(source, others, nx.descendants(model.dag, source)),))
+
+    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
+        question = plan.question
+        effort = Effort.REGRESSION if sample.model.options.baseline else Effort.QUICK
+        scorer = Scorer(sample, question, plan.steps, effort, overlap)
+        if effort is Effort.QUICK:
+            scorer.most_rows = _AVERAGING_ROWS
+        found = compared(question, *scorer.arms())
+        counts = [rows_at(question, sample, code) for code in question.contrast.codes or ()]
+        return found if min(counts, default=np.inf) >= LEAST_PER_ARM else found.without_intervals()
+
+    def require_rows(self, question: Question, sample: Sample) -> None:
+        """A rare level gets its number, though no interval."""
+        source, target = question.names
+        mechanism = sample.model.mechanism(target, arrow_inputs(sample.model.dag, source, target))
+        mechanism.require_support(source, question.contrast.codes or ())
 
 
 def path_effects(model: Model, intervals: bool, standardise: bool) -> pd.DataFrame:
     rank = {name: place for place, name in enumerate(causal_order(model.dag))}
-    records = []
-    with one_blas_thread():
-        for source, target in sorted(model.dag.edges, key=lambda e: (rank[e[1]], rank[e[0]])):
-            checkpoint()
-            found = _arrow_records(model, source, target, intervals)
-            records += [{"source": source, "target": target} | record for record in found]
-    numbers = ["estimate", "se", "ci_low", "ci_high"] if intervals else ["estimate"]
-    columns = [
-        "source",
-        "target",
-        "contrast",
-        *numbers,
-        "standardised",
-        "note",
-        "identified",
-        "scale",
+    records = [
+        {"source": source, "target": target} | record
+        for source, target in sorted(model.dag.edges, key=lambda e: (rank[e[1]], rank[e[0]]))
+        for record in _records(model, source, target)
     ]
-    table = pd.DataFrame(records, columns=columns).astype(dict.fromkeys([*numbers, "scale"], float))
+    numbers = ["estimate", *_UNCERTAINTY] if intervals else ["estimate"]
+    columns = ["source", "target", "contrast", *numbers, "standardised", "note"]
+    table = pd.DataFrame(records, columns=[*columns, "identified", "poor_overlap", "scale"])
+    table = table.astype(dict.fromkeys([*numbers, "scale"], float))
     scale = table.pop("scale")
     table["standardised"] = table["estimate"] * scale
     if standardise:
@@ -51,145 +76,63 @@ def path_effects(model: Model, intervals: bool, standardise: bool) -> pd.DataFra
     return table
 
 
-def zero_to_one(model: Model, table: Table) -> Iterator[tuple[str, float, Contrast]]:
-    """Equation 4 of the paper for each measured arrow, averaged over `table`."""
-    variables = model.table.variables
+def zero_to_one(model: Model, table: Table) -> tuple[dict[str, float], set[str]]:
+    """Equation 4 of the paper for each measured arrow, averaged over `table`, and any warnings."""
+    variables, effects, warnings = model.table.variables, {}, set()
     people = table.take(np.flatnonzero(~table.blank))
-    for source, target in model.dag.edges:
-        if source not in variables or target not in variables:
-            continue
+    for source, target in model.dag.subgraph(variables).edges:
+        cause, child = variables[source], variables[target]
+        codes = (cause.code(0), cause.code(1)) if {0, 1} <= set(cause.levels) else (0.0, 1.0)
+        contrast = Contrast(cause, codes)
         try:
-            mechanism = model.mechanism(target, arrow_inputs(model.dag, source, target))
+            plan = Arrow().identify(model, Question(contrast, child, None))
         except NotIdentifiedError as error:
             message = f"The arrow {source} → {target} is not identified: {error}"
             raise NotIdentifiedError(message, error.path) from None
-        cause, child = variables[source], variables[target]
-        coded = {0, 1} <= set(cause.levels)
-        contrast = Contrast(cause, (cause.code(0), cause.code(1)) if coded else (0.0, 1.0))
-        arrow = _Arrow(model, mechanism, contrast, people.column)
-        change = pd.DataFrame(arrow.change()).mean().to_numpy() + (np.nan if arrow.problem else 0)
+        mechanism = model.mechanism(target, plan.steps[0].inputs)
+        low, high = (
+            mechanism.expect(people.with_columns({source: np.full(people.size, code)}).column)
+            for code in codes
+        )
+        change = pd.DataFrame(high - low).mean().to_numpy()
+        try:
+            mechanism.require_support(source, codes)
+            overlap = judge_overlap(model, contrast, plan.confounders)
+            warnings.add(overlap.note or overlap.refusal)
+            overlap.require()
+        except SlemError:
+            change = change * np.nan
+        if contrast.extrapolates and not cause.constant:
+            warnings.add(f"{extrapolation_note(cause)} path_effects() stays inside the data.")
         for code in _reported_levels(child):
             label = child.columns[code] if len(child.levels) > 2 and code is not None else target
-            yield f"{source}->{label}", float(change[code or 0]), contrast
+            effects[f"{source}->{label}"] = float(change[code or 0])
+    return effects, warnings - {""}
 
 
 def _reported_levels(child: Variable) -> list[int | None]:
     return list(range(len(child.levels))) if len(child.levels) > 2 else [child.outcome_code()]
 
 
-def _arrow_records(model: Model, source: str, target: str, intervals: bool) -> list[dict[str, Any]]:
+def _records(model: Model, source: str, target: str) -> Iterator[dict[str, Any]]:
+    usual = {"identified": True, "poor_overlap": False}
     try:
-        mechanism = model.mechanism(target, arrow_inputs(model.dag, source, target))
+        arrow_inputs(model.dag, source, target)
     except NotIdentifiedError as error:
-        return [{"contrast": "", "identified": False, "note": f"not identified: {error}"}]
-    if (source, intervals) not in mechanism.arrow_effects:
-        mechanism.arrow_effects[source, intervals] = [
-            record
-            for contrast in Contrast.all_of(model.variable(source))
-            for record in _contrast_records(model, mechanism, contrast, intervals)
-        ]
-    return mechanism.arrow_effects[source, intervals]
-
-
-def _contrast_records(
-    model: Model, mechanism: Mechanism, contrast: Contrast, intervals: bool
-) -> Iterator[dict[str, Any]]:
-    child, cause = mechanism.child, contrast.variable
-    sample = np.arange(len(mechanism.rows))
-    if len(sample) > _AVERAGING_ROWS:
-        sample = np.random.default_rng(mechanism.seed).choice(
-            sample, _AVERAGING_ROWS, replace=False
-        )
-    rows = mechanism.rows[sample]
-    arrow = _Arrow(model, mechanism, contrast, lambda name: model.table.column(name)[rows])
+        yield usual | {"contrast": "", "identified": False, "note": f"not identified: {error}"}
+        return
+    cause, child = model.variable(source), model.variable(target)
     scale = (1 if cause.discrete else cause.sd) / (1 if child.discrete else child.sd or np.nan)
-    for code in _reported_levels(child):
-        words = contrast.words + ("" if code is None else f", on {child.measure(code)}")
-        record: dict[str, Any] = {
-            "contrast": words,
-            "note": arrow.problem,
-            "identified": True,
-            "scale": scale,
-        }
-        if not arrow.problem:
-            change = _pick(arrow.change(), code)
-            record["estimate"] = estimate = change.mean()
-        if intervals and not arrow.problem:
-            influence = arrow.model_influence(code)
-            # Held-out residuals estimate the fit's bias, and the interval allows for it.
-            bias = 0.0 if model.options.baseline else -influence.mean()
-            influence[sample] += (change - estimate) * len(influence) / len(sample)
-            shares = (influence - influence.mean())[:, None] / len(influence)
-            found = Estimates(np.array([estimate]), model.table, mechanism.rows, shares)
-            record |= found.to_frame().iloc[0].to_dict()
-            record["ci_low" if bias > 0 else "ci_high"] -= bias
-        yield record
-
-
-def _pick(values: np.ndarray, code: int | None) -> np.ndarray:
-    return values if code is None else values[:, code]
-
-
-@dataclass
-class _Arrow:
-    """One contrast of one input to a mechanism, with the other inputs held as in `columns`."""
-
-    model: Model
-    mechanism: Mechanism
-    contrast: Contrast
-    columns: Columns
-    _predictions: list[np.ndarray] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.source = self.contrast.variable.name
-        *arms, self.width = self.contrast.arms(self.columns(self.source))
-        self.arms = [partial(self._column_in, arm) for arm in arms]
-        try:
-            self.mechanism.require_support(self.source, self.contrast.codes or ())
-            self.problem = ""
-        except SlemError as error:
-            self.problem = str(error)
-
-    def change(self) -> np.ndarray:
-        self._predictions = self._predictions or [self.mechanism.expect(arm) for arm in self.arms]
-        low, high = self._predictions
-        return ((high - low).T / self.width).T
-
-    def model_influence(self, code: int | None) -> np.ndarray:
-        """How much each row's residual moves the estimate, by the delta method."""
-        mechanism = self.mechanism
-        held_out = _pick(mechanism.held_out(), code)
-        residuals = (mechanism.y if code is None else mechanism.y == code) - held_out
-
-        def slope(mean: np.ndarray) -> np.ndarray:
-            return np.ones(len(mean)) if code is None else np.maximum(mean * (1 - mean), 1e-3)
-
-        low, high = (
-            self._basis(arm).T @ (slope(_pick(predicted, code)) / self.width) / len(self.width)
-            for arm, predicted in zip(self.arms, self._predictions, strict=True)
-        )
-
-        def fitted_rows(name: str) -> np.ndarray:
-            return self.model.table.column(name)[mechanism.rows]
-
-        basis, target = self._basis(fitted_rows), high - low
-        if not self.model.options.baseline and len(mechanism.inputs) > 1 and code is None:
-            # The fitted shape of the other inputs may be scaled wrongly, as curves are shrunk.
-            typical = np.full(len(basis), np.sort(fitted_rows(self.source))[len(basis) // 2])
-            shape = mechanism.expect(lambda n: typical if n == self.source else fitted_rows(n))
-            basis, target = np.column_stack([basis, shape - shape.mean()]), np.append(target, 0)
-        return balancing_weights(basis, target, slope(held_out)) * residuals
-
-    def _column_in(self, arm: np.ndarray, name: str) -> np.ndarray:
-        return arm if name == self.source else self.columns(name)
-
-    def _basis(self, columns: Columns) -> np.ndarray:
-        """The directions in which the fit is free: straight lines and, for ensembles, curves."""
-        inputs = self.mechanism.inputs
-        scaled = {
-            v.name: (columns(v.name) - v.mean) / (v.sd or 1) for v in inputs if not v.discrete
-        }
-        linear = with_intercept(design_matrix(inputs, lambda n: scaled.get(n, columns(n))))
-        if self.model.options.baseline or len(self.mechanism.rows) < 20 * linear.shape[1]:
-            return linear
-        return np.column_stack([linear, *(values**2 for values in scaled.values())])
+    for contrast in Contrast.all_of(cause):
+        for code in _reported_levels(child):
+            checkpoint()
+            words = contrast.words + ("" if code is None else f", on {child.measure(code)}")
+            record: dict[str, Any] = usual | {"contrast": words, "scale": scale}
+            try:
+                found = Arrow().remembered_answer(model, Question(contrast, child, code))
+            except SlemError as error:
+                refused = isinstance(error, NotIdentifiedError)
+                yield record | {"note": str(error), "identified": not refused}
+            else:
+                record |= {"note": " ".join(found.notes), "poor_overlap": found.overlap.poor}
+                yield record | found.numbers.records[0]

@@ -1,166 +1,100 @@
-"""An outcome across values of the treatment, and an effect across values of a moderator."""
+"""What the response and moderation curves share: their points, other interventions, and table."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
 from slem.data.variables import Variable
-from slem.errors import SlemError, require_choice
-from slem.estimators.quick_bootstrap import Averaging, Bootstrap
-from slem.graph.separation import reach
-from slem.model.model import Derived, Model
-from slem.model.propagation import extrapolation_note, simulate
-from slem.questions.interventions import Fixed, Setting, read_interventions, require_varying
+from slem.determinism import derive_seed, spread_evenly
+from slem.errors import NotIdentifiedError, SlemError
+from slem.estimators.estimator import Answer, Plan
+from slem.estimators.sample import Sample
+from slem.graph.sequential import sequential_steps
+from slem.inference.simultaneous import whole_band
+from slem.model.branches import Branches
+from slem.model.model import Model
+from slem.model.propagation import extrapolation_note, plan_for, readable_by_rules
+from slem.questions.interventions import (
+    Drawn,
+    Fixed,
+    Lottery,
+    Rule,
+    Setting,
+    Shift,
+    read_interventions,
+)
 from slem.questions.question import Question
-from slem.questions.subgroup import require_unaffected
+from slem.wording import in_words
 
-_AVERAGING_ROWS = 2000
-_BAND_POINTS = 9
-_BAND_ROWS = 300
-_LEAST_NEIGHBOURS = 20
-
-Curve = Callable[[Averaging, np.ndarray], np.ndarray]
+AVERAGING_ROWS = 4000
 
 
-def response_curve(
-    model: Model, question: Question, values: Any, given: Any, replicates: int
-) -> pd.DataFrame:
-    treatment, outcome = question.names
-    held = _held(model, given, question.names)
-
-    def curve(averaging: Averaging, codes: np.ndarray) -> np.ndarray:
-        settings = [held | {treatment: Fixed(float(code))} for code in codes]
-        if treatment not in nx.ancestors(model.dag, outcome):
-            return np.full(len(codes), averaging.mean(_expected(averaging, question, settings[0])))
-        return np.array([averaging.mean(_expected(averaging, question, each)) for each in settings])
-
-    bootstrap = Bootstrap(model, replicates, _AVERAGING_ROWS)
-    table = _tabulate(bootstrap, question.contrast.variable, values, curve, _BAND_ROWS)
-    if question.code is not None:
-        table[["ci_low", "ci_high"]] = table[["ci_low", "ci_high"]].clip(0, 1)
-    measure = question.outcome.measure(question.code)
-    table.attrs["label"] = f"{measure} if {treatment} were set to each value for everyone"
-    return table
+def points(variable: Variable, values: Any) -> np.ndarray:
+    if values is not None and (isinstance(values, str) or not np.ndim(values) or not len(values)):
+        raise SlemError(f"values must list values of {variable.name!r}, not {values!r}.")
+    return np.array([variable.code(v) for v in (variable.grid() if values is None else values)])
 
 
-def moderation(
-    model: Model, question: Question, by: str, kind: str, values: Any, given: Any, replicates: int
-) -> pd.DataFrame:
-    require_choice("kind", kind, ("among", "set"))
-    moderator = model.variable(by)
-    if by in question.names:
-        raise SlemError(f"{by!r} is the treatment or the outcome. Choose another moderator.")
-    require_varying(moderator)
-    held = _held(model, given, (*question.names, by))
-
-    def when_set(averaging: Averaging, codes: np.ndarray) -> np.ndarray:
-        settings = [held | {by: Fixed(float(code))} for code in codes]
-        return np.array(
-            [averaging.mean(row_effects(averaging, question, each)) for each in settings]
-        )
-
-    def among(averaging: Averaging, codes: np.ndarray) -> np.ndarray:
-        effects, observed = row_effects(averaging, question, held, [by]), averaging.table.column(by)
-        if moderator.discrete:
-            return np.array([averaging.mean(effects, observed == code) for code in codes])
-        return np.array(
-            [_local_mean(averaging, effects, observed, moderator, code) for code in codes]
-        )
-
-    if kind == "among":
-        require_unaffected(model.dag, question.names[0], by)
-    if not model.options.baseline:
-        # Ensembles shrink a weak interaction to nothing, and the band would then vouch for that.
-        changed = reach([question.names[0]], model.dag.successors)
-        model = Derived(model, lambda mechanism: mechanism.moderated(by, changed))
-    bootstrap = Bootstrap(model, replicates, _AVERAGING_ROWS)
-    curve, band_rows = (among, None) if kind == "among" else (when_set, _BAND_ROWS)
-    table = _tabulate(bootstrap, moderator, values, curve, band_rows)
-    whose = f"among people with each value of {by}"
-    if kind == "set":
-        whose = f"if {by} were set to each value for everyone"
-    table.insert(len(table.columns), "kind", kind)
-    table.attrs |= {
-        "average": bootstrap.averaging.mean(row_effects(bootstrap.averaging, question, held)),
-        "contrast": question.contrast.words,
-        "label": f"Effect on {question.outcome.measure(question.code)} {whose}",
-    }
-    return table
-
-
-def row_effects(
-    averaging: Averaging,
-    question: Question,
-    held: Mapping[str, Setting],
-    consulted: Iterable[str] = (),
-) -> np.ndarray:
-    treatment, contrast = question.names[0], question.contrast
-    *arms, width = contrast.arms(averaging.table.column(treatment))
-    low, high = (
-        _expected(averaging, question, {**held, treatment: Fixed(arm)}, consulted)
-        for arm in contrast.codes or arms
-    )
-    return (high - low) / width
-
-
-def _expected(
-    averaging: Averaging,
-    question: Question,
-    settings: Mapping[str, Setting],
-    consulted: Iterable[str] = (),
-) -> np.ndarray:
-    outcome = question.outcome.name
-    run = simulate(averaging.model, averaging.table, settings, [outcome], consulted=list(consulted))
-    return run.expected(outcome, question.level)
-
-
-def _held(model: Model, given: Any, varied: Iterable[str]) -> dict[str, Setting]:
+def read_given(model: Model, given: Any, varied: Collection[str]) -> dict[str, Setting]:
     held = read_interventions(model.variable, {} if given is None else given)
     if clash := held.keys() & set(varied):
         raise SlemError(f"{min(clash)!r} is part of the question, so given= cannot also set it.")
-    return held
+    return {name: setting for name, setting in held.items() if setting != Shift(0)}
 
 
-def _local_mean(
-    averaging: Averaging, effects: np.ndarray, observed: np.ndarray, moderator: Variable, at: float
-) -> float:
-    """A local linear fit. Modelled effects carry little noise, so the window can be narrow."""
-    known = ~np.isnan(effects + observed)
-    if not known.any():
-        return np.nan
-    distance = (observed[known] - at) / moderator.sd
-    neighbour = min(_LEAST_NEIGHBOURS, len(distance) - 1)
-    window = max(0.6 * len(distance) ** -0.2, np.partition(np.abs(distance), neighbour)[neighbour])
-    weights = averaging.weights[known] * np.exp(-0.5 * (distance / window) ** 2)
-    weights /= weights.sum() + 1e-300
-    centre = weights @ distance
-    variance = weights @ (distance - centre) ** 2 + 1e-3 * window**2
-    slope = weights @ ((distance - centre) * effects[known]) / variance
-    return float(weights @ effects[known] - slope * centre)
-
-
-def _tabulate(
-    bootstrap: Bootstrap, variable: Variable, values: Any, curve: Curve, band_rows: int | None
-) -> pd.DataFrame:
-    if values is not None and (isinstance(values, str) or not np.ndim(values) or not len(values)):
-        raise SlemError(f"values must list values of {variable.name!r}, not {values!r}.")
-    codes = np.array([variable.code(v) for v in (variable.grid() if values is None else values)])
-    # A band's width changes slowly, so the default grid needs it at only some points.
-    anchors = codes
-    if values is None and not variable.discrete and len(codes) > _BAND_POINTS:
-        anchors = np.linspace(codes[0], codes[-1], _BAND_POINTS)
-    estimates = curve(bootstrap.averaging, codes)
-    replicates = bootstrap.replicated(
-        lambda averaging: curve(averaging, anchors), len(anchors), band_rows
+def plan_under(
+    model: Model, question: Question, held: Mapping[str, Setting], including: Collection[str] = ()
+) -> Plan:
+    """The plan for setting the treatment together with `held`."""
+    treatment, outcome = question.names
+    settings = {**held, treatment: Fixed(0.0)}
+    if refusal := plan_for(model, settings, [outcome], including).refused.get(outcome):
+        raise NotIdentifiedError(str(refusal), refusal.path)
+    altered = {name for name, setting in held.items() if isinstance(setting, Shift | Rule)}
+    fixed, consulted = settings.keys() - altered, readable_by_rules(model, held)
+    steps = sequential_steps(
+        model.dag, treatment, outcome, fixed, altered, including, consulted, model.gaps.costly
     )
-    table = bootstrap.tabulate(np.zeros(len(anchors)), replicates)
-    if anchors is not codes:
-        table = pd.DataFrame({end: np.interp(codes, anchors, table[end]) for end in table})
-    table = table.add(estimates, axis=0)
+    if steps is None:
+        raise NotIdentifiedError(
+            f"The effect on {outcome} of setting {in_words(sorted(settings))} together is not "
+            "identified by adjustment. Set fewer variables."
+        )
+    return Plan(question, tuple(steps))
+
+
+def held_values(sample: Sample, plan: Plan, held: Mapping[str, Setting]) -> dict[str, Any]:
+    """Each entry's value for each of the other interventions that bear on the outcome."""
+    values: dict[str, Any] = {}
+    for name in held.keys() & {name for step in plan.steps for name in step.sets}:
+        luck = spread_evenly(len(sample), derive_seed(sample.model.options.seed, "draw", name))
+        match held[name]:
+            case Fixed(code):
+                values[name] = code
+            case Shift(amount):
+                values[name] = sample.column(name) + amount
+            case Drawn(quantile):
+                values[name] = np.asarray(quantile(luck), dtype=float)
+            case Lottery(probabilities):
+                values[name] = probabilities.cumsum()[:-1].searchsorted(luck).astype(float)
+            case Rule() as rule:
+                filled = {other: sample.column(other) for other in sample.filled}
+                rows = Branches(sample.model.table, sample.rows, sample.weights, filled).frame()
+                codes = rule.codes(rows, np.zeros(len(sample), dtype=bool))
+                values[name] = np.where(np.isnan(codes), sample.column(name), codes)
+    return values
+
+
+def curve_table(
+    found: Answer, variable: Variable, codes: np.ndarray, intervals: bool
+) -> pd.DataFrame:
+    numbers = found.numbers if intervals else found.numbers.without_intervals()
+    table = numbers.to_frame()[["estimate", "ci_low", "ci_high", "se"]].reset_index(drop=True)
+    table["band_low"], table["band_high"] = whole_band(numbers)
     table.insert(0, "value", [variable.levels[int(c)] for c in codes] if variable.levels else codes)
     outside = codes.min() < variable.low or codes.max() > variable.high
-    table.attrs["note"] = f"{bootstrap.note} {extrapolation_note(variable) * bool(outside)}".strip()
+    notes = dict.fromkeys([*found.notes, *[extrapolation_note(variable)] * bool(outside)])
+    table.attrs = {"note": " ".join(notes), "poor_overlap": found.overlap.poor}
     return table

@@ -1,76 +1,214 @@
 """Splitting an effect by the arrow on which it leaves the treatment."""
 
+from dataclasses import dataclass, replace
+
+import networkx as nx
 import numpy as np
 import pandas as pd
 
 from slem.errors import NotIdentifiedError
-from slem.estimators.quick_bootstrap import Averaging, Bootstrap
-from slem.graph.channels import Channel, reported_apart
-from slem.graph.channels import channels as find_channels
-from slem.graph.identification import tying_path
+from slem.estimators.adjustment import Adjustment
+from slem.estimators.comparison import compared
+from slem.estimators.estimator import Estimator, Plan
+from slem.estimators.sample import Sample
+from slem.estimators.scores import Effort, Move, Scorer, Scores
+from slem.graph.channels import Channel, channels, mediators, reported_apart
+from slem.graph.dag import latents
+from slem.graph.identification import district, tying_path
 from slem.graph.paths import path_text
+from slem.graph.separation import reach
+from slem.graph.sequential import Step
+from slem.inference.estimates import Estimates
+from slem.inference.simultaneous import skewed_as_product
 from slem.model.model import Model
-from slem.model.propagation import extrapolation_note, plan_for, simulate
+from slem.model.overlap import Overlap
+from slem.model.propagation import plan_for, simulate
+from slem.questions.contrast import Contrast
 from slem.questions.interventions import Fixed
 from slem.questions.question import Question
 
-_AVERAGING_ROWS = 20_000
+_MOST_PRODUCTS = 20
 
 
-def mediation(model: Model, question: Question, replicates: int) -> pd.DataFrame:
+class Mediation(Estimator):
+    """Natural effects. The plan's steps give the total, and `also` holds what the parts need."""
+
+    def identify(self, model: Model, question: Question) -> Plan:
+        dag, (treatment, outcome) = model.dag, question.names
+        if refusal := plan_for(model, {treatment: Fixed(0.0)}, [outcome]).refused.get(outcome):
+            raise NotIdentifiedError(str(refusal), refusal.path)
+        if not nx.has_path(dag, treatment, outcome):
+            return Plan(question, (Step((), ()),))
+        plan, between = Adjustment().identify(model, question), mediators(dag, treatment, outcome)
+        if not between:
+            return plan
+        relevant = reach([outcome], dag.predecessors) - latents(dag)
+        tied = set().union(*(district(dag, name, relevant) for name in {*between, outcome}))
+        causes = tied.union(*map(dag.predecessors, tied)) & relevant
+        return replace(plan, also=frozenset(causes - {treatment, outcome}))
+
+    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
+        question, dag = plan.question, sample.model.dag
+        found, outcome = channels(dag, *question.names), question.outcome.name
+        parts = _Parts(plan, sample, overlap, mediators(dag, *question.names))
+        direct = next((channel for channel in found if outcome in channel.children), None)
+        total = compared(
+            question, *Scorer(sample, question, plan.steps, parts.effort, overlap).arms()
+        )
+        nothing, unknown = total.scaled(np.zeros(1), np.zeros(1)), Estimates.unknown(total.table)
+        if direct is None:
+            split = nothing, parts.skewed(total, parts.mediators)
+        elif direct.children != {outcome}:
+            split = unknown, unknown
+        elif len(found) == 1:
+            split = total, nothing
+        else:
+            indirect = parts.indirect(total)
+            split = replace(total, limits=None) - indirect, parts.skewed(indirect, parts.mediators)
+        rows = {"total": total, "direct": split[0], "indirect": split[1]}
+        for channel in reported_apart(found, outcome):
+            rows[channel.label] = parts.skewed(parts.via(channel), set(channel.children))
+        return Estimates.joined(rows)
+
+
+@dataclass
+class _Parts:
+    plan: Plan
+    sample: Sample
+    overlap: Overlap
+    mediators: set[str]
+
+    def __post_init__(self) -> None:
+        self.question, self.model = self.plan.question, self.sample.model
+        self.treatment = self.question.treatment.name
+        self.covariates = set(self.plan.also) - self.mediators
+        self.effort = Effort.REGRESSION if self.model.options.baseline else Effort.FULL
+
+    def indirect(self, total: Estimates) -> Estimates:
+        inner = Step.setting(self.treatment, self.covariates | self.mediators)
+        if self.question.contrast.codes is None:  # a small step leaves the mediators where they are
+            return total - self._scorer([inner]).contrast().mean()
+        return self._switched([Step.setting(self.treatment, self.covariates), inner], Move({}))
+
+    def via(self, channel: Channel) -> Estimates:
+        """What the total loses when only this channel keeps the control value."""
+        dag, own = self.model.dag, self.mediators & channel.members
+        later = reach(own, dag.successors) - own
+        earlier = self.mediators & reach(own, dag.predecessors) - own - later
+        beside = self.mediators - own - later - earlier
+        if (codes := self.question.contrast.codes) is None:
+            return _summed(
+                [part for name in sorted(channel.children) for part in self._chain_rule(name)]
+            )
+        groups = [self.covariates, *[self.covariates | earlier] * bool(earlier)]
+        steps = [Step.setting(self.treatment, names) for names in groups]
+        steps.append(Step.setting(self.treatment, groups[-1] | own | beside, ignored=beside))
+        if not beside:
+            return self._switched(steps, Move({}))
+        # The other mediators take their treated values. Measuring from a fixed value of this
+        # channel then leaves out their own variation, which would only be noise.
+        settings = {name: Fixed(self.sample.column(name)) for name in earlier}
+        run = simulate(
+            self.model, self.sample.as_table(), settings | {self.treatment: Fixed(codes[1])}, beside
+        )
+        nearest = np.abs(self.sample.column(self.treatment) - codes[0])
+        control = nearest <= np.quantile(nearest, 0.1)
+        fixed = {n: np.quantile(self.sample.column(n)[control], 0.5, method="lower") for n in own}
+        return self._switched(steps, Move({name: run.codes(name) for name in beside}, minus=fixed))
+
+    def skewed(self, effect: Estimates, through: set[str]) -> Estimates:
+        pairs = [
+            pair
+            for name in sorted(through)
+            for pair in self._links(name, self.covariates, self.mediators - {name}, Effort.LINEAR)
+        ]
+        if effect.limits or not 0 < len(pairs) <= _MOST_PRODUCTS:
+            return effect
+        firsts, seconds = (
+            Estimates.joined({at: pair[side].contrast().mean() for at, pair in enumerate(pairs)})
+            for side in (0, 1)
+        )
+        return skewed_as_product(effect, firsts, seconds)
+
+    def _switched(self, steps: list[Step], inner: Move) -> Estimates:
+        """Treated against control in the last step but one, and treated in all the others."""
+        assert self.question.contrast.codes
+        scorer, (control, treated) = self._scorer(steps), self.question.contrast.codes
+        before = [Move({self.treatment: treated})] * (len(steps) - 2)
+        last = inner._replace(values={**inner.values, self.treatment: treated})
+        low, high = (
+            scorer.scores([*before, Move({self.treatment: code}), last])
+            for code in (control, treated)
+        )
+        return (high - low).mean()
+
+    def _chain_rule(self, name: str) -> list[Estimates]:
+        """The mean product of a row's two slopes, each corrected with the other as its weight."""
+        dag = self.model.dag
+        earlier = self.covariates | self.mediators & nx.ancestors(dag, name)
+        others = self.mediators - nx.descendants(dag, name) - {name}
+        parts = []
+        for into, out_of in self._links(name, earlier, others, self.effort):
+            first, second = into.contrast().prediction, out_of.contrast().prediction
+            one, other = into.contrast(target=second), out_of.contrast(target=first)
+            sums = (
+                getattr(one, n) + getattr(other, n)
+                for n in ("correction", "noise", "weights", "leverage")
+            )
+            parts.append(Scores(self.sample, np.ones(first.shape), first * second, *sums).mean())
+        return parts
+
+    def _links(
+        self, name: str, earlier: set[str], others: set[str], effort: Effort
+    ) -> list[tuple[Scorer, Scorer]]:
+        """The treatment's effect on a mediator and its own on the outcome, level by level."""
+        mediator, question = self.model.variable(name), self.question
+        into = [Step.setting(self.treatment, earlier)]
+        out_of = [Step.setting(name, {self.treatment, *self.covariates, *others})]
+        return [
+            (
+                Scorer(self.sample, Question(question.contrast, mediator, code), into, effort),
+                Scorer(self.sample, replace(question, contrast=contrast), out_of, effort),
+            )
+            for contrast in Contrast.all_of(mediator)
+            if not mediator.constant
+            for code in [int(contrast.codes[1]) if contrast.codes else None]
+        ]
+
+    def _scorer(self, steps: list[Step]) -> Scorer:
+        modifiers = frozenset(self.mediators if self.effort is Effort.FULL else ())
+        return Scorer(self.sample, self.question, steps, self.effort, self.overlap, {}, modifiers)
+
+
+def _summed(parts: list[Estimates]) -> Estimates:
+    return Estimates.joined(dict(enumerate(parts))).combined(np.ones((1, len(parts))))
+
+
+def mediation(model: Model, question: Question, intervals: bool) -> pd.DataFrame:
     dag, (treatment, outcome) = model.dag, question.names
-    if refusal := plan_for(model, {treatment: Fixed(0.0)}, [outcome]).refused.get(outcome):
-        raise NotIdentifiedError(str(refusal), refusal.path)
-    channels = find_channels(dag, treatment, outcome)
-    direct = frozenset(channel for channel in channels if outcome in channel.children)
-    mediated = [channel for channel in channels if channel not in direct]
-    everything, nothing = frozenset(channels), frozenset[Channel]()
-
-    # Each row is the difference between two sets of channels that receive the treated value.
-    rows = {"total": (everything, nothing), "direct": (direct, nothing)}
-    rows["indirect"] = (everything, direct)
-    notes = dict.fromkeys(rows, "")
+    found, parts = Mediation().answer(model, question), channels(dag, treatment, outcome)
+    numbers = found.numbers if intervals else found.numbers.without_intervals()
+    direct = [channel for channel in parts if outcome in channel.children]
+    apart = reported_apart(parts, outcome)
+    carriers = {"total": parts, "direct": direct, "indirect": [c for c in parts if c not in direct]}
+    notes = {channel.label: channel.note for channel in apart}
     if tangled := [name for channel in direct for name in channel.children - {outcome}]:
         path = path_text(dag, tying_path(dag, min(tangled), outcome))
         notes["direct"] = notes["indirect"] = f"not identified: the path {path} stays open."
-        del rows["direct"], rows["indirect"]
+        carriers = {"total": parts}
     elif not direct:
         notes["direct"] = "zero by assumption: the DAG has no direct arrow."
-    if not tangled and not mediated:
+    if not tangled and not carriers["indirect"]:
         notes["indirect"] = "zero by assumption: the DAG has no measured mediator."
-    for channel in reported_apart(channels, outcome):
-        notes[channel.label] = channel.note
-        rows[channel.label] = (everything, everything - {channel})
-
-    def effects(averaging: Averaging) -> np.ndarray:
-        needed = {treated for pair in rows.values() for treated in pair}
-        means = {treated: _mean(averaging, question, channels, treated) for treated in needed}
-        return np.array([means[first] - means[second] for first, second in rows.values()])
-
-    bootstrap = Bootstrap(model, replicates, _AVERAGING_ROWS)
-    table = bootstrap.tabulate(
-        effects(bootstrap.averaging), bootstrap.replicated(effects, len(rows))
-    )
-    table = table.set_axis(list(rows)).reindex(list(notes))
-    table["note"] = list(notes.values())
-    contrast = question.contrast
-    outside = extrapolation_note(contrast.variable) * contrast.extrapolates
+    carriers |= {channel.label: [channel] for channel in apart}
+    table = numbers.to_frame()[["estimate", "ci_low", "ci_high", "se"]]
+    table["note"] = [notes.get(row, "") for row in table.index]
     table.attrs = {
         "arrows": {
-            row: sorted({a for c in on - off for a in c.arrows}) for row, (on, off) in rows.items()
+            row: sorted({a for c in own for a in c.arrows}) for row, own in carriers.items()
         },
-        "contrast": f"{contrast.words}, on {question.outcome.measure(question.code)}",
-        "note": f"{bootstrap.note} {outside}".strip(),
+        "contrast": f"{question.contrast.words}, on {question.measure}",
+        "note": " ".join(found.notes),
+        "poor_overlap": found.overlap.poor,
     }
     return table
-
-
-def _mean(
-    averaging: Averaging, question: Question, channels: list[Channel], treated: frozenset[Channel]
-) -> float:
-    (treatment, outcome), contrast = question.names, question.contrast
-    low, high, width = contrast.arms(averaging.table.column(treatment))
-    seen_by = {name: {treatment: high} for c in channels if c in treated for name in c.members}
-    settings = {treatment: Fixed(contrast.codes[0] if contrast.codes else low)}
-    run = simulate(averaging.model, averaging.table, settings, [outcome], seen_by=seen_by)
-    return averaging.mean(run.expected(outcome, question.level) / width)

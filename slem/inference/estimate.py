@@ -1,5 +1,6 @@
 """One effect with its interval, and how it reads."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from numbers import Real
 
@@ -9,7 +10,7 @@ from slem.errors import SlemError
 from slem.inference.estimates import Estimates
 from slem.markup import result_html
 from slem.questions.question import Question
-from slem.wording import format_number
+from slem.wording import format_number, in_words
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,6 +50,8 @@ class Estimate:
     assumed: bool = False
     biased: bool = False
     poor_overlap: bool = False
+    selected_on: tuple[str, ...] = ()
+    every_arm: Callable[[], pd.DataFrame] | None = field(default=None, compare=False)
     predictions: pd.DataFrame | None = field(default=None, compare=False)
     subtracted: "Estimate | None" = None
     estimate: float = field(init=False)
@@ -57,8 +60,8 @@ class Estimate:
     ci_high: float = field(init=False)
 
     def __post_init__(self) -> None:
-        for name, value in self.numbers.to_frame().iloc[0].items():
-            object.__setattr__(self, str(name), float(value))
+        for name, value in self.numbers.records[0].items():
+            object.__setattr__(self, name, value)
 
     @property
     def treatment(self) -> str:
@@ -75,6 +78,14 @@ class Estimate:
     @property
     def scale(self) -> str:
         return "difference" if self.subtracted else self.question.scale
+
+    @property
+    def whom(self) -> str:
+        """In words, whom the effect is about; nothing if that is everyone."""
+        own, selected = self.question.among.words, in_words(self.selected_on)
+        if not self.selected_on:
+            return own
+        return f"{own} who were selected on {selected}" if own else f"those selected on {selected}"
 
     @property
     def contrast(self) -> str:
@@ -101,7 +112,9 @@ class Estimate:
         return float(low[0]), float(high[0])
 
     def to_frame(self) -> pd.DataFrame:
-        """One row, so that `pandas.concat` can stack several estimates."""
+        """One row or, with three or more arms or outcome levels, one each with this first."""
+        if self.every_arm:
+            return self.every_arm()
         names = "treatment outcome contrast measure scale estimate se ci_low ci_high p_value n"
         return pd.DataFrame([{name: getattr(self, name) for name in [*names.split(), "method"]}])
 
@@ -149,6 +162,7 @@ class Estimate:
             assumed=self.assumed and other.assumed,
             biased=self.biased or other.biased,
             poor_overlap=self.poor_overlap or other.poor_overlap,
+            every_arm=None,
             predictions=None,
             subtracted=other,
         )
@@ -157,14 +171,23 @@ class Estimate:
         return self.estimate
 
     def __repr__(self) -> str:
-        return "\n".join([self.sentence(), self._details(), *self.notes])
+        arms = [self._arms().to_string(float_format=format_number)] if self.every_arm else []
+        return "\n".join([self.sentence(), *arms, self._details(), *self.notes])
 
     def _repr_html_(self) -> str:
-        return result_html(self.sentence(), [self._details(), *self.notes])
+        return result_html(
+            self.sentence(),
+            [self._details(), *self.notes],
+            self._arms() if self.every_arm else None,
+        )
+
+    def _arms(self) -> pd.DataFrame:
+        table = self.to_frame().set_index(["contrast", "measure"])
+        return table[["estimate", "ci_low", "ci_high", *["note"] * table["note"].any()]]
 
     @property
     def _among(self) -> str:
-        return f", among {self.question.among.words}," if self.question.among.words else ""
+        return f", among {self.whom}," if self.whom else ""
 
     def _details(self) -> str:
         adjusted = ", ".join(self.adjusted_for) or "nothing"

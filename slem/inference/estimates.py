@@ -1,8 +1,9 @@
 """Values with their uncertainty. Every interval, p-value and difference is made here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,8 +25,9 @@ class Estimates:
     influence : a column for each value, with what each of the table's `rows` adds to its error.
     deviations : further errors, such as a bootstrap's, scaled so that their squares sum to a
         variance.
-    freedom : the most degrees of freedom that an interval may claim.
+    freedom : the degrees of freedom of the influence values' sum of squares.
     limits : the intervals' shape, where it is not the value plus or minus a margin.
+    details : what else the estimator found on the way.
     """
 
     values: np.ndarray
@@ -33,8 +35,37 @@ class Estimates:
     rows: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
     influence: np.ndarray = field(default_factory=lambda: np.empty((0, 1)))
     deviations: np.ndarray = field(default_factory=lambda: np.empty((0, 1)))
-    freedom: float = np.inf
+    freedom: np.ndarray | float = np.inf
     limits: Limits | None = None
+    labels: tuple[Hashable, ...] | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def unknown(cls, table: Table) -> "Estimates":
+        return cls(np.full(1, np.nan), table).without_intervals()
+
+    @classmethod
+    def joined(cls, labelled: Mapping[Any, "Estimates"]) -> "Estimates":
+        """Side by side, with their errors lined up by row."""
+        parts = list(labelled.values())
+        rows = np.unique(np.concatenate([part.rows for part in parts]))
+        ends = np.cumsum([len(part.values) for part in parts])
+        influence = np.zeros((len(rows), ends[-1]))
+        deviations = np.zeros((max(len(part.deviations) for part in parts), ends[-1]))
+        for part, end in zip(parts, ends, strict=True):
+            columns = slice(end - len(part.values), end)
+            influence[rows.searchsorted(part.rows), columns] = part.influence
+            deviations[: len(part.deviations), columns] = part.deviations
+        return cls(
+            np.concatenate([part.values for part in parts]),
+            parts[0].table,
+            rows,
+            influence,
+            deviations,
+            np.concatenate([np.broadcast_to(part.freedom, len(part.values)) for part in parts]),
+            partial(_limits_of_each, parts) if any(part.limits for part in parts) else None,
+            tuple(labelled) if len(parts) == ends[-1] else None,
+        )
 
     @classmethod
     def of_replicates(
@@ -44,7 +75,7 @@ class Estimates:
         drawn = pd.DataFrame(replicates.reshape(-1, len(values)), dtype=float)
         spread = (drawn - drawn.mean()).fillna(0) / np.sqrt(drawn.count().clip(lower=2) - 1)
         deviations = np.vstack([spread * shrink, np.where(drawn.count() > 1, 0, np.nan)])
-        return cls(values, table, deviations=deviations, freedom=min(len(drawn), units) - 1)
+        return cls(values, table, deviations=deviations, freedom=units - 1)
 
     @cached_property
     def errors(self) -> np.ndarray:
@@ -63,10 +94,14 @@ class Estimates:
     def se(self) -> np.ndarray:
         return np.sqrt((self.errors**2).sum(axis=0))
 
-    @property
-    def degrees(self) -> float:
-        units = len(self.errors) - len(self.deviations)
-        return max(min(self.freedom, units - 1 if units else np.inf), 1)
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        """Satterthwaite's degrees of freedom for the two kinds of error together."""
+        units, further = len(self.errors) - len(self.deviations), len(self.deviations)
+        own = np.maximum(np.minimum(self.freedom, units - 1 if units else np.inf), 1)
+        share = (self.errors[units:] ** 2).sum(axis=0) / (self.se**2 + 1e-300)
+        both = 1 / ((1 - share) ** 2 / own + share**2 / max(further - 2, 1) + 1e-12)
+        return np.minimum(both, own if self.table.groups is not None or not units else np.inf)
 
     def interval(self, miss: float = 0.05) -> tuple[np.ndarray, np.ndarray]:
         if self.limits:
@@ -92,11 +127,45 @@ class Estimates:
             plain = 2 * stats.t.sf(np.abs(self.values - null) / self.se, self.degrees)
         return np.array(list(map(p_value, range(len(plain))))) if self.limits else plain
 
+    @cached_property
+    def records(self) -> list[dict[str, float]]:
+        return self.to_frame().to_dict("records")
+
     def to_frame(self, miss: float = 0.05) -> pd.DataFrame:
         low, high = self.interval(miss)
-        return pd.DataFrame(
-            {"estimate": self.values, "se": self.se, "ci_low": low, "ci_high": high}
+        numbers = {"estimate": self.values, "se": self.se, "ci_low": low, "ci_high": high}
+        return pd.DataFrame(numbers, self.labels and list(self.labels))
+
+    def without_intervals(self) -> "Estimates":
+        return replace(self, deviations=np.full((1, 1), np.nan), limits=None)
+
+    def take(self, places: np.ndarray) -> "Estimates":
+        return Estimates(
+            self.values[places],
+            self.table,
+            self.rows,
+            _widened(self.influence, len(self.values))[:, places],
+            _widened(self.deviations, len(self.values))[:, places],
+            np.broadcast_to(self.freedom, len(self.values))[places],
+            self.limits and partial(_limits_taken, self, places),
         )
+
+    def combined(self, weights: np.ndarray) -> "Estimates":
+        """A weighted sum of the values for each row of `weights`."""
+        whole = self.take(np.arange(len(self.values)))
+        parts = (weights * self.se) ** 2 + 1e-100
+        freedom = parts.sum(axis=1) ** 2 / (
+            (parts**2 / np.maximum(whole.freedom, 1)).sum(axis=1) + 1e-300
+        )
+        influence, deviations = whole.influence @ weights.T, whole.deviations @ weights.T
+        return Estimates(
+            weights @ self.values, self.table, self.rows, influence, deviations, freedom
+        )
+
+    def differences(self) -> "Estimates":
+        """Each value that has an interval, less the one before it."""
+        known = self.take(np.flatnonzero(np.isfinite(self.se)))
+        return known.combined(np.diff(np.eye(len(known.values)), axis=0))
 
     def scaled(self, values: np.ndarray, slopes: np.ndarray) -> "Estimates":
         """Functions of these values, with the given slopes: the delta method."""
@@ -118,16 +187,8 @@ class Estimates:
 
     def __sub__(self, other: "Estimates") -> "Estimates":
         """The differences. A row or group that is in both counts once, with both its parts."""
-        rows, size = np.union1d(self.rows, other.rows), len(self.values)
-        influence = np.zeros((len(rows), size))
-        deviations = np.zeros((max(len(self.deviations), len(other.deviations)), size))
-        for part, sign in ((self, 1), (other, -1)):
-            influence[rows.searchsorted(part.rows)] += sign * part.influence
-            deviations[: len(part.deviations)] += sign * part.deviations
-        freedom = min(self.freedom, other.freedom)
-        plain = Estimates(
-            self.values - other.values, self.table, rows, influence, deviations, freedom
-        )
+        each = np.eye(len(self.values))
+        plain = Estimates.joined({0: self, 1: other}).combined(np.hstack([each, -each]))
         if not (self.limits or other.limits):
             return plain
         return replace(plain, limits=partial(_limits_of_difference, self, other, plain))
@@ -135,6 +196,18 @@ class Estimates:
 
 def _widened(part: np.ndarray, columns: int) -> np.ndarray:
     return np.broadcast_to(part, (len(part), columns))
+
+
+def _limits_of_each(parts: list[Estimates], miss: float) -> tuple[np.ndarray, np.ndarray]:
+    low, high = np.hstack([part.interval(miss) for part in parts])
+    return low, high
+
+
+def _limits_taken(
+    whole: Estimates, places: np.ndarray, miss: float
+) -> tuple[np.ndarray, np.ndarray]:
+    low, high = whole.interval(miss)
+    return low[places], high[places]
 
 
 def _mapped(function: np.ufunc, inner: Estimates, miss: float) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,6 @@ import numpy as np
 
 from slem.data.table import Table
 from slem.determinism import derive_seed
-from slem.learners.stacking import numbered_by_appearance
 
 
 class Resampler:
@@ -12,9 +11,7 @@ class Resampler:
 
     def __init__(self, table: Table, seed: int) -> None:
         self.rows = table.in_canonical_order()
-        self.unit = np.arange(len(self.rows))
-        if table.groups is not None:
-            self.unit = numbered_by_appearance(table.groups[self.rows])
+        self.unit = table.units(self.rows)
         self.units = int(self.unit.max()) + 1
         self._size, self._seed = table.size, seed
 

@@ -101,16 +101,3 @@ def _logistic(
     options = {"maxiter": 100, "ftol": 1e-14, "gtol": 1e-7}
     best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options)
     return best.x.reshape(shape)
-
-
-def balancing_weights(
-    basis: np.ndarray, target: np.ndarray, variance: np.ndarray | None = None
-) -> np.ndarray:
-    """The smallest weights under which the mean of each column of `basis` is its `target`.
-
-    This is the Riesz representer of a linear functional, within the span of the basis.
-    """
-    size = np.sqrt((basis**2).mean(axis=0)) + 1e-300
-    scaled = basis / size
-    whiten = whitening(scaled if variance is None else scaled * np.sqrt(variance)[:, None])
-    return scaled @ (whiten @ (whiten.T @ (target / size)))

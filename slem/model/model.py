@@ -1,64 +1,106 @@
 """A DAG with data behind it: the source of every fitted mechanism."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextvars import copy_context
-from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from typing import TypeVar
 
 import networkx as nx
+import numpy as np
 from joblib import Parallel, delayed
 
 from slem.data.table import Table
 from slem.data.variables import Variable
-from slem.determinism import one_blas_thread
+from slem.determinism import derive_seed, fingerprint, one_blas_thread
 from slem.graph.dag import causal_order
 from slem.graph.identification import inputs_of
 from slem.model.cache import Cache
-from slem.model.mechanism import Mechanism, Options, usable_rows
+from slem.model.gaps import Gaps
+from slem.model.imputation import Imputations, impute
+from slem.model.mechanism import Mechanism, Options, require_rows
 from slem.progress import checkpoint, monitor, tracked
 from slem.questions.subgroup import measured
+
+Value = TypeVar("Value")
 
 # Below this, threads spend longer waiting for the interpreter than they save.
 _ROWS_FOR_THREADS = 10_000
 
 
-@dataclass
 class Model:
-    dag: nx.DiGraph
-    table: Table
-    options: Options
-    cache: Cache = field(default_factory=Cache)
-    mechanisms: dict[str, Mechanism] = field(default_factory=dict)
+    def __init__(
+        self, dag: nx.DiGraph, table: Table, options: Options, cache: Cache | None = None
+    ) -> None:
+        self.table, self.options = table, options
+        self.gaps = Gaps(dag, table, allowed_for=options.missing != "drop")
+        self.dag = self.gaps.dag
+        self.cache = Cache() if cache is None else cache
+        self.mechanisms: dict[str, Mechanism] = {}
 
     def variable(self, name: str) -> Variable:
         return measured(self.dag, self.table.variables, name)
 
+    def cached(
+        self, key: Hashable, names: Iterable[str], make: Callable[[], Value], columns: int = 5
+    ) -> Value:
+        """`make()`, shared with every model that has the same values of `names`, gaps filled."""
+
+        def on_one_thread() -> Value:
+            with one_blas_thread():
+                return make()
+
+        return self.cache.get(self._key(key, names), on_one_thread, columns * self.table.size)
+
+    def imputations(self) -> Imputations:
+        seed = derive_seed(self.options.seed, "gaps")
+        make = partial(impute, self.table, dict(self.gaps.order), seed)
+        return self.cached("gaps", self.gaps.names, make, 20)
+
+    def set_aside(self, name: str) -> np.ndarray:
+        """The rows whose stray value of `name` no model is to see. Plain regression sees all."""
+        return self.table.stray(name) & (not self.options.baseline)
+
+    def training_column(self, name: str, filled: np.ndarray | bool = True) -> np.ndarray:
+        """A column as models are fitted to it, with its gaps in the rows `filled` filled once."""
+        column = self.table.column(name)
+        if name in self.gaps.names and np.any(filled):
+            rows = np.arange(len(column))
+            once = self.imputations().filled(name, column, rows, np.zeros_like(rows))
+            column = np.where(filled, once, column)
+        return np.where(self.set_aside(name), np.nan, column)
+
     def mechanism(self, child: str, inputs: Sequence[str]) -> Mechanism:
-        variable, parents = key = self._key(child, inputs)
+        variable, parents = self.variable(child), tuple(map(self.variable, inputs))
         usual = self.mechanisms.get(child)
         if usual and usual.inputs == parents:
             return usual
 
         def fit() -> Mechanism:
-            with one_blas_thread():
-                return Mechanism(variable, parents, self.table, self.options)
+            require_rows(variable, parents, self.table, self.gaps.names)
+            columns = {name: self.training_column(name) for name in inputs}
+            columns[child] = self.training_column(child, self.gaps.told_by_effects(child, inputs))
+            return Mechanism(
+                variable, parents, columns.__getitem__, self.table.groups, self.options
+            )
 
-        return self.cache.get(key, fit, self._numbers(parents))
+        width = 20 + 2 * sum(len(each.levels) or 1 for each in parents)
+        return self.cached(*self._mechanism_key(child, inputs), fit, width)
 
     def remember(self) -> None:
         """Put this model's mechanisms back in the cache, which may have been emptied since."""
-        for fitted in self.mechanisms.values():
-            key = fitted.child, fitted.inputs
-            self.cache.get(key, partial(self.mechanisms.get, key[0].name), self._numbers(key[1]))
+        for child, fitted in self.mechanisms.items():
+            key = self._mechanism_key(child, [variable.name for variable in fitted.inputs])
+            self.cached(*key, partial(self.mechanisms.get, child), 20 + 2 * fitted.x.shape[1])
 
     def fit(self, n_jobs: int | None, verbose: bool = False) -> None:
         """Fit each measured variable that has measured causes."""
         names = [name for name in causal_order(self.dag) if name in self.table.variables]
         inputs = {name: found for name in names if (found := inputs_of(self.dag, name))}
-        new = [name for name in inputs if self._key(name, inputs[name]) not in self.cache]
+        new = [n for n in inputs if self._key(*self._mechanism_key(n, inputs[n])) not in self.cache]
         for name in new:  # refuse before any slow work
-            usable_rows(*self._key(name, inputs[name]), self.table.column)
+            parents = [self.variable(parent) for parent in inputs[name]]
+            require_rows(self.variable(name), parents, self.table, self.gaps.names)
         if n_jobs is None:
             n_jobs = -1 if self.table.size >= _ROWS_FOR_THREADS else 1
         kept = {name: self.mechanism(name, inputs[name]) for name in inputs if name not in new}
@@ -70,8 +112,11 @@ class Model:
             caller.copy().run(checkpoint, fraction, text)
 
         def fit_one(name: str) -> Mechanism:
-            with monitor(relay):
-                return self.mechanism(name, inputs[name])
+            with monitor(relay), one_blas_thread():
+                mechanism = self.mechanism(name, inputs[name])
+                if not mechanism.child.discrete:  # now, and not under the first move of a slider
+                    mechanism.noise.of_fitted_rows(mechanism.x[:1], mechanism.y[:1])
+                return mechanism
 
         pool = Parallel(n_jobs if len(new) > 1 else 1, backend="threading", return_as="generator")
         try:
@@ -81,24 +126,20 @@ class Model:
             abandoned.set()
         self.mechanisms = {name: kept[name] for name in inputs}
 
-    def _numbers(self, inputs: Sequence[Variable]) -> int:
-        return self.table.size * (20 + 2 * sum(len(each.levels) or 1 for each in inputs))
+    def _mechanism_key(self, child: str, inputs: Sequence[str]) -> tuple[Hashable, list[str]]:
+        told = self.gaps.told_by_effects(child, inputs)
+        filled = fingerprint(told) if told.any() else None
+        return (self.variable(child), filled, tuple(inputs)), [*inputs, *[child] * bool(filled)]
 
-    def _key(self, child: str, inputs: Sequence[str]) -> tuple[Variable, tuple[Variable, ...]]:
-        variables = self.table.variables
-        return variables[child], tuple(variables[name] for name in inputs)
+    def _key(self, key: Hashable, names: Iterable[str]) -> Hashable:
+        variables = frozenset(map(self.variable, names))
+        filling = any(variable.name in self.gaps.names for variable in variables)
+        return key, variables, self._grouping, self._filling if filling else None
 
+    @cached_property
+    def _grouping(self) -> Hashable:
+        return None if self.table.groups is None else fingerprint(self.table.groups)
 
-class Derived(Model):
-    """A model whose mechanisms are altered copies of another's, each made when first needed."""
-
-    def __init__(self, model: Model, alter: Callable[[Mechanism], Mechanism]) -> None:
-        super().__init__(model.dag, model.table, model.options)
-        self._original, self._alter = model, alter
-
-    def mechanism(self, child: str, inputs: Sequence[str]) -> Mechanism:
-        def make() -> Mechanism:
-            with one_blas_thread():
-                return self._alter(self._original.mechanism(child, inputs))
-
-        return self.cache.get((child, tuple(inputs)), make, 0)
+    @cached_property
+    def _filling(self) -> Hashable:
+        return self.gaps.order, frozenset(self.table.variables.values())

@@ -9,11 +9,13 @@ import numpy as np
 from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import derive_seed, one_blas_thread, spread_evenly
+from slem.errors import NotIdentifiedError
 from slem.graph.identification import SimulationPlan, Updates, plan
 from slem.graph.separation import reach
 from slem.model.branches import Branches
-from slem.model.mechanism import Columns, Mechanism
+from slem.model.mechanism import Mechanism
 from slem.model.model import Model
+from slem.model.overlap import judge_levels
 from slem.model.simulation import Outcome, Simulation
 from slem.progress import checkpoint
 from slem.questions.interventions import Drawn, Fixed, Lottery, Rule, Setting, Shift
@@ -31,16 +33,15 @@ def plan_for(
     consulted: Collection[str] = (),
 ) -> SimulationPlan:
     altered = {name for name, setting in settings.items() if isinstance(setting, Shift | Rule)}
-    if any(isinstance(setting, Rule) for setting in settings.values()):
-        consulted = _readable_by_rules(model, settings)
+    consulted = readable_by_rules(model, settings) or consulted
     wanted = None if outcomes is None else frozenset(outcomes)
     fixed = frozenset(settings.keys() - altered)
     return plan(model.dag, fixed, frozenset(altered), wanted, frozenset(consulted))
 
 
-def _readable_by_rules(model: Model, settings: Mapping[str, Setting]) -> set[str]:
+def readable_by_rules(model: Model, settings: Mapping[str, Setting]) -> set[str]:
     rules = [name for name, setting in settings.items() if isinstance(setting, Rule)]
-    return set(model.table.variables) - reach(rules, model.dag.successors)
+    return set(model.table.variables) - reach(rules, model.dag.successors) if rules else set()
 
 
 def simulate(
@@ -49,22 +50,22 @@ def simulate(
     settings: Mapping[str, Setting],
     outcomes: Collection[str] | None = None,
     propagate: str = "noise",
-    consulted: Collection[str] = (),
-    seen_by: Mapping[str, Mapping[str, np.ndarray]] | None = None,
+    judged: bool = False,
 ) -> Simulation:
     """Simulate do(settings) for each row.
 
-    `propagate` is "noise", "mean" or, for counterfactuals, "own". `seen_by[child][parent]` gives
-    one child its own version of a parent, which is how mediation switches single arrows.
+    `propagate` is "noise", "mean" or, for counterfactuals, "own". With `judged`, poor overlap is
+    flagged, and what no overlap or unrecoverable gaps would bias is refused.
     """
-    planned = plan_for(model, settings, outcomes, consulted)
+    planned = plan_for(model, settings, outcomes)
     results: dict[str, Outcome] = {}
-    run = _Run(model, table, settings, propagate, seen_by or {})
+    run, refused = _Run(model, table, settings, propagate), dict(planned.refused)
     with one_blas_thread():
         for updates, answers in planned.passes:
-            found = run.follow(updates)
-            results |= {name: found[name] for name in answers if name in found}
-    return Simulation(table, settings, results, planned.refused, list(run.flags.values()))
+            found, spoiled = run.follow(updates), run.judge(updates) if judged else {}
+            refused |= {name: spoiled[name] for name in answers if name in spoiled}
+            results |= {name: found[name] for name in answers if name in found.keys() - spoiled}
+    return Simulation(table, settings, results, refused, list(run.flags))
 
 
 @dataclass
@@ -73,8 +74,7 @@ class _Run:
     table: Table
     settings: Mapping[str, Setting]
     propagate: str
-    seen_by: Mapping[str, Mapping[str, np.ndarray]]
-    flags: dict[str, str] = field(default_factory=dict)
+    flags: dict[str, None] = field(default_factory=dict)
     own_noise: dict[Mechanism, np.ndarray] = field(default_factory=dict)
 
     def follow(self, updates: Updates) -> dict[str, Outcome]:
@@ -108,6 +108,31 @@ class _Run:
                 outcomes[name] = Outcome.known(branches, variable, seed)
         return outcomes
 
+    def judge(self, updates: Updates) -> dict[str, NotIdentifiedError]:
+        """Flag poor overlap, and give the variables that cannot be trusted at all."""
+        spoiled: dict[str, NotIdentifiedError] = {}
+        for name, inputs in updates.items():
+            try:
+                for cause in inputs or ():
+                    if cause in spoiled:
+                        raise spoiled[cause]
+                    self.model.gaps.require_recoverable(cause)
+                    self.model.gaps.require_recoverable(name)
+                    if self.settings.get(cause, Shift(0)) != Shift(0):
+                        self._judge_overlap(cause, set(inputs or ()))
+            except NotIdentifiedError as error:
+                spoiled[name] = error.with_traceback(None)
+        return spoiled
+
+    def _judge_overlap(self, cause: str, inputs: set[str]) -> None:
+        variable, setting = self.model.variable(cause), self.settings[cause]
+        codes = (
+            np.unique(setting.code) if isinstance(setting, Fixed) else range(len(variable.levels))
+        )
+        covariates = inputs - reach([cause], self.model.dag.successors)
+        if note := judge_levels(self.model, variable, codes, covariates).require().note:
+            self.flags[note] = None
+
     def _require_support(self, mechanisms: Collection[Mechanism]) -> None:
         for name, setting in self.settings.items():
             if setting == Shift(0):
@@ -131,8 +156,12 @@ class _Run:
 
     def _own_noise(self, mechanism: Mechanism) -> np.ndarray:
         if mechanism not in self.own_noise:
-            find = _observed_noise if self.propagate == "own" else Mechanism.own_noise
-            self.own_noise[mechanism] = find(mechanism, self.table.column_or_blank)
+            columns, noise = self.table.column_or_blank, mechanism.noise
+            own = mechanism.design(columns), columns(mechanism.child.name)
+            if self.propagate == "own":
+                self.own_noise[mechanism] = noise.reproducing(*own, mechanism.expect(columns))
+            else:
+                self.own_noise[mechanism] = noise.of_fitted_rows(*own)
         return self.own_noise[mechanism]
 
     def _respond(
@@ -140,17 +169,17 @@ class _Run:
     ) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
         """A variable's expectation in each branch, and a way to draw it with its noise."""
         name = mechanism.child.name
-        for parent, values in self.seen_by.get(name, {}).items():
-            branches = branches.with_values(parent, values[branches.source])
         expected = mechanism.expect(branches.column)
         draw = partial(self._draw, mechanism, branches, expected, seed)
         if self.propagate != "own":
             return expected, draw
+        factual = mechanism.expect(self.table.column_or_blank)[branches.source]
         if mechanism.child.discrete:
-            factual = mechanism.expect(self.table.column)[branches.source]
             return _keep_level(branches.column(name), factual, expected), draw
         unknown = np.isnan(self._own_noise(mechanism)[branches.source])
-        return np.where(unknown, expected, draw()), draw
+        unmoved = np.abs(expected - factual) <= 1e-9 * mechanism.child.sd
+        own = self.table.column_or_blank(name)[branches.source]
+        return np.select([unknown, unmoved], [expected, own], draw()), draw
 
     def _draw(
         self, mechanism: Mechanism, branches: Branches, expected: np.ndarray, seed: int
@@ -158,8 +187,8 @@ class _Run:
         noise = self._own_noise(mechanism)[branches.source]
         unknown = np.isnan(noise) & ~np.isnan(expected)
         if unknown.any():
-            noise[unknown] = mechanism.noise_at(spread_evenly(int(unknown.sum()), seed))
-        return expected + mechanism.spread(branches.column) * noise
+            noise[unknown] = mechanism.noise.at(spread_evenly(int(unknown.sum()), seed))
+        return mechanism.noise.added(mechanism.design(branches.column), expected, noise, seed)
 
     def _set(self, variable: Variable, setting: Setting, branches: Branches, seed: int) -> Branches:
         name, count = variable.name, len(branches.source)
@@ -183,7 +212,7 @@ class _Run:
         share = float(outside @ branches.weight) / max(self.table.size, 1)
         if share > _SHARE_OUTSIDE:
             rows = "" if isinstance(setting, Fixed) else f" in {share:.0%} of rows"
-            self.flags[variable.name] = extrapolation_note(variable, rows)
+            self.flags[extrapolation_note(variable, rows)] = None
 
 
 def extrapolation_note(variable: Variable, rows: str = "") -> str:
@@ -191,11 +220,6 @@ def extrapolation_note(variable: Variable, rows: str = "") -> str:
         f"{variable.name} is set outside the data's range ({format_setting(variable.low)} to "
         f"{format_setting(variable.high)}){rows}, so the result is an extrapolation."
     )
-
-
-def _observed_noise(mechanism: Mechanism, columns: Columns) -> np.ndarray:
-    """The noise that reproduces each row exactly."""
-    return (columns(mechanism.child.name) - mechanism.expect(columns)) / mechanism.spread(columns)
 
 
 def _keep_level(observed: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:

@@ -40,9 +40,9 @@ class Simulation:
     affected : list of str
         The descendants that were computed.
     refused : dict
-        The descendants that an unmeasured cause would bias, each with its error.
+        The descendants that cannot be identified, each with its error.
     extrapolated : list of str
-        A sentence for each intervention outside the data's range.
+        A sentence for each intervention that goes outside the data: its range, or its overlap.
     """
 
     def __init__(
@@ -76,8 +76,16 @@ class Simulation:
         """One value of a continuous variable for each row, noise included."""
         if self._variable(name).discrete:
             raise SlemError(f"{name!r} has levels. Ask for its shares instead.")
+        return self.codes(name)
+
+    def codes(self, name: str) -> np.ndarray:
+        """One draw for each row, with a level as its place among the variable's levels."""
         outcome = self._outcome(name)
-        return np.where(self._blank, np.nan, outcome.branches.pick(outcome.draw(), outcome.seed))
+        branches = outcome.branches
+        if self._variable(name).discrete:
+            branches = branches.with_levels(name, outcome.expected, outcome.seed)
+        values = branches.values[name] if self._variable(name).discrete else outcome.draw()
+        return np.where(self._blank, np.nan, branches.pick(values, outcome.seed))
 
     def frame(self) -> pd.DataFrame:
         """The data with the interventions applied and each descendant's expectation filled in."""

@@ -9,6 +9,8 @@ from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.questions.interventions import require_varying
 
+_MOST_CODED_ARMS = 6
+
 
 @dataclass(frozen=True)
 class Contrast:
@@ -39,6 +41,19 @@ class Contrast:
         others = range(1, len(variable.levels))
         return [cls(variable, (0.0, float(code))) for code in others] or [cls(variable)]
 
+    @classmethod
+    def each_arm(cls, variable: Variable) -> list["Contrast"]:
+        """Each arm against the first. A few whole numbers may be arms too, coded 0, 1, 2."""
+        if variable.discrete:
+            return cls.all_of(variable)
+        steps = (variable.high - variable.low) / variable.spacing
+        values = (
+            variable.low + variable.spacing * np.arange(1, steps + 1)
+            if steps < _MOST_CODED_ARMS
+            else ()
+        )
+        return [cls(variable, (variable.low, float(value))) for value in values if variable.integer]
+
     @property
     def values(self) -> tuple[Any, ...]:
         """Control and treated as a user writes them; nothing for a slope."""
@@ -64,8 +79,14 @@ class Contrast:
         if self.codes:
             ones = np.ones(len(observed))
             return self.codes[0] * ones, self.codes[1] * ones, ones
-        # The step reaches a rating scale's neighbouring values, since trees are flat in between.
-        step = max(self.variable.sd / 4, self.variable.spacing)
-        low = np.maximum(observed - step, self.variable.low)
-        high = np.minimum(observed + step, self.variable.high)
+        variable = self.variable
+        observed = observed.clip(variable.low, variable.high)
+        # Towards a crowded end the step shrinks, or it would carry many rows out of the data.
+        step = (
+            np.minimum(variable.sd, variable.room(observed) if variable.crowded_end else np.inf) / 4
+        )
+        # It reaches a rating scale's neighbouring values, since trees are flat in between.
+        step = np.maximum(step, variable.spacing)
+        low = np.maximum(observed - step, variable.low)
+        high = np.minimum(observed + step, variable.high)
         return low, high, high - low

@@ -1,7 +1,7 @@
 """One causal question, checked once and then shared by everything that answers or shows it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import networkx as nx
@@ -68,6 +68,17 @@ class Question:
     def measure(self) -> str:
         """In words, the quantity whose mean changes."""
         return self.outcome.measure(self.code)
+
+    def siblings(self, arms: bool, levels: bool) -> list["Question"]:
+        """The same question for each other arm, and each other level of the outcome."""
+        contrasts = [self.contrast, *Contrast.each_arm(self.treatment)] if arms else [self.contrast]
+        several = levels and len(self.outcome.levels) > 2
+        codes = [self.code, *range(len(self.outcome.levels))] if several else [self.code]
+        return [
+            replace(self, contrast=contrast, code=code, among=self.among.under(contrast))
+            for contrast in dict.fromkeys(contrasts)
+            for code in dict.fromkeys(codes)
+        ][1:]
 
     @property
     def keywords(self) -> dict[str, Any]:

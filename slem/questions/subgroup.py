@@ -1,7 +1,7 @@
 """The people that a question is about."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import networkx as nx
@@ -56,6 +56,12 @@ class Subgroup:
     @property
     def names(self) -> set[str]:
         return {variable.name for variable, _, _ in self.ranges}
+
+    def under(self, contrast: Contrast) -> "Subgroup":
+        """Who "the treated" are depends on the contrast."""
+        if not isinstance(self.argument, str) or not contrast.codes:
+            return self
+        return replace(self, treatment_level=contrast.codes[self.argument == "treated"])
 
     def in_ranges(self, column: Callable[[str], np.ndarray], rows: int) -> np.ndarray:
         inside = np.ones(rows, dtype=bool)

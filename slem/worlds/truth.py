@@ -150,7 +150,7 @@ class Truth:
         """The world without and with treatment."""
         people, treatment = self._people, question.treatment
         held = people.overrides(given or {})
-        natural = people.rerun(held)[treatment.name].clip(treatment.low, treatment.high)
+        natural = people.rerun(held)[treatment.name]
         low, high, _ = question.contrast.arms(natural)
         return [people.rerun(held | {treatment.name: _to(values)}) for values in (low, high)]
 

@@ -1,4 +1,5 @@
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 from worlds import TRIANGLE, contrast, fit, normals
@@ -9,9 +10,10 @@ from slem import SlemError, datasets
 DATA = datasets.linear(120).data.round(2)
 
 
-def test_each_variable_uses_its_own_complete_rows():
+def test_dropping_gives_each_variable_its_own_complete_rows():
     data = DATA.assign(Y=DATA.Y.mask(DATA.index < 20), Z=DATA.Z.mask(DATA.index >= 110))
-    learner = fit(TRIANGLE, data, baseline=True)
+    assert fit(TRIANGLE, data).model_summary().rows_used.to_dict() == {"X": 120, "Y": 100}
+    learner = fit(TRIANGLE, data, baseline=True, missing="drop")
     assert learner.model_summary().rows_used.to_dict() == {"X": 110, "Y": 90}
     assert "90 of 120 rows" in repr(learner)
     assert learner.infer(data, {"X": 1}).Y.isna().equals(data.Z.isna())
@@ -77,3 +79,22 @@ def test_bad_frames_name_the_cause():
         fit(TRIANGLE, "data.csv")
     with pytest.raises(SlemError, match="not fitted"):
         slem.DAGLearner(TRIANGLE).path_effects()
+
+
+def test_the_data_settle_ambiguous_dag_text():
+    learner = slem.DAGLearner("Z -> X X -> Y", baseline=True)
+    assert "not fitted" in repr(learner)
+    assert list(learner.fit(DATA).dag.edges) == [("X", "Y"), ("Z", "X")]
+    assert list(learner.with_dag("Z -> Y Y -> X").dag.edges) == [("Y", "X"), ("Z", "Y")]
+
+
+@pytest.mark.parametrize(("parents", "rows"), [(20, 3000), (40, 100_000)])
+def test_many_parents_of_many_levels_are_refused_before_any_fit(parents, rows):
+    codes = np.random.default_rng(0).integers(60, size=(rows, parents))
+    data = pd.DataFrame(codes).add_prefix("v").astype("category").assign(Y=np.arange(rows) % 7)
+    with pytest.raises(SlemError, match=f"needs {60 * parents:,} columns.*Merge rare levels"):
+        fit(
+            [(f"v{at}", "Y") for at in range(parents)],
+            data,
+            var_types=dict.fromkeys(data.columns[:-1], "cat"),
+        )

@@ -32,3 +32,19 @@ def with_latents(edges, *names):
     for name in names:
         dag.nodes[name]["latent"] = True
     return dag
+
+
+def coin(chances, seed=1):
+    return np.random.default_rng([seed, 7]).binomial(1, chances)
+
+
+def lose(values, chances, seed=3):
+    return np.where(np.random.default_rng([seed, 8]).random(len(values)) < chances, np.nan, values)
+
+
+def assert_near(found, truth, widest):
+    """Within one and a half intervals' reach, about 3 standard errors, of a narrow interval."""
+    estimate, low, high = (np.asarray(getattr(found, n)) for n in ("estimate", "ci_low", "ci_high"))
+    assert np.all(estimate - 1.5 * (estimate - low) < truth), found
+    assert np.all(truth < estimate + 1.5 * (high - estimate)), found
+    assert np.all(high - low < widest), found

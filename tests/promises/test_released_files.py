@@ -12,7 +12,9 @@ from slem_widgets import Explorer
 
 RELEASE = Path(__file__).with_name("0.1.0")
 NHEFS = slem.datasets.nhefs().data
-DATA = NHEFS.assign(Clinic=NHEFS.index % 40, Größe=NHEFS.Age % 7, Followed=1, Older=NHEFS.Age > 45)
+DATA = NHEFS.assign(
+    Clinic=NHEFS.index % 40, Größe=NHEFS.Age % 7, Followed=1, Older=NHEFS.index % 3 == 0
+)
 
 
 def copied(name, folder):

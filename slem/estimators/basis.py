@@ -1,0 +1,109 @@
+"""The functions of a step's inputs that its weights must balance."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from slem.data.variables import Variable
+from slem.graph.sequential import Step
+from slem.model.mechanism import Columns
+
+Shape = Callable[[np.ndarray], np.ndarray]
+
+_ROWS_PER_TERM = 15
+
+
+def shape_of(variable: Variable, values: np.ndarray, knots: int = 2) -> Shape:
+    """Indicators of the later levels, a line, or a natural spline that includes the line."""
+    if variable.discrete:
+        return partial(_indicators, len(variable.levels))
+    line = partial(_line, values.mean(), values.std() or 1.0)
+    if knots <= 2 or len(places := _knots(values, knots)) <= 2:
+        return line
+    cardinal = CubicSpline(variable.evened(places), np.eye(len(places)), bc_type="natural")
+    return partial(_spline, variable, line, cardinal)
+
+
+def knots_for(rows: float) -> int:
+    return int(np.ceil(rows**0.2))
+
+
+def _indicators(levels: int, values: np.ndarray) -> np.ndarray:
+    return (values[:, None] == np.arange(1, levels)).astype(float)
+
+
+def _line(centre: float, unit: float, values: np.ndarray) -> np.ndarray:
+    return ((values - centre) / unit)[:, None]
+
+
+def _knots(values: np.ndarray, count: int) -> np.ndarray:
+    distinct, ties = np.unique(values, return_counts=True)
+    if len(distinct) <= count:
+        return distinct
+    # A value that many rows share takes one knot, however many they are.
+    passed = np.minimum(ties, len(values) / count).cumsum()
+    return np.unique(distinct[passed.searchsorted(np.linspace(0.01, 0.99, count) * passed[-1])])
+
+
+def _spline(
+    variable: Variable, line: Shape, cardinal: CubicSpline, values: np.ndarray
+) -> np.ndarray:
+    places = variable.evened(values)
+    inside = places.clip(cardinal.x[0], cardinal.x[-1])
+    curves = cardinal(inside) + cardinal(inside, 1) * (places - inside)[:, None]
+    # Where the places are the values themselves, the line stands in for the last curve.
+    return np.hstack([line(values), curves[:, 1 : None if variable.crowded_end else -1]])
+
+
+class Basis:
+    """Each input's own shape, and the treatment's products with what may modify its effect.
+
+    `curves` overrides some variables' shapes. `modifiers` multiply the treatment in any case, and
+    with `rich` so do the other inputs, if the rows allow. `usual` is a continuous treatment's
+    expected value, by which the weights adapt to confounding of any form.
+    """
+
+    def __init__(
+        self,
+        variables: Mapping[str, Variable],
+        columns: Columns,
+        step: Step,
+        treatment: str,
+        curves: Mapping[str, Shape],
+        modifiers: set[str],
+        rich: bool,
+        usual: np.ndarray | None = None,
+    ) -> None:
+        self._shapes = {
+            name: curves.get(name) or shape_of(variables[name], columns(name))
+            for name in step.inputs
+        }
+        self._treatment = treatment if treatment in step.inputs else None
+        self._discrete = variables[treatment].discrete
+        self._modifiers = sorted(modifiers & set(step.inputs) - {treatment})
+        self._skewed, self._usual = bool(variables[treatment].crowded_end), None
+        if usual is not None:
+            usual = variables[treatment].evened(usual.clip(*variables[treatment].central))
+            self._usual = _line(usual.mean(), usual.std() or 1.0, usual)
+        if rich and self._treatment and self._discrete:
+            counts = np.unique(columns(treatment), return_counts=True)[1]
+            terms = sum(shape(np.zeros(1)).shape[1] for shape in self._shapes.values())
+            if counts.min() >= _ROWS_PER_TERM * terms and len(counts) <= 6:
+                self._modifiers = sorted(set(step.inputs) - {treatment})
+
+    def __call__(self, columns: Columns, entries: np.ndarray) -> np.ndarray:
+        own = {name: shape(columns(name)) for name, shape in self._shapes.items()}
+        blocks = [np.ones((len(entries), 1)), *own.values()]
+        if self._treatment:
+            arms = own[self._treatment] if self._discrete else own[self._treatment][:, :1]
+            blocks += [arm[:, None] * own[name] for name in self._modifiers for arm in arms.T]
+            if self._usual is not None:
+                usual = self._usual[entries]
+                blocks += [
+                    usual,
+                    usual**2,
+                    usual * (own[self._treatment] if self._skewed else arms),
+                ]
+        return np.hstack(blocks)

@@ -1,0 +1,126 @@
+"""What an estimator is, and the one way in which each is run."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from slem.determinism import one_blas_thread
+from slem.errors import SlemError
+from slem.estimators.sample import Sample
+from slem.graph.identification import inputs_of
+from slem.graph.paths import selection
+from slem.graph.sequential import Step
+from slem.inference.estimates import Estimates
+from slem.model.model import Model
+from slem.model.overlap import Overlap, judge_overlap
+from slem.model.propagation import extrapolation_note
+from slem.questions.question import Question
+from slem.wording import in_words
+
+LEAST_PER_ARM = 3
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The regressions that identify a question. `also` names other variables that are read."""
+
+    question: Question
+    steps: tuple[Step, ...]
+    also: frozenset[str] = frozenset()
+
+    @property
+    def inputs(self) -> set[str]:
+        named = {self.question.treatment.name, *self.also, *self.question.among.names}
+        return named.union(*(step.inputs for step in self.steps))
+
+    @property
+    def confounders(self) -> tuple[str, ...]:
+        treatment = self.question.treatment.name
+        return next((step.confounders for step in self.steps if treatment in step.sets), ())
+
+
+@dataclass(frozen=True)
+class Answer:
+    plan: Plan
+    numbers: Estimates
+    overlap: Overlap
+    notes: tuple[str, ...]
+
+
+class Estimator:
+    """One quantity. Running it allows for weights, groups, gaps, strays, subgroups and overlap.
+
+    `GAPS` is passed to `Sample.of`.
+    """
+
+    GAPS: ClassVar[str] = "allow"
+
+    def identify(self, model: Model, question: Question) -> Plan:
+        """Read the DAG. Raises `NotIdentifiedError` with the reason if there is no way."""
+        raise NotImplementedError
+
+    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
+        raise NotImplementedError
+
+    def answer(self, model: Model, question: Question) -> Answer:
+        return self.carry_out(model, self.identify(model, question))
+
+    def carry_out(self, model: Model, plan: Plan) -> Answer:
+        question = plan.question
+        sample = Sample.of(model, plan.inputs, question.outcome.name, self.GAPS)
+        sample = sample.where(question.among.in_ranges(sample.column, len(sample)))
+        self.require_rows(question, sample)
+        overlap = self.judge(model, plan).require()
+        notes = [overlap.note, *sample.notes]
+        if question.contrast.extrapolates:
+            notes.insert(0, extrapolation_note(question.treatment))
+        if held := sorted(selection(model.dag)):
+            notes.append(f"The sample is selected on {in_words(held)}; other people may differ.")
+        with one_blas_thread():
+            numbers = self.estimate(plan, sample, overlap)
+        return Answer(plan, numbers, overlap, tuple(filter(None, notes)))
+
+    def remembered_answer(self, model: Model, question: Question) -> Answer:
+        """`answer`, kept across edits of the DAG that do not bear on it."""
+        plan, outcome = self.identify(model, question), question.outcome.name
+        names = {*plan.inputs, outcome}
+        causes = inputs_of(model.dag, question.treatment.name)
+        # What predicts a gap, or makes it hopeless, can lie anywhere in the DAG.
+        whole = frozenset(model.dag.edges) if self._may_turn_on_gaps(model, plan) else None
+        key = self, plan, causes, whole, frozenset(selection(model.dag))
+        return model.cached(key, names, lambda: self.carry_out(model, plan))
+
+    def judge(self, model: Model, plan: Plan) -> Overlap:
+        return judge_overlap(model, plan.question.contrast, plan.confounders, plan.question.among)
+
+    def require_rows(self, question: Question, sample: Sample) -> None:
+        cause = question.treatment
+        for code in (*(question.contrast.codes or ()), question.among.treatment_level):
+            if (
+                code is not None
+                and cause.discrete
+                and (count := rows_at(question, sample, code)) < LEAST_PER_ARM
+            ):
+                raise SlemError(
+                    f"Only {count} complete rows have {cause.name} = {cause.levels[int(code)]}, "
+                    f"and an interval needs {LEAST_PER_ARM}. Compare other levels, or merge some."
+                )
+        seen = sample.column(cause.name)[~np.isnan(sample.column(question.outcome.name))]
+        if len(np.unique(seen)) < 2:
+            raise SlemError(
+                f"{cause.name!r} is constant in the complete rows, so it shows no effect."
+            )
+
+    @staticmethod
+    def _may_turn_on_gaps(model: Model, plan: Plan) -> bool:
+        outcome = plan.question.outcome.name
+        lost = outcome in model.gaps.names and bool(model.gaps.predictors(outcome, plan.inputs))
+        return lost or bool(model.gaps.reasons) or bool(plan.inputs & model.gaps.names)
+
+
+def rows_at(question: Question, sample: Sample, code: float | None) -> int:
+    """How many rows were seen to have this value of the treatment, and an outcome."""
+    rows = np.unique(sample.rows)
+    treatment, outcome = (sample.model.table.column(name)[rows] for name in question.names)
+    return int(((treatment == code) & ~np.isnan(outcome)).sum())

@@ -1,0 +1,76 @@
+"""A regression within a basis, and the weights that balance that basis."""
+
+import numpy as np
+from scipy.special import expit
+
+from slem.errors import SlemError
+from slem.estimators.basis import Basis
+from slem.estimators.sample import Sample
+from slem.learners.linear import whitening
+from slem.model.mechanism import Columns
+
+
+class Projection:
+    """Least squares, or logistic regression, of `response` in the entries that are `seen`."""
+
+    def __init__(
+        self, basis: Basis, sample: Sample, seen: np.ndarray, response: np.ndarray, logistic: bool
+    ) -> None:
+        self._basis, self._logistic, self._seen = basis, logistic, seen
+        design, counts = basis(sample.column, np.arange(len(sample))), sample.weights * seen
+        if logistic:
+            self._coefficients = _logistic(design, response, counts)
+        self._counts = counts * self._steepness(design)
+        # In these coordinates the design's weighted columns are orthonormal.
+        self._whiten = whitening(design * np.sqrt(self._counts * len(design))[:, None])
+        self._design = design @ self._whiten
+        if counts.sum() < self._design.shape[1] + 1:
+            raise SlemError(
+                f"Only {counts.sum():.0f} rows bear on this question, which is too few for what it "
+                "adjusts for. Ask about more rows, or fewer variables."
+            )
+        if not logistic:
+            self._coefficients = self._whiten @ (self._design.T @ (counts * response))
+        self.residuals = seen * (response - self._mean(design))
+        leverage = (self._design**2).sum(axis=1) * self._steepness(design)
+        # A fit is drawn towards each row by its leverage (HC2).
+        self.true_residuals = self.residuals / np.sqrt(np.maximum(1 - leverage, 0.01))
+
+    def predict(self, columns: Columns, entries: np.ndarray) -> np.ndarray:
+        return self._mean(self._basis(columns, entries))
+
+    def slopes(self, columns: Columns, entries: np.ndarray) -> np.ndarray:
+        """How each entry's prediction moves with each coefficient."""
+        design = self._basis(columns, entries)
+        return design * self._steepness(design)[:, None]
+
+    def balanced(self, start: np.ndarray, goal: np.ndarray) -> np.ndarray:
+        """The weights nearest to `start` under which the sum of the `slopes` is `goal`."""
+        missed = self._whiten.T @ goal - self._design.T @ (self._counts[:, None] * start)
+        return (start + self._design @ missed) * self._seen[:, None]
+
+    def _mean(self, design: np.ndarray) -> np.ndarray:
+        score = design @ self._coefficients
+        return expit(score) if self._logistic else score
+
+    def _steepness(self, design: np.ndarray) -> np.ndarray:
+        if not self._logistic:
+            return np.ones(len(design))
+        return np.maximum(self._mean(design) * (1 - self._mean(design)), 1e-4)
+
+
+def _logistic(design: np.ndarray, response: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Newton's method. Where a class is separated, it stops at chances that are all but 0 or 1."""
+    whiten = whitening(design)
+    even, coefficients = design @ whiten, np.zeros(whiten.shape[1])
+    for _ in range(15):
+        chance = expit(even @ coefficients)
+        curvature = (even.T * (counts * chance * (1 - chance))) @ even + 1e-6 * np.eye(
+            len(coefficients)
+        )
+        coefficients += (
+            step := np.linalg.solve(curvature, even.T @ (counts * (response - chance)))
+        )
+        if np.abs(step).max() < 1e-9:
+            break
+    return whiten @ coefficients

@@ -1,0 +1,134 @@
+"""The rows behind one answer, with their gaps filled."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr
+
+from slem.data.table import Table
+from slem.inference.estimates import Estimates
+from slem.model.model import Model
+from slem.wording import format_setting
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """An entry for each row, or one for each way of filling a row's gaps, which share its weight.
+
+    Attributes
+    ----------
+    rows, copy : each entry's row of the table, and which filling it has; -1 if it needs none.
+    filled : the variables whose gaps are filled. A lost outcome stays NaN, and is predicted from
+        `informants`.
+    """
+
+    model: Model
+    rows: np.ndarray
+    copy: np.ndarray
+    weights: np.ndarray
+    filled: frozenset[str]
+    informants: tuple[str, ...]
+    notes: tuple[str, ...]
+    _columns: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, model: Model, inputs: Iterable[str], outcome: str, gaps: str = "allow") -> "Sample":
+        """`gaps` is "allow", "drop", or "fill" to fill the outcome too, which spares a model."""
+        table, names, informants = model.table, set(inputs), set()
+        allowed = set() if gaps == "drop" else model.gaps.names
+        if outcome in allowed:
+            informants = names | model.gaps.predictors(outcome, names)
+        if gaps == "fill" and informants - names:
+            names, informants = names | {outcome}, set()
+        filled = (names | informants) & allowed
+        for name in filled:
+            model.gaps.require_recoverable(name)
+
+        needed, usable = sorted({*names, *informants, outcome}), table.weights > 0
+        notes = [model.gaps.note(needed, dropped=not allowed), table.note]
+        for name in needed:
+            usable &= ~model.set_aside(name) & (name in allowed or ~table.gaps(name))
+            notes.append(_stray_note(model, name))
+        gappy = np.logical_or.reduce([usable & False, *map(table.gaps, filled)])
+        copies = model.imputations().copies if filled else 1
+        whole, partial = np.flatnonzero(usable & ~gappy), np.flatnonzero(usable & gappy)
+        rows = np.concatenate([whole, np.tile(partial, copies)])
+        copy = np.concatenate([np.full(len(whole), -1), np.arange(copies).repeat(len(partial))])
+        weights = table.weights[rows] / np.where(copy < 0, 1, copies)
+        said = tuple(filter(None, notes))
+        return cls(model, rows, copy, weights, frozenset(filled), tuple(sorted(informants)), said)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def column(self, name: str) -> np.ndarray:
+        if name not in self._columns:
+            whole = self.model.table.column(name)
+            if name in self.filled:
+                values = self.model.imputations().filled(name, whole, self.rows, self.copy)
+            else:
+                values = whole[self.rows]
+            self._columns[name] = values
+        return self._columns[name]
+
+    def where(self, kept: np.ndarray) -> "Sample":
+        rows, copy, weights = self.rows[kept], self.copy[kept], self.weights[kept]
+        return replace(self, rows=rows, copy=copy, weights=weights, _columns={})
+
+    def as_table(self) -> Table:
+        return self.model.table.take(self.rows).with_columns(
+            {name: self.column(name) for name in self.filled}
+        )
+
+    def on_table_rows(self, values: np.ndarray) -> np.ndarray:
+        """Values of the entries that models are fitted to, in the table's rows; NaN elsewhere."""
+        column = np.full(self.model.table.size, np.nan)
+        column[self.rows[self.copy <= 0]] = values[self.copy <= 0]
+        return column
+
+    def estimates(self, values: np.ndarray, errors: np.ndarray, leverage: np.ndarray) -> Estimates:
+        """From what each entry adds to each value's error, and the weight on its outcome.
+
+        Filled gaps add the spread within and between the fillings (Rubin's rules). The degrees of
+        freedom are the number of rows or groups that effectively carry the weight.
+        """
+        table = self.model.table
+        rows, place = np.unique(self.rows, return_inverse=True)
+        shares = _totals(self.weights[:, None] * leverage**2, table.units(self.rows))
+        freedom = np.exp(entr(shares / (shares.sum(axis=0) + 1e-300)).sum(axis=0)) - 1
+        found = Estimates(values, table, rows, _totals(errors, place), freedom=freedom)
+        if not (gappy := self.copy >= 0).any():
+            return found
+        fillings = self.model.imputations()
+        copies, signs = fillings.copies, fillings.signs[self.rows[gappy], None]
+        # Random signs cancel what a filling's rows share, and leave the spread within it.
+        between, within = (
+            copies * _totals(part, self.copy[gappy], copies)
+            for part in (errors[gappy] * np.sqrt(1 + 1 / copies), errors[gappy] * signs)
+        )
+        deviations = np.vstack([part - part.mean(axis=0) for part in (between, within)])
+        return replace(found, deviations=deviations / np.sqrt(copies - 1))
+
+    def frame(self, columns: dict[str, np.ndarray]) -> pd.DataFrame:
+        """One row of `columns` for each row of the data, under its label there."""
+        first = np.flatnonzero(self.copy <= 0)
+        first = first[self.rows[first].argsort()]
+        index = self.model.table.data.index[self.rows[first]]
+        return pd.DataFrame({name: values[first] for name, values in columns.items()}, index)
+
+
+def _totals(values: np.ndarray, labels: np.ndarray, least: int = 0) -> np.ndarray:
+    return np.column_stack([np.bincount(labels, column, least) for column in values.T])
+
+
+def _stray_note(model: Model, name: str) -> str:
+    values, variable = model.table.column(name)[model.set_aside(name)], model.variable(name)
+    if not len(values):
+        return ""
+    return (
+        f"Left out: the row{'s' * (len(values) > 1)} with {name} = "
+        f"{', '.join(map(format_setting, np.unique(values)))}, far beyond the rest "
+        f"({format_setting(variable.low)} to {format_setting(variable.high)})."
+    )

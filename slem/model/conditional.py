@@ -1,0 +1,209 @@
+"""A quick model of one variable given the earlier ones, for filling gaps.
+
+It is a regression on lines, bends and products picked stepwise, so that it can be drawn again many
+times, and can say at once how likely its variable is under other values of a cause.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from slem.data.variables import Variable
+from slem.model.possible_values import Donors, Support
+
+_ENTRY = 5.0  # the squared z score that a term needs
+_MOST_TERMS = 60
+_MOST_FACTORS = 14
+_ROWS_PER_SHARED_TERM = 20
+_PICKING_ROWS = 4000
+_BENDS = np.array([0.05, 0.18, 0.34, 0.5, 0.66, 0.82, 0.95])
+
+
+class Factor(NamedTuple):
+    """One shape of one variable: a line, a square, a bend at a value, or being equal to it."""
+
+    name: str
+    shape: str
+    at: float
+    scale: float = 1.0
+
+    def of(self, values: np.ndarray) -> np.ndarray:
+        if self.shape == "equal":
+            return (values == self.at).astype(float)
+        line = (values - self.at) / self.scale
+        return line if self.shape == "line" else line**2 if self.shape == "square" else np.abs(line)
+
+
+Term = tuple[Factor, ...]
+Values = Mapping[str, np.ndarray]
+
+
+def factors_of(variable: Variable, seen: np.ndarray) -> tuple[list[Factor], list[Factor]]:
+    """A variable's straight shapes, and its curved ones."""
+    name = variable.name
+    if variable.constant:
+        return [], []
+    if variable.discrete:
+        return [Factor(name, "equal", code) for code in range(1, len(variable.levels))], []
+    curved = [Factor(name, "square", variable.mean, variable.sd)]
+    curved += [Factor(name, "bend", at, variable.sd) for at in np.unique(np.quantile(seen, _BENDS))]
+    curved += [Factor(name, "equal", at) for at in Support.of(variable, seen).lumps]
+    return [Factor(name, "line", variable.mean, variable.sd)], curved
+
+
+class Conditional:
+    """`scores` holds each row's mean and spread or, level by level, its log odds of stopping."""
+
+    def __init__(self, variable: Variable, seen: np.ndarray) -> None:
+        self.variable = variable
+        self.support = Support() if variable.discrete else Support.of(variable, seen)
+        self.terms: list[Term] = []
+        self._uneven = False
+        self._donors: Donors | None = None
+
+    @property
+    def causes(self) -> set[str]:
+        return {factor.name for term in self.terms for factor in term}
+
+    def pick_terms(
+        self,
+        values: Values,
+        rows: np.ndarray,
+        earlier: Mapping[str, tuple[list[Factor], list[Factor]]],
+        forced: Collection[str],
+        curves: bool,
+        shared: Sequence[Term],
+    ) -> None:
+        rows = rows[:: len(rows) // _PICKING_ROWS + 1]
+        part = {name: column[rows] for name, column in values.items()}
+        own = part[self.variable.name][:, None]
+        target = (own == np.unique(own)).astype(float) if self.variable.discrete else own
+        terms: list[Term] = [(), *((line,) for name in forced for line in earlier[name][0])]
+        # A curve that matters to one effect may matter weakly to another, and so confound the two.
+        usable = [term for term in shared if all(factor.name in forced for factor in term)]
+        terms = list(dict.fromkeys(terms + usable[: len(rows) // _ROWS_PER_SHARED_TERM]))
+        singles: list[Term] = [
+            (f,) for lines, bent in earlier.values() for f in lines + bent * curves
+        ]
+        terms, _ = _stepwise(part, len(rows), terms, singles, target)
+        names = dict.fromkeys(term[0].name for term in reversed(terms) if term)
+        lines = [line for name in names for line in earlier[name][0]][:_MOST_FACTORS]
+        pairs = [(a, b) for a, b in combinations(lines, 2) if a.name != b.name and curves]
+        self.terms, left = _stepwise(part, len(rows), terms, [*pairs, *singles], target)
+        if curves and not self.variable.discrete:
+            spread, _ = _stepwise(part, len(rows), [()], singles, np.abs(left), 3 * _ENTRY)
+            self._uneven, self.terms = len(spread) > 1, list(dict.fromkeys(self.terms + spread))
+        self._coefficients = np.zeros((len(self.terms), max(len(self.variable.levels) - 1, 1)))
+
+    def refit(self, values: Values, rows: np.ndarray, weights: np.ndarray) -> None:
+        """Fit to `rows`. Random `weights` make the coefficients a draw from their uncertainty."""
+        own = values[self.variable.name]
+        design = _design(values, self.terms, len(own))
+        x, y, weights = design[rows], own[rows], weights[rows]
+        if self.variable.discrete:
+            self._refit_levels(x, y, weights)
+        else:
+            self._refit_mean_and_spread(x, y, weights)
+        self.scores = design @ self._coefficients
+
+    def draw(self, rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+        """`count` values for each row, given its causes alone."""
+        scores, luck = self.scores[rows], random.random((len(rows), count))
+        if self.variable.discrete:
+            going_on = np.cumprod(expit(-scores), axis=1)
+            return (luck[:, :, None] < going_on[:, None, :]).sum(axis=2).astype(float)
+        mean = np.broadcast_to(scores[:, :1], luck.shape)
+        if self._donors:
+            drawn = self._donors.draw(mean, luck)
+            return self.support.nearest(drawn, random.random(luck.shape))
+        noise = self._noise[(luck * len(self._noise)).astype(int)]
+        return mean + np.maximum(scores[:, 1:], self._least_spread) * noise
+
+    def scores_if(
+        self, values: Values, rows: np.ndarray, name: str, tried: np.ndarray
+    ) -> np.ndarray:
+        """The rows' scores under each tried value of a cause. The first is the one it has now."""
+        scores = np.zeros((*tried.shape, self.scores.shape[1]))
+        for term, coefficients in zip(self.terms, self._coefficients, strict=True):
+            if any(factor.name == name for factor in term):
+                product = np.ones(1)
+                for factor in term:
+                    given = tried if factor.name == name else values[factor.name][rows, None]
+                    product = product * factor.of(given)
+                scores += product[:, :, None] * coefficients
+        return scores - scores[:, :1] + self.scores[rows, None]
+
+    def log_likelihood(self, own: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        if self.variable.discrete:
+            levels, own = np.arange(scores.shape[2]), own[:, None, None]
+            return ((own == levels) * scores - (own >= levels) * np.logaddexp(0, scores)).sum(
+                axis=2
+            )
+        spread = np.maximum(scores[:, :, 1], self._least_spread)
+        # The spread is a mean absolute deviation; this turns it into a standard one.
+        return -0.5 * ((own[:, None] - scores[:, :, 0]) / spread) ** 2 / self._variance - np.log(
+            spread
+        )
+
+    def _refit_levels(self, x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
+        ridge = np.diag([0.01] + [0.2] * (x.shape[1] - 1))
+        for _ in range(2 if self._coefficients.any() else 8):
+            for level, coefficients in enumerate(self._coefficients.T):
+                chance, counted = expit(x @ coefficients), weights * (y >= level)
+                slope = x.T @ (counted * ((y == level) - chance)) - ridge @ coefficients
+                curvature = (x.T * (counted * np.maximum(chance * (1 - chance), 1e-3))) @ x + ridge
+                coefficients += np.linalg.solve(curvature, slope)
+
+    def _refit_mean_and_spread(self, x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
+        weighted = x.T * weights
+        solve = np.linalg.inv(weighted @ x + 1e-6 * np.eye(x.shape[1])) @ weighted
+        mean = solve @ y
+        left = (y - x @ mean) * np.sqrt(len(y) / max(len(y) - x.shape[1], 1))
+        size = np.average(np.abs(left), weights=weights) + 1e-6 * (self.variable.sd or 1)
+        spread = solve @ np.abs(left) if self._uneven else np.eye(x.shape[1])[0] * size
+        self._coefficients, self._least_spread = np.column_stack([mean, spread]), 0.25 * size
+        self._noise = left / np.maximum(x @ spread, self._least_spread)
+        self._noise -= self._noise.mean()
+        self._variance = max(np.average(self._noise**2, weights=weights), 1.0)
+        self._noise *= np.sqrt(self._variance / max(self._noise.var(), 1.0))
+        if self.support.binds(x @ mean + np.roll(left, len(y) // 2)):
+            self._donors = Donors(self.support, x @ mean, y)
+
+
+def _design(values: Values, terms: Sequence[Term], rows: int) -> np.ndarray:
+    design = np.ones((len(terms), rows))
+    for column, term in zip(design, terms, strict=True):
+        for factor in term:
+            column *= factor.of(values[factor.name])
+    return design.T
+
+
+def _stepwise(
+    values: Values,
+    rows: int,
+    terms: list[Term],
+    candidates: Sequence[Term],
+    target: np.ndarray,
+    entry: float = _ENTRY,
+) -> tuple[list[Term], np.ndarray]:
+    """`terms` with the candidates that earn a place, and what is then left of the target."""
+    vectors, sizes, _ = np.linalg.svd(_design(values, terms, rows), full_matrices=False)
+    basis, terms = vectors[:, sizes > 1e-8 * sizes[0]], list(terms)
+    pool, left = (
+        part - basis @ (basis.T @ part) for part in (_design(values, candidates, rows), target)
+    )
+    for _ in range(min(_MOST_TERMS, rows // 8) - len(terms) if candidates else 0):
+        size = np.einsum("ij,ij->j", pool, pool)
+        # Weighing each product by its own size keeps a few wild rows from earning a term.
+        spread = np.maximum((pool**2).T @ left**2, np.outer(size, left.var(axis=0))) + 1e-12
+        gain = np.where(size > 1e-6 * rows, ((pool.T @ left) ** 2 / spread).max(axis=1), 0)
+        best = int(gain.round(4).argmax())
+        if gain[best] < entry:
+            break
+        direction = pool[:, best] / np.sqrt(size[best])
+        pool, left = (part - np.outer(direction, direction @ part) for part in (pool, left))
+        terms.append(candidates[best])
+    return terms, left

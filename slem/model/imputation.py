@@ -1,0 +1,131 @@
+"""Filling gaps several times over, with values that fit the rest of each row.
+
+Each variable is modelled on the earlier ones in causal order, the direction in which its equation
+is simple. A missing value is drawn given its causes, and weighed by how well it explains its
+effects. So curves and interactions survive, which they do not when causes are regressed on effects.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from slem.data.table import Table
+from slem.model.conditional import Conditional, factors_of
+from slem.progress import checkpoint
+
+_FEW_VARIABLES = 15
+_TRIES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Imputations:
+    """`values[name][copy]` fills the rows `gaps[name]`. `signs` is +1 or -1 for each row."""
+
+    copies: int
+    gaps: dict[str, np.ndarray]
+    values: dict[str, np.ndarray]
+    signs: np.ndarray
+
+    def filled(
+        self, name: str, column: np.ndarray, rows: np.ndarray, copy: np.ndarray
+    ) -> np.ndarray:
+        """The column's values at `rows`, each taken from its own copy of the data."""
+        place = np.full(len(column), -1)
+        place[self.gaps[name]] = np.arange(len(self.gaps[name]))
+        return np.where(place[rows] < 0, column[rows], self.values[name][copy, place[rows]])
+
+
+def impute(table: Table, forced: Mapping[str, tuple[str, ...]], seed: int) -> Imputations:
+    """`forced` lists the variables in causal order, each with the causes that its model keeps."""
+    chain = _Chain(table, forced, np.random.default_rng(seed))
+    copies = 20 if table.size <= 20_000 else 10
+    # The more is missing, the longer the chain remembers where it was.
+    share = max(map(len, chain.gaps.values())) / len(chain.rows)
+    settling = min(round(4 / (1 - share) ** 4), 30 if len(chain.gaps) <= _FEW_VARIABLES else 8)
+    # Straight lines come first: the random start would otherwise pass for a curve.
+    for curves in (False, True, True):
+        chain.pick_terms(curves)
+        chain.run(settling)
+    kept: dict[str, list[np.ndarray]] = {name: [] for name in chain.gaps}
+    for _ in range(copies):
+        chain.run(settling // 6 + 1)
+        for name, gaps in chain.gaps.items():
+            kept[name].append(chain.values[name][gaps])
+    signs = np.zeros(table.size)
+    signs[chain.rows] = np.random.default_rng(seed).choice([-1, 1], len(chain.rows))
+    gaps_in_table = {name: chain.rows[gaps] for name, gaps in chain.gaps.items()}
+    return Imputations(copies, gaps_in_table, {n: np.array(v) for n, v in kept.items()}, signs)
+
+
+class _Chain:
+    """Drawing the models' coefficients and the missing values in turn (data augmentation)."""
+
+    def __init__(
+        self, table: Table, forced: Mapping[str, tuple[str, ...]], random: np.random.Generator
+    ) -> None:
+        self.rows, self._forced, self._random = table.in_canonical_order(), forced, random
+        self._units = table.units(self.rows)
+        self.values = {name: table.column(name)[self.rows] for name in forced}
+        self._missing, self._factors, self._models = {}, {}, {}
+        for name, values in self.values.items():
+            # A stray value would bend every model, so the chain treats it as one more gap.
+            self._missing[name] = missing = np.isnan(values) | table.stray(name)[self.rows]
+            values[missing] = random.choice(values[~missing], missing.sum())
+            self._factors[name] = factors_of(table.variables[name], values[~missing])
+            if any(gaps.any() for gaps in self._missing.values()):
+                self._models[name] = Conditional(table.variables[name], values[~missing])
+        self.gaps = {n: np.flatnonzero(gaps) for n, gaps in self._missing.items() if gaps.any()}
+        self._telling = {name: ~missing for name, missing in self._missing.items()}
+
+    def pick_terms(self, curves: bool) -> None:
+        order = list(self._forced)
+        picked = [term for model in reversed(self._models.values()) for term in model.terms]
+        shared = [
+            term
+            for term in dict.fromkeys(picked)
+            if len(term) > 1 or term and term[0].shape != "line"
+        ]
+        for name, model in self._models.items():
+            checkpoint()
+            earlier = {other: self._factors[other] for other in order[: order.index(name)]}
+            rows = np.flatnonzero(self._telling[name])
+            model.pick_terms(self.values, rows, earlier, self._forced[name], curves, shared)
+        self._effects = {
+            name: [model for model in self._models.values() if name in model.causes]
+            for name in self.gaps
+        }
+        # A filled value that explains nothing observed only echoes its model, and would slow it.
+        for name in reversed(self.gaps):
+            effects = [self._telling[model.variable.name] for model in self._effects[name]]
+            self._telling[name] = np.logical_or.reduce([~self._missing[name], *effects])
+
+    def run(self, sweeps: int) -> None:
+        for _ in range(sweeps):
+            self._sweep()
+
+    def _sweep(self) -> None:
+        weights = self._random.exponential(size=self._units.max() + 1)[self._units]
+        for name, model in self._models.items():
+            if name in self.gaps or model.causes & self.gaps.keys():
+                checkpoint()
+                model.refit(self.values, np.flatnonzero(self._telling[name]), weights)
+        for name, rows in self.gaps.items():
+            checkpoint()
+            self._redraw(name, rows)
+
+    def _redraw(self, name: str, rows: np.ndarray) -> None:
+        """Choose among the present value and new draws, by the likelihood of what it causes."""
+        drawn = self._models[name].draw(rows, _TRIES, self._random)
+        tried = np.column_stack([self.values[name][rows], drawn])
+        merit = self._random.gumbel(size=tried.shape)
+        merit[~self._telling[name][rows], 0] = -np.inf
+        scores = [model.scores_if(self.values, rows, name, tried) for model in self._effects[name]]
+        for model, under_each in zip(self._effects[name], scores, strict=True):
+            effect = model.variable.name
+            likelihood = model.log_likelihood(self.values[effect][rows], under_each)
+            merit += likelihood * self._telling[effect][rows, None]
+        chosen = np.arange(len(rows)), merit.argmax(axis=1)
+        self.values[name][rows] = tried[chosen]
+        for model, under_each in zip(self._effects[name], scores, strict=True):
+            model.scores[rows] = under_each[chosen]

@@ -1,0 +1,139 @@
+"""How a continuous variable scatters around its expectation."""
+
+from functools import cached_property
+
+import numpy as np
+
+from slem.data.variables import Variable
+from slem.determinism import spread_evenly
+from slem.learners.linear import LinearFit
+from slem.learners.super_learner import SuperLearner
+from slem.model.possible_values import Donors, Support
+
+_ROWS_FOR_SPREAD = 40
+_SPREAD_FLOOR = 0.1
+
+
+class Noise:
+    """A residual that a model of the spread scales or, where that would give impossible values, a
+    rank among donors. With `plain` it is a residual and no more, as in a linear model.
+    """
+
+    def __init__(
+        self,
+        variable: Variable,
+        model: SuperLearner,
+        x: np.ndarray,
+        y: np.ndarray,
+        groups: np.ndarray | None,
+        plain: bool,
+    ) -> None:
+        self.support = Support() if plain else Support.of(variable, y)
+        self._model, self._x, self._y, self._groups = model, x, y, groups
+        self._plain = plain or len(y) < _ROWS_FOR_SPREAD
+
+    def of_fitted_rows(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Each fitted row's out-of-fold noise, found by its values; NaN for any other row.
+
+        A model has partly memorised the rows it was fitted to, so their plain residuals would be
+        too small.
+        """
+        known, noise, ties = self._by_key
+        keys = _row_keys(x, y)
+        place = known.searchsorted(keys).clip(max=len(known) - 1)
+        return np.where(known[place] == keys, noise[place] + ties[place] * _luck(keys), np.nan)
+
+    def reproducing(self, x: np.ndarray, y: np.ndarray, expected: np.ndarray) -> np.ndarray:
+        """The noise that gives each row its own value."""
+        if self._donors:
+            below, ties = self._donors.ranks(expected, y)
+            return below + ties * _luck(_row_keys(x, y))
+        return (y - expected) / self._spread(x)
+
+    def at(self, quantiles: np.ndarray) -> np.ndarray:
+        return quantiles if self._donors else self._pool[(quantiles * len(self._pool)).astype(int)]
+
+    def added(
+        self, x: np.ndarray, expected: np.ndarray, noise: np.ndarray, seed: int
+    ) -> np.ndarray:
+        if self._donors:
+            values = self._donors.draw(expected, noise)
+        else:
+            values = expected + self._spread(x) * noise
+        if not self.support.whole:
+            return values.clip(self.support.lower, self.support.upper)
+        return self.support.nearest(values, _luck(noise, seed))
+
+    @cached_property
+    def _residuals(self) -> np.ndarray:
+        residuals = self._y - self._model.oof_predictions_
+        scaled = (self._x - self._x.mean(axis=0)) / (self._x.std(axis=0) + 1e-300)
+        return residuals - LinearFit.of(scaled, residuals[:, None], False).predict(scaled)[:, 0]
+
+    @cached_property
+    def _donors(self) -> Donors | None:
+        reshuffled = self._y - self._residuals + np.roll(self._residuals, len(self._y) // 2)
+        # A close fit leaves less noise than the donors' expectations differ by.
+        if self._plain or not self.support.binds(reshuffled):
+            return None
+        if self._model.cv_score_ > 0.9 and not self.support.lumps:
+            return None
+        return Donors(self.support, self._model.expectation(self._x), self._y)
+
+    @cached_property
+    def _spread_model(self) -> SuperLearner | None:
+        size = np.abs(self._residuals)
+        if self._plain or not size.mean() > 1e-6 * self._y.std() > 0:
+            return None
+        model = SuperLearner(["LR", "splines"], 3, self._model.seed, "regression")
+        model.fit(self._x, size, self._groups)
+        gain = (size - size.mean()) ** 2 - (size - model.oof_predictions_) ** 2
+        return model if gain.mean() > 0.5 * gain.std() / np.sqrt(len(gain)) else None
+
+    @cached_property
+    def _floor(self) -> float:
+        return _SPREAD_FLOOR * np.abs(self._residuals).mean()
+
+    def _spread(self, x: np.ndarray) -> np.ndarray | float:
+        if self._spread_model is None or not len(x):
+            return 1.0
+        return np.maximum(self._spread_model.expectation(np.nan_to_num(x)), self._floor)
+
+    @cached_property
+    def _standardised(self) -> np.ndarray:
+        noise = self._residuals
+        if self._spread_model:
+            spread = self._spread(self._x)
+            # Where the variable barely varies, a residual says nothing of the noise's shape.
+            noise = np.where(spread > self._floor, noise / spread, np.nan)
+        return noise - np.nanmean(noise) if np.isfinite(noise).any() else np.zeros(len(noise))
+
+    @cached_property
+    def _pool(self) -> np.ndarray:
+        return np.sort(self._standardised[~np.isnan(self._standardised)])
+
+    @cached_property
+    def _by_key(self) -> tuple[np.ndarray, ...]:
+        """The fitted rows' keys, their noise, and how far ties leave that open."""
+        if self._donors:
+            parts = self._donors.ranks(self._model.expectation(self._x), self._y)
+        else:
+            parts = self._standardised, np.zeros(len(self._y))
+        keys, place = np.unique(_row_keys(self._x, self._y), return_inverse=True)
+        return keys, *(np.bincount(place, part) / np.bincount(place) for part in parts)
+
+
+def _luck(keys: np.ndarray, seed: int = 0) -> np.ndarray:
+    """Evenly spread draws, dealt in the order of `keys` so that the rows' order does not matter."""
+    luck = np.empty(len(keys))
+    luck[keys.argsort(kind="stable")] = spread_evenly(len(keys), seed)
+    return luck
+
+
+def _row_keys(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """A 64-bit fingerprint of each row's values."""
+    keys = np.zeros(len(y), dtype=np.uint64)
+    for column in (y, *x.T):
+        keys = (keys ^ (column + 0.0).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        keys ^= keys >> np.uint64(29)
+    return keys

@@ -1,0 +1,197 @@
+"""Whether the arms of a contrast can be compared. Every number about a question asks here."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+from scipy.special import gammaln
+from sklearn.tree import DecisionTreeClassifier
+
+from slem.data.variables import Variable
+from slem.determinism import complete_rows
+from slem.errors import NotIdentifiedError
+from slem.graph.identification import inputs_of
+from slem.learners.linear import LinearFit, with_intercept
+from slem.model.mechanism import Regression, design_matrix
+from slem.model.model import Model
+from slem.questions.contrast import Contrast
+from slem.questions.subgroup import Subgroup
+
+_RARE = 0.025
+_SHARE_RARE = 0.1
+_PREDICTABLE, _DETERMINED = 0.9, 0.9999
+_MOST_ROWS = 5000
+_OTHER_DESIGNS = (
+    "Adjustment cannot answer this. If treatment began at some time in some places, use difference "
+    "in differences (the package pyfixest); if a cut-off decides it, regression discontinuity "
+    "(rdrobust)."
+)
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """`mean_squares` has, by level, the size that its weights would have with no bounds."""
+
+    note: str = ""
+    refusal: str = ""
+    mean_squares: dict[float, float] = field(default_factory=dict)
+
+    @property
+    def poor(self) -> bool:
+        return bool(self.note)
+
+    def require(self) -> "Overlap":
+        if self.refusal:
+            raise NotIdentifiedError(f"{self.refusal} {_OTHER_DESIGNS}")
+        return self
+
+
+def judge_overlap(
+    model: Model, contrast: Contrast, covariates: Collection[str], among: Subgroup | None = None
+) -> Overlap:
+    """`covariates` are those adjusted for that the treatment does not cause."""
+    among, covariates = among or Subgroup(), tuple(sorted(covariates))
+    # Slopes and all pairs of values of a continuous treatment have the same overlap.
+    contrast = contrast if contrast.variable.discrete else Contrast(contrast.variable)
+    names = [contrast.variable.name, *covariates, *among.names]
+    key = "overlap", contrast, covariates, among, _has_own_model(model, names[0], covariates)
+    return model.cached(key, names, partial(_judge, model, contrast, covariates, among), 0)
+
+
+def judge_levels(
+    model: Model, variable: Variable, codes: Iterable[float], covariates: Collection[str]
+) -> Overlap:
+    """The overlap for setting a variable to each of `codes`, against its reference."""
+    contrasts = [Contrast(variable, (0.0, code or 1.0)) for code in codes if variable.discrete]
+    each = [
+        judge_overlap(model, c, covariates)
+        for c in dict.fromkeys(contrasts or [Contrast(variable)])
+    ]
+    worst = max(each, key=lambda overlap: (bool(overlap.refusal), overlap.poor))
+    return replace(worst, mean_squares={c: s for o in each for c, s in o.mean_squares.items()})
+
+
+def rarity(treatment: np.ndarray, levels: int) -> np.ndarray:
+    """A rare treatment has small chances even in a trial, so bounds follow each level's share."""
+    return np.minimum(2 * np.bincount(treatment.astype(int), minlength=levels) / len(treatment), 1)
+
+
+def _has_own_model(model: Model, treatment: str, covariates: tuple[str, ...]) -> bool:
+    return inputs_of(model.dag, treatment) == covariates
+
+
+def _judge(
+    model: Model, contrast: Contrast, covariates: tuple[str, ...], among: Subgroup
+) -> Overlap:
+    variable, name = contrast.variable, contrast.variable.name
+    columns = {other: model.training_column(other) for other in {name, *covariates, *among.names}}
+    order = complete_rows([columns[other] for other in (name, *covariates)])
+    rows = order[among.in_ranges(columns.__getitem__, model.table.size)[order]]
+    arms = [rows[columns[name][rows] == code] for code in contrast.codes or ()]
+    if model.table.groups is not None:
+        for label, arm in zip(contrast.labels, arms, strict=True):
+            if len(np.unique(model.table.groups[arm])) == 1:
+                alone = f"Only one group has {name} = {label}, so nothing tells its effect from"
+                return Overlap(refusal=f"{alone} that group's own quirks.")
+    if not covariates or len(rows) < 10 or not all(len(arm) for arm in arms):
+        return Overlap()
+
+    compared = np.concatenate([_thinned(arm) for arm in arms or [rows]])
+    x = design_matrix([*map(model.variable, covariates)], lambda n: columns[n][compared])
+    x = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
+    y = columns[name][compared]
+    y = (y == y[-1]).astype(float) if arms else y
+    fixed = Overlap(refusal=f"The adjusted variables fix {name}, so no like rows differ in it.")
+    own = _has_own_model(model, name, covariates)
+    if not own and _plainly_unrelated(x, y, bool(arms)):
+        return Overlap()
+    if arms and _separable(x, y):
+        return fixed
+
+    regression = (
+        model.mechanism(name, covariates) if own else _quick_model(model, name, covariates, order)
+    )
+    rows = _thinned(rows)
+    fitted = regression.held_out(lambda other: columns[other][rows], rows, thorough=False)
+    if arms:
+        return _between_arms(contrast, among, columns[name][rows], fitted) or fixed
+    left = np.mean((columns[name][rows] - fitted) ** 2) / max(columns[name][rows].var(), 1e-300)
+    if 1 - left < _PREDICTABLE:
+        return Overlap()
+    note = (
+        f"Poor overlap: the adjusted variables explain {1 - left:.0%} of {variable.name}, which "
+        "leaves little variation to learn its effect from."
+    )
+    return fixed if 1 - left > _DETERMINED else Overlap(note)
+
+
+def _between_arms(
+    contrast: Contrast, among: Subgroup, treatment: np.ndarray, chances: np.ndarray
+) -> Overlap | None:
+    """None if held-out chances tell every row's arm."""
+    codes = [int(code) for code in contrast.codes or ()]
+    odds = chances[:, codes[1]] / (chances[:, codes].sum(axis=1) + 1e-300)
+    in_control, in_treated = (odds[treatment == code] for code in codes)
+    if min(len(in_control), len(in_treated)) >= 20 and in_control.max() < in_treated.min():
+        return None
+    shares = rarity(treatment, chances.shape[1])
+
+    def share_without_counterpart(level: float | None) -> float:
+        wanted = 1 if level is None else chances[:, [int(level)]]
+        rare = (chances[:, codes] < _RARE * shares[codes] * wanted).any(axis=1)
+        return float(rare.mean() if level is None else rare[treatment == level].mean())
+
+    level = among.treatment_level
+    if not (share := share_without_counterpart(level)) > _SHARE_RARE:
+        return Overlap()
+    note = (
+        f"Poor overlap: {share:.0%} of rows have almost no counterpart with the other "
+        f"{contrast.variable.name}, so for them the number rests on a model's shape alone."
+    )
+    for code, whom in zip(reversed(codes), ("treated", "untreated"), strict=True):
+        if level is None and share_without_counterpart(code) <= _SHARE_RARE:
+            note += f' The data can say more about the {whom}: effect(..., among="{whom}").'
+            break
+    wanted = np.ones(len(chances)) if level is None else chances[:, int(level)]
+    squares = (wanted / wanted.mean())[:, None] ** 2 / np.maximum(chances, 1 / len(chances))
+    return Overlap(note, mean_squares={float(code): squares[:, code].mean() for code in codes})
+
+
+def _thinned(rows: np.ndarray) -> np.ndarray:
+    return rows[:: len(rows) // _MOST_ROWS + 1]
+
+
+def _quick_model(
+    model: Model, name: str, covariates: tuple[str, ...], rows: np.ndarray
+) -> Regression:
+    variable, response = model.variable(name), np.full(model.table.size, np.nan)
+    response[_thinned(rows)] = model.training_column(name)[_thinned(rows)]
+    learner = model.options.learner(variable.discrete, name, quick=True)
+    inputs, groups = [*map(model.variable, covariates)], model.table.groups
+    fit = partial(
+        Regression, learner, inputs, model.training_column, response, groups, len(variable.levels)
+    )
+    return model.cached(("quick", name, covariates), [name, *covariates], fit)
+
+
+def _plainly_unrelated(x: np.ndarray, y: np.ndarray, arms: bool) -> bool:
+    """A look at lines and squares, which spares most arrows a model."""
+    basis = np.column_stack([x, x**2])
+    left = y - LinearFit.of(basis, y[:, None], classify=False).predict(basis)[:, 0]
+    freedom = max(len(y) - np.linalg.matrix_rank(with_intercept(basis)), 1)
+    explained = 1 - (left @ left / freedom) / max(y.var(), 1e-300)
+    # Between arms, this asks that their means lie less than one standard deviation apart.
+    return explained < (y.var() / (1 + y.var()) if arms else 0.6)
+
+
+def _separable(x: np.ndarray, y: np.ndarray) -> bool:
+    """Whether a short rule or a line gives every row's arm, in a way that chance could not."""
+    treated, rows = y.sum(), len(y)
+    ways = gammaln(rows + 1) - gammaln(treated + 1) - gammaln(rows - treated + 1)
+    tree = DecisionTreeClassifier(max_leaf_nodes=6, random_state=0).fit(x, y)
+    cuts = sum(len(np.unique(column)) - 1 for column in x.T)
+    if tree.score(x, y) == 1 and ways > (tree.get_n_leaves() - 1) * np.log(cuts) + 3:
+        return True
+    chance = LinearFit.of(x, y[:, None], classify=True).predict(x)[:, 0]
+    return chance[y == 0].max() < chance[y == 1].min() and ways > (x.shape[1] + 1) * np.log(rows)

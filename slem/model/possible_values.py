@@ -1,0 +1,90 @@
+"""Keeping simulated values possible: whole numbers whole, and zeros and bounds in place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from slem.data.variables import Variable
+
+_LUMP_SHARE = 0.03
+_REACHED_SHARE = 0.003
+
+
+@dataclass(frozen=True, eq=False)
+class Support:
+    """The values that a continuous variable can take. Many rows share each of its `lumps`."""
+
+    lower: float = -np.inf
+    upper: float = np.inf
+    whole: bool = False
+    lumps: tuple[float, ...] = ()
+
+    @classmethod
+    def of(cls, variable: Variable, values: np.ndarray) -> "Support":
+        distinct, counts = np.unique(values, return_counts=True)
+        shared = counts >= max(_LUMP_SHARE * len(values), 4)
+        lower, upper = -np.inf, np.inf
+        if distinct[0] >= 0:
+            lower = 0.0
+            upper = next((top for top in (1, 100) if 0.9 * top < distinct[-1] <= top), np.inf)
+        lower = distinct[0] if shared[0] else lower
+        upper = distinct[-1] if shared[-1] else upper
+        # On a rating scale every value is shared, and none is special.
+        lumps = distinct[shared & (counts > 5 * np.median(counts))]
+        return cls(lower, upper, variable.integer, tuple(lumps))
+
+    def binds(self, values: np.ndarray) -> bool:
+        """Whether these values, made by adding noise, go wrong often enough to need donors."""
+        outside = (values < self.lower) | (values > self.upper)
+        return bool(self.lumps) or outside.mean() > _REACHED_SHARE
+
+    def nearest(self, values: np.ndarray, luck: np.ndarray) -> np.ndarray:
+        """Rounding goes up or down by uniform `luck`, so that it keeps the mean."""
+        values = values.clip(self.lower, self.upper)
+        return np.floor(values.round(9) + luck) if self.whole else values
+
+
+class Donors:
+    """The real values of rows with much the same expectation. A row's noise is its rank there."""
+
+    def __init__(self, support: Support, expected: np.ndarray, values: np.ndarray) -> None:
+        self._support = support
+        bins = max(min(round(len(values) ** 0.4), len(values) // 25), 1)
+        distinct = np.unique(expected)
+        cuts = distinct.searchsorted(np.sort(expected)[np.arange(1, bins) * len(values) // bins])
+        # Cutting on both sides of a value that many share gives it a bin of its own.
+        cuts, repeats = np.unique(cuts, return_counts=True)
+        cuts = np.union1d(cuts, cuts[repeats > 1] + 1)
+        cuts = cuts[(cuts > 0) & (cuts < len(distinct))]
+        self._edges = (distinct[cuts - 1] + distinct[cuts]) / 2
+        bin_of = self._edges.searchsorted(expected)
+        self._values = values[np.lexsort([values, bin_of])]
+        self._sizes = np.bincount(bin_of)
+        self._starts = self._sizes.cumsum() - self._sizes
+        self._means = np.bincount(bin_of, values) / self._sizes
+
+    def ranks(self, expected: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The share of each row's donors that lie below its value, and the share that equal it."""
+        below, through = np.full((2, len(values)), np.nan)
+        bin_of = np.where(np.isnan(expected + values), -1, self._edges.searchsorted(expected))
+        for at, pool in enumerate(np.split(self._values, self._starts[1:])):
+            rows = bin_of == at
+            below[rows] = pool.searchsorted(values[rows]) / len(pool)
+            through[rows] = pool.searchsorted(values[rows], side="right") / len(pool)
+        return below, through - below
+
+    def draw(self, expected: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+        """The donors' values at these ranks, moved so that their mean is what is expected."""
+        lower, upper = self._support.lower, self._support.upper
+        bin_of = self._edges.searchsorted(expected)
+        sizes, mean = self._sizes[bin_of], self._means[bin_of]
+        place = np.minimum(np.nan_to_num(ranks) * sizes, sizes - 1).astype(int)
+        given = self._values[self._starts[bin_of] + place]
+        expected = expected.clip(lower, upper)
+        towards = np.where(expected < mean, lower, upper)
+        bound = np.where(np.isfinite(towards), towards, lower if np.isfinite(lower) else upper)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            scaled = bound + (given - bound) * (expected - bound) / (mean - bound)
+        moved = np.where(np.isfinite(scaled), scaled, given + expected - mean)
+        kept = np.isin(given, self._support.lumps) & ~np.isnan(expected)
+        return np.where(kept, given, moved)

@@ -1,0 +1,52 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from worlds import QUICK, assert_near, coin, contrast, fit, normals
+
+ROWS = 3000
+Z, A, B = normals(3, ROWS)
+X = coin(np.full(ROWS, 0.5))
+
+
+def test_a_mediator_that_is_mostly_zero():
+    m = coin(1 - expit(1 - 2 * X), seed=4) * np.exp(A)
+    data = pd.DataFrame({"X": X, "M": m, "Y": 2 * (m > 0) + 0.3 * X + B})
+    learner, indirect = fit("X -> M -> Y; X -> Y", data), 2 * (expit(1) - expit(-1))
+    for x in (0, 1):
+        draws = learner.simulate(data, {"X": x}).draws("M")
+        assert draws.min() == 0 and (draws == 0).mean() == pytest.approx(expit(1 - 2 * x), abs=0.03)
+        assert learner.counterfactual(data, {"X": x}).M.min() == 0
+    assert_near(learner.mediation("X", "Y").loc["indirect"], indirect, widest=0.25)
+    assert contrast(learner, data) == pytest.approx(indirect + 0.3, abs=0.12)
+
+
+def made(kind, x):
+    pull, random = 0.8 * x + 0.5 * Z, np.random.default_rng(5)
+    return {
+        "count": lambda: random.poisson(np.exp(pull - 1)),
+        "rating": lambda: np.round(3 + pull + A).clip(1, 5),
+        "share": lambda: expit(2 * (pull + A)),
+        "cost": lambda: np.exp(pull + A),
+        "capped": lambda: np.minimum(pull + A, 1.25),
+        "score": lambda: np.round(100 + 15 * (pull + A)),
+    }[kind]()
+
+
+@pytest.mark.parametrize("kind", ["count", "rating", "share", "cost", "capped", "score"])
+def test_simulated_and_counterfactual_values_are_possible_and_right(kind):
+    data = pd.DataFrame({"X": X, "Z": Z, "Y": made(kind, X)})
+    learner = fit("{X Z} -> Y", data, learner_list=QUICK)
+    low, high = {"rating": (1, 5), "share": (0, 1), "capped": (-9, 1.25)}.get(kind, (0, np.inf))
+    for x in (0, 1):
+        true = made(kind, x)
+        twins = learner.counterfactual(data, {"X": x}).Y
+        assert twins[x == X].tolist() == data.Y[x == X].tolist()
+        assert learner.infer(data, {"X": x}).Y.between(low, high).all()
+        for values in (learner.simulate(data, {"X": x}).draws("Y"), twins.to_numpy()):
+            assert low <= values.min() and values.max() <= high
+            assert (values == values.round()).all() == (true == true.round()).all()
+            assert values.mean() == pytest.approx(true.mean(), abs=0.08 * true.std())
+            assert values.std() == pytest.approx(true.std(), rel=0.2)
+            for end in (low, high):
+                assert (values == end).mean() == pytest.approx((true == end).mean(), abs=0.04)
