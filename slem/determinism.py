@@ -24,6 +24,15 @@ def fingerprint(values: np.ndarray) -> bytes:
     return hashlib.blake2b(values.tobytes(), digest_size=16).digest()
 
 
+def row_keys(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """A 64-bit fingerprint of each row's values."""
+    keys = np.zeros(len(y), dtype=np.uint64)
+    for column in (y, *x.T):
+        keys = (keys ^ (column + 0.0).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        keys ^= keys >> np.uint64(29)
+    return keys
+
+
 def complete_rows(columns: Sequence[np.ndarray]) -> np.ndarray:
     """Positions of the rows with no missing value, sorted by value so row order cannot matter."""
     table = np.vstack(columns)

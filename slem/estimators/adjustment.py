@@ -10,9 +10,10 @@ import pandas as pd
 
 from slem.errors import NotIdentifiedError, SlemError, listing, require_choice
 from slem.estimators.comparison import compared
+from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.sample import Sample
-from slem.estimators.scores import Effort, Scorer, compares_means
+from slem.estimators.scorer import Scorer, compares_means
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.alternatives import not_identified
 from slem.graph.paths import checked_set, selection

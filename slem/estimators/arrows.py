@@ -12,9 +12,10 @@ from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.errors import NotIdentifiedError, SlemError
 from slem.estimators.comparison import compared
+from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import LEAST_PER_ARM, Estimator, Plan, rows_at
 from slem.estimators.sample import Sample
-from slem.estimators.scores import Effort, Scorer
+from slem.estimators.scorer import Scorer
 from slem.graph.dag import causal_order
 from slem.graph.identification import arrow_inputs
 from slem.graph.sequential import Step
@@ -26,7 +27,6 @@ from slem.progress import checkpoint
 from slem.questions.contrast import Contrast
 from slem.questions.question import Question
 
-_AVERAGING_ROWS = 2500
 _UNCERTAINTY = ["se", "ci_low", "ci_high"]
 
 
@@ -45,8 +45,6 @@ class Arrow(Estimator):
         question = plan.question
         effort = Effort.REGRESSION if sample.model.options.baseline else Effort.QUICK
         scorer = Scorer(sample, question, plan.steps, effort, overlap)
-        if effort is Effort.QUICK:
-            scorer.most_rows = _AVERAGING_ROWS
         found = compared(question, *scorer.arms())
         counts = [rows_at(question, sample, code) for code in question.contrast.codes or ()]
         return found if min(counts, default=np.inf) >= LEAST_PER_ARM else found.without_intervals()

@@ -8,11 +8,13 @@ from scipy.interpolate import CubicSpline
 
 from slem.data.variables import Variable
 from slem.graph.sequential import Step
-from slem.model.mechanism import Columns
+from slem.learners.linear import LinearFit
+from slem.model.mechanism import Columns, Predictor
 
 Shape = Callable[[np.ndarray], np.ndarray]
 
 _ROWS_PER_TERM = 15
+_FINER = (1, 1.5, 2.5, 4)
 
 
 def shape_of(variable: Variable, values: np.ndarray, knots: int = 2) -> Shape:
@@ -28,6 +30,19 @@ def shape_of(variable: Variable, values: np.ndarray, knots: int = 2) -> Shape:
 
 def knots_for(rows: float) -> int:
     return int(np.ceil(rows**0.2))
+
+
+def knots_to_follow(
+    variable: Variable, values: np.ndarray, response: np.ndarray, least: int
+) -> int:
+    """One more knot than the response's curve shows a need for."""
+
+    def misfit(knots: int) -> float:
+        curve = shape_of(variable, values, knots)(values)
+        fitted = LinearFit.of(curve, response[:, None], classify=False).predict(curve)[:, 0]
+        return len(values) * np.log(np.var(response - fitted) + 1e-300) + 3 * curve.shape[1]
+
+    return min((round(least * finer) for finer in _FINER), key=misfit) + 1
 
 
 def _indicators(levels: int, values: np.ndarray) -> np.ndarray:
@@ -74,7 +89,7 @@ class Basis:
         curves: Mapping[str, Shape],
         modifiers: set[str],
         rich: bool,
-        usual: np.ndarray | None = None,
+        usual: Predictor | None = None,
     ) -> None:
         self._shapes = {
             name: curves.get(name) or shape_of(variables[name], columns(name))
@@ -83,10 +98,9 @@ class Basis:
         self._treatment = treatment if treatment in step.inputs else None
         self._discrete = variables[treatment].discrete
         self._modifiers = sorted(modifiers & set(step.inputs) - {treatment})
-        self._skewed, self._usual = bool(variables[treatment].crowded_end), None
-        if usual is not None:
-            usual = variables[treatment].evened(usual.clip(*variables[treatment].central))
-            self._usual = _line(usual.mean(), usual.std() or 1.0, usual)
+        self._dose, self._usual = variables[treatment], usual
+        doses = self._dose.evened(columns(treatment))
+        self._scale = doses.mean(), doses.std() or 1.0
         if rich and self._treatment and self._discrete:
             counts = np.unique(columns(treatment), return_counts=True)[1]
             terms = sum(shape(np.zeros(1)).shape[1] for shape in self._shapes.values())
@@ -99,11 +113,10 @@ class Basis:
         if self._treatment:
             arms = own[self._treatment] if self._discrete else own[self._treatment][:, :1]
             blocks += [arm[:, None] * own[name] for name in self._modifiers for arm in arms.T]
-            if self._usual is not None:
-                usual = self._usual[entries]
-                blocks += [
-                    usual,
-                    usual**2,
-                    usual * (own[self._treatment] if self._skewed else arms),
-                ]
+            if self._usual:
+                dose = self._dose
+                usual = self._usual(columns, entries)
+                usual = dose.evened(usual.clip(*dose.central)) if dose.crowded_end else usual
+                usual = _line(*self._scale, usual)
+                blocks += [usual, usual**2, usual * (own[dose.name] if dose.crowded_end else arms)]
         return np.hstack(blocks)

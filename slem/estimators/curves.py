@@ -28,8 +28,6 @@ from slem.questions.interventions import (
 from slem.questions.question import Question
 from slem.wording import in_words
 
-AVERAGING_ROWS = 4000
-
 
 def points(variable: Variable, values: Any) -> np.ndarray:
     if values is not None and (isinstance(values, str) or not np.ndim(values) or not len(values)):

@@ -9,9 +9,11 @@ import pandas as pd
 from slem.errors import NotIdentifiedError
 from slem.estimators.adjustment import Adjustment
 from slem.estimators.comparison import compared
+from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.sample import Sample
-from slem.estimators.scores import Effort, Move, Scorer, Scores
+from slem.estimators.scorer import Move, Scorer
+from slem.estimators.scores import Scores
 from slem.graph.channels import Channel, channels, mediators, reported_apart
 from slem.graph.dag import latents
 from slem.graph.identification import district, tying_path
@@ -63,7 +65,7 @@ class Mediation(Estimator):
         elif len(found) == 1:
             split = total, nothing
         else:
-            indirect = parts.indirect(total)
+            indirect = parts.indirect()
             split = replace(total, limits=None) - indirect, parts.skewed(indirect, parts.mediators)
         rows = {"total": total, "direct": split[0], "indirect": split[1]}
         for channel in reported_apart(found, outcome):
@@ -84,11 +86,23 @@ class _Parts:
         self.covariates = set(self.plan.also) - self.mediators
         self.effort = Effort.REGRESSION if self.model.options.baseline else Effort.FULL
 
-    def indirect(self, total: Estimates) -> Estimates:
-        inner = Step.setting(self.treatment, self.covariates | self.mediators)
-        if self.question.contrast.codes is None:  # a small step leaves the mediators where they are
-            return total - self._scorer([inner]).contrast().mean()
-        return self._switched([Step.setting(self.treatment, self.covariates), inner], Move({}))
+    def indirect(self) -> Estimates:
+        steps = [
+            Step.setting(self.treatment, names)
+            for names in (self.covariates, self.covariates | self.mediators)
+        ]
+        fixed = self._typical(self.mediators)
+        if self.question.contrast.codes:
+            return self._switched(steps, Move({}, minus=fixed))
+        # The slope of what the mediators add, less the part in which they stay where they are.
+        both, inner = self._scorer(steps), self._scorer(steps[1:])
+        *doses, width = self.question.contrast.arms(self.sample.column(self.treatment))
+        low, high = (
+            both.scores([Move({self.treatment: dose}, 1 / width), Move({}, minus=fixed)])
+            - inner.scores([Move({self.treatment: dose}, 1 / width, fixed)])
+            for dose in doses
+        )
+        return (high - low).mean()
 
     def via(self, channel: Channel) -> Estimates:
         """What the total loses when only this channel keeps the control value."""
@@ -103,18 +117,13 @@ class _Parts:
         groups = [self.covariates, *[self.covariates | earlier] * bool(earlier)]
         steps = [Step.setting(self.treatment, names) for names in groups]
         steps.append(Step.setting(self.treatment, groups[-1] | own | beside, ignored=beside))
-        if not beside:
-            return self._switched(steps, Move({}))
-        # The other mediators take their treated values. Measuring from a fixed value of this
-        # channel then leaves out their own variation, which would only be noise.
-        settings = {name: Fixed(self.sample.column(name)) for name in earlier}
-        run = simulate(
-            self.model, self.sample.as_table(), settings | {self.treatment: Fixed(codes[1])}, beside
-        )
-        nearest = np.abs(self.sample.column(self.treatment) - codes[0])
-        control = nearest <= np.quantile(nearest, 0.1)
-        fixed = {n: np.quantile(self.sample.column(n)[control], 0.5, method="lower") for n in own}
-        return self._switched(steps, Move({name: run.codes(name) for name in beside}, minus=fixed))
+        others = {}
+        if beside:  # they take their treated values
+            settings = {name: Fixed(self.sample.column(name)) for name in earlier}
+            settings[self.treatment] = Fixed(codes[1])
+            run = simulate(self.model, self.sample.as_table(), settings, beside)
+            others = {name: run.codes(name) for name in beside}
+        return self._switched(steps, Move(others, minus=self._typical(own)))
 
     def skewed(self, effect: Estimates, through: set[str]) -> Estimates:
         pairs = [
@@ -129,6 +138,15 @@ class _Parts:
             for side in (0, 1)
         )
         return skewed_as_product(effect, firsts, seconds)
+
+    def _typical(self, names: set[str]) -> dict[str, float]:
+        """Mediators' usual values under control. An outcome measured from there keeps only their
+        part, and what else moves it, which would only be noise, cancels.
+        """
+        treatment, codes = self.sample.column(self.treatment), self.question.contrast.codes
+        distance = np.abs(treatment - (codes[0] if codes else np.median(treatment)))
+        near = distance <= np.quantile(distance, 0.1)
+        return {n: np.quantile(self.sample.column(n)[near], 0.5, method="lower") for n in names}
 
     def _switched(self, steps: list[Step], inner: Move) -> Estimates:
         """Treated against control in the last step but one, and treated in all the others."""

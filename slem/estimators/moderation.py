@@ -12,9 +12,10 @@ from slem.errors import SlemError, require_choice
 from slem.estimators import curves
 from slem.estimators.basis import Shape, knots_for, shape_of
 from slem.estimators.comparison import compared
+from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.sample import Sample
-from slem.estimators.scores import Effort, Scorer, Values
+from slem.estimators.scorer import Scorer, Values
 from slem.inference.estimates import Estimates
 from slem.inference.simultaneous import all_zero_p_value
 from slem.learners.linear import with_intercept
@@ -33,8 +34,8 @@ class Moderation(Estimator):
     codes: np.ndarray
     held: Mapping[str, Setting]
 
-    def scorer(self, plan: Plan, sample: Sample, overlap: Overlap) -> Scorer:
-        effort = Effort.REGRESSION if sample.model.options.baseline else Effort.FULL
+    def scorer(self, plan: Plan, sample: Sample, overlap: Overlap, effort: Effort) -> Scorer:
+        effort = Effort.REGRESSION if sample.model.options.baseline else effort
         name = self.by.name
         shapes, modifiers = {name: self.shape(sample)}, frozenset([name])
         return Scorer(sample, plan.question, plan.steps, effort, overlap, shapes, modifiers)
@@ -67,7 +68,7 @@ class Among(Moderation):
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
         held, scorer = (
             curves.held_values(sample, plan, self.held),
-            self.scorer(plan, sample, overlap),
+            self.scorer(plan, sample, overlap, Effort.FULL),
         )
         if self.by.discrete:
             levels = range(len(self.by.levels))
@@ -107,9 +108,9 @@ class WhenSet(Moderation):
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
         held, scorer = (
             curves.held_values(sample, plan, self.held),
-            self.scorer(plan, sample, overlap),
+            self.scorer(plan, sample, overlap, Effort.CURVE),
         )
-        scorer.most_rows, name = curves.AVERAGING_ROWS, self.by.name
+        name = self.by.name
 
         def effect_at(code: float) -> Estimates:
             if self.by.discrete and not self.has_rows(plan.question, sample, code):

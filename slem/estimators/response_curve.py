@@ -9,9 +9,10 @@ import pandas as pd
 
 from slem.estimators import curves
 from slem.estimators.comparison import arm_mean
+from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import LEAST_PER_ARM, Estimator, Plan, rows_at
 from slem.estimators.sample import Sample
-from slem.estimators.scores import Effort, Scorer
+from slem.estimators.scorer import Scorer
 from slem.inference.estimates import Estimates
 from slem.model.model import Model
 from slem.model.overlap import Overlap, judge_levels
@@ -38,9 +39,8 @@ class ResponseCurve(Estimator):
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
         question, held = plan.question, curves.held_values(sample, plan, self.held)
         treatment = question.treatment
-        scorer = Scorer(sample, question, plan.steps, Effort.FULL, overlap)
-        if not treatment.discrete:
-            scorer.most_rows = curves.AVERAGING_ROWS
+        effort = Effort.FULL if treatment.discrete else Effort.CURVE
+        scorer = Scorer(sample, question, plan.steps, effort, overlap)
 
         def mean_at(code: float) -> Estimates:
             rows = rows_at(question, sample, code) if treatment.discrete else np.inf

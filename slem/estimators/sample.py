@@ -82,6 +82,15 @@ class Sample:
             {name: self.column(name) for name in self.filled}
         )
 
+    def thinning(self, most: float, columns: list[np.ndarray]) -> np.ndarray:
+        """Weights that pick at most so many entries, spread evenly over the values of `columns`."""
+        if (every := int(len(self) // most) + 1) == 1:
+            return np.ones(len(self))
+        order = np.sum([c / (c.std() or 1) for c in columns], axis=0).argsort(kind="stable")
+        picked = np.zeros(len(self))
+        picked[order[every // 2 :: every]] = 1
+        return picked * self.weights.sum() / (self.weights @ picked)
+
     def on_table_rows(self, values: np.ndarray) -> np.ndarray:
         """Values of the entries that models are fitted to, in the table's rows; NaN elsewhere."""
         column = np.full(self.model.table.size, np.nan)

@@ -22,10 +22,8 @@ class CrossFit:
     cancelled, and two threads need no lock.
     """
 
-    def __init__(
-        self, stack: Stack, weights: dict[str, float], groups: np.ndarray | None, unshrink: bool
-    ) -> None:
-        self.stack, self.weights, self.groups, self.unshrink = stack, weights, groups, unshrink
+    def __init__(self, stack: Stack, weights: dict[str, float], groups: np.ndarray | None) -> None:
+        self.stack, self.weights, self.groups = stack, weights, groups
         self._splits: dict[bool, list[Split]] = {}
 
     def predict(self, x: np.ndarray, rows: np.ndarray, thorough: bool) -> np.ndarray:
@@ -65,4 +63,4 @@ class CrossFit:
         return self._blended(stacks, best_weights(residuals))
 
     def _blended(self, stacks: Sequence[Stack], weights: dict[str, float]) -> list[Split]:
-        return [(stack.folds, stack.fold_blends(weights, self.unshrink)) for stack in stacks]
+        return [(stack.folds, stack.fold_blends(weights)) for stack in stacks]

@@ -114,14 +114,11 @@ class Stack:
         names = [name for name in self.held_out if name in weights or self.candidates[name].cheap]
         self.members = {name: self.members[name] for name in names}
 
-    def fold_blends(self, weights: dict[str, float], unshrink: bool) -> list[Blend]:
-        blends = []
-        for fold in range(self.folds.max() + 1):
-            checkpoint()
-            blend = Blend(tuple((weights[name], self.members[name][fold]) for name in weights))
-            x, y = self.x[self.folds != fold], self.y[self.folds != fold]
-            blends.append(blend.unshrunk(x, y, self.classify) if unshrink else blend)
-        return blends
+    def fold_blends(self, weights: dict[str, float]) -> list[Blend]:
+        return [
+            Blend(tuple((weights[name], self.members[name][fold]) for name in weights))
+            for fold in range(self.folds.max() + 1)
+        ]
 
     def refit(self) -> tuple[dict[str, float], Blend]:
         """Weigh the candidates, and fit those with weight to all the rows."""

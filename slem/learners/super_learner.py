@@ -159,7 +159,7 @@ class SuperLearner(BaseEstimator):
             weights, blend = stack.refit()
             self._blend = blend.unshrunk(x, target, classify) if self.unshrink else blend
         stack.keep_members(weights)
-        self._cross_fit = CrossFit(stack, weights, groups, self.unshrink)
+        self._cross_fit = CrossFit(stack, weights, groups)
 
         names, held_out = list(stack.candidates), stack.mix(weights)
         variance = target.var(axis=0).sum() or 1.0

@@ -1,6 +1,6 @@
 """One variable as a function of its inputs and of noise."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,15 +9,17 @@ import numpy as np
 
 from slem.data.table import Table
 from slem.data.variables import Variable
-from slem.determinism import complete_rows, derive_seed
+from slem.determinism import complete_rows, derive_seed, fingerprint
 from slem.errors import SlemError, listing
 from slem.learners.super_learner import SuperLearner
 from slem.limits import require_model_size
 from slem.model.noise import Noise
 
 Columns = Callable[[str], np.ndarray]
+Predictor = Callable[[Columns, np.ndarray], np.ndarray]  # from some entries' columns, and which
 
 _LEAST_ROWS = 5
+_RECENT = 5
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Options:
             3 if quick else self.k,
             derive_seed(self.seed, *purpose),
             "classification" if discrete else "regression",
-            unshrink=not (quick and discrete),
+            unshrink=not quick,
         )
 
 
@@ -84,6 +86,7 @@ class Regression:
         self.x, self.y = design_matrix(inputs, lambda name: columns(name)[rows]), response[rows]
         self.groups = None if groups is None else groups[rows]
         self.model = learner.fit(self.x, self.y, self.groups)
+        self._recent: list[tuple[Hashable, np.ndarray]] = []
         self._place = np.full(len(response), -1)
         self._place[rows] = np.arange(len(rows))
 
@@ -94,7 +97,17 @@ class Regression:
     def held_out(self, columns: Columns, rows: np.ndarray, thorough: bool = True) -> np.ndarray:
         """The same for altered copies of the table's `rows`, each by models that never saw it."""
         x = design_matrix(self.inputs, columns)
-        return self._by_level(self.model.held_out(x, self._place[rows], thorough))
+        # Each arrow and arm asks again about the rows as observed.
+        key = fingerprint(x), fingerprint(rows), thorough
+        if (fitted := dict(self._recent).get(key)) is None:
+            fitted = self._by_level(self.model.held_out(x, self._place[rows], thorough))
+        self._recent = [*(entry for entry in self._recent if entry[0] != key), (key, fitted)][
+            -_RECENT:
+        ]
+        return fitted
+
+    def design(self, columns: Columns) -> np.ndarray:
+        return design_matrix(self.inputs, columns)
 
     def _by_level(self, fitted: np.ndarray) -> np.ndarray:
         """One column per level, with zeros for levels that the fitted rows lack."""
@@ -145,9 +158,6 @@ class Mechanism(Regression):
         expected = super().expect(columns)
         support = None if self.child.discrete else self.noise.support
         return expected.clip(support.lower, support.upper) if support else expected
-
-    def design(self, columns: Columns) -> np.ndarray:
-        return design_matrix(self.inputs, columns)
 
     def require_support(self, name: str, codes: Sequence[float] = ()) -> None:
         """Refuse to set an input to values whose effect the fitted rows cannot show."""

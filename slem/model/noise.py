@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from slem.data.variables import Variable
-from slem.determinism import spread_evenly
+from slem.determinism import row_keys, spread_evenly
 from slem.learners.linear import LinearFit
 from slem.learners.super_learner import SuperLearner
 from slem.model.possible_values import Donors, Support
@@ -39,7 +39,7 @@ class Noise:
         too small.
         """
         known, noise, ties = self._by_key
-        keys = _row_keys(x, y)
+        keys = row_keys(x, y)
         place = known.searchsorted(keys).clip(max=len(known) - 1)
         return np.where(known[place] == keys, noise[place] + ties[place] * _luck(keys), np.nan)
 
@@ -47,7 +47,7 @@ class Noise:
         """The noise that gives each row its own value."""
         if self._donors:
             below, ties = self._donors.ranks(expected, y)
-            return below + ties * _luck(_row_keys(x, y))
+            return below + ties * _luck(row_keys(x, y))
         return (y - expected) / self._spread(x)
 
     def at(self, quantiles: np.ndarray) -> np.ndarray:
@@ -119,7 +119,7 @@ class Noise:
             parts = self._donors.ranks(self._model.expectation(self._x), self._y)
         else:
             parts = self._standardised, np.zeros(len(self._y))
-        keys, place = np.unique(_row_keys(self._x, self._y), return_inverse=True)
+        keys, place = np.unique(row_keys(self._x, self._y), return_inverse=True)
         return keys, *(np.bincount(place, part) / np.bincount(place) for part in parts)
 
 
@@ -128,12 +128,3 @@ def _luck(keys: np.ndarray, seed: int = 0) -> np.ndarray:
     luck = np.empty(len(keys))
     luck[keys.argsort(kind="stable")] = spread_evenly(len(keys), seed)
     return luck
-
-
-def _row_keys(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """A 64-bit fingerprint of each row's values."""
-    keys = np.zeros(len(y), dtype=np.uint64)
-    for column in (y, *x.T):
-        keys = (keys ^ (column + 0.0).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
-        keys ^= keys >> np.uint64(29)
-    return keys

@@ -55,7 +55,7 @@ def judge_overlap(
     # Slopes and all pairs of values of a continuous treatment have the same overlap.
     contrast = contrast if contrast.variable.discrete else Contrast(contrast.variable)
     names = [contrast.variable.name, *covariates, *among.names]
-    key = "overlap", contrast, covariates, among, _has_own_model(model, names[0], covariates)
+    key = "overlap", contrast, covariates, among, _own_inputs(model, names[0], covariates)
     return model.cached(key, names, partial(_judge, model, contrast, covariates, among), 0)
 
 
@@ -77,8 +77,10 @@ def rarity(treatment: np.ndarray, levels: int) -> np.ndarray:
     return np.minimum(2 * np.bincount(treatment.astype(int), minlength=levels) / len(treatment), 1)
 
 
-def _has_own_model(model: Model, treatment: str, covariates: tuple[str, ...]) -> bool:
-    return inputs_of(model.dag, treatment) == covariates
+def _own_inputs(model: Model, treatment: str, covariates: tuple[str, ...]) -> tuple[str, ...]:
+    """The inputs of the treatment's own model, if the covariates hold them all."""
+    own = inputs_of(model.dag, treatment)
+    return own if set(own) <= set(covariates) else ()
 
 
 def _judge(
@@ -103,15 +105,13 @@ def _judge(
     y = columns[name][compared]
     y = (y == y[-1]).astype(float) if arms else y
     fixed = Overlap(refusal=f"The adjusted variables fix {name}, so no like rows differ in it.")
-    own = _has_own_model(model, name, covariates)
+    own = _own_inputs(model, name, covariates)
     if not own and _plainly_unrelated(x, y, bool(arms)):
         return Overlap()
     if arms and _separable(x, y):
         return fixed
 
-    regression = (
-        model.mechanism(name, covariates) if own else _quick_model(model, name, covariates, order)
-    )
+    regression = model.mechanism(name, own) if own else _quick_model(model, name, covariates, order)
     rows = _thinned(rows)
     fitted = regression.held_out(lambda other: columns[other][rows], rows, thorough=False)
     if arms:
@@ -181,8 +181,8 @@ def _plainly_unrelated(x: np.ndarray, y: np.ndarray, arms: bool) -> bool:
     left = y - LinearFit.of(basis, y[:, None], classify=False).predict(basis)[:, 0]
     freedom = max(len(y) - np.linalg.matrix_rank(with_intercept(basis)), 1)
     explained = 1 - (left @ left / freedom) / max(y.var(), 1e-300)
-    # Between arms, this asks that their means lie less than one standard deviation apart.
-    return explained < (y.var() / (1 + y.var()) if arms else 0.6)
+    # Between arms, this asks that their means lie less than 1.4 standard deviations apart.
+    return explained < (2 * y.var() / (1 + 2 * y.var()) if arms else 0.8)
 
 
 def _separable(x: np.ndarray, y: np.ndarray) -> bool:

@@ -34,7 +34,7 @@ def test_path_and_frame_modes():
 
 
 def test_a_lost_rare_level_is_survived():
-    data = DATA.assign(G=["rare"] + ["a", "b", "b"] * 133)
+    data = DATA.assign(G=["rare"] * 2 + ["a", "b"] * 199)
     options = COMMON | {"data": data, "dag": [("Z", "G"), ("G", "Y")]}
     counts = bootstrapper(12, **options).summary().set_index("contrast").replicates
     assert 2 < counts["G = rare vs a"] < counts["G = b vs a"] == 12

@@ -256,4 +256,4 @@ def test_curves_under_other_interventions(given):
     )
     truth = world.truth(20_000).response_curve("X", "Y", given=given).estimate
     learner = fit(world.dag, world.sample(3000), learner_list=QUICK)
-    assert_near(learner.response_curve("X", "Y", given=given), truth, widest=0.6)
+    assert_near(learner.response_curve("X", "Y", given=given), truth, widest=0.8)

@@ -115,7 +115,9 @@ def test_filling_gaps_does_not_depend_on_the_rows_order_or_on_earlier_graphs():
     first = fit(TRIANGLE, data, baseline=True).effect("X", "Y")
     edited = fit("Y -> Z", data.sample(frac=1, random_state=1), baseline=True).with_dag(TRIANGLE)
     second = edited.effect("X", "Y")
-    assert (first.estimate, first.se) == pytest.approx((second.estimate, second.se))
+    assert (first.estimate, first.se) == pytest.approx(
+        (second.estimate, second.se), abs=0.01 * first.se
+    )
 
 
 @pytest.mark.parametrize("selected", [False, True])

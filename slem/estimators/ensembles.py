@@ -1,0 +1,105 @@
+"""The fitted ensembles that scores are made from, read on rows that they never saw."""
+
+from enum import Enum
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from slem.data.variables import Variable
+from slem.determinism import fingerprint, row_keys
+from slem.estimators.sample import Sample
+from slem.graph.identification import inputs_of
+from slem.model.mechanism import Columns, Mechanism, Predictor, Regression
+from slem.model.overlap import rarity
+
+_LEAST_LOST = 10
+
+
+class Effort(Enum):
+    LINEAR = "least squares"
+    REGRESSION = "least squares, or logistic regression for an outcome with levels"
+    QUICK = "only the ensembles that the DAG's own variables have"
+    CURVE = "ensembles for the outcome and the treatment, read at many points"
+    FULL = "the same, steadied by further splits into folds"
+
+    @property
+    def classical(self) -> bool:
+        return self in (Effort.LINEAR, Effort.REGRESSION)
+
+
+class Ensembles:
+    """The outcome's and the treatment's come from the model's cache, so `fit`'s are used again."""
+
+    def __init__(self, sample: Sample, effort: Effort) -> None:
+        self._sample, self._model, self._effort = sample, sample.model, effort
+
+    def of_outcome(self, outcome: Variable, code: int | None, inputs: tuple[str, ...]) -> Predictor:
+        return partial(self._held_out, self._model.mechanism(outcome.name, inputs), code, True)
+
+    def of_predictions(
+        self, response: np.ndarray, inputs: tuple[str, ...], main: bool
+    ) -> Predictor:
+        """A regression of what a later step gives. A curve needs one at each of its points."""
+        regression = self._regression(inputs, response, quick=self._effort is not Effort.FULL)
+        return partial(self._held_out, regression, None, main)
+
+    def of_treatment(
+        self, treatment: Variable, confounders: tuple[str, ...], main: bool
+    ) -> Predictor | None:
+        """Its bounded chance of each level, or its expected value; None if there is no model."""
+        if self._effort is Effort.QUICK:
+            own = inputs_of(self._model.dag, treatment.name)
+            confounders = own if set(own) <= set(confounders) else ()
+        if self._effort.classical or not confounders:
+            return None
+        regression = self._model.mechanism(treatment.name, confounders)
+        if treatment.discrete:
+            return partial(self._chances, regression, main)
+        return partial(self._held_out, regression, None, main)
+
+    def of_being_seen(self, seen: np.ndarray) -> np.ndarray:
+        """Each entry's bounded chance of having its outcome."""
+        sample, share = self._sample, np.average(seen, weights=self._sample.weights)
+        if not sample.informants or (~seen[sample.copy <= 0]).sum() < _LEAST_LOST:
+            return np.full(len(sample), share)
+        regression = self._regression(sample.informants, seen * 1.0, quick=True, levels=2)
+        chances = regression.held_out(sample.column, sample.rows, thorough=False)
+        return np.maximum(chances[:, 1], self._least_chance * min(2 * share, 1))
+
+    def _chances(
+        self, treatment: Mechanism, main: bool, columns: Columns, entries: np.ndarray
+    ) -> np.ndarray:
+        given, levels = columns(treatment.child.name), len(treatment.child.levels)
+        fitted = pd.DataFrame(self._held_out(treatment, None, main, columns, entries))
+        # Like rows fall in different folds, and which goes where must not depend on their order.
+        fitted = fitted.groupby(row_keys(treatment.design(columns), given)).transform("mean")
+        floor = self._least_chance * rarity(given, levels)
+        return np.clip(fitted.to_numpy(), floor, 1 - floor[::-1] if levels == 2 else 1)
+
+    @property
+    def _least_chance(self) -> float:
+        rows = max(self._sample.weights.sum(), 3)
+        return min(5 / (np.sqrt(rows) * np.log(rows)), 0.1)
+
+    def _regression(
+        self, inputs: tuple[str, ...], response: np.ndarray, quick: bool, levels: int = 0
+    ) -> Regression:
+        model, column = self._model, self._sample.on_table_rows(response)
+        learner = model.options.learner(bool(levels), "step", quick=quick)
+        variables, groups = [*map(model.variable, inputs)], model.table.groups
+        fit = partial(Regression, learner, variables, model.training_column, column, groups, levels)
+        return model.cached(("step", inputs, quick, levels, fingerprint(column)), inputs, fit, 20)
+
+    def _held_out(
+        self,
+        regression: Regression,
+        code: int | None,
+        main: bool,
+        columns: Columns,
+        entries: np.ndarray,
+    ) -> np.ndarray:
+        # Further splits steady the main models. For the others they are not worth their time.
+        thorough = main and self._effort is Effort.FULL
+        fitted = regression.held_out(columns, self._sample.rows[entries], thorough)
+        return fitted if code is None else fitted[:, code]

@@ -1,0 +1,264 @@
+"""The one recursion behind every estimate: regress backwards, then carry weights forwards.
+
+It serves one treatment or several, mediators, and lost outcomes.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from slem.determinism import fingerprint
+from slem.estimators.basis import Basis, Shape, knots_for, knots_to_follow, shape_of
+from slem.estimators.ensembles import Effort, Ensembles
+from slem.estimators.projection import Projection
+from slem.estimators.sample import Sample
+from slem.estimators.scores import Scores
+from slem.graph.sequential import Step
+from slem.model.mechanism import Columns, Predictor
+from slem.model.overlap import Overlap
+from slem.progress import checkpoint
+from slem.questions.question import Question
+
+Values = Mapping[str, np.ndarray | float]
+
+_ROWS_PER_COVARIATE = 4
+_ROWS_FOR_CURVES = 60
+_AVERAGED_ENTRIES = {Effort.QUICK: 2500, Effort.CURVE: 4000}
+
+
+class Move(NamedTuple):
+    """How one step's regression is read: at `values`, less at `minus`, times `multiplier`."""
+
+    values: Values
+    multiplier: np.ndarray | float = 1.0
+    minus: Values | None = None
+
+    def read(self, function: Predictor, sample: Sample, entries: np.ndarray) -> np.ndarray:
+        def column(values: Values, name: str) -> np.ndarray:
+            whole = values[name] if name in values else sample.column(name)
+            return np.broadcast_to(whole, len(sample))[entries].astype(float)
+
+        read = function(partial(column, self.values), entries)
+        if self.minus is not None:
+            read = read - function(partial(column, {**self.values, **self.minus}), entries)
+        return (read.T * np.broadcast_to(self.multiplier, len(sample))[entries]).T
+
+
+class _Fit(NamedTuple):
+    """An ensemble's predictions, and a fit in the basis to what they leave over."""
+
+    ensemble: Predictor
+    projection: Projection
+
+    def predict(self, columns: Columns, entries: np.ndarray) -> np.ndarray:
+        return self.ensemble(columns, entries) + self.projection.predict(columns, entries)
+
+
+@dataclass
+class Scorer:
+    """The regressions and weights of one chain of steps, shared by the arms of a question.
+
+    `curves` gives some inputs a shape of their own, and `modifiers` may modify the effect.
+    """
+
+    sample: Sample
+    question: Question
+    steps: Sequence[Step]
+    effort: Effort
+    overlap: Overlap = field(default_factory=Overlap)
+    curves: Mapping[str, Shape] = field(default_factory=dict)
+    modifiers: frozenset[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        self._treatment, outcome = self.question.names
+        values, code = self.sample.column(outcome), self.question.code
+        self._seen = ~np.isnan(values)
+        self._outcome = np.where(self._seen, values if code is None else values == code, 0.0)
+        self._chain = list(self.steps)
+        if not self._seen.all():  # being observed is one more thing to set
+            self._chain.append(self.steps[-1]._replace(inputs=self.sample.informants))
+        if compares_means(self.question, self.steps, self.sample):
+            self.effort = Effort.LINEAR
+        self._ensembles = Ensembles(self.sample, self.effort)
+        self._thinning = self.sample.thinning(
+            _AVERAGED_ENTRIES.get(self.effort, np.inf),
+            [self._outcome, *map(self.sample.column, self.steps[0].inputs)],
+        )
+        self._fits: dict[tuple[int, bytes], _Fit] = {}
+        self._chances: dict[Step, np.ndarray | None] = {}
+        self._bases: dict[int, Basis] = {}
+
+    def moves(self, values: Values, multiplier: np.ndarray | float = 1.0) -> list[Move]:
+        """The arm that gives each set variable its value, with `multiplier` at the treatment."""
+        return [
+            Move(
+                {n: values[n] for n in step.sets}, multiplier if self._treatment in step.sets else 1
+            )
+            for step in self.steps
+        ]
+
+    def arms(self, held: Values | None = None, target: np.ndarray | None = None) -> list[Scores]:
+        """Control and treated. For a slope, only their difference has a meaning."""
+        contrast = self.question.contrast
+        *values, width = contrast.arms(self.sample.column(self._treatment))
+        return [
+            self.scores(self.moves({**(held or {}), self._treatment: value}, 1 / width), target)
+            for value in contrast.codes or values
+        ]
+
+    def contrast(self, held: Values | None = None, target: np.ndarray | None = None) -> Scores:
+        control, treated = self.arms(held, target)
+        return treated - control
+
+    def scores(self, arm: Sequence[Move], target: np.ndarray | None = None) -> Scores:
+        """`target` weighs the rows, with a column for each average that is wanted."""
+        arm = [*arm, Move({})][: len(self._chain)]
+        target = np.ones((len(self.sample), 1)) if target is None else target
+        fits, prediction = self._regress_backwards(arm)
+        share, *weights = self._weigh_forwards(arm, fits, target)
+        pairs = [(w, fit.projection) for w, fit in zip(weights, fits, strict=True)]
+        scores = Scores(
+            self.sample,
+            share * self._thinning[:, None],
+            prediction[:, None],
+            correction=np.sum([w * fit.residuals[:, None] for w, fit in pairs], axis=0),
+            noise=np.sum([w * fit.true_residuals[:, None] for w, fit in pairs], axis=0),
+            weights=weights[0],
+            leverage=weights[-1],
+        )
+        return self._widened(scores, arm)
+
+    def chances(self, step: Step) -> np.ndarray | None:
+        """Each entry's chance of each level of the treatment, if it has levels and a model."""
+        if self.question.treatment.discrete and step not in self._chances:
+            model, everyone = self._treatment_model(step), np.arange(len(self.sample))
+            self._chances[step] = model(self.sample.column, everyone) if model else None
+        return self._chances.get(step)
+
+    def _treatment_model(self, step: Step) -> Predictor | None:
+        if self._treatment not in step.sets:
+            return None
+        main = len(self.steps) == 1
+        return self._ensembles.of_treatment(self.question.treatment, step.confounders, main)
+
+    def _regress_backwards(self, arm: Sequence[Move]) -> tuple[list[_Fit], np.ndarray]:
+        fits: list[_Fit] = []
+        response = self._outcome
+        for at in reversed(range(len(arm))):
+            checkpoint()
+            key = at, fingerprint(response)
+            if key not in self._fits:
+                self._fits[key] = self._fit(at, response)
+            fits.insert(0, self._fits[key])
+            entries = np.arange(len(response)) if at else np.flatnonzero(self._thinning)
+            response = np.zeros(len(response))
+            response[entries] = arm[at].read(fits[0].predict, self.sample, entries)
+        return fits, response
+
+    def _weigh_forwards(
+        self, arm: Sequence[Move], fits: list[_Fit], target: np.ndarray
+    ) -> list[np.ndarray]:
+        """The target's weights, then each step's.
+
+        A step starts from inverse-probability weights where it has any, and corrects them until
+        its basis is balanced: weighted, the rows as observed look like the step before, moved.
+        """
+        level = self.question.among.treatment_level
+        weights = [target if level is None else target * self._at_level(level)]
+        any_level = target  # the latest weights, before they are confined to the rows at `level`
+        for at, (step, move, fit) in enumerate(zip(self._chain, arm, fits, strict=True)):
+            start, code = 0 * target, None
+            if self.effort.classical:
+                pass
+            elif at == len(self.steps):
+                chance = self._ensembles.of_being_seen(self._seen)
+                start = weights[-1] * (self._seen / chance)[:, None]
+            elif self._treatment not in step.sets:
+                start = weights[-1]
+            elif (chances := self.chances(step)) is not None:
+                code = float(move.values[self._treatment])
+                wanted = 1 if level is None else chances[:, [int(level)]]
+                any_level = any_level * wanted / np.maximum(chances[:, [int(code)]], 1e-9)
+                start = any_level * self._at_level(code)
+            counted = weights[-1] * (self.sample.weights * (1 if at else self._thinning))[:, None]
+            entries = np.flatnonzero(counted.any(axis=1))
+            goal = move.read(fit.projection.slopes, self.sample, entries).T @ counted[entries]
+            weights.append(fit.projection.balanced(start, goal))
+            any_level, level = weights[-1] if code is None else any_level, code
+        return weights
+
+    def _fit(self, at: int, response: np.ndarray) -> _Fit:
+        inputs, last, question = self._chain[at].inputs, len(self.steps) - 1, self.question
+        if self.effort.classical or not inputs:
+            ensemble: Predictor = _nothing
+        elif at >= last and inputs == self._chain[-1].inputs:
+            ensemble = self._ensembles.of_outcome(question.outcome, question.code, inputs)
+        else:
+            ensemble = self._ensembles.of_predictions(response, inputs, main=at == last)
+        seen = self._seen | (at <= last)
+        left = response - ensemble(self.sample.column, np.arange(len(response)))
+        if at not in self._bases:
+            self._bases[at] = self._basis(self._chain[at], ensemble, np.where(seen, left, np.nan))
+        logistic = self.effort is Effort.REGRESSION and question.code is not None and at >= last
+        return _Fit(ensemble, Projection(self._bases[at], self.sample, seen, left, logistic))
+
+    def _basis(self, step: Step, ensemble: Predictor, left: np.ndarray) -> Basis:
+        sample, treatment = self.sample, self.question.treatment
+        variables, rows = sample.model.table.variables, sample.weights @ self._seen
+        curves, modifiers = dict(self.curves), set(self.modifiers)
+        weighing = self._treatment_model(step)
+        if flexible := not self.effort.classical:
+            modifiers |= set(step.sets)
+            terms = sum(len(variables[name].columns) for name in step.inputs)
+            if treatment.discrete and weighing and rows < _ROWS_PER_COVARIATE * terms:
+                step = step._replace(inputs=tuple(sorted(modifiers & set(step.inputs))))
+            if rows > _ROWS_FOR_CURVES and not sample.model.options.baseline:
+                # Without a model of the treatment, curves of the covariates must do its work.
+                roomy = not weighing and rows > _ROWS_FOR_CURVES * terms
+                for name in set(step.inputs if roomy else step.sets) - set(curves):
+                    curves[name] = self._curve(name, step, rows, ensemble, left)
+        usual = None if treatment.discrete else weighing
+        return Basis(
+            variables, sample.column, step, treatment.name, curves, modifiers, flexible, usual
+        )
+
+    def _curve(
+        self, name: str, step: Step, rows: float, ensemble: Predictor, left: np.ndarray
+    ) -> Shape:
+        """A value's effect needs knots for all of its curve's shape; a slope averages that out."""
+        variable, values = self.sample.model.variable(name), self.sample.column(name)
+        knots, sloped = (
+            knots_for(rows) + 1,
+            name == self._treatment and not self.question.contrast.codes,
+        )
+        if name in step.sets and not (variable.discrete or sloped):
+            entries = np.flatnonzero((self.sample.copy <= 0) & ~np.isnan(left))
+            from_middle = Move({}, minus={name: float(np.median(values))})
+            own_part = left[entries] + from_middle.read(ensemble, self.sample, entries)
+            knots = knots_to_follow(variable, values[entries], own_part, knots)
+        return shape_of(variable, values, knots)
+
+    def _widened(self, scores: Scores, arm: Sequence[Move]) -> Scores:
+        """Under poor overlap, bounded weights hide how little the data say about an arm."""
+        codes = [move.values[self._treatment] for move in arm if self._treatment in move.values]
+        if self.effort.classical or not self.overlap.mean_squares or not codes:
+            return scores
+        unbounded = self.overlap.mean_squares.get(float(codes[0]), 0)
+        factor = np.sqrt(max(unbounded / scores.mean_square(scores.weights), 1))
+        return replace(scores, noise=factor * scores.noise, weights=factor * scores.weights)
+
+    def _at_level(self, code: float) -> np.ndarray:
+        return (self.sample.column(self._treatment) == code)[:, None]
+
+
+def compares_means(question: Question, steps: Sequence[Step], sample: Sample) -> bool:
+    """With levels and nothing else to allow for, an ensemble has nothing to add to the means."""
+    alone = {*sample.informants, *steps[-1].inputs} <= {question.treatment.name}
+    return question.treatment.discrete and alone
+
+
+def _nothing(columns: Columns, entries: np.ndarray) -> np.ndarray:
+    return np.zeros(len(entries))
