@@ -43,7 +43,7 @@ COUNT_FITS = """
 fits, fit = [], slem.SuperLearner.fit
 slem.SuperLearner.fit = lambda *given, **named: fits.append(1) or fit(*given, **named)
 """
-BAND_RUNNING = "any(t.name == 'slem-band' for t in __import__('threading').enumerate())"
+CURVE_RUNNING = "any(t.name == 'slem-curve' for t in __import__('threading').enumerate())"
 
 READOUT = "changed('.slem-readout')"
 CURVES = "cleared('.slem-plot.slem-stale')"
@@ -92,13 +92,13 @@ def drag(app: App, name: str | None, goal: str = READOUT, moves: int = 100) -> l
 
 
 def stop_and_go(app: App, name: str, moves: int = 40) -> list[float]:
-    """Each move breaks in on the bootstrap that the pause before it began."""
+    """Each move breaks in on the curves that the pause before it began."""
     times = []
     with holding(app, name) as move:
         for _ in range(moves):
             deadline = time.monotonic() + PATIENCE_MS / 1000
-            while not app.run(BAND_RUNNING):
-                assert time.monotonic() < deadline, "No interval is being computed."
+            while not app.run(CURVE_RUNNING):
+                assert time.monotonic() < deadline, "No curve is being computed."
                 time.sleep(0.05)
             time.sleep(0.1)
             times.append(timed(app, "pointermove", move, READOUT, CURVES)[0])

@@ -116,7 +116,7 @@ class Explorer(ExportMethods, View):
         replace_earlier_runs(self)
 
     def wait(self) -> "Explorer":
-        """Block until everything on screen is current, bands included."""
+        """Block until everything on screen is current."""
         self.state.wait()
         return self
 

@@ -114,11 +114,11 @@ def answer(view, **options):
     return view.state.learner.effect(*question(view), **options).estimate
 
 def split(view):
-    return view.state.learner.mediation(*question(view), replicates=0)["estimate"]
+    return view.state.learner.mediation(*question(view))["estimate"]
 
 def effect_at(view, value):
     curve = view.state.learner.moderation(
-        *question(view), view.state.moderator, values=[value], replicates=0
+        *question(view), view.state.moderator, values=[value]
     )
     return curve["estimate"].item()
 

@@ -237,7 +237,7 @@ def test_a_running_band_blocks_no_drag_and_is_dropped_by_an_edit(state):
             started.set()
             slem.progress.checkpoint()
 
-    state.compute("band", endless, published.append, Priority.BAND)
+    state.compute("idle", endless, published.append, Priority.IDLE)
     started.wait()
     with state.by_mouse():
         state.intervene("X", 0.0)

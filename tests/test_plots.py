@@ -80,7 +80,7 @@ def test_every_type_of_variable_is_drawn_inside_the_axes(opened, treatment, by, 
             x, y = chart.layers[name].coordinates(keep_gaps=False)
             assert chart.x.low <= x.min() and x.max() <= chart.x.high, name
             assert chart.y.low <= y.min() and y.max() <= chart.y.high, name
-    curve = state.learner.response_curve("X", "Y", replicates=0)
+    curve = state.learner.response_curve("X", "Y")
     drawn = plots[0].marks["estimate" if treatment == "cont" else "estimate points"]
     np.testing.assert_allclose(drawn.y, curve["estimate"])
     assert "outline" in plots[2].chart.layers
@@ -102,30 +102,27 @@ def test_a_slider_move_sends_only_the_marker_and_the_distribution(opened, monkey
     assert effect.marks["marker"].y == pytest.approx([state.result["Y"].mean()])
 
 
-def test_an_edit_fades_the_plot_and_drops_its_band_at_once(opened):
+def test_an_edit_fades_the_plot_at_once(opened):
     state = opened(confounded(), DAG, "X", "Y", "Z")
     plot = EffectPlot(state)
     state.wait()
     marks, widgets = list(plot.figure.marks), len(live_widgets)
-    assert len(plot.marks["band"].x)
     with state.by_mouse():  # a gesture holds the refit's results back
         state.remove_arrow("Z", "Y")
-        assert len(plot.marks["band"].x) == 0 and "slem-stale" in plot._dom_classes
+        assert "slem-stale" in plot._dom_classes
     state.wait()
     assert len(plot.marks["band"].x) and "slem-stale" not in plot._dom_classes
     assert slope(plot.marks["estimate"]) == pytest.approx(3.5, abs=0.25)
     assert plot.figure.marks == marks and len(live_widgets) == widgets
 
 
-def test_python_does_not_wait_for_the_band(opened):
+def test_python_waits_for_the_curve_with_its_band_but_not_for_idle_work(opened):
     state = opened(confounded(), DAG, "X", "Y")
     release = threading.Event()
-    state.compute("busy", release.wait, lambda _: None, Priority.BAND)
-    plot = EffectPlot(state)
-    assert "estimate" in plot.chart.layers and "band" not in plot.chart.layers
+    state.compute("busy", release.wait, lambda _: None, Priority.IDLE)
+    layers = EffectPlot(state).chart.layers
     release.set()
-    state.wait()
-    assert "band" in plot.chart.layers
+    assert {"estimate", "band"} <= set(layers)
 
 
 def test_the_curve_follows_other_interventions(opened):
@@ -183,7 +180,7 @@ def test_the_truth_is_drawn_while_it_is_revealed(opened):
     )
     state.truth = truth = study.world.truth()
     drawn = next(layer for name, layer in effect.chart.layers.items() if "truth" in name)
-    values = state.learner.response_curve(study.treatment, study.outcome, replicates=0)["value"]
+    values = state.learner.response_curve(study.treatment, study.outcome)["value"]
     expected = truth.response_curve(study.treatment, study.outcome, values=list(values))
     np.testing.assert_allclose(drawn.y, expected["estimate"])
     assert "truth" in distribution.chart.layers and "truth" in mediation.table
@@ -228,7 +225,7 @@ def test_ticks_are_few_and_distinct(values):
     assert 2 <= len(set(labels)) == len(labels) <= 7 and max(map(len, labels)) <= 8
 
 
-def test_an_undo_brings_back_the_band_without_another_bootstrap(opened, monkeypatch):
+def test_an_undo_brings_back_the_curve_without_working_it_out_again(opened, monkeypatch):
     state = opened(confounded(200), DAG, "X", "Y")
     plot = EffectPlot(state)
     state.wait()
@@ -236,17 +233,11 @@ def test_an_undo_brings_back_the_band_without_another_bootstrap(opened, monkeypa
     state.remove_arrow("Z", "Y")
     state.wait()
     assert not np.allclose(plot.chart.layers["band"].y, band)
-    replicates, response_curve = [], slem.DAGLearner.response_curve
-
-    def counted(*arguments, **options):
-        replicates.append(options.get("replicates"))
-        return response_curve(*arguments, **options)
-
-    monkeypatch.setattr(slem.DAGLearner, "response_curve", counted)
+    monkeypatch.delattr(slem.DAGLearner, "response_curve")
     state.undo()
     state.wait()
     assert np.array_equal(plot.chart.layers["band"].y, band)
-    assert set(replicates) <= {0}
+    assert state.error == ""
 
 
 def test_a_plots_own_levels_reach_its_question(opened):
@@ -257,7 +248,7 @@ def test_a_plots_own_levels_reach_its_question(opened):
     assert (level.label, treated.label) == ("c", "b against a")
     level.label, treated.label = "a", "c against a"
     state.finish()
-    table = state.learner.moderation("X", "Y", "Z", treated="c", level="a", replicates=0)
+    table = state.learner.moderation("X", "Y", "Z", treated="c", level="a")
     np.testing.assert_allclose(plot.marks["estimate points"].y, table["estimate"])
     assert plot.chart.layers["estimate points"].label == "c against a"
     assert plot.chart.y.label == "Effect on P(a)"

@@ -24,7 +24,7 @@ class ExportMethods:
         """The work as "dagitty", "lavaan", "dot", "tikz", "svg", "code", "study" or "report"."""
         require(FORMATS, format, "an export format")
         if format == "report":
-            self.state.wait()  # it reuses the bands that are under way
+            self.state.wait()  # it reuses the curves that are under way
         return FORMATS[format].write(self.state.analysis())
 
     def export(self, path: PathLike, format: str | None = None, *, overwrite: bool = False) -> Path:

@@ -41,7 +41,7 @@ class ExportPanel(View):
         self.downloads.current = False
         if not self.state.stale:
             work = partial(_files, self.state.analysis())
-            self.compute("files", work, self._offer, Priority.ESTIMATE, fail=self._fail)
+            self.compute("files", work, self._offer, Priority.CURVE, fail=self._fail)
 
     def _drop_report(self) -> None:
         interrupted = "report" in self._pending
@@ -61,8 +61,8 @@ class ExportPanel(View):
             self.downloads.send(reply, [text.encode()])
 
         work = partial(report.write, self.state.analysis())
-        self.downloads.news = "Writing the report. Its intervals can take a minute…"
-        self.compute("report", work, deliver, Priority.BAND, fail=self._fail)
+        self.downloads.news = "Writing the report…"
+        self.compute("report", work, deliver, Priority.IDLE, fail=self._fail)
 
     def _fail(self, error: Exception) -> None:
         self.downloads.news = explain(error)

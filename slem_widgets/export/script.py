@@ -84,7 +84,7 @@ def _tables(analysis: Analysis) -> list[tuple[_Code, list[str], dict[str, Any]]]
     possible = []
     for method, more, keywords in calls:
         with suppress(SlemError):
-            analysis.table(method, *more, band=False, **keywords)
+            analysis.table(method, *more, **keywords)
             possible.append((_Code(method), more, keywords))
     return possible
 

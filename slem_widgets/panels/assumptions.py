@@ -49,7 +49,7 @@ class SensitivitySection(View):
             self._say("This adjustment is already biased. Choose a valid one first.")
         else:
             work = state.analysis().sensitivity
-            self.compute("bias", work, self._show, Priority.BAND, fail=self._fail, dim=self.text)
+            self.compute("bias", work, self._show, Priority.IDLE, fail=self._fail, dim=self.text)
 
     def _show(self, found: Any) -> None:
         benchmarks = benchmarks_table(found, self.state.variables[self.state.outcome])

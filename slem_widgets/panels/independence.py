@@ -57,7 +57,7 @@ class IndependenceSection(View):
         else:
             self.summary.value = "Testing…"
             work, publish = snapshot.learner.test_dag, partial(self._draw_results, snapshot)
-            self.compute("test", work, publish, Priority.BAND, dim=self._results)
+            self.compute("test", work, publish, Priority.IDLE, dim=self._results)
 
     def _draw_untested(self) -> None:
         claims = assumptions.untested_claims(self.state.dag)

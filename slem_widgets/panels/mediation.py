@@ -3,14 +3,12 @@
 from functools import partial
 
 import ipywidgets as widgets
-import numpy as np
 import pandas as pd
 
 from slem.errors import SlemError
 from slem_widgets.plots.choices import LevelChoices
 from slem_widgets.present.markup import as_html, render
 from slem_widgets.present.mediation import describe_split, has_mediator, no_mediator, split_effect
-from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.explorer_state import explain
 from slem_widgets.view import View, html, set_class
 
@@ -26,7 +24,7 @@ class MediationPanel(View):
     _lit: frozenset[tuple[str, str]] = frozenset()
 
     def build(self) -> None:
-        self._text, self._remark = html(), ""
+        self._text = html()
         self.route_buttons = widgets.ToggleButtons(description="Light on the graph")
         self._choices = LevelChoices(self, self._refresh, "level", "treated")
         self.on_input(self.route_buttons, lambda _: self._paint())
@@ -52,25 +50,12 @@ class MediationPanel(View):
             self._say(str(nothing_to_split))
             return
         work = partial(split_effect, analysis)
-
-        def show_quick(table: pd.DataFrame) -> None:
-            self._show(table, "Working out the intervals…")
-            self.compute("band", work, self._show, Priority.BAND, fail=no_band)
-
-        def no_band(error: Exception) -> None:
-            self._remark = f"No intervals: {explain(error)}"
-            self._paint()
-
-        quick = partial(work, band=False)
-        self.compute("table", quick, show_quick, fail=lambda error: self._say(explain(error)))
+        self.compute("table", work, self._show, fail=lambda error: self._say(explain(error)))
 
     def _outdate(self) -> None:
         self.cancel()
         self.add_class("slem-stale")
-        if self.table is not None:
-            without_intervals = self.table.assign(ci_low=np.nan, ci_high=np.nan)
-            self._text.value = as_html(describe_split(self._question, without_intervals))
-            self.table = None
+        self.table = None
         self._light(frozenset())
 
     def _say(self, message: str) -> None:
@@ -79,8 +64,8 @@ class MediationPanel(View):
         self.route_buttons.add_class("slem-hidden")
         self.remove_class("slem-stale")
 
-    def _show(self, table: pd.DataFrame, remark: str = "") -> None:
-        self.table, self._remark = table, remark
+    def _show(self, table: pd.DataFrame) -> None:
+        self.table = table
         routes = tuple(row for row in table.index if table.attrs["arrows"].get(row))
         if routes != self.route_buttons.options:
             self.route_buttons.options = routes
@@ -94,7 +79,7 @@ class MediationPanel(View):
     def _paint(self) -> None:
         if self.table is not None:
             route = self.route_buttons.value
-            split = describe_split(self._question, self.table, route, self._remark)
+            split = describe_split(self._question, self.table, route)
             self._text.value = as_html(split)
             arrows = self.table.attrs["arrows"].get(route, ()) if self.active else ()
             self._light(frozenset(map(tuple, arrows)))

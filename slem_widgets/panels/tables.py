@@ -1,10 +1,7 @@
 """The Paths and Models tabs."""
 
-import pandas as pd
-
 from slem_widgets.present.markup import as_html, render
 from slem_widgets.present.models import models_table, paths_table
-from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.snapshot import Snapshot
 from slem_widgets.view import View, html, set_class
 
@@ -27,14 +24,10 @@ class _TablePanel(View):
 
 
 class PathsPanel(_TablePanel):
-    """Each arrow's direct effect. The intervals fill in afterwards."""
+    """Each arrow's direct effect."""
 
     def _fill(self, snapshot: Snapshot) -> None:
-        self._write(snapshot.path_effects)
-        self.compute("intervals", snapshot.learner.path_effects, self._write, Priority.BAND)
-
-    def _write(self, effects: pd.DataFrame) -> None:
-        self.table.value = as_html(paths_table(effects, self.state.document))
+        self.table.value = as_html(paths_table(snapshot.path_effects, self.state.document))
 
 
 class ModelsPanel(_TablePanel):

@@ -1,8 +1,6 @@
 """What the plots share: the frame around the figure, and keeping it honest while work runs."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 from typing import Any, ClassVar
 
 import ipywidgets as widgets
@@ -13,8 +11,6 @@ from slem_widgets.plots.figure import ChartFigure
 from slem_widgets.present.charts.chart import Chart
 from slem_widgets.present.charts.svg import caption
 from slem_widgets.present.markup import as_html, render
-from slem_widgets.present.wording import sentences
-from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.explorer_state import explain
 from slem_widgets.view import View, html, set_class
@@ -81,30 +77,14 @@ class Plot(View):
             self._paint()
 
     def _outdate(self) -> None:
-        """Fade what is on screen, and take away its band, until new numbers come."""
+        """Fade what is on screen until new numbers come."""
         self.cancel()
-        if not self._outdated:
-            self._outdated = True
-            self.add_class("slem-stale")
-            layers = {name: self.chart.layers[name] for name in self.chart.layers if name != "band"}
-            self.chart = replace(self.chart, layers=layers)
-            self._drawing.draw(self.chart)
+        self._outdated = True
+        self.add_class("slem-stale")
 
-    def _compute_chart(self, work: Callable[..., Chart]) -> None:
-        """Show `work(band=False)` when it is ready, and then the same chart with its band."""
-
-        def show_quick(chart: Chart) -> None:
-            def keep_curve(error: Exception) -> None:
-                self._show(chart, f"No interval: {explain(error)}")
-
-            if "band" in chart.layers:
-                self._show(chart)
-            else:
-                self._show(chart, "Working out the interval…")
-                self.compute("band", work, self._show, Priority.BAND, fail=keep_curve)
-
+    def _compute_chart(self, work: Callable[[], Chart]) -> None:
         self._outdate()
-        self.compute("chart", partial(work, band=False), show_quick, fail=self._refuse)
+        self.compute("chart", work, self._show, fail=self._refuse)
 
     def _refuse(self, error: Exception) -> None:
         self._say(explain(error))
@@ -114,8 +94,8 @@ class Plot(View):
     def _say(self, note: str) -> None:
         self._show(Chart(self.TITLE, note=note))
 
-    def _show(self, chart: Chart, remark: str = "") -> None:
-        self._base, self._outdated = replace(chart, note=sentences(chart.note, remark)), False
+    def _show(self, chart: Chart) -> None:
+        self._base, self._outdated = chart, False
         self._paint()
         self.remove_class("slem-stale")
 

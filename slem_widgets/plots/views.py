@@ -12,6 +12,7 @@ from slem_widgets.present.charts.distribution import Distribution
 from slem_widgets.present.charts.effect import effect_chart, with_marker
 from slem_widgets.present.charts.moderation import KINDS, moderation_chart, moderator_of
 from slem_widgets.present.charts.overlap import overlap_chart
+from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.view import set_class
 
@@ -96,7 +97,8 @@ class DistributionPlot(Plot):
         self._show(known.chart(what_if))
         if analysis.truth is not None:
             # The world's many rows are too slow to follow the hand, so they wait for it to rest.
-            self.compute("truth", partial(known.chart, what_if, analysis.truth), self._show)
+            work = partial(known.chart, what_if, analysis.truth)
+            self.compute("truth", work, self._show, Priority.SIMULATION)
 
 
 class OverlapPlot(Plot):
@@ -112,5 +114,4 @@ class OverlapPlot(Plot):
         return analysis.question, analysis.document.adjusted
 
     def _work_out(self, analysis: Analysis) -> None:
-        self._outdate()
-        self.compute("chart", partial(overlap_chart, analysis), self._show, fail=self._refuse)
+        self._compute_chart(partial(overlap_chart, analysis))

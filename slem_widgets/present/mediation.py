@@ -28,17 +28,15 @@ def no_mediator(question: Question) -> str:
     )
 
 
-def split_effect(analysis: Analysis, band: bool = True) -> pd.DataFrame:
+def split_effect(analysis: Analysis) -> pd.DataFrame:
     """`learner.mediation`, with a column `truth` when that is known."""
     asked = analysis.question.keywords
-    table = analysis.table("mediation", band=band, **asked)
+    table = analysis.table("mediation", **asked)
     truth = analysis.ask_truth("mediation", **asked)
     return table if truth is None else table.assign(truth=truth["estimate"])
 
 
-def describe_split(
-    question: Question, split: pd.DataFrame, lit: str | None = None, remark: str = ""
-) -> str:
+def describe_split(question: Question, split: pd.DataFrame, lit: str | None = None) -> str:
     numbers = split.reindex(columns=["estimate", "ci_low", "ci_high", "truth"]).astype(float)
     axis, with_truth = Axis.spanning("", numbers.to_numpy(), [0]), "truth" in split
     rows = []
@@ -55,5 +53,5 @@ def describe_split(
         ]
         rows.append(Row(cells, "slem-lit" if route == lit else ""))
     head = ["Effect", "Estimate", "95% interval", *["Truth ◆"] * with_truth, "", ""]
-    remark = wording.sentences(split.attrs.get("note"), remark)
+    remark = split.attrs["note"]
     return fragment("models.mediation", question, Table("", head, rows), remark)

@@ -11,7 +11,7 @@ _LEAST_WEIGHT = 0.005
 
 
 def paths_table(effects: pd.DataFrame, document: Document) -> Table:
-    """`learner.path_effects()`, with or without its intervals. The question's arrows come first."""
+    """`learner.path_effects()`, with the question's arrows first."""
     arrows = effects.fillna({"note": ""}).to_dict("records")
     arrows.sort(
         key=lambda row: (row["target"] != document.outcome, row["source"] != document.treatment)
@@ -20,9 +20,7 @@ def paths_table(effects: pd.DataFrame, document: Document) -> Table:
     for row in arrows:
         numbers = ["–" if row["identified"] else Term("not identified"), "", ""]
         if pd.notna(row["estimate"]):
-            interval: str = fragment("parts.aside", "…")
-            if "ci_low" in row:
-                interval = wording.interval(row["ci_low"], row["ci_high"]) or "–"
+            interval = wording.interval(row["ci_low"], row["ci_high"]) or "–"
             estimate, standardised = map(wording.number, (row["estimate"], row["standardised"]))
             numbers = [estimate, interval, standardised]
         contrast = row["contrast"], fragment("parts.small", row["note"])

@@ -11,9 +11,10 @@ class Priority(IntEnum):
     """Work pauses while anything earlier in this list is under way."""
 
     FIT = 0
-    CURVE = 1
+    SIMULATION = 1
     ESTIMATE = 2
-    BAND = 3
+    CURVE = 3
+    IDLE = 4  # checks, repeated samples and the report, which no assignment waits for
 
 
 class Cancelled(BaseException):

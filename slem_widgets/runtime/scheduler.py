@@ -94,7 +94,7 @@ class Scheduler:
         """Note that a slider moved. Work gives way until it rests."""
         self._executor.touch()
 
-    def wait(self, through: Priority = Priority.BAND, key: Hashable = None) -> None:
+    def wait(self, through: Priority = Priority.IDLE, key: Hashable = None) -> None:
         """Block until the job under `key`, or else all work up to a priority, is published."""
         if self._busy:
             return  # the work could not be published until the caller returned

@@ -76,8 +76,8 @@ class Analysis:
         question, adjusted = self.question, self.document.adjusted
         return self.learner.sensitivity(*question.names, **question.keywords, adjust=adjusted)
 
-    def table(self, method: str, *more: str, band: bool, **keywords: Any) -> pd.DataFrame:
-        return self.snapshot.table(method, *self.question.names, *more, band=band, **keywords)
+    def table(self, method: str, *more: str, **keywords: Any) -> pd.DataFrame:
+        return self.snapshot.table(method, *self.question.names, *more, **keywords)
 
     def ask_truth(self, method: str, *more: str, **keywords: Any) -> Any:
         """None if the truth is hidden, or its world lacks a variable that is asked about."""

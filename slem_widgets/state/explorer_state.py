@@ -250,17 +250,17 @@ class ExplorerState(Observable):
         fail: Callable[[Exception], None] | None = None,
     ) -> None:
         """Run `work` as a job and hand its result to `publish`, unless an edit or a later call
-        with the same key comes first. Changes from Python wait for all but BAND work."""
+        with the same key comes first. Changes from Python wait for all but IDLE work."""
         with self.as_one():
             self.scheduler.submit(Job(key, priority, work, publish, fail or self.scheduler.report))
 
     def finish(self) -> None:
-        """Wait for everything but bands, unless a fit is under way."""
+        """Wait for all but IDLE work, unless a fit is under way."""
         if not self.stale:
-            self.scheduler.wait(Priority.ESTIMATE)
+            self.scheduler.wait(Priority.CURVE)
 
     def wait(self) -> None:
-        """Block until every number is current, bands included."""
+        """Block until all work is done."""
         self.scheduler.wait()
 
     def close(self) -> None:
@@ -389,7 +389,7 @@ class ExplorerState(Observable):
 
         def rest(_: None) -> None:
             if what_if.preview:
-                self.compute("rest", simulate_every_row, use_every_row, Priority.CURVE)
+                self.compute("rest", simulate_every_row, use_every_row, Priority.SIMULATION)
             self._publish(**self._at_rest())
 
         self.compute("rest", lambda: None, rest, Priority.FIT)

@@ -58,7 +58,7 @@ class Fitter:
         return cls(base, data, groups)
 
     def fit(self, document: Document) -> Snapshot:
-        """A recent drawing gets its own snapshot back, so an undo repeats no bootstrap."""
+        """A recent drawing gets its own snapshot back, so an undo works out no curve again."""
         for earlier, snapshot in list(self._recent):
             if earlier.same_model(document):
                 return snapshot

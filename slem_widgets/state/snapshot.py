@@ -2,7 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ class WhatIf:
     """One simulation of the interventions.
 
     `changes` holds each descendant's change in mean from the same rows as observed (for a discrete
-    one, in the probability of its last level), or None where that is not identified.
+    one, in the probability of its counted level), or None where that is not identified.
     `preview` means that `rows` is a sample.
     """
 
@@ -39,13 +39,13 @@ class WhatIf:
 
 
 class Snapshot:
-    """A fitted learner and its path effects, without intervals."""
+    """A fitted learner with its path effects, and the latest tables that were asked of it."""
 
     def __init__(self, learner: DAGLearner) -> None:
         self.learner = learner
-        self.path_effects = learner.path_effects(intervals=False)
+        self.path_effects = learner.path_effects()
         self._as_observed: dict[bool, tuple[set[str], Any]] = {}
-        self._banded: deque[tuple[object, pd.DataFrame]] = deque(maxlen=_TABLES_KEPT)
+        self._tables: deque[tuple[object, pd.DataFrame]] = deque(maxlen=_TABLES_KEPT)
 
     def what_if(self, interventions: dict[str, Any], quick: bool = False) -> WhatIf:
         preview = quick and len(self.learner.data_) > PREVIEW_ROWS
@@ -64,16 +64,14 @@ class Snapshot:
                 changes[name] = float(known.mean()) if len(known) else np.nan
         return WhatIf(interventions, rows, simulation, changes, preview)
 
-    def table(self, method: str, *names: str, band: bool, **keywords: Any) -> pd.DataFrame:
-        """Call the learner's `method`. Bands are slow, so one that is known comes regardless."""
+    def table(self, method: str, *names: str, **keywords: Any) -> pd.DataFrame:
+        """Call the learner's `method`. It may fit models, so call it in a job."""
         key = (method, names, keywords)
-        call = partial(getattr(self.learner, method), *names, **keywords)
-        for earlier, table in list(self._banded):
+        for earlier, table in list(self._tables):
             if earlier == key:
                 return table
-        if not band:
-            return call(replicates=0)
-        self._banded.append((key, table := call()))
+        table = getattr(self.learner, method)(*names, **keywords)
+        self._tables.append((key, table))
         return table
 
     @cached_property

@@ -75,7 +75,7 @@ class Repeats(Observable):
         if self._scenario and self.waiting and not state.stale:
             seed = self.waiting[0]
             work = partial(_analyse, self._scenario, state.analysis(), self._rows, seed)
-            state.compute("repeats", work, partial(self._add, seed), Priority.BAND)
+            state.compute("repeats", work, partial(self._add, seed), Priority.IDLE)
         else:
             self.scheduler.cancel("repeats")
         self._publish(updates=self.updates + 1)

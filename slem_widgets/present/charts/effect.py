@@ -26,11 +26,11 @@ _TAIL_POINTS = 4
 _DATA_STRIP = 0.2  # the room under the curves for where the data lie, as a share of their range
 
 
-def effect_chart(analysis: Analysis, band: bool = True) -> Chart:
+def effect_chart(analysis: Analysis) -> Chart:
     question, given = analysis.question, analysis.given()
     treatment, asked = question.treatment, {"level": question.level, "given": given}
     try:
-        curve = analysis.table("response_curve", band=band, **asked)
+        curve = analysis.table("response_curve", **asked)
     except NotIdentifiedError as refusal:
         curve = blank_curve(treatment, refusal_note(analysis.document.dag, refusal))
     truth = analysis.ask_truth("response_curve", values=list(curve["value"]), **asked)
@@ -82,7 +82,7 @@ def _tails(analysis: Analysis, first: float, last: float) -> Layer:
     ]
     values, order = np.unique(x, return_inverse=True)
     asked = {"level": analysis.question.level, "given": analysis.given()}
-    curve = analysis.table("response_curve", band=False, values=values.tolist(), **asked)
+    curve = analysis.table("response_curve", values=values.tolist(), **asked)
     y = curve["estimate"].to_numpy(float)[order]
     return Layer(np.insert(x, _TAIL_POINTS, np.nan), np.insert(y, _TAIL_POINTS, np.nan))
 

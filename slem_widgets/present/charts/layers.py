@@ -44,7 +44,7 @@ def level_line(axis: Axis, height: float, label: str = "") -> Layer:
 def curve_layers(
     variable: Variable, table: pd.DataFrame, label: str, truth: pd.DataFrame | None
 ) -> dict[str, Layer]:
-    """The estimate, with its band once the table has one, and the truth if it is known."""
+    """The estimate, with its interval where it has one, and the truth if it is known."""
     x = np.array([variable.code(value) for value in table["value"]])
     estimate, low, high = (
         table[name].to_numpy(float) for name in ("estimate", "ci_low", "ci_high")

@@ -15,12 +15,12 @@ def moderator_of(analysis: Analysis) -> str:
     return analysis.document.moderator
 
 
-def moderation_chart(analysis: Analysis, kind: str, band: bool = True) -> Chart:
+def moderation_chart(analysis: Analysis, kind: str) -> Chart:
     question, by = analysis.question, moderator_of(analysis)
     moderator, given = analysis.variables[by], analysis.given(but=by)
     asked = {"kind": kind, "given": given, **question.keywords}
     try:
-        table = analysis.table("moderation", by, band=band, **asked)
+        table = analysis.table("moderation", by, **asked)
     except NotIdentifiedError as refusal:
         table = blank_curve(moderator, refusal_note(analysis.document.dag, refusal))
     truth = analysis.ask_truth("moderation", by, values=list(table["value"]), **asked)
