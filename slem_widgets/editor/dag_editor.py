@@ -60,7 +60,7 @@ class DAGEditor(View):
         self.watch("presentation", self._draw_size)
         self.watch(
             "dag variables snapshot stale treatment outcome adjusted highlight suggestions "
-            "can_undo can_redo",
+            "data can_undo can_redo",
             self._draw_scene,
         )
         self.watch("interventions reading stale", self._draw_doing)

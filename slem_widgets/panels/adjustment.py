@@ -39,8 +39,8 @@ class AdjustmentSection(View):
         prompt = "Choose a treatment and an outcome to see what to adjust for."
         self._prompt = html(text=render("parts.prompt", prompt))
         self.show(self._prompt, self._body)
-        self.watch("dag asked", self._draw_question)
-        self.watch("dag asked adjusted", self._draw_choice)
+        self.watch("dag data asked", self._draw_question)
+        self.watch("dag data asked adjusted", self._draw_choice)
         self.watch("stale estimate refusal", self._draw_estimates)
 
     def _use_set(self, place: int) -> None:
@@ -53,18 +53,19 @@ class AdjustmentSection(View):
         set_class(self._body, "slem-hidden", not document.asked)
         if not document.asked:
             return
-        self._draw_variables(candidates(document))
-        sets = adjustment_sets(*document.ends, limit=50)
+        adjustment = self.state.adjustment
+        self._draw_variables(candidates(adjustment))
+        sets = adjustment_sets(*adjustment.posed, limit=50)
         self._sets = sets[:SETS_SHOWN]
         self._sets_heading.value = render("assumptions.sets", sets, SETS_SHOWN)
         for place, button in enumerate(self._set_buttons):
             set_class(button, "slem-hidden", place >= len(sets))
             names = ", ".join(sorted(sets[place])) if place < len(sets) else ""
             button.description = names or "Adjust for nothing"
-        self.routes.value = other_routes(document)
+        self.routes.value = other_routes(adjustment)
 
     def _draw_variables(self, roles: dict[str, list[str]]) -> None:
-        free = set(self.state.document.measured) - selection(self.state.dag)
+        free = set(self.state.document.measured) - selection(self.state.adjustment.dag)
         for name, words in roles.items():
             if name not in self._rows:
                 self.ticks[name] = widgets.Checkbox(
@@ -83,12 +84,13 @@ class AdjustmentSection(View):
         document = self.state.document
         if not document.asked:
             return
-        held = document.adjustment | selection(document.dag)
+        adjustment = self.state.adjustment
+        held = adjustment.names | selection(adjustment.dag)
         for name, tick in self.ticks.items():
             tick.value = name in held
         self._automatic.disabled = automatic = document.adjusted is None
         self._automatic.description = "Chosen by the DAG" if automatic else "Let the DAG choose"
-        verdict = analyse_adjustment(*document.ends, document.adjustment)
+        verdict = analyse_adjustment(*adjustment)
         self.verdict.value = render("assumptions.verdict", verdict, automatic)
 
     def _draw_estimates(self) -> None:

@@ -28,7 +28,7 @@ class Headline(View):
         elif not state.estimating:
             work = partial(headline, state.analysis(), state.refusal, state.comparisons)
             publish = partial(self._write, numbers=True)
-            self.compute("comparisons", work, publish, Priority.ESTIMATE, dim=self.text)
+            self.compute("headline", work, publish, Priority.ESTIMATE, dim=self.text)
         elif self._has_numbers:
             self.text.add_class("slem-stale")
         else:

@@ -70,7 +70,7 @@ class IndependenceSection(View):
         if tests.empty:
             self._draw_untested()
             return
-        test = assumptions.DagTest(tests, self.state.document)
+        test = assumptions.DagTest(tests, self.state.adjustment if self.state.asked else None)
         self._offer([row.arrow for row in test.failures[:FAILURES_SHOWN]])
         for row, failure in zip(self._rows, test.failures, strict=False):
             threat = failure.arrow in test.threats

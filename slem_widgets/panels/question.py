@@ -1,10 +1,8 @@
 """The bar that asks: the effect of what, on what, varying with what?"""
 
 from functools import partial
-from typing import Any
 
 import ipywidgets as widgets
-import networkx as nx
 
 from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.state.document import ROLES
@@ -15,7 +13,7 @@ _PROMPTS = {"treatment": "a treatment…", "outcome": "an outcome…", "moderato
 
 
 class QuestionBar(View):
-    """Lists for the treatment, outcome and moderator. Choosing an unplaced column places it."""
+    """Lists for the treatment, outcome and moderator."""
 
     def build(self) -> None:
         self.add_class("slem-question")
@@ -42,15 +40,7 @@ class QuestionBar(View):
         self.large.value = state.presentation
 
     def _choose(self, role: str, name: str | None) -> None:
-        state = self.state
-        changes: dict[str, Any] = {role: name}
-        other = {"treatment": "outcome", "outcome": "treatment"}.get(role)
-        if name is not None and other and getattr(state, other) == name:
-            changes[other] = getattr(state, role)
-        if name is not None and name not in state.dag:
-            changes["dag"] = nx.DiGraph(state.dag)
-            changes["dag"].add_node(name)
         try:
-            state.change(**changes)
-        finally:
+            self.state.choose(role, name)
+        finally:  # a refused choice must not stay in its list
             self._draw_lists()

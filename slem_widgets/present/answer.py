@@ -53,7 +53,7 @@ def compared(analysis: Analysis, estimate: Estimate | None) -> list[Compared]:
 
 def headline(analysis: Analysis, refusal: Exception | None, others: Mapping[str, Estimate]) -> str:
     """For an analysis whose answer, or else `refusal`, is known."""
-    estimate, outcome = analysis.known, analysis.variables[analysis.document.ends[2]]
+    estimate, outcome = analysis.published, analysis.variables[str(analysis.document.outcome)]
     rows = compared(analysis, estimate)
     if isinstance(refusal, NotIdentifiedError):
         top = fragment("answer.message", Term("Not identified"), refusal)

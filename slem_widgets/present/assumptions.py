@@ -15,7 +15,7 @@ from slem.graph.independences import implied_independences
 from slem.graph.roles import roles
 from slem_widgets.present import wording
 from slem_widgets.present.markup import Row, Table, render
-from slem_widgets.state.document import Document
+from slem_widgets.state.adjustment import Adjustment
 
 FAILURES_JUDGED = 40
 CLAIMS_LISTED = 300
@@ -23,22 +23,22 @@ BENCHMARKS_SHOWN = 4
 _MARKS = {"latent": "unmeasured", "selected": "selected on"}
 
 
-def candidates(document: Document) -> dict[str, list[str]]:
+def candidates(adjustment: Adjustment) -> dict[str, list[str]]:
     """The variables that one might adjust for, each with its roles."""
-    dag, *asked = document.ends
-    found = roles(*document.ends)
+    dag, *asked = adjustment.posed
+    found = roles(*adjustment.posed)
     return {
         name: [*found[name], *(word for mark, word in _MARKS.items() if dag.nodes[name].get(mark))]
         for name in sorted(set(dag) - set(asked), key=str.casefold)
     }
 
 
-def other_routes(document: Document) -> str:
-    found = instruments(*document.ends)
+def other_routes(adjustment: Adjustment) -> str:
+    found = instruments(*adjustment.posed)
     # A confounder can be an instrument given others, which only confuses when a set exists.
-    if found and best_adjustment_set(*document.ends) is not None:
+    if found and best_adjustment_set(*adjustment.posed) is not None:
         found = [(name, given) for name, given in found if not given]
-    return render("assumptions.routes", found, front_door(*document.ends))
+    return render("assumptions.routes", found, front_door(*adjustment.posed))
 
 
 class DagTest:
@@ -47,30 +47,29 @@ class DagTest:
     `failures` has one row for each missing arrow, with those in `threats` first.
     """
 
-    def __init__(self, tests: pd.DataFrame, document: Document) -> None:
-        self.tests, self._document = tests, document
+    def __init__(self, tests: pd.DataFrame, adjustment: Adjustment | None) -> None:
+        self.tests = tests
         self.tested = int(tests["p_value"].notna().sum())
         self.failed = int(tests["violated"].sum())
         failures = list(tests[tests["violated"]].drop_duplicates("arrow").itertuples())
-        valid = self._valid_in(document.dag)
-        judged = failures[:FAILURES_JUDGED] if valid else []
-        self.threats = {row.arrow for row in judged if self._threatens(*row.arrow)}
+        valid = adjustment is not None and is_adjustment_set(*adjustment)
+        self.threats = {
+            row.arrow
+            for row in failures[:FAILURES_JUDGED]
+            if adjustment and valid and _threatens(adjustment, *row.arrow)
+        }
         self.failures = sorted(failures, key=lambda row: row.arrow not in self.threats)
         self.harmless = valid and not self.threats and len(failures) <= FAILURES_JUDGED
 
-    def _valid_in(self, dag: nx.DiGraph) -> bool:
-        document = self._document
-        return bool(document.asked) and is_adjustment_set(
-            dag, *document.ends[1:], document.adjustment
-        )
 
-    def _threatens(self, first: str, second: str) -> bool:
-        """Whether an arrow either way, or a hidden common cause, would spoil the adjustment."""
-        dag = self._document.dag
-        hidden = max(dag, key=len) + "?"
-        repairs = [[arrow] for arrow in ways_to_link(dag, first, second)]
-        repairs.append([(hidden, first), (hidden, second)])
-        return not all(self._valid_in(nx.compose(dag, nx.DiGraph(new))) for new in repairs)
+def _threatens(adjustment: Adjustment, first: str, second: str) -> bool:
+    """Whether an arrow either way, or a hidden common cause, would spoil the adjustment."""
+    dag = adjustment.dag
+    hidden = max(dag, key=len) + "?"
+    repairs = [[arrow] for arrow in ways_to_link(dag, first, second)]
+    repairs.append([(hidden, first), (hidden, second)])
+    repaired = (adjustment._replace(dag=nx.compose(dag, nx.DiGraph(new))) for new in repairs)
+    return not all(is_adjustment_set(*each) for each in repaired)
 
 
 def ways_to_link(dag: nx.DiGraph, first: str, second: str) -> list[tuple[str, str]]:

@@ -15,8 +15,8 @@ from slem.graph.dag import causal_order, latents
 from slem.graph.roles import roles
 from slem.graph.verdict import analyse_adjustment
 from slem_widgets.present.what_if import describe_change, describe_setting
+from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
-from slem_widgets.state.document import Document
 from slem_widgets.state.explorer_state import ExplorerState
 
 Arrow = tuple[str, str]
@@ -43,19 +43,17 @@ def dag_svg(analysis: Analysis) -> Markup:
     return Markup(to_svg(analysis.document.marked_dag(), effects=analysis.snapshot.path_effects))
 
 
-def find_paths(document: Document) -> Paths:
-    if not document.asked:
-        return Paths()
-    verdict = analyse_adjustment(*document.ends, document.adjustment)
-    unadjusted = analyse_adjustment(*document.ends, ())
+def find_paths(adjustment: Adjustment) -> Paths:
+    verdict = analyse_adjustment(*adjustment)
+    unadjusted = analyse_adjustment(*adjustment.posed, ())
     parts = {
         "causal": verdict.causal_arrows - verdict.blocked_causal_arrows,
         "biasing": verdict.biasing_arrows,
         "blocked": verdict.blocked_causal_arrows - verdict.biasing_arrows,
         "closed": unadjusted.biasing_arrows - verdict.biasing_arrows - verdict.causal_arrows,
     }
-    arrows = {a: [part for part in parts if a in parts[part]] for a in document.dag.edges}
-    return Paths(document.adjustment, arrows, roles(*document.ends))
+    arrows = {a: [part for part in parts if a in parts[part]] for a in adjustment.dag.edges}
+    return Paths(adjustment.names, arrows, roles(*adjustment.posed))
 
 
 def describe_scene(
@@ -72,7 +70,7 @@ def describe_scene(
     routed = state.document.marked_dag()
     routed.add_edges_from(suggested)
     picture = arrange(routed, {arrow: look.label for arrow, look in looks.items()}, previous)
-    paths = find_paths(state.document) if show_paths else Paths()
+    paths = find_paths(state.adjustment) if show_paths and state.asked else Paths()
     lit = {tuple(arrow) for arrow in state.highlight}
     arrows = []
     for arrow in dag.edges:

@@ -16,7 +16,7 @@ _BAR_WIDTH = 180
 
 
 def has_mediator(document: Document) -> bool:
-    dag, treatment, outcome = document.ends
+    dag, treatment, outcome = document.posed
     return bool(nx.descendants(dag, treatment) & nx.ancestors(dag, outcome))
 
 

@@ -18,6 +18,7 @@ from slem_widgets.present.charts.distribution import Distribution
 from slem_widgets.present.charts.effect import effect_chart, with_marker
 from slem_widgets.present.charts.overlap import overlap_chart
 from slem_widgets.present.markup import fragment, render, stylesheet
+from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
 
 
@@ -28,8 +29,8 @@ def report_html(analysis: Analysis, script: str) -> str:
         "version": version("slem-widgets"),
         "style": Markup(stylesheet("report")),
         "hidden": sorted(latents(document.dag)),
-        "incomplete": [n for n in document.measured if analysis.learner.data_[n].isna().any()],
-        "verdict": estimate and analyse_adjustment(*document.ends, estimate.adjusted_for),
+        "incomplete": list(analysis.gaps.counts),
+        "verdict": estimate and analyse_adjustment(*Adjustment.of(document, analysis.gaps)),
         "figures": list(dict.fromkeys(_figures(analysis))) if document.asked else [],
         "script": script,
         "dagitty": to_dagitty(document.marked_dag()),
@@ -47,7 +48,7 @@ def _or_refusal(caller: Callable[[], str]) -> str:
 
 
 def _figures(analysis: Analysis) -> Iterator[str]:
-    outcome, by = analysis.document.ends[2], analysis.document.moderator
+    outcome, by = str(analysis.document.outcome), analysis.document.moderator
     kinds = moderation.KINDS if by else ()
     charts: list[Callable[[], Chart]] = [
         lambda: with_marker(effect_chart(analysis), analysis.question, analysis.what_if),

@@ -8,9 +8,11 @@ import networkx as nx
 import pandas as pd
 
 from slem.dag_learner import DAGLearner
+from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.inference.estimate import Estimate
+from slem.model.gaps import Gaps
 from slem.questions.question import Question
 from slem_widgets.state.document import Document
 from slem_widgets.state.fitter import options_of
@@ -25,7 +27,7 @@ class Analysis:
     snapshot: Snapshot
     truth: Any = None
     levels: dict[str, Any] = field(default_factory=dict)
-    known: Estimate | None = None  # the answer to the document's question, if it has come
+    published: Estimate | None = None  # the state's `estimate`, which saves asking again
 
     @property
     def learner(self) -> DAGLearner:
@@ -43,10 +45,15 @@ class Analysis:
     def question(self) -> Question:
         return self.document.question(self.variables, **self.levels)
 
+    @cached_property
+    def gaps(self) -> Gaps:
+        table = Table(self.learner.data_, self.variables)
+        return Gaps(self.document.dag, table, allowed_for=self.options["missing"] != "drop")
+
     @property
     def connected(self) -> bool:
         """Whether a chain of arrows leads from the treatment to the outcome."""
-        return nx.has_path(*self.document.ends)
+        return nx.has_path(*self.document.posed)
 
     @property
     def estimate(self) -> Estimate | None:
@@ -62,13 +69,13 @@ class Analysis:
 
     def given(self, but: str | None = None) -> dict[str, Any]:
         """The interventions that can reach the outcome, other than those on what is varied."""
-        dag, treatment, outcome = self.document.ends
+        dag, treatment, outcome = self.document.posed
         causes = nx.ancestors(dag, outcome) - {treatment, but}
         return {name: to for name, to in self.document.interventions.items() if name in causes}
 
     def effect(self, **options: Any) -> Estimate:
-        if self.known is not None and not options and not self.levels:
-            return self.known
+        if self.published is not None and not options and not self.levels:
+            return self.published
         asked = {**self.question.keywords, "adjust": self.document.adjusted, **options}
         return self.learner.effect(*self.question.names, **asked)
 

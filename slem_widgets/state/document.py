@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from typing import Any
 
 import networkx as nx
@@ -11,7 +10,6 @@ from slem.data.variables import Variable
 from slem.drawing.layout import drawn_positions
 from slem.errors import SlemError, suggestion
 from slem.formats.reading import as_dag
-from slem.graph.adjustment import best_adjustment_set
 from slem.graph.dag import latents
 from slem.questions.question import Question
 from slem_widgets.state.observable import same
@@ -31,7 +29,7 @@ class Document:
     outcome: str | None = None
     moderator: str | None = None
     interventions: dict[str, Any] = field(default_factory=dict)
-    adjusted: frozenset[str] | None = None
+    adjusted: frozenset[str] | None = None  # None lets the DAG choose
 
     def values(self) -> dict[str, Any]:
         return {entry.name: getattr(self, entry.name) for entry in fields(self)}
@@ -52,7 +50,7 @@ class Document:
         return {name: getattr(self, name) for name in ASKED}
 
     @property
-    def ends(self) -> tuple[nx.DiGraph, str, str]:
+    def posed(self) -> tuple[nx.DiGraph, str, str]:
         """The DAG, treatment and outcome, as the functions of `slem.graph` take them."""
         if self.treatment is None or self.outcome is None:
             raise SlemError("Choose a treatment and an outcome.")
@@ -60,15 +58,8 @@ class Document:
 
     def question(self, variables: Mapping[str, Variable], **levels: Any) -> Question:
         """Raises SlemError, in words fit for the screen, if there is none or it cannot be put."""
-        dag, *_ = self.ends
+        dag, *_ = self.posed
         return Question.of(dag, variables, **self.asked | levels)
-
-    @cached_property
-    def adjustment(self) -> frozenset[str]:
-        """What is adjusted for: the user's choice, or else the DAG's."""
-        if self.adjusted is not None:
-            return self.adjusted
-        return frozenset(best_adjustment_set(*self.ends) or ())
 
     def same_model(self, other: "Document") -> bool:
         """Whether one fit serves both: they differ at most in where the variables are drawn."""

@@ -15,6 +15,7 @@ from slem.progress import monitor
 from slem.questions.interventions import Setting
 from slem_widgets.runtime.jobs import Job, Priority
 from slem_widgets.runtime.scheduler import Scheduler
+from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document, History, require
 from slem_widgets.state.fitter import Fitter
@@ -117,6 +118,11 @@ class ExplorerState(Observable):
         return self._revision.settings
 
     @property
+    def adjustment(self) -> Adjustment:
+        """The adjustment in force. Raises SlemError while there is no question."""
+        return self._revision.adjustment
+
+    @property
     def estimating(self) -> bool:
         """Whether there is a question whose answer, or refusal, has yet to come."""
         return bool(self.asked) and (self.stale or (self.estimate is None and self.refusal is None))
@@ -143,6 +149,18 @@ class ExplorerState(Observable):
             if not document.same_drawing(self.document):
                 history = history.after_edit(self.document)
             self._commit(Revision(self._revision.fitter, document, history))
+
+    def choose(self, role: str, name: str | None) -> None:
+        """Give a role to a column, placing it if need be. Treatment and outcome can swap."""
+        with self._editing():
+            changes: dict[str, Any] = {role: name}
+            other = {"treatment": "outcome", "outcome": "treatment"}.get(role)
+            if name is not None and other and getattr(self, other) == name:
+                changes[other] = getattr(self, role)
+            if name is not None and name not in self.dag:
+                changes["dag"] = nx.DiGraph(self.dag)
+                changes["dag"].add_node(name)
+            self.change(**changes)
 
     def add_arrow(self, source: str, target: str) -> None:
         with self._redrawing() as dag:
@@ -190,7 +208,7 @@ class ExplorerState(Observable):
     def adjust_for(self, name: str, on: bool) -> None:
         """Add a variable to the adjustment in force, or take it out."""
         with self._editing():
-            chosen = self.document.adjustment
+            chosen = self.adjustment.names
             self.change(adjusted=chosen | {name} if on else chosen - {name})
 
     def intervene(self, name: str, value: Any) -> None:

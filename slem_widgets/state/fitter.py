@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from slem.dag_learner import DAGLearner
+from slem.data.table import Table
 from slem.data.typing_rules import describe
 from slem.data.variables import Variable
 from slem.errors import SlemError
+from slem.model.gaps import Gaps
 from slem_widgets.state.document import Document, require
 from slem_widgets.state.snapshot import Snapshot
 
@@ -37,6 +39,7 @@ class Fitter:
         self.columns = [name for name in data.columns if isinstance(name, str)]
         self.options = options_of(base) | {"groups": groups}
         self._described: dict[tuple[str, str | None], Variable] = {}
+        self._codes: dict[Variable, np.ndarray] = {}
         self._recent: deque[tuple[Document, Snapshot]] = deque(maxlen=_SNAPSHOTS_KEPT)
 
     @classmethod
@@ -69,7 +72,7 @@ class Fitter:
     def require_rows(self, document: Document) -> None:
         """Refuse now, and not in the background, a variable with too few rows to be fitted."""
         variables = self.describe(document)
-        known = {name: ~np.isnan(variable.read(self.data)) for name, variable in variables.items()}
+        known = {name: ~np.isnan(self._read(variable)) for name, variable in variables.items()}
         for name in variables:
             parents = [parent for parent in document.dag.pred[name] if parent in variables]
             terms = sum(len(variables[parent].columns) for parent in parents)
@@ -94,6 +97,20 @@ class Fitter:
                 self._described[key] = describe(self.data, *key)
             variables[name] = self._described[key]
         return variables
+
+    def gaps(self, document: Document) -> Gaps | None:
+        """What the engine will make of the missing values, with no fit."""
+        if self.data is None:
+            return None
+        variables = self.describe(document)
+        codes = {name: self._read(variable) for name, variable in variables.items()}
+        table = Table(self.data, variables).with_columns(codes)
+        return Gaps(document.dag, table, allowed_for=self.options["missing"] != "drop")
+
+    def _read(self, variable: Variable) -> np.ndarray:
+        if variable not in self._codes:
+            self._codes[variable] = variable.read(self.data)
+        return self._codes[variable]
 
 
 def options_of(learner: DAGLearner) -> dict[str, Any]:

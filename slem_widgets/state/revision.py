@@ -1,8 +1,10 @@
 """A document that has been checked against its data, with the history that led to it."""
 
+from functools import cached_property
 from typing import Any
 
 from slem.questions.interventions import read_setting
+from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.document import Document, History
 from slem_widgets.state.fitter import Fitter
 
@@ -18,6 +20,10 @@ class Revision:
             for name, value in document.interventions.items()
             if name in self.variables
         }
+
+    @cached_property
+    def adjustment(self) -> Adjustment:
+        return Adjustment.of(self.document, self.fitter.gaps(self.document))
 
     def same_fit(self, other: "Revision") -> bool:
         return self.fitter is other.fitter and self.document.same_model(other.document)
