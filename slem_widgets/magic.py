@@ -4,15 +4,14 @@ import keyword
 import shlex
 from typing import Any
 
-import pandas as pd
 from IPython.core.error import UsageError
 from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 
 from slem.errors import SlemError
-from slem.formats.parse import parse_dag
 from slem_widgets.explorer import Explorer
 from slem_widgets.sketch import Sketch
 from slem_widgets.state.document import ROLES, require
+from slem_widgets.state.fitter import is_frame
 
 _SETTINGS = (*ROLES, "path", "name")
 _USAGE = "Write it as: %%dag [frame] [treatment=X] [outcome=Y] [path=study.json] [name=explorer]"
@@ -33,11 +32,10 @@ class DagMagics(Magics):
         try:
             frame, settings = _read_line(line)
             name = settings.pop("name", None)
-            dag = parse_dag(cell)
             if frame is None:
-                widget: Any = Sketch(dag, **settings)
+                widget: Any = Sketch(cell, **settings)
             else:
-                widget = Explorer(_look_up(frame, self.shell.user_ns), dag, **settings)
+                widget = Explorer(_look_up(frame, self.shell.user_ns), cell, **settings)
         except SlemError as error:
             raise _Refusal(str(error)) from None
         if name:
@@ -69,18 +67,14 @@ def _read_line(line: str) -> tuple[str | None, dict[str, Any]]:
     return next(iter(frames), None), settings
 
 
-def _look_up(name: str, notebook: dict[str, Any]) -> pd.DataFrame:
+def _look_up(name: str, notebook: dict[str, Any]) -> Any:
     """Find `frame`, or `study.data`, without running the line as code."""
     first, *attributes = name.split(".")
     found = notebook.get(first)
     for attribute in attributes:
         found = getattr(found, attribute, None)
-    if not isinstance(found, pd.DataFrame):
-        frames = [
-            key
-            for key, value in notebook.items()
-            if isinstance(value, pd.DataFrame) and key[0] != "_"
-        ]
+    if not is_frame(found):
+        frames = [key for key, value in notebook.items() if is_frame(value) and key[0] != "_"]
         if not frames:
             raise SlemError(
                 f"{name!r} is not a data frame. Run the cell that loads the data first."

@@ -3,6 +3,7 @@ import os
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
@@ -234,6 +235,16 @@ def shell(data, tmp_path, monkeypatch):
     shell.run_line_magic("load_ext", "slem_widgets")
     yield shell
     shell.restore_sys_module_state()
+
+
+def test_a_dag_cell_takes_a_polars_frame_whose_columns_settle_its_text(shell, data, monkeypatch):
+    monkeypatch.setattr("slem_widgets.export.script.get_ipython", lambda: shell)
+    columns = data[["X", "Y"]].rename(columns={"Y": "A B"}).assign(Y=data["Y"] ** 2)
+    shell.user_ns["trial"] = pl.DataFrame(columns.to_dict("list"))
+    explorer = shell.run_cell_magic("dag", "trial", "X -> A B -> Y")
+    assert explorer.edges == [("A B", "Y"), ("X", "A B")]
+    assert "learner.fit(trial)" in explorer.to_code()
+    explorer.close()
 
 
 def test_a_dag_cell_with_a_frame_opens_the_explorer(shell):

@@ -23,7 +23,8 @@ class ArrowLook:
 def arrow_looks(effects: pd.DataFrame) -> dict[Arrow, ArrowLook]:
     """Label, colour and width for each arrow in a `path_effects()` table.
 
-    An arrow with several contrasts shows its strongest, followed by an ellipsis.
+    An arrow with several contrasts shows its strongest, followed by an ellipsis. One with poor
+    overlap in any of them carries a warning sign.
     """
     by_arrow: dict[Arrow, list[dict]] = {}
     for row in effects.to_dict("records"):
@@ -40,8 +41,9 @@ def _look(rows: list[dict]) -> ArrowLook:
     strengths = [abs(r["standardised"]) if math.isfinite(r["standardised"]) else 0 for r in known]
     strongest = known[strengths.index(max(strengths))]
     signs = {row["estimate"] > 0 for row in known if row["estimate"]}
+    doubtful = any(row.get("poor_overlap") for row in known)
     return ArrowLook(
-        label=_short(strongest["estimate"]) + ("…" if len(rows) > 1 else ""),
+        label=_short(strongest["estimate"]) + "…" * (len(rows) > 1) + " ⚠" * doubtful,
         detail="; ".join(_in_words(row) for row in known),
         sign="neutral" if len(signs) != 1 else "positive" if True in signs else "negative",
         width=round(1.1 + 3.1 * math.sqrt(min(max(strengths), 1)), 1),
@@ -50,7 +52,8 @@ def _look(rows: list[dict]) -> ArrowLook:
 
 def _in_words(row: dict) -> str:
     contrast = str(row["contrast"]).removeprefix(f"{row['source']} = ")
-    return f"{format_number(row['estimate'], signed=True)} ({contrast})"
+    doubt = ", poor overlap" if row.get("poor_overlap") else ""
+    return f"{format_number(row['estimate'], signed=True)} ({contrast}{doubt})"
 
 
 def _short(value: float) -> str:

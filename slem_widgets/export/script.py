@@ -14,12 +14,14 @@ from IPython import get_ipython
 from jinja2 import Environment, StrictUndefined
 
 from slem.dag_learner import DAGLearner
+from slem.data.frames import as_frame
 from slem.datasets import Dataset
 from slem.errors import SlemError
 from slem_widgets.present.charts.moderation import KINDS
 from slem_widgets.present.mediation import has_mediator
 from slem_widgets.saving.values import OPTION_TYPES, encode_intervention, is_scalar, plain
 from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.fitter import is_frame
 
 _LINE = 96
 
@@ -47,6 +49,7 @@ def script(analysis: Analysis) -> str:
         data=_Code(frame or "data"),
         options={"var_types": analysis.document.types_in_use or None, **options},
         tables=_tables(analysis),
+        kept=_kept_codes(analysis.learner.data_),
     )
     rows, columns = analysis.learner.data_.shape
     uses = f"Uses `{frame}`" if frame else "First load `data`"
@@ -64,8 +67,19 @@ def frame_name(data: pd.DataFrame) -> str | None:
         if name.isidentifier() and not name.startswith("_")
     }
     names |= {f"{name}.data": it.data for name, it in names.items() if isinstance(it, Dataset)}
-    equal = [name for name, it in names.items() if isinstance(it, pd.DataFrame) and it.equals(data)]
+    # Only a pandas frame has the `attrs` that the script would put kept codes in.
+    usable = (lambda it: isinstance(it, pd.DataFrame)) if _kept_codes(data) else is_frame
+    equal = [
+        name
+        for name, it in names.items()
+        if usable(it) and it.shape == data.shape and as_frame(it).equals(data)
+    ]
     return "data" if "data" in equal else next(iter(equal), None)
+
+
+def _kept_codes(data: pd.DataFrame) -> dict[str, list[Any]]:
+    """Values that look like codes for "missing" but are real. No file of data records this."""
+    return {name: list(codes) for name, codes in data.attrs.get("keep", {}).items()}
 
 
 def _tables(analysis: Analysis) -> list[tuple[_Code, list[str], dict[str, Any]]]:

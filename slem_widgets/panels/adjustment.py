@@ -5,7 +5,7 @@ from functools import partial
 import ipywidgets as widgets
 
 from slem.errors import NotIdentifiedError
-from slem.graph.adjustment import adjustment_sets
+from slem.graph.adjustment import adjustment_sets, is_adjustment_set
 from slem.graph.paths import selection
 from slem.graph.verdict import analyse_adjustment
 from slem_widgets.present.answer import adjustments_compared
@@ -101,7 +101,11 @@ class AdjustmentSection(View):
             work = partial(adjustments_compared, state.analysis())
             publish = partial(setattr, self.estimates, "value")
             self.compute("estimates", work, publish, Priority.ESTIMATE, dim=self.estimates)
-        elif isinstance(state.refusal, NotIdentifiedError):
-            self.estimates.value = ""  # the verdict says why
         elif state.refusal is not None:
-            self.estimates.value = render("parts.small", explain(state.refusal))
+            # An open path is the verdict's to explain. No overlap can refuse a valid adjustment.
+            explained = isinstance(state.refusal, NotIdentifiedError) and not is_adjustment_set(
+                *state.adjustment
+            )
+            self.estimates.value = (
+                "" if explained else render("parts.small", explain(state.refusal))
+            )

@@ -3,7 +3,7 @@
 from functools import partial
 
 from slem_widgets.panels.access import AccessibleNames
-from slem_widgets.present.answer import headline
+from slem_widgets.present.answer import headline, remarks
 from slem_widgets.present.markup import render
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.explorer_state import Phase
@@ -20,6 +20,9 @@ class Headline(View):
         self.watch("stale estimate refusal asked truth comparisons", self._update)
         self.watch("phase", self._note_failure)
 
+    def let_go(self) -> None:
+        self.state.said = ()
+
     def _update(self) -> None:
         state = self.state
         self.cancel()
@@ -27,7 +30,9 @@ class Headline(View):
             self._write(render("answer.unasked"))
         elif not state.estimating:
             work = partial(headline, state.analysis(), state.refusal, state.comparisons)
-            publish = partial(self._write, numbers=True)
+            publish = partial(
+                self._write, numbers=True, said=remarks(state.estimate, state.refusal)
+            )
             self.compute("headline", work, publish, Priority.ESTIMATE, dim=self.text)
         elif self._has_numbers:
             self.text.add_class("slem-stale")
@@ -41,8 +46,9 @@ class Headline(View):
     def _say(self, sentence: str, detail: str) -> None:
         self._write(render("answer.message", sentence, detail))
 
-    def _write(self, text: str, numbers: bool = False) -> None:
+    def _write(self, text: str, numbers: bool = False, said: tuple[str, ...] = ()) -> None:
         self._has_numbers = numbers
         with self.text.hold_sync():
             self.text.value = text
             set_class(self.text, "slem-stale", False)
+        self.state.said = said

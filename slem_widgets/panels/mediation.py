@@ -32,6 +32,7 @@ class MediationPanel(View):
         self.show(self._choices, self._text, self.route_buttons)
         self._say("")
         self.watch("snapshot stale asked truth", self._refresh)
+        self.watch("said", self._paint)
 
     def let_go(self) -> None:
         self._light(frozenset())
@@ -79,7 +80,7 @@ class MediationPanel(View):
     def _paint(self) -> None:
         if self.table is not None:
             route = self.route_buttons.value
-            split = describe_split(self._question, self.table, route)
+            split = describe_split(self._question, self.table, self.state.said, route)
             self._text.value = as_html(split)
             arrows = self.table.attrs["arrows"].get(route, ()) if self.active else ()
             self._light(frozenset(map(tuple, arrows)))

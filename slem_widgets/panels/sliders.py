@@ -23,7 +23,7 @@ class Sliders(View):
         header = widgets.HBox([title, self.reset]).add_class("slem-header")
         self.show(header, self._list, self.readout, AccessibleNames())
         self.watch("variables treatment outcome", self._list_controls)
-        self.watch("reading stale outcome", self._read_out)
+        self.watch("reading stale outcome said", self._read_out)
         self.watch("interventions", self._show_values)
 
     def _list_controls(self) -> None:
@@ -60,4 +60,6 @@ class Sliders(View):
             set_class(self.readout, "slem-stale", state.stale)
             if not state.stale:
                 outcome, controls = state.variables.get(state.outcome), bool(self.controls)
-                self.readout.value = render("what_if.readout", state.reading, outcome, controls)
+                self.readout.value = render(
+                    "what_if.readout", state.reading, outcome, controls, state.said
+                )

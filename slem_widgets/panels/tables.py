@@ -7,10 +7,12 @@ from slem_widgets.view import View, html, set_class
 
 
 class _TablePanel(View):
+    WATCHED = "snapshot stale"
+
     def build(self) -> None:
         self.table = html("slem-scroll")
         self.show(self.table)
-        self.watch("snapshot stale", self._update)
+        self.watch(self.WATCHED, self._update)
 
     def _update(self) -> None:
         if not self.state.stale and self.state.edges:
@@ -26,8 +28,11 @@ class _TablePanel(View):
 class PathsPanel(_TablePanel):
     """Each arrow's direct effect."""
 
+    WATCHED = "snapshot stale asked said"
+
     def _fill(self, snapshot: Snapshot) -> None:
-        self.table.value = as_html(paths_table(snapshot.path_effects, self.state.document))
+        table = paths_table(snapshot.path_effects, self.state.document, self.state.said)
+        self.table.value = as_html(table)
 
 
 class ModelsPanel(_TablePanel):

@@ -1,6 +1,7 @@
 """What the plots share: the frame around the figure, and keeping it honest while work runs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import ipywidgets as widgets
@@ -11,6 +12,7 @@ from slem_widgets.plots.figure import ChartFigure
 from slem_widgets.present.charts.chart import Chart
 from slem_widgets.present.charts.svg import caption
 from slem_widgets.present.markup import as_html, render
+from slem_widgets.present.wording import unsaid
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.explorer_state import explain
 from slem_widgets.view import View, html, set_class
@@ -41,7 +43,7 @@ class Plot(View):
         self.add_class("slem-plot")
         self._say("")
         self.show(self._title, self._picture, *controls, self._choices)
-        self.watch(f"snapshot stale asked truth {watched}", self._refresh)
+        self.watch(f"snapshot stale asked truth said {watched}", self._refresh)
 
     def let_go(self) -> None:
         self._shown = ()
@@ -100,7 +102,12 @@ class Plot(View):
         self.remove_class("slem-stale")
 
     def _paint(self) -> None:
-        self.chart = chart = self._overlaid(self._base) if self._base.layers else self._base
+        chart, note = self._base, unsaid(self._base.note, self.state.said)
+        if chart.layers:
+            chart = replace(self._overlaid(chart), note=note)
+        elif note:  # an empty frame keeps its only words
+            chart = replace(chart, note=note)
+        self.chart = chart
         self._drawing.draw(chart)
         self._title.value = render("chart.title", chart.title)
         self._caption.value = as_html(caption(chart))

@@ -65,7 +65,31 @@ def headline(analysis: Analysis, refusal: Exception | None, others: Mapping[str,
     else:
         top = fragment("answer.estimated", estimate, analysis.question)
     rows += [Compared(Term(name), "comparison", other) for name, other in others.items()]
-    return render("answer.headline", top, estimate, rows, forest(rows, outcome), outcome)
+    arms = estimate and arms_table(estimate, outcome)
+    return render("answer.headline", top, estimate, rows, forest(rows, outcome), arms, outcome)
+
+
+def remarks(estimate: Estimate | None, refusal: Exception | None) -> tuple[str, ...]:
+    """What the headline says beside, or in place of, its number."""
+    return (str(refusal),) if estimate is None else estimate.notes
+
+
+def arms_table(estimate: Estimate, outcome: Variable | None = None) -> Table | None:
+    """Each arm and outcome level, if there are three or more. It may fit models.
+
+    With `outcome`, the numbers are in its `unit`.
+    """
+    if estimate.every_arm is None:
+        return None
+    frame = estimate.to_frame()
+    varying = [part for part in ("contrast", "measure") if frame[part].nunique() > 1]
+    rows = []
+    for row in frame.to_dict("records"):
+        label = ", on ".join(row[part] for part in varying), fragment("parts.small", row["note"])
+        value = wording.number(row["estimate"], outcome) if isfinite(row["estimate"]) else "–"
+        rows.append(Row([label, value, wording.interval(row["ci_low"], row["ci_high"], outcome)]))
+    effect = "Difference" if estimate.biased else "Effect"
+    return Table("slem-table slem-arms", ["Every comparison", effect, "95% interval"], rows)
 
 
 def adjustments_compared(analysis: Analysis) -> str:

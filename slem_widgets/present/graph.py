@@ -15,6 +15,7 @@ from slem.graph.dag import causal_order, latents
 from slem.graph.roles import roles
 from slem.graph.verdict import analyse_adjustment
 from slem_widgets.present.what_if import describe_change, describe_setting
+from slem_widgets.present.wording import refusal_note
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.explorer_state import ExplorerState
@@ -110,6 +111,10 @@ def describe_doing(state: ExplorerState) -> dict[str, Any]:
     for name, change in changes.items():
         if name in state.variables and name not in state.interventions:
             notes.append({"name": name, **describe_change(state.variables[name], change)})
+            if change is None and not state.stale:
+                notes[-1]["detail"] = refusal_note(
+                    state.dag, state.reading.simulation.refused[name]
+                )
     return {"notes": notes, "stale": state.stale}
 
 

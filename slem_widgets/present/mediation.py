@@ -1,5 +1,6 @@
 """How much of the effect runs through the variables between treatment and outcome."""
 
+from collections.abc import Sequence
 from math import isfinite
 
 import networkx as nx
@@ -36,7 +37,9 @@ def split_effect(analysis: Analysis) -> pd.DataFrame:
     return table if truth is None else table.assign(truth=truth["estimate"])
 
 
-def describe_split(question: Question, split: pd.DataFrame, lit: str | None = None) -> str:
+def describe_split(
+    question: Question, split: pd.DataFrame, said: Sequence[str], lit: str | None = None
+) -> str:
     numbers = split.reindex(columns=["estimate", "ci_low", "ci_high", "truth"]).astype(float)
     axis, with_truth = Axis.spanning("", numbers.to_numpy(), [0]), "truth" in split
     rows = []
@@ -53,5 +56,5 @@ def describe_split(question: Question, split: pd.DataFrame, lit: str | None = No
         ]
         rows.append(Row(cells, "slem-lit" if route == lit else ""))
     head = ["Effect", "Estimate", "95% interval", *["Truth ◆"] * with_truth, "", ""]
-    remark = split.attrs["note"]
+    remark = wording.unsaid(split.attrs["note"], said)
     return fragment("models.mediation", question, Table("", head, rows), remark)

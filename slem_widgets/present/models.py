@@ -1,5 +1,7 @@
 """The tables of arrows and of models."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from slem.dag_learner import DAGLearner
@@ -10,21 +12,27 @@ from slem_widgets.state.document import Document
 _LEAST_WEIGHT = 0.005
 
 
-def paths_table(effects: pd.DataFrame, document: Document) -> Table:
+def paths_table(effects: pd.DataFrame, document: Document, said: Sequence[str]) -> Table:
     """`learner.path_effects()`, with the question's arrows first."""
     arrows = effects.fillna({"note": ""}).to_dict("records")
     arrows.sort(
         key=lambda row: (row["target"] != document.outcome, row["source"] != document.treatment)
     )
-    rows = []
+    rows: list[Row] = []
+    first_with: dict[str, str] = {}
     for row in arrows:
         numbers = ["–" if row["identified"] else Term("not identified"), "", ""]
         if pd.notna(row["estimate"]):
             interval = wording.interval(row["ci_low"], row["ci_high"]) or "–"
             estimate, standardised = map(wording.number, (row["estimate"], row["standardised"]))
             numbers = [estimate, interval, standardised]
-        contrast = row["contrast"], fragment("parts.small", row["note"])
-        rows.append(Row([f"{row['source']} → {row['target']}", contrast, *numbers]))
+        arrow, note = f"{row['source']} → {row['target']}", wording.unsaid(row["note"], said)
+        if note in first_with:
+            note = "" if first_with[note] == arrow else f"See the note on {first_with[note]}."
+        elif note:
+            first_with[note] = arrow
+        remarks = fragment("models.arrow_remarks", row["poor_overlap"], note)
+        rows.append(Row([arrow, (row["contrast"], remarks), *numbers]))
     head = ["Arrow", Term("Contrast"), Term("Direct effect"), Term("interval", "95% interval")]
     return Table("slem-table slem-paths", [*head, Term("Standardised")], rows)
 

@@ -1,6 +1,7 @@
 """The report: one HTML file that needs no script, no network and no other file."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from importlib.metadata import version
@@ -18,20 +19,23 @@ from slem_widgets.present.charts.distribution import Distribution
 from slem_widgets.present.charts.effect import effect_chart, with_marker
 from slem_widgets.present.charts.overlap import overlap_chart
 from slem_widgets.present.markup import fragment, render, stylesheet
+from slem_widgets.present.wording import unsaid
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
 
 
 def report_html(analysis: Analysis, script: str) -> str:
     document, estimate = analysis.document, analysis.estimate
+    said = _said(analysis)
     facts = {
+        "said": said,
         "date": date.today(),
         "version": version("slem-widgets"),
         "style": Markup(stylesheet("report")),
         "hidden": sorted(latents(document.dag)),
         "incomplete": list(analysis.gaps.counts),
         "verdict": estimate and analyse_adjustment(*Adjustment.of(document, analysis.gaps)),
-        "figures": list(dict.fromkeys(_figures(analysis))) if document.asked else [],
+        "figures": list(dict.fromkeys(_figures(analysis, said))) if document.asked else [],
         "script": script,
         "dagitty": to_dagitty(document.marked_dag()),
     }
@@ -47,7 +51,15 @@ def _or_refusal(caller: Callable[[], str]) -> str:
         return fragment("report.paragraph", refusal, "slem-warning")
 
 
-def _figures(analysis: Analysis) -> Iterator[str]:
+def _said(analysis: Analysis) -> tuple[str, ...]:
+    """What the top of the report says, and the parts below it leave out."""
+    try:
+        return analysis.effect().notes
+    except SlemError as refusal:
+        return (str(refusal),)
+
+
+def _figures(analysis: Analysis, said: tuple[str, ...]) -> Iterator[str]:
     outcome, by = str(analysis.document.outcome), analysis.document.moderator
     kinds = moderation.KINDS if by else ()
     charts: list[Callable[[], Chart]] = [
@@ -60,6 +72,8 @@ def _figures(analysis: Analysis) -> Iterator[str]:
         try:
             chart = draw()
         except SlemError as refusal:
-            yield fragment("report.paragraph", f"A plot is left out. {refusal}", "slem-note")
+            note = unsaid(f"A plot is left out. {refusal}", said)
+            yield fragment("report.paragraph", note, "slem-note")
         else:
+            chart = replace(chart, note=unsaid(chart.note, said))
             yield fragment("report.figure", chart.title, svg.chart_svg(chart), svg.caption(chart))

@@ -1,5 +1,6 @@
 """Numbers and names as plain text, written one way wherever they appear."""
 
+from collections.abc import Iterable
 from math import isfinite
 
 import networkx as nx
@@ -72,6 +73,13 @@ def sentences(*parts: str | None) -> str:
     return " ".join(part for part in parts if part)
 
 
+def unsaid(text: str, said: Iterable[str]) -> str:
+    """`text` without the notes that already stand, word for word, in the headline."""
+    for note in said:
+        text = text.replace(f"{note} ", "").replace(note, "")
+    return text.strip()
+
+
 def learner(name: str) -> str:
     return _LEARNERS.get(name, name)
 
@@ -90,7 +98,7 @@ def given_note(given: dict[str, object]) -> str:
 
 
 def refusal_note(dag: nx.DiGraph, refusal: NotIdentifiedError) -> str:
-    """The full refusal is too long for a caption, and the headline gives it."""
+    """For a caption: the open path alone, where that is the reason."""
     if not refusal.path:
-        return str(refusal)
+        return f"Not identified. {refusal}"
     return f"Not identified: the path {path_text(dag, refusal.path)} stays open."

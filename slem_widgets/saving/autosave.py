@@ -24,7 +24,7 @@ from slem_widgets.saving.study import Study, read_study
 from slem_widgets.state.document import ROLES, Document
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.state.observable import Field, Observable
-from slem_widgets.state.opening import open_document
+from slem_widgets.state.opening import fitter_for, open_document
 
 # A slider is saved when it rests, so that the disk never slows a drag.
 _SAVED_ON = "dag var_types asked treatment outcome moderator adjusted rested closed"
@@ -118,13 +118,14 @@ class Autosave(Observable):
         saved, self._on_disk = read_study(path)
         self._saved = saved.to_bytes()
         question = {role: arguments.pop(role, None) for role in ROLES}
+        fitter = fitter_for(data, arguments)
         # The cell may ask about a variable that was added by mouse, and so is only in the file.
-        graph = None if dag is None else as_dag(dag)
+        graph = None if dag is None else as_dag(dag, fitter.columns)
         drawn = [
             name for name in saved.document.measured if graph is not None and name not in graph
         ]
         only_in_file = {role: question.pop(role) for role in ROLES if question[role] in drawn}
-        fitter, self._cell = open_document(data, graph, question, dict(arguments))
+        self._cell = open_document(fitter, data, graph, question, arguments.get("var_types"))
         _require_columns(saved, fitter.columns, path)
         record = record_of(self._cell, _gives_dag(data, dag)) | only_in_file
         if not gives_a_new_dag(saved, record, self._cell.dag):

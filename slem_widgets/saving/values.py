@@ -15,6 +15,7 @@ OPTION_TYPES: dict[str, tuple[type, ...]] = {
     "baseline": (bool,),
     "seed": (int, type(None)),
     "groups": (str, type(None)),
+    "missing": (str,),
 }
 
 
@@ -33,7 +34,8 @@ def encode_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], list[str
     given = {
         name: list(value) if isinstance(value, tuple) else plain(value)
         for name, value in options.items()
-        if name in OPTION_TYPES
+        # Earlier releases refuse an option that they do not know, so its default is left out.
+        if name in OPTION_TYPES and (name != "missing" or value != "allow")
     }
     kept = {name: value for name, value in given.items() if is_option(name, value)}
     return kept, [name for name in given if name not in kept]

@@ -20,7 +20,7 @@ from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document, History, require
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.observable import Field, Observable, same
-from slem_widgets.state.opening import open_document
+from slem_widgets.state.opening import fitter_for, open_document
 from slem_widgets.state.revision import Revision
 from slem_widgets.state.snapshot import Snapshot, WhatIf
 
@@ -84,6 +84,7 @@ class ExplorerState(Observable):
     failure = Field(read_only=True)  # the exception behind `error`
     highlight = Field(frozenset())  # arrows to light
     suggestions = Field(())  # arrows that the test of the DAG proposes
+    said = Field(())  # the notes or refusal that a headline shows, which other views leave out
     presentation = Field(False)
     comparisons = Field({})  # {label: Estimate} to show beside the answer
     truth = Field()  # the world behind simulated data
@@ -99,7 +100,8 @@ class ExplorerState(Observable):
     ) -> None:
         super().__init__(Scheduler(self._show_error))
         question = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
-        fitter, self.document = open_document(data, dag, question, options)
+        fitter = fitter_for(data, options)
+        self.document = open_document(fitter, data, dag, question, options.get("var_types"))
         self._revision = Revision(fitter, self.document, History())
         self._last_fitted: Revision | None = None
         with self.in_background():
@@ -145,6 +147,8 @@ class ExplorerState(Observable):
     def change(self, **changes: Any) -> None:
         """Change several of dag, var_types, the question, interventions and adjusted as one."""
         with self._editing():
+            if isinstance(changes.get("dag"), str):
+                changes["dag"] = as_dag(changes["dag"], self.columns)
             document, history = self.document.changed(**changes), self._revision.history
             if not document.same_drawing(self.document):
                 history = history.after_edit(self.document)
@@ -179,7 +183,7 @@ class ExplorerState(Observable):
         """Replace the arrows. Variables keep their places, also when left unconnected."""
         with self._redrawing() as dag:
             dag.clear_edges()
-            dag.update(as_dag(edges))
+            dag.update(as_dag(edges, self.columns))
 
     def add_variable(self, name: str, latent: bool = False, pos: Position | None = None) -> None:
         with self._redrawing() as dag:

@@ -8,6 +8,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import pandas as pd
+from narwhals.stable.v1.dependencies import is_polars_dataframe
 
 from slem.dag_learner import DAGLearner
 from slem.data.table import Table
@@ -44,9 +45,9 @@ class Fitter:
 
     @classmethod
     def of(cls, data: Any, options: dict[str, Any]) -> "Fitter":
-        if not isinstance(data, pd.DataFrame | NoData):
+        if not (is_frame(data) or isinstance(data, NoData)):
             raise SlemError(
-                f"The data must be a pandas DataFrame or a fitted DAGLearner, not "
+                f"The data must be a pandas or polars DataFrame, or a fitted DAGLearner, not "
                 f"{type(data).__name__}. pandas.read_csv(path) reads one from a file."
             )
         allowed = [name for name in inspect.signature(DAGLearner).parameters if name != "dag"]
@@ -55,7 +56,7 @@ class Fitter:
         options = dict(options)
         groups = options.pop("groups", None)
         base = DAGLearner(nx.DiGraph(), **options)
-        if isinstance(data, pd.DataFrame):
+        if not isinstance(data, NoData):
             # Fitting an empty graph takes no time, and checks the data and the options at once.
             data = base.fit(data, groups=groups).data_
         return cls(base, data, groups)
@@ -111,6 +112,10 @@ class Fitter:
         if variable not in self._codes:
             self._codes[variable] = variable.read(self.data)
         return self._codes[variable]
+
+
+def is_frame(value: Any) -> bool:
+    return isinstance(value, pd.DataFrame) or is_polars_dataframe(value)
 
 
 def options_of(learner: DAGLearner) -> dict[str, Any]:

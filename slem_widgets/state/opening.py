@@ -11,30 +11,33 @@ from slem_widgets.state.document import Document, marked_question
 from slem_widgets.state.fitter import Fitter
 
 
+def fitter_for(data: Any, options: dict[str, Any]) -> Fitter:
+    options = {name: value for name, value in options.items() if name != "var_types"}
+    if not isinstance(data, DAGLearner):
+        return Fitter.of(data, options)
+    if not hasattr(data, "data_"):
+        raise SlemError("This learner is not fitted yet. Call learner.fit(data) first.")
+    if options:
+        raise SlemError(
+            f"A fitted learner keeps its own options, so {', '.join(options)} cannot be set "
+            "here. Pass the data and the DAG in its place."
+        )
+    return Fitter(data, data.data_, data.groups_)
+
+
 def open_document(
-    data: Any, dag: Any, question: dict[str, str | None], options: dict[str, Any]
-) -> tuple[Fitter, Document]:
-    var_types = options.pop("var_types", None)
+    fitter: Fitter, data: Any, dag: Any, question: dict[str, str | None], var_types: Any
+) -> Document:
     if isinstance(data, DAGLearner):
-        if not hasattr(data, "data_"):
-            raise SlemError("This learner is not fitted yet. Call learner.fit(data) first.")
-        if options:
-            raise SlemError(
-                f"A fitted learner keeps its own options, so {', '.join(options)} cannot be set "
-                "here. Pass the data and the DAG in its place."
-            )
-        fitter = Fitter(data, data.data_, data.groups_)
         dag = data.dag if dag is None else dag
         if var_types is None:
             var_types = {name: kind for name, kind in data.var_types.items() if name in data.data_}
-    else:
-        fitter = Fitter.of(data, options)
 
     asked = {role: name for role, name in question.items() if name is not None}
     if dag is None:
         dag = nx.DiGraph()
         dag.add_nodes_from(name for name in asked.values() if isinstance(name, str))
-    graph = as_dag(dag)
+    graph = as_dag(dag, fitter.columns)
     marked = marked_question(graph)
     for role in ("treatment", "outcome"):
         if role not in asked and marked[role] not in asked.values():
@@ -46,4 +49,4 @@ def open_document(
         nx.set_node_attributes(graph, {name: name == asked.get(role) for name in graph}, mark)
     document = Document().changed(dag=graph, var_types=types, adjusted=adjusted, **asked)
     fitter.require_rows(document)
-    return fitter, document
+    return document

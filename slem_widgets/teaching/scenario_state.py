@@ -27,12 +27,13 @@ def opening_arguments(
     outcome, moderator = question.get("outcome") or scenario.outcome, question.get("moderator")
     if dag is None:
         dag = _blank_dag(scenario) if challenge else true_dag(scenario)
-    dag = as_dag(dag)
+    data = scenario.sample()
+    dag = as_dag(dag, data.columns)
     nx.set_node_attributes(dag, dict.fromkeys(scenario.world.selection, True), "selected")
     if moderator is None and scenario.moderator in set(dag) - {treatment, outcome}:
         moderator = scenario.moderator
     asked = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
-    return {"data": scenario.sample(), "dag": dag, **asked}
+    return {"data": data, "dag": dag, **asked}
 
 
 def true_dag(scenario: Scenario) -> nx.DiGraph:

@@ -31,7 +31,7 @@ def overlap_chart(analysis: Analysis) -> Chart:
         layers[pen] = skyline(_EDGES, shares, f"{label} ({rows.sum():,} rows)")
     top = 1.08 * max(float(np.max(layer.y)) for layer in layers.values())
     note = (
-        "Poor overlap: some rows have almost no counterpart in the other group."
+        "Where only one group has rows, there is nobody to compare with."
         if estimate.poor_overlap
         else "The groups can be compared where both have rows."
     )
