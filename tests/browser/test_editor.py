@@ -310,3 +310,12 @@ def test_fifty_variables_can_be_found_read_and_edited(app):
         points = graph.of_arrow(arrow["source"], arrow["target"], drawn)
         for point, planned in zip(points, arrow["points"], strict=False):
             assert point == pytest.approx(planned, abs=1)
+
+
+def test_the_legend_explains_the_mark_for_poor_overlap_only_while_it_is_used(app):
+    app.mount("ex = Explorer(slem.scenarios.poor_overlap(), baseline=True)")
+    editor = app.page.locator(".slem-editor")
+    assert "⚠ poor overlap" in editor.inner_text()
+    app.run("ex.state.remove_arrow('Surgery', 'Walking distance')")
+    app.settle()
+    assert "⚠" not in editor.inner_text()

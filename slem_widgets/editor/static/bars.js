@@ -7,6 +7,7 @@ const GESTURES =
 const KEYS =
   "← → variables, ↑ ↓ their arrows, Enter selects (a second variable draws an arrow), " +
   "Delete, R reverses, Shift+arrows move, A adds.";
+const MARKS = { "…": "largest of several", "⚠": "poor overlap" };
 const LEGEND = {
   positive: "+ raises",
   negative: "− lowers",
@@ -73,7 +74,8 @@ class Footer {
     // Controls are rebuilt only when they differ, so that an open list stays open.
     const { id, type, kind, classes } = chosen ?? {};
     const own = type === "variable" ? [id, kind, classes] : (id ?? legend);
-    const wanted = JSON.stringify([own, scene.paths, scene.asked, this.hasSeveral()]);
+    const marks = this.marksInUse();
+    const wanted = JSON.stringify([own, scene.paths, scene.asked, marks]);
     if (wanted !== this.built) {
       const focused = [...this.actions.querySelectorAll("*")].indexOf(document.activeElement);
       this.built = wanted;
@@ -88,8 +90,9 @@ class Footer {
     this.message.dataset.tone = tone ?? "";
   }
 
-  hasSeveral() {
-    return this.editor.scene.arrows.some(({ label }) => label.endsWith("…"));
+  marksInUse() {
+    const { arrows } = this.editor.scene;
+    return Object.keys(MARKS).filter((mark) => arrows.some(({ label }) => label.includes(mark)));
   }
 
   legend(parts) {
@@ -99,7 +102,7 @@ class Footer {
     );
     if (paths) entries.push(asked ? "✓ adjusted for" : "Choose a treatment and an outcome first.");
     else if (parts.length) entries.push("Direct effects; thicker is stronger.");
-    if (!paths && this.hasSeveral()) entries.push(element("span", {}, "… largest of several"));
+    for (const mark of this.marksInUse()) entries.push(element("span", {}, `${mark} ${MARKS[mark]}`));
     return entries;
   }
 
