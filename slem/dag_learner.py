@@ -18,7 +18,7 @@ from slem.diagnostics.dag_check import check_dag
 from slem.diagnostics.sensitivity import Sensitivity, sensitivity
 from slem.errors import ExtrapolationWarning, SlemError, require_choice, require_count
 from slem.estimators import arrows
-from slem.estimators.adjustment import total_effect, with_other_arms
+from slem.estimators.adjustment import effect, total_effect
 from slem.estimators.mediation import mediation
 from slem.estimators.moderation import moderation
 from slem.estimators.response_curve import response_curve
@@ -130,7 +130,8 @@ class DAGLearner:
         twin.dag = as_dag(dag, self.data_.columns)
         kept = {n: kind for n, kind in self.var_types.items() if n in self.data_.columns}
         twin.var_types = checked_types(kept if var_types is None else var_types)
-        table = read_table(twin.dag, self.data_, twin.var_types, old.table.groups, self._described)
+        groups = old.table.groups if self.groups_ else None
+        table = read_table(twin.dag, self.data_, twin.var_types, groups, self._described)
         model = Model(nx.freeze(twin.dag.copy()), table, old.options, old.cache)
         old.remember()
         model.fit(self.n_jobs)
@@ -230,7 +231,7 @@ class DAGLearner:
             scale,
         )
         others = question.siblings(control is None and treated is None, level is None)
-        return with_other_arms(self._model, question, others, adjust, method)
+        return effect(self._model, question, others, adjust, method)
 
     @respelling
     def mediation(

@@ -19,17 +19,30 @@ def refuse_missing_codes(column: pd.Series, numbers: np.ndarray) -> None:
     coded = np.isin(values, _ALL_CODES)
     low = -_codes_on_top(-values[::-1], counts[::-1], coded[::-1], negative=True)[::-1]
     found = [*low.tolist(), *_codes_on_top(values, counts, coded, negative=False).tolist()]
-    kept = column.attrs.get("keep", {}).get(column.name, [])
+    kept = kept_values(column)
     if suspects := [code for code in found if round(code, 2) not in kept]:
         rows, rest = np.isin(numbers, suspects), values[~np.isin(values, suspects)]
         codes = [int(code) if code.is_integer() else round(code, 2) for code in suspects]
         raise SlemError(
             f"{column.name!r} is {listing(codes)} in {rows.sum()} of {len(rows)} rows, and "
             f"otherwise runs from {rest[0]:g} to {rest[-1]:g}. That looks like a code for a missing"
-            f" value. To make those rows missing, in pandas:\n    {blanking_line(column, rows)}\n"
-            "To keep them as real values:\n"
-            f"    data.attrs.setdefault('keep', {{}})[{column.name!r}] = {[*kept, *codes]}"
+            f" value. {blank_or_keep(column, rows, suspects)}"
         )
+
+
+def kept_values(column: pd.Series) -> list[float]:
+    """The odd values that the user has vouched for."""
+    return column.attrs.get("keep", {}).get(column.name, [])
+
+
+def blank_or_keep(column: pd.Series, rows: np.ndarray, numbers: list[float]) -> str:
+    """The two lines of code, one of which settles what the odd `numbers` in `rows` are."""
+    kept = [*kept_values(column), *(int(n) if n.is_integer() else round(n, 2) for n in numbers)]
+    return (
+        f"To make those rows missing, in pandas:\n    {blanking_line(column, rows)}\n"
+        "To keep them as real values:\n"
+        f"    data.attrs.setdefault('keep', {{}})[{column.name!r}] = {kept}"
+    )
 
 
 def _codes_on_top(

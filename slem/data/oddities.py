@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-_MOST_STRAYS = 5
+_MOST_STRAYS = 100
 _LEAST_JUMP = 3.0
 # Even in a tail that follows a power law, a jump this large comes once in several hundred samples.
 _SURPRISE = 7.0
@@ -17,7 +17,7 @@ def without_strays(ascending: np.ndarray) -> np.ndarray:
     distance = np.abs(ascending - ascending[len(ascending) // 2])
     farthest = np.sort(distance[distance > 0])[::-1]
     tail = int(np.clip(len(ascending) // 25, 12, 50))
-    for strays in range(min(len(ascending) // 100 + 1, _MOST_STRAYS), 0, -1):
+    for strays in range(min(len(ascending) // 50 + 1, _MOST_STRAYS), 0, -1):
         logs = np.log(farthest[strays - 1 : strays + tail + 1])
         if len(farthest) > 2 * tail + strays:
             heaviness = (logs[1:-1] - logs[-1]).mean()  # Hill's index
@@ -31,16 +31,25 @@ def sets_of_copies(columns: Sequence[np.ndarray]) -> np.ndarray | None:
     frame = pd.DataFrame(dict(enumerate(columns)))
     if frame.duplicated().sum() < _LEAST_COPIED:
         return None
-    sets = frame.groupby(list(frame), dropna=False, sort=False).ngroup().to_numpy()
+    sets = _sets_by(frame, list(frame))
     _, first, sizes = np.unique(sets, return_index=True, return_counts=True)
     copied = sizes[sizes > 1]
     # Related variables agree more often than independent ones, so only two of them are counted.
-    by_chance = len(sizes) ** 2 * np.prod(sorted(_agreement(c[first]) for c in columns)[:2])
+    agreement = [_agreement(column[first]) for column in columns]
+    lacking = [np.isnan(column).mean() ** 2 for column in columns]
+    by_chance = len(sizes) ** 2 * np.prod(np.sort(np.maximum(agreement, lacking))[:2])
     if len(copied) < max(_LEAST_COPIED, 5 * by_chance):
         return None
+    # People who share an area's values are one set, whatever each then answers yes or no to.
+    sets = _sets_by(frame, [at for at, chance in enumerate(agreement) if chance < 0.2] or [*frame])
+    sizes = np.bincount(sets)
     # One value that very many share, such as zero, is no set of copies.
-    common = (sizes > 10 * np.median(copied))[sets]
+    common = (sizes > 10 * np.median(sizes[sizes > 1]))[sets]
     return pd.factorize(np.where(common, -1 - np.arange(len(sets)), sets))[0]
+
+
+def _sets_by(frame: pd.DataFrame, columns: list[int]) -> np.ndarray:
+    return frame.groupby(columns, dropna=False, sort=False).ngroup().to_numpy()
 
 
 def _agreement(values: np.ndarray) -> float:

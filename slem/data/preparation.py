@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from slem.data.frames import as_frame, column_of, refuse_extra_rows, respelled
+from slem.data.missing_codes import blank_or_keep
 from slem.data.oddities import sets_of_copies
 from slem.data.table import Table
 from slem.data.text_values import label_key
@@ -63,7 +64,23 @@ def read_table(
             described[key] = describe(data, *key)
         variables[name] = described[key]
     table = Table(data, variables, groups)
+    _refuse_many_strays(dag, table)
     return table if groups is not None or not variables else _with_copies_as_groups(table)
+
+
+def _refuse_many_strays(dag: nx.DiGraph, table: Table) -> None:
+    """One far value is taken for a slip. Several may be the rare cases that make an effect."""
+    strays = {name: table.stray(name) for name in table.variables}
+    for name, variable in table.variables.items():
+        causes = [strays[cause] for cause in dag.pred[name] if cause in strays]
+        own = strays[name] & ~np.any(causes, axis=0)
+        if own.sum() > (1 if dag.pred[name] else max(2, table.size // 500)):
+            values = np.unique(table.column(name)[own]).tolist()
+            raise SlemError(
+                f"{name!r} runs from {variable.low:g} to {variable.high:g}, but for {own.sum()} "
+                f"values far beyond, from {values[0]:g} to {values[-1]:g}. They may be slips, or "
+                f"real cases. {blank_or_keep(column_of(table.data, name), own, values)}"
+            )
 
 
 def _with_copies_as_groups(table: Table) -> Table:

@@ -10,7 +10,7 @@ import pandas as pd
 from slem.data.categories import categories_of, label_scores, ordered_labels, spss_codes
 from slem.data.dates import refuse_dates
 from slem.data.frames import column_of
-from slem.data.missing_codes import refuse_missing_codes
+from slem.data.missing_codes import kept_values, refuse_missing_codes
 from slem.data.text_values import (
     is_blank_number,
     is_non_answer,
@@ -52,7 +52,8 @@ def describe(data: pd.DataFrame, name: str, kind: str | None = None) -> Variable
         values = Variable.of(name, kind, levels, np.zeros(1), blanks).read(data)
     if np.isnan(values).all():
         raise SlemError(f"{name!r} has no values. Fill it in, or leave it out of the DAG.")
-    return replace(Variable.of(name, kind, levels, values, blanks), scores=tuple(scores.items()))
+    variable = Variable.of(name, kind, levels, values, blanks, whole=bool(kept_values(column)))
+    return replace(variable, scores=tuple(scores.items()))
 
 
 def _holds_numbers(column: pd.Series, typed: bool) -> bool:

@@ -50,10 +50,11 @@ class Variable:
         levels: Iterable[Any],
         values: np.ndarray,
         blanks: Iterable[str] = (),
+        whole: bool = False,
     ) -> "Variable":
-        """The variable whose range and spread are those of these coded values, strays apart."""
+        """The variable with these coded values' range and spread, strays apart unless `whole`."""
         values = np.sort(values[~np.isnan(values)])
-        values = without_strays(values) if kind == "cont" else values
+        values = without_strays(values) if kind == "cont" and not whole else values
         lower, upper = np.quantile(values, [0.025, 0.975])
         gaps = np.diff(np.unique(values))
         return cls(

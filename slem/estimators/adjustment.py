@@ -129,7 +129,7 @@ def total_effect(
     )
 
 
-def with_other_arms(
+def effect(
     model: Model,
     question: Question,
     others: list[Question],

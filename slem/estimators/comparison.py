@@ -13,15 +13,16 @@ from slem.questions.question import Question
 
 def arm_mean(question: Question, scores: Scores) -> Estimates:
     """An arm's mean outcome. A probability that rests on few events gets a score interval."""
-    mean, rows = scores.mean(), scores.sample.weights.sum() / scores.mean_square(scores.leverage)
+    mean = scores.mean(cushioned=question.code is None)
+    rows = scores.sample.weights.sum() / scores.mean_square(scores.leverage)
     few = question.code is not None and has_few_events(mean, rows)
     return as_proportion(mean, rows) if few else mean
 
 
 def compared(question: Question, control: Scores, treated: Scores) -> Estimates:
-    plain = (treated - control).mean()
     if question.code is None or question.contrast.codes is None:
-        return plain
+        return (treated - control).mean()
+    plain = (treated - control).mean(cushioned=False)
     low, high = arm_mean(question, control), arm_mean(question, treated)
     if question.scale == "difference":
         return high - low if low.limits or high.limits else plain

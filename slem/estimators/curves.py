@@ -96,3 +96,8 @@ def curve_table(
     notes = dict.fromkeys([*found.notes, *[extrapolation_note(variable)] * bool(outside)])
     table.attrs = {"note": " ".join(notes), "poor_overlap": found.overlap.poor}
     return table
+
+
+def clipped(table: pd.DataFrame, low: float, high: float) -> pd.DataFrame:
+    numbers = ["estimate", "ci_low", "ci_high", "band_low", "band_high"]
+    return table.assign(**{name: table[name].clip(low, high) for name in numbers})

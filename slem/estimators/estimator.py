@@ -103,13 +103,14 @@ class Estimator:
                 and (count := rows_at(question, sample, code)) < LEAST_PER_ARM
             ):
                 raise SlemError(
-                    f"Only {count} complete rows have {cause.name} = {cause.levels[int(code)]}, "
+                    f"Only {count} rows with an outcome have {cause.name} = "
+                    f"{cause.levels[int(code)]}, "
                     f"and an interval needs {LEAST_PER_ARM}. Compare other levels, or merge some."
                 )
         seen = sample.column(cause.name)[~np.isnan(sample.column(question.outcome.name))]
         if len(np.unique(seen)) < 2:
             raise SlemError(
-                f"{cause.name!r} is constant in the complete rows, so it shows no effect."
+                f"{cause.name!r} is constant in the rows with an outcome, so it shows no effect."
             )
 
     @staticmethod

@@ -66,7 +66,7 @@ class Mediation(Estimator):
             split = total, nothing
         else:
             indirect = parts.indirect()
-            split = replace(total, limits=None) - indirect, parts.skewed(indirect, parts.mediators)
+            split = total - indirect, parts.skewed(indirect, parts.mediators)
         rows = {"total": total, "direct": split[0], "indirect": split[1]}
         for channel in reported_apart(found, outcome):
             rows[channel.label] = parts.skewed(parts.via(channel), set(channel.children))
@@ -173,7 +173,10 @@ class _Parts:
                 getattr(one, n) + getattr(other, n)
                 for n in ("correction", "noise", "weights", "leverage")
             )
-            parts.append(Scores(self.sample, np.ones(first.shape), first * second, *sums).mean())
+            product = Scores(
+                self.sample, other.outcome, np.ones(first.shape), first * second, *sums
+            )
+            parts.append(product.mean())
         return parts
 
     def _links(

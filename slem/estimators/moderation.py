@@ -23,7 +23,7 @@ from slem.model.model import Model
 from slem.model.overlap import Overlap
 from slem.questions.interventions import Fixed, Setting, require_varying
 from slem.questions.question import Question
-from slem.questions.subgroup import require_unaffected
+from slem.questions.subgroup import Subgroup, require_unaffected
 
 
 @dataclass(frozen=True)
@@ -84,14 +84,16 @@ class Among(Moderation):
 
     def _within(self, plan: Plan, whole: Scorer, held: Values, code: int) -> Estimates:
         sample, inside = whole.sample, whole.sample.column(self.by.name) == code
-        if not self.has_rows(plan.question, sample, code):
+        among = Subgroup(((self.by, code, code),))
+        overlap = self.judge(
+            sample.model, replace(plan, question=replace(plan.question, among=among))
+        )
+        if overlap.refusal or not self.has_rows(plan.question, sample, code):
             return Estimates.unknown(sample.model.table)
         if whole.effort is Effort.REGRESSION:  # the levels share the covariates' coefficients
             return compared(plan.question, *whole.arms(held, inside[:, None] * 1.0))
         own = {name: np.broadcast_to(held[name], len(sample))[inside] for name in held}
-        scorer = Scorer(
-            sample.where(inside), plan.question, plan.steps, whole.effort, whole.overlap
-        )
+        scorer = Scorer(sample.where(inside), plan.question, plan.steps, whole.effort, overlap)
         try:
             return compared(plan.question, *scorer.arms(own))
         except SlemError:
@@ -139,6 +141,8 @@ def moderation(
     held = curves.read_given(model, given, (*question.names, by))
     found = (Among if kind == "among" else WhenSet)(moderator, codes, held).answer(model, question)
     table = curves.curve_table(found, moderator, codes, intervals).assign(kind=kind)
+    if question.code is not None and question.contrast.codes:
+        table = curves.clipped(table, -1, 1)
     whose = f"among people with each value of {by}"
     if kind == "set":
         whose = f"if {by} were set to each value for everyone"

@@ -35,6 +35,8 @@ class Projection:
         leverage = (self._design**2).sum(axis=1) * self._steepness(design)
         # A fit is drawn towards each row by its leverage (HC2).
         self.true_residuals = self.residuals / np.sqrt(np.maximum(1 - leverage, 0.01))
+        if sample.model.table.groups is not None:
+            self.true_residuals += self._lost_by_groups(sample, counts)
 
     def predict(self, columns: Columns, entries: np.ndarray) -> np.ndarray:
         return self._mean(self._basis(columns, entries))
@@ -48,6 +50,17 @@ class Projection:
         """The weights nearest to `start` under which the sum of the `slopes` is `goal`."""
         missed = self._whiten.T @ goal - self._design.T @ (self._counts[:, None] * start)
         return (start + self._design @ missed) * self._seen[:, None]
+
+    def _lost_by_groups(self, sample: Sample, counts: np.ndarray) -> np.ndarray:
+        """The fit is also drawn towards each group as a whole, which shrinks its mean residual."""
+        units = sample.model.table.units(sample.rows)
+        columns = counts, counts * self.residuals, counts * self.true_residuals, self._counts
+        rows, left, restored, mass = (np.bincount(units, column) for column in columns)
+        pull = sum(np.bincount(units, self._counts * column) ** 2 for column in self._design.T)
+        # `Estimates` restores the share of one group in so many.
+        kept = (1 - pull / (mass + 1e-300)) / (1 - 1 / max(len(rows), 2))
+        lost = left / np.sqrt(np.maximum(kept, 0.05)) - restored
+        return self._seen * (lost / (rows + 1e-300))[units]
 
     def _mean(self, design: np.ndarray) -> np.ndarray:
         score = design @ self._coefficients

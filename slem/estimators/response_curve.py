@@ -62,8 +62,7 @@ def response_curve(
     found = ResponseCurve(codes, held).answer(model, question)
     table = curves.curve_table(found, treatment, codes, intervals)
     if question.code is not None:
-        numbers = ["estimate", "ci_low", "ci_high", "band_low", "band_high"]
-        table[numbers] = table[numbers].clip(0, 1)
+        table = curves.clipped(table, 0, 1)
     table.attrs["label"] = (
         f"{question.measure} if {treatment.name} were set to each value for everyone"
     )

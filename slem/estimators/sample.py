@@ -40,7 +40,12 @@ class Sample:
         allowed = set() if gaps == "drop" else model.gaps.names
         if outcome in allowed:
             informants = names | model.gaps.predictors(outcome, names)
-        if gaps == "fill" and informants - names:
+        if (
+            informants
+            and model.gaps.told_by_groups(outcome)
+            or gaps == "fill"
+            and informants - names
+        ):
             names, informants = names | {outcome}, set()
         filled = (names | informants) & allowed
         for name in filled:

@@ -122,6 +122,7 @@ class Scorer:
         pairs = [(w, fit.projection) for w, fit in zip(weights, fits, strict=True)]
         scores = Scores(
             self.sample,
+            np.where(self._seen, self._outcome, np.nan),
             share * self._thinning[:, None],
             prediction[:, None],
             correction=np.sum([w * fit.residuals[:, None] for w, fit in pairs], axis=0),

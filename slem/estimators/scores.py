@@ -10,6 +10,7 @@ import numpy as np
 
 from slem.estimators.sample import Sample
 from slem.inference.estimates import Estimates
+from slem.inference.proportions import unseen_events
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Scores:
     """
 
     sample: Sample
+    outcome: np.ndarray
     share: np.ndarray
     prediction: np.ndarray
     correction: np.ndarray
@@ -31,12 +33,13 @@ class Scores:
     def __sub__(self, other: "Scores") -> "Scores":
         parts = ("prediction", "correction", "noise", "weights", "leverage")
         gaps = (getattr(self, part) - getattr(other, part) for part in parts)
-        return Scores(self.sample, self.share, *gaps)
+        return Scores(self.sample, self.outcome, self.share, *gaps)
 
-    def mean(self) -> Estimates:
+    def mean(self, cushioned: bool = True) -> Estimates:
+        noise = self._cushioned(self.leverage) if cushioned else self.noise
         weights = self.sample.weights[:, None] / (self.sample.weights @ self.share)
         values = (weights * (self.share * self.prediction + self.correction)).sum(axis=0)
-        errors = weights * (self.share * (self.prediction - values) + self.noise)
+        errors = weights * (self.share * (self.prediction - values) + noise)
         errors -= weights * self.share * errors.sum(axis=0)
         return self.sample.estimates(values, errors, self.leverage)
 
@@ -45,10 +48,15 @@ class Scores:
         design, weights = self.share, self.sample.weights[:, None]
         inverse = np.linalg.pinv(design.T @ (weights * design))
         values = inverse @ (weights * (design * self.prediction + self.correction)).sum(axis=0)
-        errors = weights * (design * (self.prediction - design @ values[:, None]) + self.noise)
+        noise = self._cushioned(self.leverage @ inverse)
+        errors = weights * (design * (self.prediction - design @ values[:, None]) + noise)
         return self.sample.estimates(values, errors @ inverse, self.leverage @ inverse)
 
     def mean_square(self, weights: np.ndarray) -> float:
         """The mean square of weights, on the scale where the target's average is one."""
         counts = self.sample.weights
         return float(counts @ weights[:, 0] ** 2 * counts.sum() / (counts @ self.share[:, 0]) ** 2)
+
+    def _cushioned(self, leverage: np.ndarray) -> np.ndarray:
+        """The noise, with that of two more events if the rows that carry the weight have few."""
+        return self.noise + self.leverage * unseen_events(self.outcome, leverage)[:, None]

@@ -1,4 +1,4 @@
-"""Intervals for a probability that rests on few events, where its standard error says little."""
+"""Intervals that rest on few events, where the residuals say little about the error."""
 
 from dataclasses import replace
 from functools import partial
@@ -21,6 +21,24 @@ def as_proportion(mean: Estimates, rows: float) -> Estimates:
     if rows * share[0] * (1 - share[0]) > 1:  # enough to see what groups and gaps cost
         rows = min(rows, share[0] * (1 - share[0]) / mean.se[0] ** 2)
     return replace(mean, values=share, limits=partial(_wilson, share, rows))
+
+
+def unseen_events(outcome: np.ndarray, leverage: np.ndarray) -> np.ndarray:
+    """Residuals that add two events' worth of variance, fading out between 10 and 20 events.
+
+    An outcome that is mostly one value may show no spread at all in the rows that matter most.
+    """
+    added, seen = np.zeros(len(outcome)), outcome[~np.isnan(outcome)]
+    usual = outcome == np.quantile(seen, 0.5, method="lower")
+    if not 0.5 <= (share := usual.sum() / len(seen)) < 1:
+        return added
+    squares = leverage**2
+    events = (1 - share) * np.median(squares.sum(axis=0) ** 2 / ((squares**2).sum(axis=0) + 1e-300))
+    variance = seen.var() * np.clip(4 - events / 5, 0, 2) / max(events, 1) / share
+    # Signs that alternate between like rows leave the estimate's other errors as they are.
+    ranked = np.flatnonzero(usual)[np.lexsort(leverage[usual].round(9).T)]
+    added[ranked] = np.sqrt(variance) * (-1.0) ** np.arange(len(ranked))
+    return added
 
 
 def _wilson(share: np.ndarray, rows: float, miss: float) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 from slem.data.variables import Variable
+from slem.model.group_levels import GroupLevels
 from slem.model.possible_values import Donors, Support
 
 _ENTRY = 5.0  # the squared z score that a term needs
@@ -57,8 +58,8 @@ def factors_of(variable: Variable, seen: np.ndarray) -> tuple[list[Factor], list
 class Conditional:
     """`scores` holds each row's mean and spread or, level by level, its log odds of stopping."""
 
-    def __init__(self, variable: Variable, seen: np.ndarray) -> None:
-        self.variable = variable
+    def __init__(self, variable: Variable, seen: np.ndarray, groups: GroupLevels | None) -> None:
+        self.variable, self._groups = variable, groups
         self.support = Support() if variable.discrete else Support.of(variable, seen)
         self.terms: list[Term] = []
         self._uneven = False
@@ -92,6 +93,8 @@ class Conditional:
         names = dict.fromkeys(term[0].name for term in reversed(terms) if term)
         lines = [line for name in names for line in earlier[name][0]][:_MOST_FACTORS]
         pairs = [(a, b) for a, b in combinations(lines, 2) if a.name != b.name and curves]
+        squares = [bent for name in names for bent in earlier[name][1][:1]][:_MOST_FACTORS]
+        pairs += [(a, b) for a in lines for b in squares if a.shape == "equal" and curves]
         self.terms, left = _stepwise(part, len(rows), terms, [*pairs, *singles], target)
         if curves and not self.variable.discrete:
             spread, _ = _stepwise(part, len(rows), [()], singles, np.abs(left), 3 * _ENTRY)
@@ -103,11 +106,13 @@ class Conditional:
         own = values[self.variable.name]
         design = _design(values, self.terms, len(own))
         x, y, weights = design[rows], own[rows], weights[rows]
+        levels = self._groups.draw(x, y, rows, weights) if self._groups else np.zeros(len(own))
         if self.variable.discrete:
             self._refit_levels(x, y, weights)
         else:
-            self._refit_mean_and_spread(x, y, weights)
+            self._refit_mean_and_spread(x, y, weights, levels[rows])
         self.scores = design @ self._coefficients
+        self.scores[:, 0] += levels
 
     def draw(self, rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
         """`count` values for each row, given its causes alone."""
@@ -157,11 +162,14 @@ class Conditional:
                 curvature = (x.T * (counted * np.maximum(chance * (1 - chance), 1e-3))) @ x + ridge
                 coefficients += np.linalg.solve(curvature, slope)
 
-    def _refit_mean_and_spread(self, x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
+    def _refit_mean_and_spread(
+        self, x: np.ndarray, y: np.ndarray, weights: np.ndarray, levels: np.ndarray
+    ) -> None:
         weighted = x.T * weights
         solve = np.linalg.inv(weighted @ x + 1e-6 * np.eye(x.shape[1])) @ weighted
-        mean = solve @ y
-        left = (y - x @ mean) * np.sqrt(len(y) / max(len(y) - x.shape[1], 1))
+        mean = solve @ (y - levels)
+        fitted = x @ mean + levels
+        left = (y - fitted) * np.sqrt(len(y) / max(len(y) - x.shape[1], 1))
         size = np.average(np.abs(left), weights=weights) + 1e-6 * (self.variable.sd or 1)
         spread = solve @ np.abs(left) if self._uneven else np.eye(x.shape[1])[0] * size
         self._coefficients, self._least_spread = np.column_stack([mean, spread]), 0.25 * size
@@ -169,8 +177,8 @@ class Conditional:
         self._noise -= self._noise.mean()
         self._variance = max(np.average(self._noise**2, weights=weights), 1.0)
         self._noise *= np.sqrt(self._variance / max(self._noise.var(), 1.0))
-        if self.support.binds(x @ mean + np.roll(left, len(y) // 2)):
-            self._donors = Donors(self.support, x @ mean, y)
+        if self.support.binds(fitted + np.roll(left, len(y) // 2)):
+            self._donors = Donors(self.support, fitted, y)
 
 
 def _design(values: Values, terms: Sequence[Term], rows: int) -> np.ndarray:

@@ -54,20 +54,26 @@ class Gaps:
 
         return tuple((name, forced(at, name)) for at, name in enumerate(names))
 
-    def told_by_effects(self, name: str, inputs: Collection[str]) -> np.ndarray:
-        """The rows that lack `name` but hold an effect of it that a model on `inputs` ignores."""
+    def told_by_others(self, name: str, inputs: Collection[str]) -> np.ndarray:
+        """The rows that lack `name` but hold news of it that a model on `inputs` ignores."""
         told = np.zeros(self._table.size, dtype=bool)
         if name in self.names:
-            for effect in nx.descendants(self.dag, name) & self._usable - set(inputs):
-                told |= ~np.isnan(self._table.column(effect))
+            told |= self.told_by_groups(name)
+            for other in self._nearest(name, inputs) - set(inputs):
+                told |= ~np.isnan(self._table.column(other))
         return told & self._table.gaps(name)
+
+    def told_by_groups(self, name: str) -> bool:
+        """Whether a continuous variable is known for some of a group's rows and not for others."""
+        lost, groups = self._table.gaps(name), self._table.groups
+        if groups is None or self._table.variables[name].discrete:
+            return False
+        return bool(np.isin(groups[lost], groups[~np.isnan(self._table.column(name))]).any())
 
     def predictors(self, outcome: str, inputs: Collection[str]) -> set[str]:
         """The variables that, beside `inputs`, say all that is known of a lost outcome."""
-        lost, held = self._table.gaps(outcome), selection(self.dag)
-        known = {n for n in self._usable - held if (lost & ~self._table.gaps(n)).any()}
-        moral = without(moral_graph(self.dag, [outcome, *known, *inputs, *held]), held)
-        nearest = first_met(moral, [outcome], known | set(inputs)) | set(inputs)
+        held, known = selection(self.dag), self._known_when_lost(outcome)
+        nearest = self._nearest(outcome, inputs)
         reason = self.reasons.get(outcome)
         if reason and (
             reason in inputs or not d_separated(self.dag, outcome, reason, nearest | held)
@@ -95,11 +101,23 @@ class Gaps:
     def _usable(self) -> set[str]:
         return set(self._table.variables) - set(self.reasons.values())
 
+    def _known_when_lost(self, name: str) -> set[str]:
+        lost, gaps = self._table.gaps(name), self._table.gaps
+        return {n for n in self._usable - selection(self.dag) if (lost & ~gaps(n)).any()}
+
+    def _nearest(self, name: str, inputs: Collection[str]) -> set[str]:
+        held, known = selection(self.dag), self._known_when_lost(name)
+        moral = without(moral_graph(self.dag, [name, *known, *inputs, *held]), held)
+        return first_met(moral, [name], known | set(inputs)) | set(inputs)
+
     def _reason(self, name: str) -> str | None:
         """A yes/no node at one level of which `name` is always missing, and seldom otherwise."""
         lost, causes = self._table.gaps(name), reach([name], self.dag.predecessors)
+        # A site or a sex that was never asked is a cause like any other, and has effects.
+        ends = {n for n in self.dag if self.dag.pred[n] and not self.dag.succ[n]}
+        possible = (ends | selection(self.dag)) - causes - self.counts.keys()
         for node, variable in self._table.variables.items():
-            if len(variable.levels) == 2 and node not in causes and node not in self.counts:
+            if len(variable.levels) == 2 and node in possible:
                 for code in (0, 1):
                     rows = self._table.column(node) == code
                     if rows.sum() >= max(_LEAST_LOST, lost.sum() / 2) and lost[rows].all():

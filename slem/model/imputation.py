@@ -5,13 +5,14 @@ is simple. A missing value is drawn given its causes, and weighed by how well it
 effects. So curves and interactions survive, which they do not when causes are regressed on effects.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from slem.data.table import Table
 from slem.model.conditional import Conditional, factors_of
+from slem.model.group_levels import GroupLevels
 from slem.progress import checkpoint
 
 _FEW_VARIABLES = 15
@@ -36,9 +37,14 @@ class Imputations:
         return np.where(place[rows] < 0, column[rows], self.values[name][copy, place[rows]])
 
 
-def impute(table: Table, forced: Mapping[str, tuple[str, ...]], seed: int) -> Imputations:
-    """`forced` lists the variables in causal order, each with the causes that its model keeps."""
-    chain = _Chain(table, forced, np.random.default_rng(seed))
+def impute(
+    table: Table, forced: Mapping[str, tuple[str, ...]], grouped: Collection[str], seed: int
+) -> Imputations:
+    """`forced` lists the variables in causal order, each with the causes that its model keeps.
+
+    Each group has a level of its own in the `grouped` variables.
+    """
+    chain = _Chain(table, forced, grouped, np.random.default_rng(seed))
     copies = 20 if table.size <= 20_000 else 10
     # The more is missing, the longer the chain remembers where it was.
     share = max(map(len, chain.gaps.values())) / len(chain.rows)
@@ -62,7 +68,11 @@ class _Chain:
     """Drawing the models' coefficients and the missing values in turn (data augmentation)."""
 
     def __init__(
-        self, table: Table, forced: Mapping[str, tuple[str, ...]], random: np.random.Generator
+        self,
+        table: Table,
+        forced: Mapping[str, tuple[str, ...]],
+        grouped: Collection[str],
+        random: np.random.Generator,
     ) -> None:
         self.rows, self._forced, self._random = table.in_canonical_order(), forced, random
         self._units = table.units(self.rows)
@@ -74,7 +84,8 @@ class _Chain:
             values[missing] = random.choice(values[~missing], missing.sum())
             self._factors[name] = factors_of(table.variables[name], values[~missing])
             if any(gaps.any() for gaps in self._missing.values()):
-                self._models[name] = Conditional(table.variables[name], values[~missing])
+                levels = GroupLevels(self._units, random) if name in grouped else None
+                self._models[name] = Conditional(table.variables[name], values[~missing], levels)
         self.gaps = {n: np.flatnonzero(gaps) for n, gaps in self._missing.items() if gaps.any()}
         self._telling = {name: ~missing for name, missing in self._missing.items()}
 

@@ -54,7 +54,8 @@ class Model:
 
     def imputations(self) -> Imputations:
         seed = derive_seed(self.options.seed, "gaps")
-        make = partial(impute, self.table, dict(self.gaps.order), seed)
+        grouped = filter(self.gaps.told_by_groups, self.gaps.names)
+        make = partial(impute, self.table, dict(self.gaps.order), set(grouped), seed)
         return self.cached("gaps", self.gaps.names, make, 20)
 
     def set_aside(self, name: str) -> np.ndarray:
@@ -79,7 +80,7 @@ class Model:
         def fit() -> Mechanism:
             require_rows(variable, parents, self.table, self.gaps.names)
             columns = {name: self.training_column(name) for name in inputs}
-            columns[child] = self.training_column(child, self.gaps.told_by_effects(child, inputs))
+            columns[child] = self.training_column(child, self.gaps.told_by_others(child, inputs))
             return Mechanism(
                 variable, parents, columns.__getitem__, self.table.groups, self.options
             )
@@ -127,7 +128,7 @@ class Model:
         self.mechanisms = {name: kept[name] for name in inputs}
 
     def _mechanism_key(self, child: str, inputs: Sequence[str]) -> tuple[Hashable, list[str]]:
-        told = self.gaps.told_by_effects(child, inputs)
+        told = self.gaps.told_by_others(child, inputs)
         filled = fingerprint(told) if told.any() else None
         return (self.variable(child), filled, tuple(inputs)), [*inputs, *[child] * bool(filled)]
 

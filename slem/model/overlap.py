@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from scipy.special import gammaln
 from sklearn.tree import DecisionTreeClassifier
 
@@ -96,6 +97,8 @@ def _judge(
             if len(np.unique(model.table.groups[arm])) == 1:
                 alone = f"Only one group has {name} = {label}, so nothing tells its effect from"
                 return Overlap(refusal=f"{alone} that group's own quirks.")
+        rows = _one_per_decision(rows, model.table.groups, columns[name])
+        arms = [arm[np.isin(arm, rows)] for arm in arms]
     if not covariates or len(rows) < 10 or not all(len(arm) for arm in arms):
         return Overlap()
 
@@ -156,6 +159,14 @@ def _between_arms(
     wanted = np.ones(len(chances)) if level is None else chances[:, int(level)]
     squares = (wanted / wanted.mean())[:, None] ** 2 / np.maximum(chances, 1 / len(chances))
     return Overlap(note, mean_squares={float(code): squares[:, code].mean() for code in codes})
+
+
+def _one_per_decision(rows: np.ndarray, groups: np.ndarray, treatment: np.ndarray) -> np.ndarray:
+    """If whole groups are treated, a middling row of each: the others are no further evidence."""
+    by_group = pd.Series(treatment[rows]).groupby(groups[rows])
+    if by_group.nunique().max() > 1:
+        return rows
+    return rows[(by_group.cumcount() == by_group.transform("size") // 2).to_numpy()]
 
 
 def _thinned(rows: np.ndarray) -> np.ndarray:

@@ -204,8 +204,17 @@ def test_an_indirect_effects_interval_is_as_lopsided_as_the_bootstraps(x):
     low, high = np.quantile([product(data.to_numpy()[rows]) for rows in draws], [0.025, 0.975])
     found = fit(PARTIAL, data, baseline=True).mediation("X", "Y").loc["indirect"]
     assert (found.ci_low, found.ci_high) == pytest.approx((low, high), abs=0.05 * (high - low))
-    for row in (found, fit(PARTIAL, data).mediation("X", "Y").loc["indirect"]):
-        assert row.ci_high - row.estimate > 1.1 * (row.estimate - row.ci_low)
+    assert found.ci_high - found.estimate > 1.1 * (found.estimate - found.ci_low)
+
+
+def test_flexible_indirect_intervals_reach_further_away_from_zero():
+    ratios = []
+    for seed in range(10):
+        x, a, b = normals(3, 120, seed)
+        data = pd.DataFrame({"X": x, "M": 0.3 * x + a, "Y": 0.3 * (0.3 * x + a) + b})
+        row = fit(PARTIAL, data).mediation("X", "Y").loc["indirect"]
+        ratios.append((row.ci_high - row.estimate) / (row.estimate - row.ci_low))
+    assert np.sum(np.array(ratios) > 1) >= 8
 
 
 @pytest.mark.parametrize("x", [X, C], ids=["two arms", "a dose"])

@@ -1,0 +1,141 @@
+"""Designs that are easy to misread: repeated measures, groups, sparse outcomes, far values."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from scipy.special import expit
+from worlds import QUICK, TRIANGLE, assert_near, fit
+
+from slem import DAGLearner, SlemError
+
+
+def test_several_far_values_are_for_the_user_to_settle():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({"X": np.arange(1000) % 2, "Y": random.gamma(4, 250, 1000)})
+    data["Y"] += 200 * data.X
+    data.loc[[0, 2, 4, 6, 8, 10], "Y"] = random.uniform(4e4, 8e4, 6)
+    with pytest.raises(SlemError, match="6 values far beyond") as refusal:
+        fit("X -> Y", data)
+    blank, keep = [line.strip() for line in str(refusal.value).splitlines() if line[0] == " "]
+    for line in (blank, keep):
+        exec(line, {"data": (settled := data.copy())})
+        means = settled.groupby("X").Y.mean()
+        effect = fit("X -> Y", settled).effect("X", "Y")
+        assert effect.estimate == pytest.approx(means[1] - means[0], rel=0.01)
+
+
+def test_a_confounder_that_decides_who_was_asked_is_still_a_confounder():
+    random, rows = np.random.default_rng(1), 4000
+    s, w = random.binomial(1, 0.5, rows), random.normal(size=rows)
+    data = pd.DataFrame({"S": s, "W": np.where(s, np.nan, w)})
+    data["X"] = np.where(random.random(rows) < 0.3, np.nan, random.binomial(1, expit(3 * s - 1.5)))
+    data["Y"] = 2 * s + w + random.normal(size=rows)
+    assert_near(fit("S -> X; S -> Y; W -> Y; X -> Y", data).effect("X", "Y"), 0, widest=0.35)
+
+
+def test_simulations_allow_for_dropout_that_a_proxy_explains():
+    random, rows = np.random.default_rng(2), 6000
+    x, (u, a, e) = random.binomial(1, 0.5, rows), random.normal(size=(3, rows))
+    data = pd.DataFrame({"X": x, "A": u + 0.3 * a, "Y": x * (1 + u) + u + 0.5 * e})
+    data["Y"] = data.Y.mask(random.random(rows) < expit(2 * data.A - 1))
+    learner = fit("dag { U [latent] X -> Y U -> Y U -> A }", data)
+    control, treated = (learner.infer(data, {"X": dose}).Y.mean() for dose in (0, 1))
+    assert treated - control == pytest.approx(1, abs=0.15)
+
+
+def test_a_persons_earlier_outcomes_inform_their_lost_ones():
+    random, people = np.random.default_rng(3), 2000
+    x = random.binomial(1, 0.5, people)
+    y = (x + random.normal(size=people))[:, None] + 0.5 * random.normal(size=(people, 4))
+    y[random.random(people) < expit(2 * y[:, 0] - 2), 1:] = np.nan
+    data = pd.DataFrame({"X": x.repeat(4), "Y": y.ravel(), "id": np.arange(people).repeat(4)})
+    effect = DAGLearner("X -> Y", learner_list=QUICK).fit(data, groups="id").effect("X", "Y")
+    mixed = smf.mixedlm("Y ~ X", data.dropna(), groups="id").fit()
+    assert effect.estimate == pytest.approx(mixed.params["X"], abs=0.03)
+    assert effect.se == pytest.approx(mixed.bse["X"], rel=0.15)
+
+
+def test_a_small_cluster_trial_is_not_taken_for_one_without_overlap():
+    covered, group = 0, np.arange(12).repeat(25)
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        z, level = random.normal(size=(2, 12))[:, group]
+        data = pd.DataFrame({"X": group % 2, "Z": z, "id": group})
+        data["Y"] = 0.5 * data.X + 0.5 * z + 0.4 * level + random.normal(size=300)
+        learner = DAGLearner("X -> Y; Z -> Y", learner_list=QUICK).fit(data, groups="id")
+        effect = learner.effect("X", "Y")
+        covered += effect.ci_low < 0.5 < effect.ci_high
+    assert covered >= 17
+
+
+def test_gaps_in_a_moderator_do_not_flatten_its_curve():
+    depths, rows = [], 3000
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        x, (a, e) = random.binomial(1, 0.5, rows), random.normal(size=(2, rows))
+        data = pd.DataFrame({"X": x, "A": a, "Y": 0.5 * x * a**2 + e})
+        data["A"] = data.A.mask(random.random(rows) < 0.4)
+        curve = fit("X -> Y; A -> Y", data).moderation("X", "Y", "A", values=[-1.5, 0, 1.5])
+        depths.append(curve.estimate @ [0.5, -1, 0.5])
+    assert np.mean(depths) == pytest.approx(1.125, abs=0.17)
+
+
+def test_rows_that_agree_in_their_gaps_are_not_copies():
+    random, rows = np.random.default_rng(4), 2000
+    data = pd.DataFrame({"X": random.binomial(1, 0.5, rows), "Y": random.binomial(27, 0.3, rows)})
+    data["Z"] = np.where(random.random(rows) < 0.3, np.nan, random.normal(size=rows))
+    assert "copy" not in " ".join(fit(TRIANGLE, data).effect("X", "Y").notes)
+
+
+def test_people_who_share_an_areas_values_count_as_its_group():
+    random = np.random.default_rng(5)
+    area = random.integers(60, size=3000)
+    z, own = random.normal(size=(2, 60))[:, area]
+    data = pd.DataFrame({"Z": z, "X": z + own, "area": area})
+    data["Y"] = random.binomial(1, expit(0.4 * data.X + 0.3 * z - 1.5))
+    told = DAGLearner(TRIANGLE, learner_list=QUICK).fit(data, groups="area").effect("X", "Y")
+    assert fit(TRIANGLE, data).effect("X", "Y").se == pytest.approx(told.se, rel=0.2)
+
+
+def test_copies_are_still_noted_after_an_edit():
+    data = pd.DataFrame(np.random.default_rng(6).normal(size=(100, 3)), columns=list("ZXY"))
+    learner = fit("X -> Y", pd.concat([data] * 3)).with_dag(TRIANGLE)
+    assert "200 of the 300 rows copy another" in " ".join(learner.effect("X", "Y").notes)
+
+
+def test_a_level_of_a_moderator_without_overlap_gets_no_number():
+    random, rows = np.random.default_rng(7), 3000
+    s, (z, e) = random.binomial(1, 0.3, rows), random.normal(size=(2, rows))
+    x = np.where(s, z > 0, random.binomial(1, 0.5, rows))
+    data = pd.DataFrame({"S": s, "Z": z, "X": x, "Y": 0.5 * x + z + e})
+    curve = fit("Z -> X; Z -> Y; X -> Y; S -> X; S -> Y", data).moderation("X", "Y", "S")
+    assert_near(curve.iloc[0], 0.5, widest=0.25)
+    assert np.isnan(curve.estimate[1])
+
+
+def excludes_zero(row):
+    return row.ci_low > 0 or row.ci_high < 0
+
+
+SPARSE = {
+    "a count": lambda ask: excludes_zero(ask.effect("X", "Count")),
+    "a direct effect": lambda ask: excludes_zero(ask.mediation("X", "Y").loc["direct"]),
+    "moderation": lambda ask: ask.moderation("X", "Y", "Z").attrs["p_value"] < 0.05,
+    "a slope": lambda ask: excludes_zero(ask.effect("Dose", "Y")),
+}
+
+
+def test_few_events_raise_few_false_alarms_in_any_question():
+    alarms, rows = dict.fromkeys(SPARSE, 0), 400
+    dag = "X -> M; M -> Y; X -> Y; Z -> Y; Dose -> Y; X -> Count"
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        z, m, dose = random.normal(size=(3, rows))
+        x, y = np.arange(rows) < 45, random.binomial(1, 0.035, rows)
+        data = pd.DataFrame({"X": x, "Z": z, "M": 0.5 * x + m, "Dose": np.exp(dose), "Y": y})
+        data["Count"] = random.binomial(1, 0.04, rows) * (1 + random.poisson(1.5, rows))
+        learner = DAGLearner(dag, learner_list=["LR"], k=2).fit(data)
+        for question, alarm in SPARSE.items():
+            alarms[question] += alarm(learner)
+    assert max(alarms.values()) <= 7, alarms
