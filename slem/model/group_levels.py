@@ -16,8 +16,8 @@ class GroupLevels:
         """Every row's level, given the inputs `x` and values `y` of `rows`."""
         units, count = self._units[rows], self._units.max() + 1
         sizes, both = np.bincount(units, minlength=count), np.column_stack([x, y])
-        means = np.column_stack([np.bincount(units, column, count) for column in both.T])
-        means = means / np.maximum(sizes, 1)[:, None]
+        sums = np.column_stack([np.bincount(units, column, count) for column in both.T])
+        means = sums / np.maximum(sizes, 1)[:, None]
 
         def residual_weights(removed: np.ndarray) -> np.ndarray:
             """Regress with this share of each group's means taken out."""

@@ -132,8 +132,8 @@ def test_groups_reach_folds_standard_errors_and_resamples():
     data = people.loc[people.index.repeat(6)]
     data = data.assign(Y=data.Y + 0.1 * normals(1, 480)[0])
     learner = fit([], data, learner_list=QUICK).fit(data, groups="person").with_dag(TRIANGLE)
-    ols = smf.ols("Y ~ X + Z", data).fit(cov_type="cluster", cov_kwds={"groups": data.person})
-    expected = ols.bse["X"]
+    # With like rows in equal groups, CR2 errors are the HC2 errors of the groups' means.
+    expected = smf.ols("Y ~ X + Z", data.groupby("person").mean()).fit(cov_type="HC2").bse["X"]
     assert learner.effect("X", "Y", method="linear").se == pytest.approx(expected, rel=0.01)
     assert 0.8 < learner.effect("X", "Y").se / expected < 1.6
     assert learner.path_effects().se.iloc[-1] == pytest.approx(expected, rel=0.25)
