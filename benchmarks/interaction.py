@@ -1,4 +1,4 @@
-"""How soon the picture follows the mouse in Chromium, beside an empty slider-to-bqplot round trip.
+"""How soon the picture follows the mouse in Chromium.
 
 Run it on an idle machine: python -m benchmarks.interaction [--frontend lab] [PART ...]
 """
@@ -19,15 +19,6 @@ from benchmarks.study import CACHE
 from tests.browser.graph_driver import CY, Graph
 from tests.browser.harness import PATIENCE_MS, App, find_chromium, serve
 
-EMPTY = """
-import bqplot as bq
-scales = {"x": bq.LinearScale(min=0, max=1), "y": bq.LinearScale(min=0, max=1)}
-line = bq.Lines(x=[0.0, 1.0], y=[0.5, 0.5], scales=scales)
-slider = ipywidgets.FloatSlider(0.5, min=0, max=1, step=0.01)
-slider.observe(lambda change: setattr(line, "y", [0.5, change["new"]]), "value")
-figure = bq.Figure(marks=[line], layout={"width": "325px", "height": "220px"})
-widget = ipywidgets.VBox([slider, figure])
-"""
 OPEN = "ex = Explorer(study.data, study.dag, 'X', 'Y', 'RM', var_types=study.var_types, k=6)"
 LARGE_GRAPH = """
 rng = np.random.default_rng(0)
@@ -43,14 +34,12 @@ COUNT_FITS = """
 fits, fit = [], slem.SuperLearner.fit
 slem.SuperLearner.fit = lambda *given, **named: fits.append(1) or fit(*given, **named)
 """
-CURVE_RUNNING = "any(t.name == 'slem-curve' for t in __import__('threading').enumerate())"
 
 READOUT = "changed('.slem-readout')"
 CURVES = "cleared('.slem-plot.slem-stale')"
 FITTED = "cleared('.slem-label.stale')"
 ANSWERED = "cleared('.slem-headline.slem-stale')"
-BANDED = f"{CURVES} && !document.body.textContent.includes('Working out the interval')"
-PAUSE_SECONDS = 0.3  # long enough for the curves to be redrawn, and their intervals begun
+PAUSE_SECONDS = 0.3  # long enough for the curves to be redrawn
 
 Times = dict[str, list[float]]
 
@@ -64,7 +53,7 @@ def timed(app: App, trigger: str | None, gesture: Callable[[], object], *goals: 
 
 
 @contextmanager
-def holding(app: App, name: str | None = None) -> Iterator[Callable[[], None]]:
+def holding(app: App, name: str) -> Iterator[Callable[[], None]]:
     """Hold a slider's handle down. Yields a function that moves it on, to and fro."""
     page = app.page
     handle = page.get_by_role("slider", name=name, exact=True)
@@ -86,23 +75,9 @@ def holding(app: App, name: str | None = None) -> Iterator[Callable[[], None]]:
     page.mouse.up()
 
 
-def drag(app: App, name: str | None, goal: str = READOUT, moves: int = 100) -> list[float]:
+def drag(app: App, name: str, moves: int = 100) -> list[float]:
     with holding(app, name) as move:
-        return [timed(app, "pointermove", move, goal)[0] for _ in range(moves)]
-
-
-def stop_and_go(app: App, name: str, moves: int = 40) -> list[float]:
-    """Each move breaks in on the curves that the pause before it began."""
-    times = []
-    with holding(app, name) as move:
-        for _ in range(moves):
-            deadline = time.monotonic() + PATIENCE_MS / 1000
-            while not app.run(CURVE_RUNNING):
-                assert time.monotonic() < deadline, "No curve is being computed."
-                time.sleep(0.05)
-            time.sleep(0.1)
-            times.append(timed(app, "pointermove", move, READOUT, CURVES)[0])
-    return times
+        return [timed(app, "pointermove", move, READOUT)[0] for _ in range(moves)]
 
 
 def drag_ends(app: App, name: str, drags: int = 10) -> list[float]:
@@ -135,7 +110,7 @@ def edits(app: App, arrows: list[tuple[str, str]], where: str = "") -> Times:
         assert (source, target) in graph.arrows()
         assert app.run("len(fits)") > 0, "The fits are not being counted."
         app.run("fits.clear()")
-        undone.append(timed(app, "pointerup", undo.click, FITTED, ANSWERED, BANDED))
+        undone.append(timed(app, "pointerup", undo.click, FITTED, ANSWERED, CURVES))
         app.settle()
         refits += app.run("len(fits)")
     app.run("slem.SuperLearner.fit = fit")
@@ -147,11 +122,6 @@ def edits(app: App, arrows: list[tuple[str, str]], where: str = "") -> Times:
         f"arrow drawn{where}: the answer and its interval": answered_at,
         f"undo{where}: all numbers and bands": [max(times) for times in undone],
     }
-
-
-def empty_round_trips(app: App) -> list[float]:
-    app.mount(EMPTY)
-    return drag(app, None, "changed('.test-host .bqplot .curve')")
 
 
 def run_code(app: App, rows: int) -> list[float]:
@@ -175,7 +145,6 @@ def sliders(app: App) -> Times:
     # Z5 is upstream of four models and of both curves, so it is the costliest slider.
     return times | {
         "slider Z5: readout": drag(app, "Z5"),
-        "slider Z5, intervals being computed: readout": stop_and_go(app, "Z5"),
         "slider Z5, drag ends: all curves": drag_ends(app, "Z5"),
     }
 
@@ -205,14 +174,14 @@ def many_variables(app: App) -> Times:
 PARTS = {part.__name__: part for part in (opening, sliders, arrows, many_rows, many_variables)}
 
 
-def report(times: Times, empty: float) -> None:
+def report(times: Times) -> None:
     speed = CACHE / "speed.json"
     refit = json.loads(speed.read_text())["slem_learn"]["fit"] if speed.exists() else None
     for name, values in times.items():
         median, high = np.percentile(values, [50, 95])
-        line = f"{name:62} n={len(values):<3} median {median:5.0f} ms ({median / empty:4.1f} trips)"
+        line = f"{name:62} n={len(values):<3} median {median:5.0f} ms"
         if len(values) >= 20:
-            line += f", 95th percentile {high:.0f} ms ({high / empty:.1f} trips)"
+            line += f", 95th percentile {high:.0f} ms"
         if refit and name.startswith("arrow drawn:"):
             line += f", {1000 * refit / median:.0f}x faster than slem-learn's refit"
         print(line, flush=True)
@@ -233,12 +202,8 @@ def main() -> None:
         chromium = find_chromium()
         app = App(playwright.chromium.launch(executable_path=chromium), url, 1400, 1500)
         app.page.add_script_tag(path=Path(__file__).with_name("stopwatch.js"))
-        before = empty_round_trips(app)
-        empty = float(np.median(before))
-        report({"empty round trip": before}, empty)
         for name in given.parts or PARTS:
-            report(PARTS[name](app), empty)
-        report({"empty round trip, again": empty_round_trips(app)}, empty)
+            report(PARTS[name](app))
         assert not app.errors, app.errors
 
 

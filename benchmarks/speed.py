@@ -26,7 +26,8 @@ def at_class_size(study: slem.datasets.Dataset) -> dict[str, float]:
         "infer": seconds(lambda i: first.infer(study.data, {"X": i % 2}), 201),
         "replicate": seconds(lambda _: slem.bootstrapper(40, **resampling)) / 40,
         "effect": seconds(lambda i: learners[i].effect("X", "Y"), 5),
-        "band": seconds(lambda _: first.moderation("X", "Y", "RM", kind="set")),
+        "moderation": seconds(lambda i: learners[i].moderation("X", "Y", "RM", kind="set"), 5),
+        "arrows": seconds(lambda i: learners[i].path_effects(), 5),
         "with_dag": seconds(lambda i: learners[i].with_dag(edited), 5),
     }
 

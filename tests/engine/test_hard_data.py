@@ -151,3 +151,12 @@ def test_every_level_of_an_outcome_is_shown():
     shown = fit("X -> Y", data).effect("X", "Y").to_frame().set_index("measure").estimate
     shares = pd.crosstab(data.X, data.Y, normalize="index").diff().loc[1]
     assert shown.to_dict() == pytest.approx({f"P(Y = {k})": v for k, v in shares.items()})
+
+
+def test_a_large_sample_sees_through_rough_confounding():
+    a, b, noise = normals(3, 50_000)
+    wave = np.sin(2 * a * b)
+    data = pd.DataFrame({"A": a, "B": b, "X": coin(expit(wave))})
+    data["Y"] = 0.5 * data.X + wave + noise
+    effect = slem.DAGLearner("{A B} -> {X Y}; X -> Y").fit(data).effect("X", "Y")
+    assert_near(effect, 0.5, widest=0.05)
