@@ -7,7 +7,7 @@ listed by its judge, with steps that are each wrong in a different way until the
 
 CLAIMS = {
     "example_usage": [
-        ("about 3.3 kg", "answer(explorer)", 3.2, 3.4),
+        ("about 3.4 kg", "answer(explorer)", 3.3, 3.5),
         ("says 2.5 kg", "answer(explorer, method='unadjusted')", 2.45, 2.55),
         ("X raises Y by 1.1", "ATE", 1.0, 1.2),
         ("0.3 is direct", "ATEs['X->Y']", 0.2, 0.4),
@@ -59,7 +59,7 @@ CLAIMS = {
         ("428 had quit", "(nhefs.data['Quit smoking'] == 'yes').sum()", 428, 428),
         ("missing for 63", "len(nhefs.data) - len(weighed)", 63, 63),
         ("from 2.5 kg", "answer(explorer, method='unadjusted')", 2.45, 2.55),
-        ("to about 3.3 kg", "estimate.estimate", 3.2, 3.4),
+        ("to about 3.4 kg", "estimate.estimate", 3.3, 3.5),
         ("about 2.3 to", "estimate.ci_low", 2.15, 2.45),
         ("to 4.3 kg", "estimate.ci_high", 4.15, 4.45),
         ("regression agrees", "answer(explorer, method='linear') - estimate.estimate", -0.2, 0.2),

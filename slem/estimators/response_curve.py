@@ -30,7 +30,13 @@ class ResponseCurve(Estimator):
         return curves.plan_under(model, question, self.held)
 
     def judge(self, model: Model, plan: Plan) -> Overlap:
-        return judge_levels(model, plan.question.treatment, self.codes, plan.confounders)
+        """A level that cannot be compared costs the curve only that point, if others can."""
+        treatment = plan.question.treatment
+        compared = [code for code in self.codes if code and self._comparable(model, plan, code)]
+        return judge_levels(model, treatment, compared or self.codes, plan.confounders)
+
+    def _comparable(self, model: Model, plan: Plan, code: float) -> bool:
+        return not judge_levels(model, plan.question.treatment, [code], plan.confounders).refusal
 
     def require_rows(self, question: Question, sample: Sample) -> None:
         """A rare level costs the curve only that point."""
@@ -44,7 +50,7 @@ class ResponseCurve(Estimator):
 
         def mean_at(code: float) -> Estimates:
             rows = rows_at(question, sample, code) if treatment.discrete else np.inf
-            if not rows:
+            if not rows or code and not self._comparable(sample.model, plan, code):
                 return Estimates.unknown(sample.model.table)
             mean = arm_mean(question, scorer.scores(scorer.moves({**held, treatment.name: code})))
             return mean if rows >= LEAST_PER_ARM else mean.without_intervals()

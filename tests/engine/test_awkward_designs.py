@@ -139,3 +139,15 @@ def test_few_events_raise_few_false_alarms_in_any_question():
         for question, alarm in SPARSE.items():
             alarms[question] += alarm(learner)
     assert max(alarms.values()) <= 7, alarms
+
+
+@pytest.mark.parametrize("fixed", ["b", "c"])
+def test_an_arm_without_overlap_costs_a_curve_only_its_own_point(fixed):
+    random, other = np.random.default_rng(8), "bc".replace(fixed, "")
+    z, e = random.normal(size=(2, 900))
+    x = np.where(z > 0.6, fixed, random.choice(["a", other], 900))
+    data = pd.DataFrame({"Z": z, "X": x, "Y": (x == other) + z + e})
+    curve = fit(TRIANGLE, data).response_curve("X", "Y").set_index("value")
+    assert np.isnan(curve.estimate[fixed])
+    assert curve.attrs["poor_overlap"]  # a quarter of the rows could have had neither other arm
+    assert_near(curve.loc[["a", other]], [0, 1], widest=2.5)
