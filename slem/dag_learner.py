@@ -219,17 +219,7 @@ class DAGLearner:
         a dict of levels and (low, high) ranges. `scale="ratio"` gives the risk ratio. `adjust`
         overrides the DAG's adjustment set; `method` may also be 'linear' or 'unadjusted'.
         """
-        question = Question.of(
-            self._model.dag,
-            self.variables_,
-            treatment,
-            outcome,
-            control,
-            treated,
-            level,
-            among,
-            scale,
-        )
+        question = self._question(treatment, outcome, control, treated, level, among, scale)
         others = question.siblings(control is None and treated is None, level is None)
         return effect(self._model, question, others, adjust, method)
 
