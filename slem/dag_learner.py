@@ -18,7 +18,7 @@ from slem.diagnostics.dag_check import check_dag
 from slem.diagnostics.sensitivity import Sensitivity, sensitivity
 from slem.errors import ExtrapolationWarning, SlemError, require_choice, require_count
 from slem.estimators import arrows
-from slem.estimators.adjustment import effect, total_effect
+from slem.estimators.adjustment import effect
 from slem.estimators.mediation import mediation
 from slem.estimators.moderation import moderation
 from slem.estimators.response_curve import response_curve
@@ -232,10 +232,12 @@ class DAGLearner:
         treated: Any = None,
         *,
         level: Any = None,
+        among: str | Mapping[str, Any] | None = None,
+        scale: str = "difference",
         replicates: int = 100,
     ) -> pd.DataFrame:
         """The total, natural direct and natural indirect effects, and each mediator's part."""
-        question = self._question(treatment, outcome, control, treated, level)
+        question = self._question(treatment, outcome, control, treated, level, among, scale)
         return mediation(self._model, question, _with_intervals(replicates))
 
     @respelling
@@ -250,6 +252,8 @@ class DAGLearner:
         treated: Any = None,
         values: Iterable[Any] | None = None,
         level: Any = None,
+        among: str | Mapping[str, Any] | None = None,
+        scale: str = "difference",
         given: Mapping[str, Any] | None = None,
         replicates: int = 100,
     ) -> pd.DataFrame:
@@ -258,7 +262,7 @@ class DAGLearner:
         `kind="among"` is the effect among people who have that value; `kind="set"` is the effect
         if everyone were given it, as in the paper. `given` holds further interventions.
         """
-        question = self._question(treatment, outcome, control, treated, level)
+        question = self._question(treatment, outcome, control, treated, level, among, scale)
         return moderation(
             self._model, question, by, kind, values, given, _with_intervals(replicates)
         )
@@ -271,11 +275,12 @@ class DAGLearner:
         *,
         values: Iterable[Any] | None = None,
         level: Any = None,
+        among: str | Mapping[str, Any] | None = None,
         given: Mapping[str, Any] | None = None,
         replicates: int = 100,
     ) -> pd.DataFrame:
         """E[outcome | do(treatment = value)] across the treatment's values, with a band."""
-        question = self._question(treatment, outcome, None, None, level)
+        question = self._question(treatment, outcome, None, None, level, among)
         return response_curve(self._model, question, values, given, _with_intervals(replicates))
 
     def test_dag(self) -> pd.DataFrame:
@@ -296,9 +301,7 @@ class DAGLearner:
     ) -> Sensitivity:
         """How strong an unmeasured confounder must be to explain `effect` away."""
         question = self._question(treatment, outcome, control, treated, level, among)
-        return sensitivity(
-            self._model, total_effect(self._model, question, adjust, "doubly robust")
-        )
+        return sensitivity(self._model, question, adjust)
 
     def model_summary(self) -> pd.DataFrame:
         """Each modelled variable's type, inputs, rows used and cross-validated fit."""

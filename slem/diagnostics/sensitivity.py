@@ -6,6 +6,7 @@ at most sqrt(a b / (1 - a)) times the two spreads (Chernozhukov and others, 2022
 coefficient, a is the confounder's partial R² with the treatment (Cinelli and Hazlett, 2020).
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -16,7 +17,8 @@ from scipy.optimize import brentq
 from slem.determinism import complete_rows, one_blas_thread
 from slem.diagnostics.regression import MOST_ROWS, Array, Column, SharedFit, design, standardised
 from slem.errors import SlemError
-from slem.estimators.sample import Sample
+from slem.estimators.adjustment import adjusted, total_effect
+from slem.estimators.sample import Rows, Sample
 from slem.inference.estimate import Estimate
 from slem.learners.linear import LinearFit
 from slem.markup import result_html
@@ -79,8 +81,8 @@ class Sensitivity:
         return result_html(self.sentence(), table=self.benchmarks)
 
 
-def sensitivity(model: Model, estimate: Estimate) -> Sensitivity:
-    question = estimate.question
+def sensitivity(model: Model, question: Question, adjust: Collection[str] | None) -> Sensitivity:
+    estimate = total_effect(model, question, adjust)
     treatment, outcome = question.names
     if estimate.assumed:
         raise SlemError(
@@ -101,7 +103,8 @@ def sensitivity(model: Model, estimate: Estimate) -> Sensitivity:
             checkpoint(done / len(covariates), f"Weighing {name}")
             others = [column for other, column in covariates.items() if other != name]
             shares[name] = np.maximum(1 - left / unexplained(others), 0)
-    ratio = float(np.sqrt(left[1] * estimate.numbers.details["weights"] * compared))
+    mean_square = adjusted(model, question, adjust).found.mean_square
+    ratio = float(np.sqrt(left[1] * mean_square * compared))
     nearest_end = max(estimate.ci_low, -estimate.ci_high, 0)
     benchmarks = pd.DataFrame(
         [_benchmark(a, b, estimate.estimate, ratio) for a, b in shares.values()],
@@ -120,11 +123,11 @@ def sensitivity(model: Model, estimate: Estimate) -> Sensitivity:
 
 def _columns(model: Model, estimate: Estimate) -> tuple[Array, Array, dict[str, Column], float]:
     """Treatment, outcome and covariates in the rows compared, and the share of rows those are."""
-    question, adjusted = estimate.question, estimate.adjusted_for
+    question, names = estimate.question, estimate.adjusted_for
     treatment, outcome = question.names
-    sample = Sample.of(model, {treatment, *adjusted, *question.among.names}, outcome, "fill")
+    sample = Sample.of(model, {treatment, *names, *question.among.names}, outcome, Rows.ALL_FILLED)
     sample = sample.where(question.among.in_ranges(sample.column, len(sample)) & (sample.copy <= 0))
-    cause, result, *covariates = map(sample.column, [treatment, outcome, *adjusted])
+    cause, result, *covariates = map(sample.column, [treatment, outcome, *names])
     if question.treatment.discrete and (codes := question.contrast.codes):
         cause = np.select([cause == codes[0], cause == codes[1]], [0.0, 1.0], np.nan)
     rows, compared = complete_rows([cause, result, *covariates]), np.mean(~np.isnan(cause))
@@ -138,7 +141,7 @@ def _columns(model: Model, estimate: Estimate) -> tuple[Array, Array, dict[str, 
         result = (result == question.code).astype(float)
     columns = {
         name: (values[rows], model.variable(name).discrete)
-        for name, values in zip(adjusted, covariates, strict=True)
+        for name, values in zip(names, covariates, strict=True)
     }
     return cause[rows], result[rows], columns, float(compared)
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -11,8 +12,8 @@ import pandas as pd
 from slem.errors import NotIdentifiedError, SlemError, listing, require_choice
 from slem.estimators.comparison import compared
 from slem.estimators.ensembles import Effort
-from slem.estimators.estimator import Estimator, Plan
-from slem.estimators.sample import Sample
+from slem.estimators.estimator import Answer, Estimator, Plan
+from slem.estimators.sample import Rows, Sample
 from slem.estimators.scorer import Scorer, compares_means
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.alternatives import not_identified
@@ -21,6 +22,7 @@ from slem.graph.sequential import Step, frugal_adjustment_set
 from slem.graph.verdict import analyse_adjustment
 from slem.inference.estimate import Estimate
 from slem.inference.estimates import Estimates
+from slem.model.gaps import Gaps
 from slem.model.model import Model
 from slem.model.overlap import Overlap
 from slem.questions.question import Question
@@ -28,9 +30,30 @@ from slem.questions.question import Question
 METHODS = ("doubly robust", "linear", "unadjusted")
 
 
+class Adjusted(NamedTuple):
+    """The effect and how it was made. `mean_square` is that of the weights on the outcomes."""
+
+    numbers: Estimates
+    approach: str
+    method: str
+    mean_square: float
+    predictions: pd.DataFrame | None
+
+
+def chosen_covariates(
+    dag: nx.DiGraph, gaps: Gaps | None, treatment: str, outcome: str, within: Collection[str] = ()
+) -> frozenset[str] | None:
+    """The DAG's choice for the effect within levels of `within`, or None if no set is valid."""
+    dag, costly = (gaps.dag, gaps.costly) if gaps else (dag, [])
+    best = frugal_adjustment_set(dag, treatment, outcome, set(within) - {treatment}, costly)
+    return None if best is None else frozenset(best)
+
+
 @dataclass(frozen=True)
-class Adjustment(Estimator):
+class Adjustment(Estimator[Adjusted]):
     """`adjust` overrides the DAG's choice of covariates."""
+
+    REMEMBERED = True
 
     adjust: frozenset[str] | None = None
     linear: bool = False
@@ -39,11 +62,9 @@ class Adjustment(Estimator):
         dag, (treatment, outcome) = model.dag, question.names
         within = question.among.names - {treatment}
         if self.adjust is not None:
-            adjusted = self.adjust if self.linear else self.adjust | within
-        elif (
-            best := frugal_adjustment_set(dag, treatment, outcome, within, model.gaps.costly)
-        ) is not None:
-            adjusted = frozenset(best)
+            covariates = self.adjust if self.linear else self.adjust | within
+        elif (best := chosen_covariates(dag, model.gaps, treatment, outcome, within)) is not None:
+            covariates = best
         elif within and best_adjustment_set(dag, treatment, outcome) is not None:
             raise NotIdentifiedError(
                 f"The effect is not identified within levels of {listing(sorted(within))}. "
@@ -51,31 +72,28 @@ class Adjustment(Estimator):
             )
         else:
             raise not_identified(dag, treatment, outcome)
-        return Plan(question, (Step.setting(treatment, adjusted),))
+        return Plan(question, (Step.setting(treatment, covariates),))
 
-    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
+    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Adjusted:
         question, codes = plan.question, plan.question.contrast.codes
         effort, approach, method = self._choose(plan, sample)
         scorer = Scorer(sample, question, plan.steps, effort, overlap)
         control, treated = scorer.arms()
         gap = treated - control
-        details = {"approach": approach, "method": method, "weights": gap.mean_square(gap.weights)}
-        if (
-            codes
-            and question.treatment.discrete
-            and (chances := scorer.chances(plan.steps[0])) is not None
-        ):
+        chances, predictions = scorer.chances(plan.steps[0]), None
+        if codes and chances is not None:
             given = sample.column(question.treatment.name)
-            columns = {"treated": given == codes[1], "control": given == codes[0]}
-            details["predictions"] = sample.frame(
-                columns
-                | {
+            predictions = sample.frame(
+                {
+                    "treated": given == codes[1],
+                    "control": given == codes[0],
                     "propensity": chances[:, int(codes[1])],
                     "mean_control": control.prediction[:, 0],
                     "mean_treated": treated.prediction[:, 0],
                 }
             )
-        return replace(compared(question, control, treated), details=details)
+        numbers = compared(question, control, treated)
+        return Adjusted(numbers, approach, method, gap.mean_square(gap.weights), predictions)
 
     def _choose(self, plan: Plan, sample: Sample) -> tuple[Effort, str, str]:
         """The effort, and what to call it in short and in full."""
@@ -92,40 +110,40 @@ class Adjustment(Estimator):
 class Unadjusted(Adjustment):
     """The plain association, as the complete rows show it."""
 
-    GAPS = "drop"
+    ROWS = Rows.COMPLETE
+
+
+def adjusted(
+    model: Model, question: Question, adjust: Collection[str] | None, method: str = METHODS[0]
+) -> Answer[Adjusted]:
+    if method == "unadjusted":
+        return Unadjusted(frozenset(), linear=True).answer(model, question)
+    names = None if adjust is None else frozenset(checked_set(model.dag, *question.names, adjust))
+    return Adjustment(names, linear=method == "linear").answer(model, question)
 
 
 def total_effect(
-    model: Model, question: Question, adjust: Collection[str] | None, method: str
+    model: Model, question: Question, adjust: Collection[str] | None, method: str = METHODS[0]
 ) -> Estimate:
-    require_choice("method", method, METHODS)
     dag, (treatment, outcome) = model.dag, question.names
-    if method == "unadjusted":
-        estimator: Adjustment = Unadjusted(frozenset(), linear=True)
-    elif adjust is not None:
-        estimator = Adjustment(
-            frozenset(checked_set(dag, treatment, outcome, adjust)), method == "linear"
-        )
-    elif nx.has_path(dag, treatment, outcome):
-        estimator = Adjustment(linear=method == "linear")
-    else:
+    if adjust is None and method != "unadjusted" and not nx.has_path(dag, treatment, outcome):
         return _zero_by_assumption(model, question)
-    found = estimator.remembered_answer(model, question)
-    numbers, adjusted = found.numbers, found.plan.confounders
-    verdict = analyse_adjustment(dag, treatment, outcome, found.plan.inputs - {treatment})
+    answer = adjusted(model, question, adjust, method)
+    found = answer.found
+    verdict = analyse_adjustment(dag, treatment, outcome, answer.plan.inputs - {treatment})
     warning = () if verdict.valid else (f"Not a causal effect. {verdict.sentence}",)
     return Estimate(
         question,
-        numbers,
-        numbers.details["approach"],
-        numbers.details["method"],
-        len(numbers.rows),
-        adjusted_for=adjusted,
-        notes=(*warning, *found.notes),
+        found.numbers,
+        found.approach,
+        found.method,
+        len(found.numbers.rows),
+        adjusted_for=answer.plan.confounders,
+        notes=(*warning, *answer.notes),
         biased=not verdict.valid,
-        poor_overlap=found.overlap.poor,
+        poor_overlap=answer.overlap.poor,
         selected_on=tuple(sorted(selection(dag))),
-        predictions=numbers.details.get("predictions"),
+        predictions=found.predictions,
     )
 
 
@@ -137,10 +155,28 @@ def effect(
     method: str,
 ) -> Estimate:
     """The effect, which also displays `others`. They are worked out only if it is displayed."""
-    estimate = total_effect(model, question, adjust, method)
+    require_choice("method", method, METHODS)
+    arms = [other for other in (question, *others) if other.code == question.code]
+    estimate = _first_answered(model, arms, adjust, method)
     if not others or estimate.assumed:
         return estimate
-    return replace(estimate, every_arm=partial(_table, model, [question, *others], adjust, method))
+    shown = list(dict.fromkeys([estimate.question, question, *others]))
+    return replace(estimate, every_arm=partial(_table, model, shown, adjust, method))
+
+
+def _first_answered(
+    model: Model, arms: list[Question], adjust: Collection[str] | None, method: str
+) -> Estimate:
+    """An arm that is too rare to compare must not hide the others."""
+    refusals = []
+    for question in arms:
+        try:
+            return total_effect(model, question, adjust, method)
+        except SlemError as refusal:
+            refusals.append(refusal)
+        if not question.treatment.discrete:
+            break
+    raise refusals[0]
 
 
 def _table(

@@ -14,7 +14,7 @@ from slem.errors import NotIdentifiedError, SlemError
 from slem.estimators.comparison import compared
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import LEAST_PER_ARM, Estimator, Plan, rows_at
-from slem.estimators.sample import Sample
+from slem.estimators.sample import Rows, Sample
 from slem.estimators.scorer import Scorer
 from slem.graph.dag import causal_order
 from slem.graph.identification import arrow_inputs
@@ -31,10 +31,11 @@ _UNCERTAINTY = ["se", "ci_low", "ci_high"]
 
 
 @dataclass(frozen=True)
-class Arrow(Estimator):
+class Arrow(Estimator[Estimates]):
     """A contrast of one cause, with the outcome's other causes left as they are."""
 
-    GAPS = "fill"
+    ROWS = Rows.ALL_FILLED
+    REMEMBERED = True
 
     def identify(self, model: Model, question: Question) -> Plan:
         source, target = question.names
@@ -127,10 +128,10 @@ def _records(model: Model, source: str, target: str) -> Iterator[dict[str, Any]]
             words = contrast.words + ("" if code is None else f", on {child.measure(code)}")
             record: dict[str, Any] = usual | {"contrast": words, "scale": scale}
             try:
-                found = Arrow().remembered_answer(model, Question(contrast, child, code))
+                answer = Arrow().answer(model, Question(contrast, child, code))
             except SlemError as error:
                 refused = isinstance(error, NotIdentifiedError)
                 yield record | {"note": str(error), "identified": not refused}
             else:
-                record |= {"note": " ".join(found.notes), "poor_overlap": found.overlap.poor}
-                yield record | found.numbers.records[0]
+                record |= {"note": " ".join(answer.notes), "poor_overlap": answer.overlap.poor}
+                yield record | answer.found.records[0]

@@ -1,6 +1,7 @@
 """What the response and moderation curves share: their points, other interventions, and table."""
 
 from collections.abc import Collection, Mapping
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from slem.errors import NotIdentifiedError, SlemError
 from slem.estimators.estimator import Answer, Plan
 from slem.estimators.sample import Sample
 from slem.graph.sequential import sequential_steps
+from slem.inference.estimates import Estimates
 from slem.inference.simultaneous import whole_band
 from slem.model.branches import Branches
 from slem.model.model import Model
@@ -26,6 +28,7 @@ from slem.questions.interventions import (
     read_interventions,
 )
 from slem.questions.question import Question
+from slem.questions.subgroup import require_unaffected
 from slem.wording import in_words
 
 
@@ -45,9 +48,12 @@ def read_given(model: Model, given: Any, varied: Collection[str]) -> dict[str, S
 def plan_under(
     model: Model, question: Question, held: Mapping[str, Setting], including: Collection[str] = ()
 ) -> Plan:
-    """The plan for setting the treatment together with `held`."""
+    """The plan for setting the treatment together with `held`, within levels of `including`."""
     treatment, outcome = question.names
     settings = {**held, treatment: Fixed(0.0)}
+    including = {*including, *question.among.names} - {treatment}
+    for name in including & held.keys():
+        raise SlemError(f"{name!r} picks the subgroup, so it cannot also be set.")
     if refusal := plan_for(model, settings, [outcome], including).refused.get(outcome):
         raise NotIdentifiedError(str(refusal), refusal.path)
     altered = {name for name, setting in held.items() if isinstance(setting, Shift | Rule)}
@@ -55,11 +61,15 @@ def plan_under(
     steps = sequential_steps(
         model.dag, treatment, outcome, fixed, altered, including, consulted, model.gaps.costly
     )
-    if steps is None:
+    # Who was treated says nothing of what an earlier intervention would have led to.
+    of_an_arm = question.among.treatment_level is not None or treatment in question.among.names
+    if steps is None or of_an_arm and any(treatment in step.sets for step in steps[1:]):
         raise NotIdentifiedError(
             f"The effect on {outcome} of setting {in_words(sorted(settings))} together is not "
             "identified by adjustment. Set fewer variables."
         )
+    for cause, name in product({name for step in steps for name in step.sets}, sorted(including)):
+        require_unaffected(model.dag, cause, name)
     return Plan(question, tuple(steps))
 
 
@@ -86,15 +96,19 @@ def held_values(sample: Sample, plan: Plan, held: Mapping[str, Setting]) -> dict
 
 
 def curve_table(
-    found: Answer, variable: Variable, codes: np.ndarray, intervals: bool
+    answer: Answer, numbers: Estimates, variable: Variable, codes: np.ndarray, intervals: bool
 ) -> pd.DataFrame:
-    numbers = found.numbers if intervals else found.numbers.without_intervals()
+    numbers = numbers if intervals else numbers.without_intervals()
     table = numbers.to_frame()[["estimate", "ci_low", "ci_high", "se"]].reset_index(drop=True)
     table["band_low"], table["band_high"] = whole_band(numbers)
     table.insert(0, "value", [variable.levels[int(c)] for c in codes] if variable.levels else codes)
     outside = codes.min() < variable.low or codes.max() > variable.high
-    notes = dict.fromkeys([*found.notes, *[extrapolation_note(variable)] * bool(outside)])
-    table.attrs = {"note": " ".join(notes), "poor_overlap": found.overlap.poor}
+    notes = dict.fromkeys([*answer.notes, *[extrapolation_note(variable)] * bool(outside)])
+    table.attrs = {
+        "note": " ".join(notes),
+        "notes": tuple(notes),
+        "poor_overlap": answer.overlap.poor,
+    }
     return table
 
 

@@ -1,17 +1,16 @@
 """What an estimator is, and the one way in which each is run."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from slem.determinism import one_blas_thread
 from slem.errors import SlemError
-from slem.estimators.sample import Sample
+from slem.estimators.sample import Rows, Sample
 from slem.graph.identification import inputs_of
 from slem.graph.paths import selection
 from slem.graph.sequential import Step
-from slem.inference.estimates import Estimates
 from slem.model.model import Model
 from slem.model.overlap import Overlap, judge_overlap
 from slem.model.propagation import extrapolation_note
@@ -19,6 +18,8 @@ from slem.questions.question import Question
 from slem.wording import in_words
 
 LEAST_PER_ARM = 3
+
+Found = TypeVar("Found")  # `Estimates`, alone or with what else was found on the way
 
 
 @dataclass(frozen=True)
@@ -41,34 +42,43 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Answer(Generic[Found]):
     plan: Plan
-    numbers: Estimates
+    found: Found
     overlap: Overlap
     notes: tuple[str, ...]
 
 
-class Estimator:
+class Estimator(Generic[Found]):
     """One quantity. Running it allows for weights, groups, gaps, strays, subgroups and overlap.
 
-    `GAPS` is passed to `Sample.of`.
+    The answers of one that is `REMEMBERED` are kept across edits that leave its plan as it is.
     """
 
-    GAPS: ClassVar[str] = "allow"
+    ROWS: ClassVar[Rows] = Rows.ALL
+    REMEMBERED: ClassVar[bool] = False
 
     def identify(self, model: Model, question: Question) -> Plan:
         """Read the DAG. Raises `NotIdentifiedError` with the reason if there is no way."""
         raise NotImplementedError
 
-    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
+    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Found:
         raise NotImplementedError
 
-    def answer(self, model: Model, question: Question) -> Answer:
-        return self.carry_out(model, self.identify(model, question))
+    def answer(self, model: Model, question: Question) -> Answer[Found]:
+        plan = self.identify(model, question)
+        if not self.REMEMBERED:
+            return self._carry_out(model, plan)
+        causes = inputs_of(model.dag, question.treatment.name)
+        # What predicts a gap, or makes it hopeless, can lie anywhere in the DAG.
+        whole = frozenset(model.dag.edges) if self._may_turn_on_gaps(model, plan) else None
+        key = self, plan, causes, whole, frozenset(selection(model.dag))
+        names = {*plan.inputs, question.outcome.name}
+        return model.cached(key, names, lambda: self._carry_out(model, plan))
 
-    def carry_out(self, model: Model, plan: Plan) -> Answer:
+    def _carry_out(self, model: Model, plan: Plan) -> Answer[Found]:
         question = plan.question
-        sample = Sample.of(model, plan.inputs, question.outcome.name, self.GAPS)
+        sample = Sample.of(model, plan.inputs, question.outcome.name, self.ROWS)
         sample = sample.where(question.among.in_ranges(sample.column, len(sample)))
         self.require_rows(question, sample)
         overlap = self.judge(model, plan).require()
@@ -78,18 +88,8 @@ class Estimator:
         if held := sorted(selection(model.dag)):
             notes.append(f"The sample is selected on {in_words(held)}; other people may differ.")
         with one_blas_thread():
-            numbers = self.estimate(plan, sample, overlap)
-        return Answer(plan, numbers, overlap, tuple(filter(None, notes)))
-
-    def remembered_answer(self, model: Model, question: Question) -> Answer:
-        """`answer`, kept across edits of the DAG that do not bear on it."""
-        plan, outcome = self.identify(model, question), question.outcome.name
-        names = {*plan.inputs, outcome}
-        causes = inputs_of(model.dag, question.treatment.name)
-        # What predicts a gap, or makes it hopeless, can lie anywhere in the DAG.
-        whole = frozenset(model.dag.edges) if self._may_turn_on_gaps(model, plan) else None
-        key = self, plan, causes, whole, frozenset(selection(model.dag))
-        return model.cached(key, names, lambda: self.carry_out(model, plan))
+            found = self.estimate(plan, sample, overlap)
+        return Answer(plan, found, overlap, tuple(filter(None, notes)))
 
     def judge(self, model: Model, plan: Plan) -> Overlap:
         return judge_overlap(model, plan.question.contrast, plan.confounders, plan.question.among)

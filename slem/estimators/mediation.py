@@ -32,7 +32,7 @@ from slem.questions.question import Question
 _MOST_PRODUCTS = 20
 
 
-class Mediation(Estimator):
+class Mediation(Estimator[Estimates]):
     """Natural effects. The plan's steps give the total, and `also` holds what the parts need."""
 
     def identify(self, model: Model, question: Question) -> Plan:
@@ -44,19 +44,26 @@ class Mediation(Estimator):
         plan, between = Adjustment().identify(model, question), mediators(dag, treatment, outcome)
         if not between:
             return plan
-        relevant = reach([outcome], dag.predecessors) - latents(dag)
-        tied = set().union(*(district(dag, name, relevant) for name in {*between, outcome}))
+        alone = reach([outcome], dag.predecessors) - latents(dag)
+        relevant = reach([outcome, *question.among.names], dag.predecessors) - latents(dag)
+        tied: set[str] = set()
+        for name in sorted({*between, outcome}):
+            tied |= (own := district(dag, name, relevant))
+            if joined := (own - district(dag, name, alone)) & {*between, treatment, outcome}:
+                raise NotIdentifiedError(
+                    f"Among {question.among.words}, hidden causes tie {name} to {min(joined)}, so "
+                    "the effect cannot be split there. Ask about everyone."
+                )
         causes = tied.union(*map(dag.predecessors, tied)) & relevant
-        return replace(plan, also=frozenset(causes - {treatment, outcome}))
+        return replace(plan, also=frozenset((causes | question.among.names) - {treatment, outcome}))
 
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
         question, dag = plan.question, sample.model.dag
         found, outcome = channels(dag, *question.names), question.outcome.name
         parts = _Parts(plan, sample, overlap, mediators(dag, *question.names))
         direct = next((channel for channel in found if outcome in channel.children), None)
-        total = compared(
-            question, *Scorer(sample, question, plan.steps, parts.effort, overlap).arms()
-        )
+        arms = Scorer(sample, question, plan.steps, parts.effort, overlap).arms()
+        total = compared(replace(question, scale="difference"), *arms)
         nothing, unknown = total.scaled(np.zeros(1), np.zeros(1)), Estimates.unknown(total.table)
         if direct is None:
             split = nothing, parts.skewed(total, parts.mediators)
@@ -70,7 +77,26 @@ class Mediation(Estimator):
         rows = {"total": total, "direct": split[0], "indirect": split[1]}
         for channel in reported_apart(found, outcome):
             rows[channel.label] = parts.skewed(parts.via(channel), set(channel.children))
-        return Estimates.joined(rows)
+        return Estimates.joined(
+            _ratios(question, arms, rows) if question.scale == "ratio" else rows
+        )
+
+
+def _ratios(
+    question: Question, arms: list[Scores], parts: dict[str, Estimates]
+) -> dict[str, Estimates]:
+    """The direct part raises the control arm's risk, and the others end at the treated arm's."""
+    total, (low, high) = compared(question, *arms), (arm.mean() for arm in arms)
+
+    def ratio(name: str, part: Estimates) -> Estimates:
+        if np.array_equal(part.values, parts["total"].values):
+            return total
+        if not part.se[0]:
+            return part.exp()
+        part = replace(part, limits=None)
+        return _summed([low, part]) / low if name == "direct" else high / (high - part)
+
+    return {name: ratio(name, part) for name, part in parts.items()}
 
 
 @dataclass
@@ -96,7 +122,7 @@ class _Parts:
             return self._switched(steps, Move({}, minus=fixed))
         # The slope of what the mediators add, less the part in which they stay where they are.
         both, inner = self._scorer(steps), self._scorer(steps[1:])
-        *doses, width = self.question.contrast.arms(self.sample.column(self.treatment))
+        *doses, width = self.question.contrast.doses(self.sample.column(self.treatment))
         low, high = (
             both.scores([Move({self.treatment: dose}, 1 / width), Move({}, minus=fixed)])
             - inner.scores([Move({self.treatment: dose}, 1 / width, fixed)])
@@ -189,7 +215,9 @@ class _Parts:
         return [
             (
                 Scorer(self.sample, Question(question.contrast, mediator, code), into, effort),
-                Scorer(self.sample, replace(question, contrast=contrast), out_of, effort),
+                Scorer(
+                    self.sample, Question(contrast, question.outcome, question.code), out_of, effort
+                ),
             )
             for contrast in Contrast.all_of(mediator)
             if not mediator.constant
@@ -207,8 +235,8 @@ def _summed(parts: list[Estimates]) -> Estimates:
 
 def mediation(model: Model, question: Question, intervals: bool) -> pd.DataFrame:
     dag, (treatment, outcome) = model.dag, question.names
-    found, parts = Mediation().answer(model, question), channels(dag, treatment, outcome)
-    numbers = found.numbers if intervals else found.numbers.without_intervals()
+    answer, parts = Mediation().answer(model, question), channels(dag, treatment, outcome)
+    numbers = answer.found if intervals else answer.found.without_intervals()
     direct = [channel for channel in parts if outcome in channel.children]
     apart = reported_apart(parts, outcome)
     carriers = {"total": parts, "direct": direct, "indirect": [c for c in parts if c not in direct]}
@@ -229,7 +257,8 @@ def mediation(model: Model, question: Question, intervals: bool) -> pd.DataFrame
             row: sorted({a for c in own for a in c.arrows}) for row, own in carriers.items()
         },
         "contrast": f"{question.contrast.words}, on {question.measure}",
-        "note": " ".join(found.notes),
-        "poor_overlap": found.overlap.poor,
+        "note": " ".join(answer.notes),
+        "notes": answer.notes,
+        "poor_overlap": answer.overlap.poor,
     }
     return table

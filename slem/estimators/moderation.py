@@ -1,8 +1,10 @@
 """An effect across the values of a third variable."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cache, partial, reduce
+from operator import truediv
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,11 +25,16 @@ from slem.model.model import Model
 from slem.model.overlap import Overlap
 from slem.questions.interventions import Fixed, Setting, require_varying
 from slem.questions.question import Question
-from slem.questions.subgroup import Subgroup, require_unaffected
+from slem.questions.subgroup import require_unaffected
+
+
+class Curve(NamedTuple):
+    numbers: Estimates
+    p_value: float  # against a flat curve
 
 
 @dataclass(frozen=True)
-class Moderation(Estimator):
+class Moderation(Estimator[Curve]):
     """What the two kinds share. With `baseline`, each is the usual interaction model."""
 
     by: Variable
@@ -53,48 +60,58 @@ class Moderation(Estimator):
             return False
         return True
 
+    def curve(
+        self, question: Question, sample: Sample, effects_at: Callable[[np.ndarray], Estimates]
+    ) -> Curve:
+        """Flatness is tested at each level, or at as many points as the spline has knots."""
+        places = np.arange(len(self.by.levels), dtype=float)
+        if not self.by.discrete:
+            places = np.linspace(*_span(self.by, question), self.knots(sample))
+        tested = effects_at(places)
+        tested = tested.log() if question.scale == "ratio" else tested
+        return Curve(effects_at(self.codes), all_zero_p_value(tested.differences()))
+
 
 class Among(Moderation):
     """The doubly robust scores, averaged within each level or smoothed by a spline."""
 
     def identify(self, model: Model, question: Question) -> Plan:
         require_unaffected(model.dag, question.treatment.name, self.by.name)
-        plan = curves.plan_under(model, question, self.held, [self.by.name])
-        for step in plan.steps:
-            for name in step.sets:
-                require_unaffected(model.dag, name, self.by.name)
-        return plan
+        return curves.plan_under(model, question, self.held, [self.by.name])
 
-    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
-        held, scorer = (
-            curves.held_values(sample, plan, self.held),
-            self.scorer(plan, sample, overlap, Effort.FULL),
-        )
+    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Curve:
+        question, held = plan.question, curves.held_values(sample, plan, self.held)
+        scorer = self.scorer(plan, sample, overlap, Effort.FULL)
         if self.by.discrete:
-            levels = range(len(self.by.levels))
-            each = Estimates.joined({at: self._within(plan, scorer, held, at) for at in levels})
-            curve, differences = each.take(self.codes.astype(int)), each.differences()
-        else:
-            shape = self.shape(sample)
-            design = with_intercept(shape(sample.column(self.by.name)))
-            coefficients = scorer.contrast(held, design).regressed_on_target()
-            curve = coefficients.combined(with_intercept(shape(self.codes)))
-            differences = coefficients.take(np.arange(1, design.shape[1]))
-        return replace(curve, details={"p_value": all_zero_p_value(differences)})
+            return self.curve(
+                question, sample, _pointwise(partial(self._within, plan, scorer, held))
+            )
+        shape = self.shape(sample)
+        control, treated = scorer.arms(held, with_intercept(shape(sample.column(self.by.name))))
+        smoothed = [treated, control] if question.scale == "ratio" else [treated - control]
+        splines = [scores.regressed_on_target() for scores in smoothed]
 
-    def _within(self, plan: Plan, whole: Scorer, held: Values, code: int) -> Estimates:
+        def effects_at(codes: np.ndarray) -> Estimates:
+            return reduce(
+                truediv, (each.combined(with_intercept(shape(codes))) for each in splines)
+            )
+
+        return self.curve(question, sample, effects_at)
+
+    def _within(self, plan: Plan, whole: Scorer, held: Values, code: float) -> Estimates:
         sample, inside = whole.sample, whole.sample.column(self.by.name) == code
-        among = Subgroup(((self.by, code, code),))
+        among = plan.question.among
+        among = replace(among, ranges=(*among.ranges, (self.by, code, code)))
         overlap = self.judge(
             sample.model, replace(plan, question=replace(plan.question, among=among))
         )
         if overlap.refusal or not self.has_rows(plan.question, sample, code):
             return Estimates.unknown(sample.model.table)
-        if whole.effort is Effort.REGRESSION:  # the levels share the covariates' coefficients
-            return compared(plan.question, *whole.arms(held, inside[:, None] * 1.0))
-        own = {name: np.broadcast_to(held[name], len(sample))[inside] for name in held}
-        scorer = Scorer(sample.where(inside), plan.question, plan.steps, whole.effort, overlap)
         try:
+            if whole.effort is Effort.REGRESSION:  # the levels share the covariates' coefficients
+                return compared(plan.question, *whole.arms(held, inside[:, None] * 1.0))
+            own = {name: np.broadcast_to(held[name], len(sample))[inside] for name in held}
+            scorer = Scorer(sample.where(inside), plan.question, plan.steps, whole.effort, overlap)
             return compared(plan.question, *scorer.arms(own))
         except SlemError:
             return Estimates.unknown(sample.model.table)
@@ -107,26 +124,29 @@ class WhenSet(Moderation):
         plan = curves.plan_under(model, question, {**self.held, self.by.name: Fixed(0.0)})
         return replace(plan, also=frozenset([self.by.name]))
 
-    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
-        held, scorer = (
-            curves.held_values(sample, plan, self.held),
-            self.scorer(plan, sample, overlap, Effort.CURVE),
-        )
-        name = self.by.name
+    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Curve:
+        held = curves.held_values(sample, plan, self.held)
+        scorer = self.scorer(plan, sample, overlap, Effort.CURVE)
 
         def effect_at(code: float) -> Estimates:
             if self.by.discrete and not self.has_rows(plan.question, sample, code):
                 return Estimates.unknown(sample.model.table)
-            return compared(plan.question, *scorer.arms({**held, name: code}))
+            return compared(plan.question, *scorer.arms({**held, self.by.name: code}))
 
-        grid = curves.points(self.by, None)
-        codes = grid if self.by.discrete else np.linspace(grid[0], grid[-1], self.knots(sample))
-        each = {code: effect_at(code) for code in dict.fromkeys([*self.codes.tolist(), *codes])}
-        curve, compared_at = (
-            Estimates.joined({at: each[code] for at, code in enumerate(chosen)})
-            for chosen in (self.codes.tolist(), codes)
-        )
-        return replace(curve, details={"p_value": all_zero_p_value(compared_at.differences())})
+        return self.curve(plan.question, sample, _pointwise(effect_at))
+
+
+def _pointwise(effect_at: Callable[[float], Estimates]) -> Callable[[np.ndarray], Estimates]:
+    remembered = cache(effect_at)
+    return lambda codes: Estimates.joined(dict(enumerate(map(remembered, codes.tolist()))))
+
+
+def _span(moderator: Variable, question: Question) -> tuple[float, float]:
+    """A continuous moderator's usual range, or the part of its range that the subgroup has."""
+    for variable, low, high in question.among.ranges:
+        if variable == moderator:
+            return max(low, moderator.low), min(high, moderator.high)
+    return moderator.grid()[0], moderator.grid()[-1]
 
 
 def moderation(
@@ -138,17 +158,20 @@ def moderation(
         raise SlemError(f"{by!r} is the treatment or the outcome. Choose another moderator.")
     require_varying(moderator)
     codes = curves.points(moderator, values)
+    if values is None and by in question.among.names and not moderator.discrete:
+        codes = np.linspace(*_span(moderator, question), len(codes))
     held = curves.read_given(model, given, (*question.names, by))
-    found = (Among if kind == "among" else WhenSet)(moderator, codes, held).answer(model, question)
-    table = curves.curve_table(found, moderator, codes, intervals).assign(kind=kind)
-    if question.code is not None and question.contrast.codes:
+    answer = (Among if kind == "among" else WhenSet)(moderator, codes, held).answer(model, question)
+    table = curves.curve_table(answer, answer.found.numbers, moderator, codes, intervals)
+    table["kind"] = kind
+    if question.code is not None and question.contrast.codes and question.scale != "ratio":
         table = curves.clipped(table, -1, 1)
-    whose = f"among people with each value of {by}"
+    whose = f"among {question.among.words or 'people'} with each value of {by}"
     if kind == "set":
-        whose = f"if {by} were set to each value for everyone"
+        whose = f"if {by} were set to each value for {question.among.words or 'everyone'}"
     table.attrs |= {
-        "average": float(Average(held).answer(model, question).numbers.values[0]),
-        "p_value": found.numbers.details["p_value"],
+        "average": float(Average(held).answer(model, question).found.values[0]),
+        "p_value": answer.found.p_value,
         "contrast": question.contrast.words,
         "label": f"Effect on {question.measure} {whose}",
     }
@@ -156,7 +179,7 @@ def moderation(
 
 
 @dataclass(frozen=True)
-class Average(Estimator):
+class Average(Estimator[Estimates]):
     """The effect that a curve varies around. With nothing held, it is `effect`'s."""
 
     held: Mapping[str, Setting]

@@ -22,7 +22,7 @@ from slem.questions.question import Question
 
 
 @dataclass(frozen=True)
-class ResponseCurve(Estimator):
+class ResponseCurve(Estimator[Estimates]):
     codes: np.ndarray
     held: Mapping[str, Setting]
 
@@ -31,12 +31,8 @@ class ResponseCurve(Estimator):
 
     def judge(self, model: Model, plan: Plan) -> Overlap:
         """A level that cannot be compared costs the curve only that point, if others can."""
-        treatment = plan.question.treatment
-        compared = [code for code in self.codes if code and self._comparable(model, plan, code)]
-        return judge_levels(model, treatment, compared or self.codes, plan.confounders)
-
-    def _comparable(self, model: Model, plan: Plan, code: float) -> bool:
-        return not judge_levels(model, plan.question.treatment, [code], plan.confounders).refusal
+        question = plan.question
+        return judge_levels(model, question.treatment, self.codes, plan.confounders, question.among)
 
     def require_rows(self, question: Question, sample: Sample) -> None:
         """A rare level costs the curve only that point."""
@@ -50,7 +46,7 @@ class ResponseCurve(Estimator):
 
         def mean_at(code: float) -> Estimates:
             rows = rows_at(question, sample, code) if treatment.discrete else np.inf
-            if not rows or code and not self._comparable(sample.model, plan, code):
+            if not rows or code in overlap.hopeless:
                 return Estimates.unknown(sample.model.table)
             mean = arm_mean(question, scorer.scores(scorer.moves({**held, treatment.name: code})))
             return mean if rows >= LEAST_PER_ARM else mean.without_intervals()
@@ -65,11 +61,12 @@ def response_curve(
     codes, held = curves.points(treatment, values), curves.read_given(model, given, question.names)
     if not treatment.discrete:  # the curve is made of values, not of a slope
         question = replace(question, contrast=Contrast(treatment, treatment.central))
-    found = ResponseCurve(codes, held).answer(model, question)
-    table = curves.curve_table(found, treatment, codes, intervals)
+    answer = ResponseCurve(codes, held).answer(model, question)
+    table = curves.curve_table(answer, answer.found, treatment, codes, intervals)
     if question.code is not None:
         table = curves.clipped(table, 0, 1)
+    whom = question.among.words or "everyone"
     table.attrs["label"] = (
-        f"{question.measure} if {treatment.name} were set to each value for everyone"
+        f"{question.measure} if {treatment.name} were set to each value for {whom}"
     )
     return table

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from enum import Enum
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,14 @@ from slem.data.table import Table
 from slem.inference.estimates import Estimates
 from slem.model.model import Model
 from slem.wording import format_setting
+
+
+class Rows(Enum):
+    """Which rows an estimator takes, unless the learner drops all that have gaps."""
+
+    ALL = "with gaps in the inputs filled, and lost outcomes predicted"
+    ALL_FILLED = "with lost outcomes filled too, where that spares a model"
+    COMPLETE = "only those with no gaps"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,18 +43,13 @@ class Sample:
     _columns: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, model: Model, inputs: Iterable[str], outcome: str, gaps: str = "allow") -> "Sample":
-        """`gaps` is "allow", "drop", or "fill" to fill the outcome too, which spares a model."""
+    def of(cls, model: Model, inputs: Iterable[str], outcome: str, taken: Rows) -> "Sample":
         table, names, informants = model.table, set(inputs), set()
-        allowed = set() if gaps == "drop" else model.gaps.names
+        allowed = set() if taken is Rows.COMPLETE else model.gaps.names
         if outcome in allowed:
             informants = names | model.gaps.predictors(outcome, names)
-        if (
-            informants
-            and model.gaps.told_by_groups(outcome)
-            or gaps == "fill"
-            and informants - names
-        ):
+        spares_model = taken is Rows.ALL_FILLED and informants - names
+        if informants and (spares_model or model.gaps.told_by_groups(outcome)):
             names, informants = names | {outcome}, set()
         filled = (names | informants) & allowed
         for name in filled:

@@ -103,7 +103,7 @@ class Scorer:
     def arms(self, held: Values | None = None, target: np.ndarray | None = None) -> list[Scores]:
         """Control and treated. For a slope, only their difference has a meaning."""
         contrast = self.question.contrast
-        *values, width = contrast.arms(self.sample.column(self._treatment))
+        *values, width = contrast.doses(self.sample.column(self._treatment))
         return [
             self.scores(self.moves({**(held or {}), self._treatment: value}, 1 / width), target)
             for value in contrast.codes or values

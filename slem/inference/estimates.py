@@ -27,7 +27,6 @@ class Estimates:
         variance.
     freedom : the degrees of freedom of the influence values' sum of squares.
     limits : the intervals' shape, where it is not the value plus or minus a margin.
-    details : what else the estimator found on the way.
     """
 
     values: np.ndarray
@@ -38,7 +37,6 @@ class Estimates:
     freedom: np.ndarray | float = np.inf
     limits: Limits | None = None
     labels: tuple[Hashable, ...] | None = None
-    details: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def unknown(cls, table: Table) -> "Estimates":
@@ -178,12 +176,17 @@ class Estimates:
         )
 
     def log(self) -> "Estimates":
-        logs = self.scaled(np.log(self.values), 1 / self.values)
+        """NaN for a value that is not positive."""
+        values = np.where(self.values > 0, self.values, np.nan)
+        logs = self.scaled(np.log(values), 1 / values)
         return replace(logs, limits=self.limits and partial(_mapped, np.log, self))
 
     def exp(self) -> "Estimates":
         values = np.exp(self.values)
         return replace(self.scaled(values, values), limits=partial(_mapped, np.exp, self))
+
+    def __truediv__(self, other: "Estimates") -> "Estimates":
+        return (self.log() - other.log()).exp()
 
     def __sub__(self, other: "Estimates") -> "Estimates":
         """The differences. A row or group that is in both counts once, with both its parts."""

@@ -1,6 +1,6 @@
 """Whether the arms of a contrast can be compared. Every number about a question asks here."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -37,6 +37,7 @@ class Overlap:
     note: str = ""
     refusal: str = ""
     mean_squares: dict[float, float] = field(default_factory=dict)
+    hopeless: dict[float, "Overlap"] = field(default_factory=dict)
 
     @property
     def poor(self) -> bool:
@@ -61,16 +62,30 @@ def judge_overlap(
 
 
 def judge_levels(
-    model: Model, variable: Variable, codes: Iterable[float], covariates: Collection[str]
+    model: Model,
+    variable: Variable,
+    codes: Collection[float],
+    covariates: Collection[str],
+    among: Subgroup | None = None,
 ) -> Overlap:
-    """The overlap for setting a variable to each of `codes`, against its reference."""
-    contrasts = [Contrast(variable, (0.0, code or 1.0)) for code in codes if variable.discrete]
-    each = [
-        judge_overlap(model, c, covariates)
-        for c in dict.fromkeys(contrasts or [Contrast(variable)])
-    ]
-    worst = max(each, key=lambda overlap: (bool(overlap.refusal), overlap.poor))
-    return replace(worst, mean_squares={c: s for o in each for c, s in o.mean_squares.items()})
+    """The overlap for setting a variable to each of `codes`, against its reference.
+
+    It is refused if no level can be compared, and else lists as `hopeless` those that cannot.
+    """
+    if not variable.discrete:
+        return judge_overlap(model, Contrast(variable), covariates, among)
+    each = {
+        code: judge_overlap(model, Contrast(variable, (0.0, code)), covariates, among)
+        for code in [code for code in codes if code] or range(1, len(variable.levels))
+    }
+    usable = [overlap for overlap in each.values() if not overlap.refusal] or [*each.values()]
+    return replace(
+        max(usable, key=lambda overlap: overlap.poor),
+        mean_squares={c: s for overlap in usable for c, s in overlap.mean_squares.items()},
+        hopeless={
+            code: overlap for code, overlap in each.items() if overlap.refusal and code in codes
+        },
+    )
 
 
 def rarity(treatment: np.ndarray, levels: int) -> np.ndarray:

@@ -130,8 +130,11 @@ class _Run:
             np.unique(setting.code) if isinstance(setting, Fixed) else range(len(variable.levels))
         )
         covariates = inputs - reach([cause], self.model.dag.successors)
-        if note := judge_levels(self.model, variable, codes, covariates).require().note:
-            self.flags[note] = None
+        overlap = judge_levels(self.model, variable, codes, covariates)
+        for each in (overlap, *overlap.hopeless.values()):
+            each.require()
+        if overlap.poor:
+            self.flags[overlap.note] = None
 
     def _require_support(self, mechanisms: Collection[Mechanism]) -> None:
         for name, setting in self.settings.items():

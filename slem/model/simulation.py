@@ -61,7 +61,7 @@ class Simulation:
         self.extrapolated = extrapolated
 
     def expected(self, name: str, level: Any = None) -> np.ndarray:
-        """Each row's expected value, or its probability of `level` (by default the last)."""
+        """Each row's expected value, or its probability of `level` (by default the counted one)."""
         code = self._variable(name).outcome_code(level)
         return self._rows(name) if code is None else self._rows(name)[:, code]
 

@@ -74,7 +74,7 @@ class Contrast:
     def extrapolates(self) -> bool:
         return any(not self.variable.low <= c <= self.variable.high for c in self.codes or ())
 
-    def arms(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def doses(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's control value, treated value, and what their difference is divided by."""
         if self.codes:
             ones = np.ones(len(observed))

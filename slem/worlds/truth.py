@@ -1,12 +1,15 @@
 """The true answers to causal questions, found by intervening on a world's equations."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from operator import sub, truediv
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
+from slem.data.variables import Variable
 from slem.errors import require_choice
 from slem.graph.channels import channels, mediators, reported_apart
 from slem.questions.question import Question
@@ -54,15 +57,7 @@ class Truth:
     ) -> float:
         """The total effect: second level against first, or the average slope, by default."""
         question = self._question(treatment, outcome, control, treated, level, among, scale)
-        observed = self._people.kept_values
-        inside = question.among.in_ranges(observed, len(self._people.kept))
-        if question.among.treatment_level is not None:
-            inside &= observed(treatment) == question.among.treatment_level
-        arms = self._arms(question, given)
-        if scale == "difference":
-            return float(self._effects(question, *arms)[inside].mean())
-        low, high = (self._read(arm, outcome, question.code)[inside].mean() for arm in arms)
-        return float(high / low)
+        return self._compared(question, *self._arms(question, given))
 
     def path_effect(
         self, source: str, target: str, control: Any = None, treated: Any = None
@@ -71,7 +66,7 @@ class Truth:
         question, people = self._question(source, target, control, treated), self._people
         ends = [people.values | {source: arm[source]} for arm in self._arms(question)]
         low, high = (end | {target: people.remake(target, end)} for end in ends)
-        return float(self._effects(question, low, high).mean())
+        return self._compared(question, low, high)
 
     def response_curve(
         self,
@@ -80,11 +75,15 @@ class Truth:
         *,
         values: Iterable[Any] | None = None,
         level: Any = None,
+        among: Any = None,
         given: Interventions | None = None,
     ) -> pd.DataFrame:
         """Columns `value` and `estimate`: the mean outcome when everybody is given each value."""
-        grid = self._question(treatment, outcome).treatment.grid() if values is None else [*values]
-        means = [self.mean(outcome, {**(given or {}), treatment: v}, level=level) for v in grid]
+        question = self._question(treatment, outcome, None, None, level, among)
+        grid = question.treatment.grid() if values is None else [*values]
+        worlds = (self._people.under({**(given or {}), treatment: value}) for value in grid)
+        inside = self._inside(question)
+        means = [self._read(world, outcome, question.code)[inside].mean() for world in worlds]
         return pd.DataFrame({"value": grid, "estimate": means})
 
     def moderation(
@@ -98,20 +97,25 @@ class Truth:
         treated: Any = None,
         values: Iterable[Any] | None = None,
         level: Any = None,
+        among: Any = None,
+        scale: str = "difference",
         given: Interventions | None = None,
     ) -> pd.DataFrame:
         """The effect "among" those with each value of `by`, or when `by` is "set" to it."""
         require_choice("kind", kind, ("among", "set"))
-        question = self._question(treatment, outcome, control, treated, level)
-        effects = self._effects(question, *self._arms(question, given))
+        question = self._question(treatment, outcome, control, treated, level, among, scale)
+        low, high = self._arms(question, given)
         grid = self._people.variable(by).grid() if values is None else list(values)
         if kind == "set":
             arms = (self._arms(question, {**(given or {}), by: value}) for value in grid)
-            means = [self._effects(question, *pair).mean() for pair in arms]
+            means = [self._compared(question, *pair) for pair in arms]
         else:
-            means = [self._mean_among(effects, by, value) for value in grid]
+            column = self._people.kept_values(by)[self._inside(question)]
+            moderator = self._people.variable(by)
+            local = (partial(_mean_near, column - moderator.code(v), moderator) for v in grid)
+            means = [self._compared(question, low, high, mean) for mean in local]
         table = pd.DataFrame({"value": grid, "estimate": means})
-        table.attrs["average"] = float(effects.mean())
+        table.attrs["average"] = self._compared(question, low, high)
         return table
 
     def mediation(
@@ -122,21 +126,21 @@ class Truth:
         treated: Any = None,
         *,
         level: Any = None,
+        among: Any = None,
+        scale: str = "difference",
     ) -> pd.DataFrame:
         """Natural effects, indexed total, direct, indirect and, with several ways, "via NAME"."""
-        question, people = self._question(treatment, outcome, control, treated, level), self._people
-        low, high = self._arms(question)
+        question = self._question(treatment, outcome, control, treated, level, among, scale)
+        people, (low, high) = self._people, self._arms(question)
         treating = {treatment: _to(high[treatment])}
-
-        def gain(world: Columns) -> float:
-            return float(self._effects(question, low, world).mean())
+        gain, less = partial(self._compared, question, low), truediv if scale == "ratio" else sub
 
         held = {name: _to(low[name]) for name in mediators(self.dag, treatment, outcome)}
         total, direct = gain(high), gain(people.rerun(treating | held))
-        rows = {"total": total, "direct": direct, "indirect": total - direct}
+        rows = {"total": total, "direct": direct, "indirect": less(total, direct)}
         for channel in reported_apart(channels(self.dag, treatment, outcome), outcome):
             untreated = {b: {a: low[a]} for a, b in channel.arrows if a == treatment}
-            rows[channel.label] = total - gain(people.rerun(treating, seen_by=untreated))
+            rows[channel.label] = less(total, gain(people.rerun(treating, seen_by=untreated)))
         return pd.DataFrame({"estimate": rows})
 
     def _question(self, treatment: str, outcome: str, *details: Any) -> Question:
@@ -146,30 +150,49 @@ class Truth:
         column = world[outcome][self._people.kept]
         return column if code is None else (column == code).astype(float)
 
-    def _arms(self, question: Question, given: Interventions | None = None) -> list[Columns]:
+    def _arms(
+        self, question: Question, given: Interventions | None = None
+    ) -> tuple[Columns, Columns]:
         """The world without and with treatment."""
         people, treatment = self._people, question.treatment
         held = people.overrides(given or {})
         natural = people.rerun(held)[treatment.name]
-        low, high, _ = question.contrast.arms(natural)
-        return [people.rerun(held | {treatment.name: _to(values)}) for values in (low, high)]
+        *doses, _ = question.contrast.doses(natural)
+        low, high = (people.rerun(held | {treatment.name: _to(dose)}) for dose in doses)
+        return low, high
 
-    def _effects(self, question: Question, low: Columns, high: Columns) -> Values:
-        treatment, outcome = question.names
-        change = self._read(high, outcome, question.code) - self._read(low, outcome, question.code)
-        step = (high[treatment] - low[treatment])[self._people.kept]
-        return change if question.contrast.codes else change / step
+    def _inside(self, question: Question) -> np.ndarray:
+        observed, among = self._people.kept_values, question.among
+        inside = among.in_ranges(observed, len(self._people.kept))
+        if among.treatment_level is None:
+            return inside
+        return inside & (observed(question.treatment.name) == among.treatment_level)
 
-    def _mean_among(self, effects: Values, by: str, value: Any) -> float:
-        moderator = self._people.variable(by)
-        offset = self._people.kept_values(by) - moderator.code(value)
-        if moderator.discrete:
-            return float(effects[offset == 0].mean()) if (offset == 0).any() else np.nan
-        # A local line, not a local mean, which would be biased at the ends of the range.
-        near = np.abs(offset) <= np.quantile(np.abs(offset), NEIGHBOURS)
-        if np.ptp(offset[near]) == 0:
-            return float(effects[near].mean())
-        return float(np.polyfit(offset[near], effects[near], 1)[1])
+    def _compared(
+        self,
+        question: Question,
+        low: Columns,
+        high: Columns,
+        mean: Callable[[Values], Any] = np.mean,
+    ) -> float:
+        """Two worlds' outcomes in the question's subgroup, on its scale."""
+        (treatment, outcome), inside = question.names, self._inside(question)
+        before, after = (self._read(arm, outcome, question.code)[inside] for arm in (low, high))
+        if question.scale == "ratio":
+            return float(mean(after) / mean(before))
+        step = (high[treatment] - low[treatment])[self._people.kept][inside]
+        return float(mean((after - before) / (1 if question.contrast.codes else step)))
+
+
+def _mean_near(offset: Values, moderator: Variable, values: Values) -> float:
+    """The mean of `values` where the moderator's `offset` from a value is nothing."""
+    if moderator.discrete:
+        return float(values[offset == 0].mean()) if (offset == 0).any() else np.nan
+    # A local line, not a local mean, which would be biased at the ends of the range.
+    near = np.abs(offset) <= np.quantile(np.abs(offset), NEIGHBOURS)
+    if np.ptp(offset[near]) == 0:
+        return float(values[near].mean())
+    return float(np.polyfit(offset[near], values[near], 1)[1])
 
 
 def _to(values: Values) -> Override:
