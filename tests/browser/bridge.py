@@ -87,5 +87,5 @@ start.update(get_ipython=get_ipython, mount=mount, unmount=unmount, settle=settl
 names = dict(start)
 bridge = Bridge()
 bridge.on_msg(answer)
-stage = ipywidgets.VBox(layout={"max_width": "1000px"}).add_class("test-host")
+stage = ipywidgets.VBox(layout={"max_width": "940px"}).add_class("test-host")
 host = ipywidgets.VBox([stage, bridge])

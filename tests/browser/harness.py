@@ -65,6 +65,7 @@ def serve(frontend, folder, *cells):
         "PYTHONPATH": str(ROOT),
         "OMP_NUM_THREADS": "1",
         "IPYTHONDIR": str(folder / "ipython"),
+        "XDG_STATE_HOME": str(folder / "STATE"),
         **{f"JUPYTER_{kind}_DIR": str(folder / kind) for kind in ("CONFIG", "DATA", "RUNTIME")},
     }
     with (folder / "server.log").open("w") as log:
@@ -106,13 +107,14 @@ def _stop(server):
 class App:
     """A page that shows `bridge.host`. The kernel has slem, np, pd and slem_widgets' names."""
 
-    def __init__(self, browser, url, width=1040, height=1300):
+    def __init__(self, browser, url, width=1366, height=768):
         self.page = browser.new_page(viewport={"width": width, "height": height})
         self.page.set_default_timeout(PATIENCE_MS)
         self.errors = []
         self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
         self.page.goto(url)
-        if ".ipynb" in url:
+        self.in_notebook = ".ipynb" in url
+        if self.in_notebook:
             self.run_all_cells()
         self.page.wait_for_function("window.slemKernel !== undefined")
 
@@ -145,6 +147,19 @@ class App:
         self.page.locator(f".{self.run('mount()')}").wait_for()
         if wait:
             self.settle()
+        self.scroll_to(".test-host")
+
+    def scroll_to(self, selector):
+        """Bring the top of an element to the top of the page, or of the notebook's pane."""
+        self.page.locator(selector).first.evaluate("part => part.scrollIntoView()")
+
+    def set_theme(self, theme):
+        """Switch JupyterLab to "Light" or "Dark"."""
+        name = f"JupyterLab {theme}"
+        if self.page.locator("body").get_attribute("data-jp-theme-name") != name:
+            self.command("apputils:change-theme", theme=name)
+            self.page.locator(f"body[data-jp-theme-name='{name}']").wait_for(state="attached")
+            self.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
     def settle(self):
         """Wait until the kernel has had every gesture, finished its work, and been painted."""
@@ -159,4 +174,6 @@ class App:
         self.page.locator(".test-host").screenshot(path=path)
 
     def close(self):
+        if self.in_notebook:
+            self.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
         self.page.close()
