@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -24,6 +25,7 @@ COLUMNS = {
     "n": int,
     "p_value": float,
     "arrow": object,
+    "directed": bool,
 }
 
 
@@ -46,8 +48,9 @@ def check_dag(
     -------
     One row per claim "`first` is independent of `second` given `given`", with the complete rows
     used (`n`), `p_value` (NaN if too little data or variation is left), Holm's `p_adjusted`,
-    `violated` (below 0.05), and an `arrow` that would account for a failure without making a loop.
-    The data cannot choose that arrow's direction. `attrs["note"]` says if rows were sampled.
+    `violated` (below 0.05), and the pair whose `arrow` would account for a failure without making a
+    loop. The data cannot choose that arrow's direction. It is `directed` only where the DAG already
+    has one of the two upstream of the other. `attrs["note"]` says if rows were sampled.
     """
     graph = as_dag(dag)
     data = as_frame(data, graph)
@@ -60,6 +63,7 @@ def check_dag(
     )
     shuffled = np.random.default_rng(seed).permutation(len(data))
     claims = implied_independences(graph)
+    depths = {name: at for at, row in enumerate(nx.topological_generations(graph)) for name in row}
     tests = []
     sampled = False
     with one_blas_thread():
@@ -71,7 +75,9 @@ def check_dag(
             columns = [(values[name][rows], described[name].discrete) for name in names]
             clusters = None if groups is None else pd.factorize(membership[rows])[0]
             p_value = dependence_p_value(columns[0], columns[1], columns[2:], clusters)
-            tests.append((first, second, given, len(rows), p_value, (first, second)))
+            arrow = tuple(sorted((first, second), key=lambda name: (depths[name], name)))
+            directed = nx.has_path(graph, *arrow)
+            tests.append((first, second, given, len(rows), p_value, arrow, directed))
     table = pd.DataFrame(tests, columns=list(COLUMNS)).astype(COLUMNS)
     table = table.sort_values("p_value", kind="stable", ignore_index=True)
     table.insert(5, "p_adjusted", _holm(table["p_value"].to_numpy()))
