@@ -1,6 +1,7 @@
 """The public object: a Super Learner for each variable of a DAG, and the questions it answers."""
 
 import copy
+import inspect
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Self
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from slem.data.frames import as_frame, respelled, respelling
-from slem.data.preparation import checked_types, read_groups, read_table
+from slem.data.preparation import checked_types, checked_units, read_groups, read_table
 from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
@@ -57,6 +58,8 @@ class DAGLearner:
         How many variables to fit at once. By default one, or all cores from 10,000 rows.
     missing : {'allow', 'drop'}
         By default, rows with missing values count too. 'drop' analyses the complete rows alone.
+    units : dict, optional
+        Such as {"Weight": "kg"}, for sentences. They add to those in `data.attrs["units"]`.
 
     Examples
     --------
@@ -78,6 +81,7 @@ class DAGLearner:
         seed: int = 42,
         n_jobs: int | None = None,
         missing: str = "allow",
+        units: Mapping[str, str] | None = None,
     ) -> None:
         require_count("k", k, 2)
         require_count("seed", seed, 0)
@@ -92,6 +96,7 @@ class DAGLearner:
         except AmbiguousTextError:  # the data's columns may settle it
             self.dag = dag
         self.var_types = checked_types({} if var_types is None else var_types)
+        self.units = checked_units({} if units is None else units)
         self.learner_list = None if learner_list is None else list(learner_list)
         self.k, self.baseline, self.seed, self.n_jobs = k, baseline, seed, n_jobs
         self.missing = missing
@@ -99,8 +104,7 @@ class DAGLearner:
 
     def get_params(self) -> dict[str, Any]:
         """The arguments that would build this learner again."""
-        names = ("dag", "var_types", "k", "learner_list", "baseline", "seed", "n_jobs", "missing")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in inspect.signature(DAGLearner).parameters}
 
     def fit(self, data: pd.DataFrame, verbose: bool = False, groups: str | None = None) -> Self:
         """Fit each variable on its parents.
@@ -112,7 +116,8 @@ class DAGLearner:
         self.dag = as_dag(self.dag, data.columns)
         self.var_types = respelled(self.var_types, self.dag)
         described: dict[tuple[str, str | None], Variable] = {}
-        table = read_table(self.dag, data, self.var_types, read_groups(data, groups), described)
+        members = read_groups(data, groups)
+        table = read_table(self.dag, data, self.var_types, self.units, members, described)
         options = Options(
             copy.deepcopy(self.learner_list), self.k, self.baseline, self.seed, self.missing
         )
@@ -124,14 +129,22 @@ class DAGLearner:
             print(self)
         return self
 
-    def with_dag(self, dag: DagLike, var_types: Mapping[str, str] | None = None) -> Self:
+    def with_dag(
+        self,
+        dag: DagLike,
+        var_types: Mapping[str, str] | None = None,
+        units: Mapping[str, str] | None = None,
+    ) -> Self:
         """A learner for another DAG on the same data, refitting only what changed."""
         old, twin = self._model, copy.copy(self)
         twin.dag = as_dag(dag, self.data_.columns)
         kept = {n: kind for n, kind in self.var_types.items() if n in self.data_.columns}
         twin.var_types = checked_types(kept if var_types is None else var_types)
+        twin.units = self.units if units is None else checked_units(units)
         groups = old.table.groups if self.groups_ else None
-        table = read_table(twin.dag, self.data_, twin.var_types, groups, self._described)
+        table = read_table(
+            twin.dag, self.data_, twin.var_types, twin.units, groups, self._described
+        )
         model = Model(nx.freeze(twin.dag.copy()), table, old.options, old.cache)
         old.remember()
         model.fit(self.n_jobs)

@@ -1,6 +1,7 @@
 """Matching a DAG, its types and its groups to the columns of a frame."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import networkx as nx
@@ -26,22 +27,38 @@ def checked_types(var_types: Any) -> dict[str, str]:
     return dict(var_types)
 
 
+def checked_units(units: Any) -> dict[str, str]:
+    if not isinstance(units, Mapping) or not all(isinstance(u, str) for u in units.values()):
+        raise SlemError(f"units must be a dict such as {{'Weight': 'kg'}}, not {units!r}.")
+    return {name: " ".join(unit.split()) for name, unit in units.items()}
+
+
+def with_unit(variable: Variable, data: pd.DataFrame, units: Mapping[str, str]) -> Variable:
+    """The unit that was given, or else the one that the frame brings in `attrs["units"]`."""
+    brought = data.attrs.get("units")  # other libraries use this name too, in their own ways
+    known = {**(brought if isinstance(brought, Mapping) else {}), **units}
+    unit = respelled(known, [variable.name]).get(variable.name)
+    return replace(variable, unit=unit) if isinstance(unit, str) else variable
+
+
 def read_table(
     dag: nx.DiGraph,
     data: pd.DataFrame,
     var_types: Mapping[str, str],
+    units: Mapping[str, str],
     groups: np.ndarray | None,
     described: dict[tuple[str, str | None], Variable],
 ) -> Table:
     """The data as the DAG's measured variables. `described` remembers columns already read."""
     data, var_types = as_frame(data, dag), respelled(var_types, dag)
     refuse_extra_rows(data, dag)
-    for name in var_types:
-        if name not in dag and respelled(name, data.columns) not in data.columns:
-            raise SlemError(
-                f"var_types names {name!r}, which is in neither the DAG nor the data. "
-                + suggestion(name, dag or data.columns)
-            )
+    for argument, names in (("var_types", var_types), ("units", units)):
+        for name in names:
+            if name not in dag and respelled(name, data.columns) not in data.columns:
+                raise SlemError(
+                    f"{argument} names {name!r}, which is in neither the DAG nor the data. "
+                    + suggestion(name, dag or data.columns)
+                )
     variables = {}
     for name in sorted(set(dag) - latents(dag)):
         if len(data.columns) == 1 and name != data.columns[0] and name in str(data.columns[0]):
@@ -62,7 +79,7 @@ def read_table(
         key = name, var_types.get(name)
         if key not in described:
             described[key] = describe(data, *key)
-        variables[name] = described[key]
+        variables[name] = with_unit(described[key], data, units)
     table = Table(data, variables, groups)
     _refuse_many_strays(dag, table)
     return table if groups is not None or not variables else _with_copies_as_groups(table)

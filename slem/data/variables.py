@@ -1,7 +1,7 @@
 """A variable's type, levels and range, and its values as numbers."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -41,6 +41,7 @@ class Variable:
     spacing: float = 0.0
     blanks: frozenset[str] = frozenset()
     scores: tuple[tuple[str, float], ...] = ()  # by label's key, for a scale read as numbers
+    unit: str = field(default="", compare=False)  # not compared, so a new one refits nothing
 
     @classmethod
     def of(

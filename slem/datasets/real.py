@@ -26,6 +26,13 @@ NHEFS_LEVELS = {
     "Exercise": ["much", "moderate", "little or none"],
     "Activity": ["very active", "moderately active", "inactive"],
 }
+NHEFS_UNITS = {
+    "Weight gain": "kg",
+    "Weight 1971": "kg",
+    "Age": "years",
+    "Years smoking": "years",
+    "Cigarettes/day": "cigarettes a day",
+}
 
 
 def nhefs() -> Dataset:
@@ -36,6 +43,7 @@ def nhefs() -> Dataset:
     """
     with files("slem.datasets").joinpath("nhefs.csv").open(encoding="utf-8") as file:
         data = pd.read_csv(file)
+    data.attrs["units"] = dict(NHEFS_UNITS)
     var_types = dict.fromkeys(data.columns, "cont")
     for name, levels in NHEFS_LEVELS.items():
         data[name] = pd.Categorical(data[name], levels, ordered=True)

@@ -9,8 +9,17 @@ import pandas as pd
 from slem.errors import SlemError
 from slem.inference.estimates import Estimates
 from slem.markup import result_html
+from slem.questions.display import Display
 from slem.questions.question import Question
 from slem.wording import format_number, in_words
+
+# By the direction that the interval supports.
+_EFFECTS = {1: "raises {}", -1: "lowers {}", 0: "has no clear effect on {}"}
+_ASSOCIATIONS = {
+    1: "goes with a rise in {}, under a biased adjustment",
+    -1: "goes with a fall in {}, under a biased adjustment",
+    0: "has no clear link with {}, under a biased adjustment",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,6 +89,20 @@ class Estimate:
         return "difference" if self.subtracted else self.question.scale
 
     @property
+    def display(self) -> Display:
+        """How its numbers are shown. `estimate` and the other attributes are not scaled."""
+        if not self.subtracted:
+            return self.question.display
+        alike = self.question.display == self.subtracted.question.display
+        return replace(self.question.display, null=0.0) if alike else Display()
+
+    @property
+    def direction(self) -> int:
+        """1 or -1 if the 95% interval lies wholly above or below no effect, otherwise 0."""
+        null = self.display.null
+        return int(self.ci_low > null) - int(self.ci_high < null)
+
+    @property
     def whom(self) -> str:
         """In words, whom the effect is about; nothing if that is everyone."""
         own, selected = self.question.among.words, in_words(self.selected_on)
@@ -119,27 +142,31 @@ class Estimate:
         return pd.DataFrame([{name: getattr(self, name) for name in [*names.split(), "method"]}])
 
     def sentence(self) -> str:
-        interval = f"(95% interval {format_number(self.ci_low)} to {format_number(self.ci_high)})"
+        claim, amount, interval = self.sentence_parts()
+        return f"{claim} {amount} {interval}".strip() + "."
+
+    def sentence_parts(self) -> tuple[str, str, str]:
+        """The claim, the amount and the interval, for setting in different type."""
+        if self.assumed and not self.subtracted:
+            return f"{self.treatment} has no effect on {self.outcome}, by assumption", "", ""
+        ends = self.display.interval(self.ci_low, self.ci_high)
+        interval = f"(95% interval {ends})" if ends else "(no interval)"
+        return self._claim(), self.display.amount(self.estimate), interval
+
+    def _claim(self) -> str:
+        question = self.question
         if self.subtracted:
-            what = "The effect" if self.question.scale == "difference" else "The ratio"
+            what = "The effect" if question.scale == "difference" else "The ratio"
             on = " and ".join(dict.fromkeys([self.measure, self.subtracted.measure]))
-            return (
-                f"{what} on {on} of {self.contrast} is {format_number(self.estimate)} {interval}."
-            )
-        size = format_number(abs(self.estimate))
-        if self.scale == "ratio":
-            finding = f"multiplies {self.measure} by {size}"
-        elif self.estimate == 0:
-            finding = f"does not change {self.measure}"
-        else:
-            finding = f"{'raises' if self.estimate > 0 else 'lowers'} {self.measure} by {size}"
-        if self.biased:
-            finding = f"appears, with a biased adjustment, as if it {finding}"
-        contrast = self.question.contrast
-        cause = (
-            contrast.words if contrast.codes else f"On average, one more unit of {self.treatment}"
-        )
-        return f"{cause}{self._among} {finding} {interval}."
+            return f"{what} on {on} of {self.contrast} is"
+        cause = f"On average, higher {self.treatment}"
+        if question.contrast.codes:
+            control, treated = question.contrast.labels
+            cause = f"{self.treatment} ({treated}, against {control})"
+        finding = (_ASSOCIATIONS if self.biased else _EFFECTS)[self.direction]
+        # The number keeps its sign, to lie inside its interval, so only a rise can take "by".
+        rise = self.direction > 0 and self.scale == "difference" and not self.biased
+        return f"{cause}{self._among} {finding.format(question.subject)}{' by' if rise else ':'}"
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         if not isinstance(other, Estimate):
@@ -183,7 +210,8 @@ class Estimate:
 
     def _arms(self) -> pd.DataFrame:
         table = self.to_frame().set_index(["contrast", "measure"])
-        return table[["estimate", "ci_low", "ci_high", *["note"] * table["note"].any()]]
+        shown = self.display.scaled(table[["estimate", "ci_low", "ci_high"]])
+        return shown.assign(note=table["note"]) if table["note"].any() else shown
 
     @property
     def _among(self) -> str:
@@ -193,5 +221,5 @@ class Estimate:
         adjusted = ", ".join(self.adjusted_for) or "nothing"
         return (
             f"Method: {self.method}. Adjusted for: {adjusted}. "
-            f"Rows: {self.n:,}. Standard error: {format_number(self.se)}."
+            f"Rows: {self.n:,}. Standard error: {self.display.number(self.se)}."
         )

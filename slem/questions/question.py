@@ -10,6 +10,7 @@ from slem.data.variables import Variable
 from slem.errors import SlemError, require_choice
 from slem.graph.dag import require_question
 from slem.questions.contrast import Contrast
+from slem.questions.display import Display
 from slem.questions.subgroup import Subgroup, measured
 
 
@@ -68,6 +69,21 @@ class Question:
     def measure(self) -> str:
         """In words, the quantity whose mean changes."""
         return self.outcome.measure(self.code)
+
+    @property
+    def subject(self) -> str:
+        """The same in plain words, for a sentence or an axis."""
+        name = self.outcome.name
+        return name if self.code is None else f"the chance of {name} = {self.level}"
+
+    @property
+    def display(self) -> Display:
+        """How its effects are shown, wherever they appear."""
+        if self.scale == "ratio":
+            return Display.of_ratio()
+        if self.contrast.codes:
+            return Display.of_change(self.outcome)
+        return Display.of_slope(self.treatment, self.outcome)
 
     def siblings(self, arms: bool, levels: bool) -> list["Question"]:
         """The same question for each other arm, and each other level of the outcome."""

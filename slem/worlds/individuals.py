@@ -96,7 +96,9 @@ class Individuals:
         for name, column in columns.items():
             if levels := self.equations[name].levels:
                 columns[name] = pd.Categorical.from_codes(column.astype(int), levels, ordered=True)
-        return pd.DataFrame(columns)
+        frame = pd.DataFrame(columns)
+        frame.attrs["units"] = {n: unit for n in columns if (unit := self.equations[n].unit)}
+        return frame
 
     def _describe(self, name: str) -> Variable:
         values = self.values[name]

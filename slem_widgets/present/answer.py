@@ -11,7 +11,7 @@ from slem.inference.estimate import Estimate
 from slem_widgets.present import wording
 from slem_widgets.present.markup import Row, Table, Term, fragment, render
 from slem_widgets.state.analysis import Analysis, true_effect
-from slem_widgets.state.explorer_state import explain
+from slem_widgets.state.errors import explain
 
 # How each analysis differs from the user's own.
 _BY_THE_DAG = {"adjust": None}
@@ -53,7 +53,8 @@ def compared(analysis: Analysis, estimate: Estimate | None) -> list[Compared]:
 
 def headline(analysis: Analysis, refusal: Exception | None, others: Mapping[str, Estimate]) -> str:
     """For an analysis whose answer, or else `refusal`, is known."""
-    estimate, outcome = analysis.published, analysis.variables[str(analysis.document.outcome)]
+    estimate = None if refusal else analysis.effect()
+    outcome = analysis.variables[str(analysis.document.outcome)]
     rows = compared(analysis, estimate)
     if isinstance(refusal, NotIdentifiedError):
         top = fragment("answer.message", Term("Not identified"), refusal)

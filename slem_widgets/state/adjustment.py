@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from slem.graph.sequential import frugal_adjustment_set
+from slem.estimators.adjustment import chosen_covariates
 from slem.model.gaps import Gaps
 from slem_widgets.state.document import Document
 
@@ -19,13 +19,14 @@ class Adjustment(NamedTuple):
 
     @classmethod
     def of(cls, document: Document, gaps: Gaps | None) -> "Adjustment":
-        """As in `effect`, gaps bear on the DAG's choice, and on who counts as selected."""
+        """Staying within a subgroup is adjusting for the variables that pick it."""
         dag, treatment, outcome = document.posed
-        dag, costly = (dag, []) if gaps is None else (gaps.dag, gaps.costly)
-        names = document.adjusted
-        if names is None:
-            names = frozenset(frugal_adjustment_set(dag, treatment, outcome, (), costly) or ())
-        return cls(dag, treatment, outcome, names)
+        within = set(document.subgroup) - {treatment}
+        if document.adjusted is None:
+            names = chosen_covariates(dag, gaps, treatment, outcome, within) or frozenset(within)
+        else:
+            names = document.adjusted | within
+        return cls(gaps.dag if gaps else dag, treatment, outcome, names)
 
     @property
     def posed(self) -> tuple[nx.DiGraph, str, str]:

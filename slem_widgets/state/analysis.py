@@ -1,7 +1,8 @@
 """The state at one moment, frozen so that a job or an export cannot mix two drawings."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from inspect import signature
 from typing import Any
 
 import networkx as nx
@@ -14,6 +15,7 @@ from slem.errors import SlemError
 from slem.inference.estimate import Estimate
 from slem.model.gaps import Gaps
 from slem.questions.question import Question
+from slem_widgets.state.arrows import with_answer
 from slem_widgets.state.document import Document
 from slem_widgets.state.fitter import options_of
 from slem_widgets.state.snapshot import Snapshot, WhatIf
@@ -21,13 +23,11 @@ from slem_widgets.state.snapshot import Snapshot, WhatIf
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """A document with its fit. `levels` holds a view's own choice of `treated` or `level`."""
+    """A document with its fit. Every call passes on the document's whole question."""
 
     document: Document
     snapshot: Snapshot
     truth: Any = None
-    levels: dict[str, Any] = field(default_factory=dict)
-    published: Estimate | None = None  # the state's `estimate`, which saves asking again
 
     @property
     def learner(self) -> DAGLearner:
@@ -43,7 +43,7 @@ class Analysis:
 
     @cached_property
     def question(self) -> Question:
-        return self.document.question(self.variables, **self.levels)
+        return self.document.question(self.variables)
 
     @cached_property
     def gaps(self) -> Gaps:
@@ -73,33 +73,54 @@ class Analysis:
         causes = nx.ancestors(dag, outcome) - {treatment, but}
         return {name: to for name, to in self.document.interventions.items() if name in causes}
 
-    def effect(self, **options: Any) -> Estimate:
-        if self.published is not None and not options and not self.levels:
-            return self.published
-        asked = {**self.question.keywords, "adjust": self.document.adjusted, **options}
-        return self.learner.effect(*self.question.names, **asked)
+    def effect(self, **otherwise: Any) -> Estimate:
+        """The answer, or what it would be with other arguments. The engine remembers each."""
+        return self.learner.effect(**self.arguments("effect") | otherwise)
+
+    @cached_property
+    def sound_effect(self) -> Estimate:
+        """The answer, under the DAG's own adjustment if the user's is biased."""
+        own = self.effect()
+        return self.effect(adjust=None) if own.biased else own
+
+    @cached_property
+    def arrows(self) -> pd.DataFrame:
+        """`learner.path_effects()`, with each row's `display` and whether it is the `total`."""
+        try:
+            return with_answer(self.snapshot.arrows, self.document.dag, self.sound_effect)
+        except SlemError:
+            return self.snapshot.arrows
 
     def sensitivity(self) -> Any:
-        question, adjusted = self.question, self.document.adjusted
-        return self.learner.sensitivity(*question.names, **question.keywords, adjust=adjusted)
+        return self.learner.sensitivity(**self.arguments("sensitivity"))
 
-    def table(self, method: str, *more: str, **keywords: Any) -> pd.DataFrame:
-        return self.snapshot.table(method, *self.question.names, *more, **keywords)
+    def table(self, method: str, by: str | None = None, **more: Any) -> pd.DataFrame:
+        """The learner's "response_curve", "moderation" or "mediation"."""
+        return self.snapshot.table(method, **self.arguments(method, by) | more)
 
-    def ask_truth(self, method: str, *more: str, **keywords: Any) -> Any:
-        """None if the truth is hidden, or its world lacks a variable that is asked about."""
-        if self.truth is None:
-            return None
-        try:
-            return getattr(self.truth, method)(*self.question.names, *more, **keywords)
-        except SlemError:
-            return None
+    def ask_truth(self, method: str, by: str | None = None, **more: Any) -> Any:
+        return _ask(self.truth, method, self.arguments(method, by) | more)
+
+    def arguments(self, method: str, by: str | None = None) -> dict[str, Any]:
+        """The keywords with which the learner's `method` answers the document's question."""
+        question = self.question  # which refuses one that cannot be put
+        given = self.document.asked | {"by": by, "adjust": self.document.adjusted}
+        if method == "response_curve" and isinstance(given.get("among"), str):
+            # A curve has no contrast to say who the treated are.
+            arm = question.contrast.values[given["among"] == "treated"]
+            given["among"] = {question.treatment.name: arm}
+        taken = signature(getattr(DAGLearner, method)).parameters
+        return {name: v for name, v in given.items() if name in taken and v is not None}
 
 
 def true_effect(truth: Any, document: Document, variables: dict[str, Variable]) -> float | None:
-    """The truth about the document's question, which needs no fit. None as in `ask_truth`."""
+    """The truth about the document's question, which needs no fit."""
+    return _ask(truth, "effect", document.asked) if document.asked else None
+
+
+def _ask(truth: Any, method: str, arguments: dict[str, Any]) -> Any:
+    """None if the truth is hidden, or its world lacks a variable that is asked about."""
     try:
-        question = document.question(variables)
-        return None if truth is None else truth.effect(*question.names, **question.keywords)
+        return None if truth is None else getattr(truth, method)(**arguments)
     except SlemError:
         return None

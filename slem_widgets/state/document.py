@@ -6,18 +6,21 @@ from typing import Any
 
 import networkx as nx
 
+from slem.data.preparation import checked_units
 from slem.data.variables import Variable
 from slem.drawing.layout import drawn_positions
-from slem.errors import SlemError, suggestion
+from slem.errors import SlemError, require_choice, suggestion
 from slem.formats.reading import as_dag
 from slem.graph.dag import latents
 from slem.questions.question import Question
 from slem_widgets.state.observable import same
 
 ROLES = ("treatment", "outcome", "moderator")
-ASKED = ("treatment", "outcome")  # the fields that are arguments of `Question.of`
+# The rest of the question, by the keywords of `DAGLearner.effect`, with their defaults.
+DETAILS = {"control": None, "treated": None, "level": None, "among": None, "scale": "difference"}
 KINDS = ("cont", "bin", "cat")
 UNDO_STEPS = 200
+_VALUE_OF = {"control": "treatment", "treated": "treatment", "level": "outcome"}
 _QUESTION_MARKS = ("exposure", "outcome", "adjusted")
 
 
@@ -25,8 +28,14 @@ _QUESTION_MARKS = ("exposure", "outcome", "adjusted")
 class Document:
     dag: nx.DiGraph = field(default_factory=nx.DiGraph)
     var_types: dict[str, str] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
     treatment: str | None = None
     outcome: str | None = None
+    control: Any = None
+    treated: Any = None
+    level: Any = None
+    among: str | dict[str, Any] | None = None
+    scale: str = "difference"
     moderator: str | None = None
     interventions: dict[str, Any] = field(default_factory=dict)
     adjusted: frozenset[str] | None = None  # None lets the DAG choose
@@ -44,10 +53,16 @@ class Document:
 
     @property
     def asked(self) -> dict[str, Any]:
-        """The question as it was put. Empty while it lacks a treatment or an outcome."""
+        """The arguments of `DAGLearner.effect` that were given. Empty while it lacks a variable."""
         if self.treatment is None or self.outcome is None:
             return {}
-        return {name: getattr(self, name) for name in ASKED}
+        given = {n: v for n in DETAILS if not same(v := getattr(self, n), DETAILS[n])}
+        return {"treatment": self.treatment, "outcome": self.outcome, **given}
+
+    @property
+    def subgroup(self) -> dict[str, Any]:
+        """The level or range of each variable that `among` names."""
+        return self.among if isinstance(self.among, dict) else {}
 
     @property
     def posed(self) -> tuple[nx.DiGraph, str, str]:
@@ -56,14 +71,29 @@ class Document:
             raise SlemError("Choose a treatment and an outcome.")
         return self.dag, self.treatment, self.outcome
 
-    def question(self, variables: Mapping[str, Variable], **levels: Any) -> Question:
+    def question(self, variables: Mapping[str, Variable]) -> Question:
         """Raises SlemError, in words fit for the screen, if there is none or it cannot be put."""
         dag, *_ = self.posed
-        return Question.of(dag, variables, **self.asked | levels)
+        return Question.of(dag, variables, **self.asked)
+
+    def check_details(self, before: "Document", variables: Mapping[str, Variable]) -> None:
+        """Refuse a newly given detail of the question that does not suit the data."""
+        new = [n for n in DETAILS if not same(getattr(self, n), getattr(before, n))]
+        if not variables or all(same(getattr(self, name), DETAILS[name]) for name in new):
+            return
+        for value in (self.control, self.treated):
+            if value is not None:
+                variables[str(self.treatment)].code(value)
+        if self.level is not None:
+            variables[str(self.outcome)].outcome_code(self.level)
+        # The two values of a continuous treatment are assigned one after the other.
+        halfway = (self.control is None) != (self.treated is None)
+        if self.asked and not (halfway and not variables[str(self.treatment)].discrete):
+            self.question(variables)
 
     def same_model(self, other: "Document") -> bool:
         """Whether one fit serves both: they differ at most in where the variables are drawn."""
-        return self.types_in_use == other.types_in_use and (
+        return (self.types_in_use, self.units) == (other.types_in_use, other.units) and (
             self.dag is other.dag
             or (self.dag.edges == other.dag.edges and same(_marks(self.dag), _marks(other.dag)))
         )
@@ -92,6 +122,12 @@ class Document:
             changes["dag"] = _drawable(as_dag(changes["dag"]))
         for name in {"var_types", "interventions"} & set(changes):
             changes[name] = _as_dict(name, changes[name])
+        if "units" in changes:
+            changes["units"] = checked_units(changes["units"])
+        if isinstance(among := changes.get("among"), Mapping):
+            changes["among"] = {
+                n: tuple(v) if type(v) is list else v for n, v in among.items()
+            } or None
         if changes.get("adjusted") is not None:
             changes["adjusted"] = _as_names(changes["adjusted"])
         draft = replace(self, **changes)
@@ -102,7 +138,7 @@ class Document:
     def redrawn_as(self, earlier: "Document") -> "Document":
         """Take another drawing, keeping today's question but reviving what an edit had dropped."""
         revived = set(earlier.measured) - set(self.measured)
-        redrawn = self.changed(dag=earlier.dag, var_types=earlier.var_types)
+        redrawn = self.changed(dag=earlier.dag, var_types=earlier.var_types, units=earlier.units)
         taken = {getattr(redrawn, role) for role in ROLES}
         roles = {
             role: getattr(earlier, role)
@@ -114,7 +150,14 @@ class Document:
         if adjusted is not None:
             adjusted |= (earlier.adjusted or frozenset()) & revived - set(roles.values())
         interventions = {**redrawn.interventions, **held}
-        return redrawn.changed(interventions=interventions, adjusted=adjusted, **roles)
+        redrawn = redrawn.changed(interventions=interventions, adjusted=adjusted, **roles)
+        named = {*roles.values(), *earlier.subgroup}
+        if named & revived and redrawn._posed_like(earlier):
+            return redrawn.changed(**{name: getattr(earlier, name) for name in DETAILS})
+        return redrawn
+
+    def _posed_like(self, other: "Document") -> bool:
+        return (self.treatment, self.outcome) == (other.treatment, other.outcome)
 
     def _leftovers(self, before: "Document", changes: Mapping[str, Any]) -> dict[str, Any]:
         measured = set(self.measured)
@@ -127,11 +170,17 @@ class Document:
         question = {kept["treatment"], kept["outcome"]}
         if kept["moderator"] in question:
             kept["moderator"] = None
-        kept["interventions"] = {
-            name: value
-            for name, value in self.interventions.items()
-            if name in measured and self.var_types.get(name) == before.var_types.get(name)
-        }
+        # A value means something only for its own variable, read as the same type.
+        intact = {n for n in measured if self.var_types.get(n) == before.var_types.get(n)}
+        kept["interventions"] = {n: v for n, v in self.interventions.items() if n in intact}
+        if self.subgroup:
+            usable = intact - (question - {before.treatment, before.outcome})
+            kept["among"] = {n: v for n, v in self.subgroup.items() if n in usable} or None
+        if kept["treatment"] != before.treatment or kept["treatment"] not in intact:
+            kept |= {"control": None, "treated": None, "scale": "difference"}
+            kept.setdefault("among", None)  # "the treated" are now other people
+        if kept["outcome"] != before.outcome or kept["outcome"] not in intact:
+            kept |= {"level": None, "scale": "difference"}
         # An adjustment set answers one question, so a new question starts from the automatic one.
         asked_anew = (kept["treatment"], kept["outcome"]) != (before.treatment, before.outcome)
         automatic = self.adjusted is None or asked_anew
@@ -140,7 +189,7 @@ class Document:
 
     def _check(self) -> None:
         asked = [name for role in ROLES if (name := getattr(self, role)) is not None]
-        for name in [*asked, *self.interventions, *(self.adjusted or ())]:
+        for name in [*asked, *self.interventions, *self.subgroup, *(self.adjusted or ())]:
             require(self.dag, name)
             if self.dag.nodes[name].get("latent"):
                 raise SlemError(f"{name!r} is unmeasured. Choose a variable that is in the data.")
@@ -150,6 +199,10 @@ class Document:
                 raise SlemError(f"{name!r} cannot be both {roles}. Choose different variables.")
         for name in {self.treatment, self.outcome} & (self.adjusted or frozenset()):
             raise SlemError(f"{name!r} is part of the question, so it cannot be adjusted for.")
+        for detail, role in _VALUE_OF.items():
+            if getattr(self, detail) is not None and getattr(self, role) is None:
+                raise SlemError(f"{detail} is a value of the {role}, so choose the {role} first.")
+        require_choice("scale", self.scale, ("difference", "ratio"))
         for name, kind in self.var_types.items():
             if kind not in KINDS:
                 raise SlemError(f"{kind!r} is no type for {name!r}. Use 'cont', 'bin' or 'cat'.")

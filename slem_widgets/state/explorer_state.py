@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from enum import Enum
 from functools import partial
 from typing import Any
@@ -11,16 +12,19 @@ import pandas as pd
 
 from slem.errors import SlemError
 from slem.formats.reading import as_dag
+from slem.inference.estimate import Estimate
 from slem.progress import monitor
 from slem.questions.interventions import Setting
+from slem.questions.question import Question
 from slem_widgets.runtime.jobs import Job, Priority
 from slem_widgets.runtime.scheduler import Scheduler
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document, History, require
+from slem_widgets.state.errors import explain
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.observable import Field, Observable, same
-from slem_widgets.state.opening import fitter_for, open_document
+from slem_widgets.state.opening import DOCUMENT_KEYWORDS, fitter_for, open_document
 from slem_widgets.state.revision import Revision
 from slem_widgets.state.snapshot import Snapshot, WhatIf
 
@@ -52,9 +56,15 @@ class ExplorerState(Observable):
 
     edges = Field([])
     var_types = Field({})  # the types that were given; `variables` has every type
+    units = Field({})  # likewise
     interventions = Field({})
     treatment = Field()
     outcome = Field()
+    control = Field()  # these five are the keywords of `DAGLearner.effect`
+    treated = Field()
+    level = Field()
+    among = Field()
+    scale = Field("difference")
     moderator = Field()
     adjusted = Field()  # None lets the DAG choose
 
@@ -73,6 +83,7 @@ class ExplorerState(Observable):
     reading = Field(read_only=True)  # the WhatIf of the interventions
     estimate = Field(read_only=True)  # the question's Estimate, under `adjusted`; None until known
     refusal = Field(read_only=True)  # the error that stands in place of an estimate
+    arrows = Field(read_only=True)  # the numbers on the arrows, as in `Analysis.arrows`
     phase = Field(Phase.NO_DATA, read_only=True)
     status = Field("", read_only=True)
     stale = Field(True, read_only=True)  # snapshot and reading are missing, or predate the DAG
@@ -101,7 +112,8 @@ class ExplorerState(Observable):
         super().__init__(Scheduler(self._show_error))
         question = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
         fitter = fitter_for(data, options)
-        self.document = open_document(fitter, data, dag, question, options.get("var_types"))
+        given = {name: options.get(name) for name in DOCUMENT_KEYWORDS}
+        self.document = open_document(fitter, data, dag, question, **given)
         self._revision = Revision(fitter, self.document, History())
         self._last_fitted: Revision | None = None
         with self.in_background():
@@ -113,6 +125,11 @@ class ExplorerState(Observable):
     def options(self) -> dict[str, Any]:
         """The learner's options, and `groups`."""
         return self._revision.fitter.options
+
+    @property
+    def unusable(self) -> dict[str, str]:
+        """The columns that cannot be placed, such as identifiers, each with the reason."""
+        return self._revision.fitter.unusable(self.document)
 
     @property
     def settings(self) -> dict[str, Setting]:
@@ -136,7 +153,7 @@ class ExplorerState(Observable):
         with self.in_background():
             if self.stale:
                 raise SlemError(f"There are no numbers to export yet. {self.error}".strip())
-            return Analysis(self.document, self.snapshot, self.truth, levels, self.estimate)
+            return Analysis(replace(self.document, **levels), self.snapshot, self.truth)
 
     def require_open(self) -> None:
         if self.closed:
@@ -145,14 +162,16 @@ class ExplorerState(Observable):
     # Editing
 
     def change(self, **changes: Any) -> None:
-        """Change several of dag, var_types, the question, interventions and adjusted as one."""
+        """Change several of dag, types, units, the question, interventions and adjusted as one."""
         with self._editing():
             if isinstance(changes.get("dag"), str):
                 changes["dag"] = as_dag(changes["dag"], self.columns)
             document, history = self.document.changed(**changes), self._revision.history
             if not document.same_drawing(self.document):
                 history = history.after_edit(self.document)
-            self._commit(Revision(self._revision.fitter, document, history))
+            revision = Revision(self._revision.fitter, document, history)
+            document.check_details(self.document, revision.variables)
+            self._commit(revision)
 
     def choose(self, role: str, name: str | None) -> None:
         """Give a role to a column, placing it if need be. Treatment and outcome can swap."""
@@ -208,6 +227,10 @@ class ExplorerState(Observable):
         with self._editing():
             require(self.document.measured, name, "a measured variable of the DAG")
             self.change(var_types={**self.var_types, name: kind})
+
+    def set_unit(self, name: str, unit: str) -> None:
+        with self._editing():
+            self.change(units={**self.units, name: unit})
 
     def adjust_for(self, name: str, on: bool) -> None:
         """Add a variable to the adjustment in force, or take it out."""
@@ -296,7 +319,7 @@ class ExplorerState(Observable):
         with self.in_background():
             self._listeners.clear()
             self._publish(data=None, learner=None, result=None, snapshot=None, reading=None)
-            self._publish(failure=None, truth=None, estimate=None, refusal=None)
+            self._publish(failure=None, truth=None, estimate=None, refusal=None, arrows=None)
             del self._revision, self._last_fitted
 
     # From a revision to its numbers
@@ -372,16 +395,24 @@ class ExplorerState(Observable):
         return {"suggestions": (), "highlight": frozenset()}
 
     def _answer_later(self, document: Document, snapshot: Snapshot) -> Traits:
+        analysis = Analysis(document, snapshot)
         self.scheduler.cancel("answer")
         if document.asked:
             self.compute(
                 "answer",
-                Analysis(document, snapshot).effect,
-                lambda estimate: self._publish(estimate=estimate),
+                lambda: (analysis.effect(), analysis.arrows),
+                lambda answer: self._use_answer(analysis.question, *answer),
                 Priority.ESTIMATE,
                 lambda error: self._publish(refusal=error),
             )
-        return {"estimate": None, "refusal": None}
+        return {"estimate": None, "refusal": None, "arrows": snapshot.arrows}
+
+    def _use_answer(self, asked: Question, estimate: Estimate, arrows: pd.DataFrame) -> None:
+        if estimate.question == asked:
+            self._publish(estimate=estimate, arrows=arrows)
+        else:  # the engine passed over an arm that it cannot compare, and every view must follow
+            with self.in_background():
+                self.change(treated=estimate.question.contrast.values[1])
 
     def _simulate_now(self, interventions: dict[str, Any]) -> Traits:
         numbers = self._numbers(self.snapshot, self.snapshot.what_if(interventions))
@@ -466,13 +497,6 @@ class ExplorerState(Observable):
             self.scheduler.wait(key="rest")
         if self.snapshot is None and self.failure is not None and not self.scheduler.in_turn:
             raise self.failure
-
-
-def explain(error: Exception) -> str:
-    """An error as plain text for the screen."""
-    if isinstance(error, SlemError):
-        return str(error)
-    return f"Something went wrong inside slem ({type(error).__name__}: {error})."
 
 
 def _remove_arrow(dag: nx.DiGraph, source: str, target: str) -> None:

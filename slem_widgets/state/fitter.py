@@ -11,17 +11,18 @@ import pandas as pd
 from narwhals.stable.v1.dependencies import is_polars_dataframe
 
 from slem.dag_learner import DAGLearner
+from slem.data.preparation import with_unit
 from slem.data.table import Table
 from slem.data.typing_rules import describe
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.model.gaps import Gaps
-from slem_widgets.state.document import Document, require
+from slem_widgets.state.document import DETAILS, Document, require
 from slem_widgets.state.snapshot import Snapshot
 
 _SPARE_ROWS = 20
 _SNAPSHOTS_KEPT = 4
-_NOT_OPTIONS = ("dag", "var_types")
+_NOT_OPTIONS = ("dag", "var_types", "units")
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Fitter:
         self.data: Any = None if isinstance(data, NoData) else data
         self.columns = [name for name in data.columns if isinstance(name, str)]
         self.options = options_of(base) | {"groups": groups}
-        self._described: dict[tuple[str, str | None], Variable] = {}
+        self._described: dict[tuple[str, str | None], Variable | str] = {}
         self._codes: dict[Variable, np.ndarray] = {}
         self._recent: deque[tuple[Document, Snapshot]] = deque(maxlen=_SNAPSHOTS_KEPT)
 
@@ -52,7 +53,7 @@ class Fitter:
             )
         allowed = [name for name in inspect.signature(DAGLearner).parameters if name != "dag"]
         for name in options:
-            require([*allowed, "groups"], name, "an option of the explorer")
+            require([*allowed, *DETAILS, "groups"], name, "an option of the explorer")
         options = dict(options)
         groups = options.pop("groups", None)
         base = DAGLearner(nx.DiGraph(), **options)
@@ -66,7 +67,9 @@ class Fitter:
         for earlier, snapshot in list(self._recent):
             if earlier.same_model(document):
                 return snapshot
-        snapshot = Snapshot(self._base.with_dag(document.dag, var_types=document.types_in_use))
+        snapshot = Snapshot(
+            self._base.with_dag(document.dag, document.types_in_use, document.units)
+        )
         self._recent.append((document, snapshot))
         return snapshot
 
@@ -88,16 +91,19 @@ class Fitter:
         """Each measured variable's type and range. Raises SlemError for one that is unusable."""
         if self.data is None:
             return {}
-        for name in document.var_types:
+        for name in (*document.var_types, *document.units):
             if name not in document.dag:
                 require(self.columns, name, "a column of the data")
-        variables = {}
-        for name in document.measured:
-            key = (name, document.var_types.get(name))
-            if key not in self._described:
-                self._described[key] = describe(self.data, *key)
-            variables[name] = self._described[key]
-        return variables
+        return {
+            name: with_unit(self._variable(name, document), self.data, document.units)
+            for name in document.measured
+        }
+
+    def unusable(self, document: Document) -> dict[str, str]:
+        """The columns that cannot be placed as they are, each with the reason."""
+        unplaced = [] if self.data is None else [n for n in self.columns if n not in document.dag]
+        found = {name: self._description(name, document.var_types.get(name)) for name in unplaced}
+        return {name: why for name, why in found.items() if isinstance(why, str)}
 
     def gaps(self, document: Document) -> Gaps | None:
         """What the engine will make of the missing values, with no fit."""
@@ -107,6 +113,20 @@ class Fitter:
         codes = {name: self._read(variable) for name, variable in variables.items()}
         table = Table(self.data, variables).with_columns(codes)
         return Gaps(document.dag, table, allowed_for=self.options["missing"] != "drop")
+
+    def _variable(self, name: str, document: Document) -> Variable:
+        if isinstance(found := self._description(name, document.var_types.get(name)), str):
+            raise SlemError(found)
+        return found
+
+    def _description(self, name: str, kind: str | None) -> Variable | str:
+        """The variable, or why the column is none."""
+        if (name, kind) not in self._described:
+            try:
+                self._described[name, kind] = describe(self.data, name, kind)
+            except SlemError as refusal:
+                self._described[name, kind] = str(refusal)
+        return self._described[name, kind]
 
     def _read(self, variable: Variable) -> np.ndarray:
         if variable not in self._codes:

@@ -7,12 +7,15 @@ import networkx as nx
 from slem.dag_learner import DAGLearner
 from slem.errors import SlemError
 from slem.formats.reading import as_dag
-from slem_widgets.state.document import Document, marked_question
+from slem_widgets.state.document import DETAILS, Document, marked_question
 from slem_widgets.state.fitter import Fitter
+
+# The explorer's keywords that belong to the document. The others are the learner's options.
+DOCUMENT_KEYWORDS = ("var_types", "units", *DETAILS)
 
 
 def fitter_for(data: Any, options: dict[str, Any]) -> Fitter:
-    options = {name: value for name, value in options.items() if name != "var_types"}
+    options = {name: value for name, value in options.items() if name not in DOCUMENT_KEYWORDS}
     if not isinstance(data, DAGLearner):
         return Fitter.of(data, options)
     if not hasattr(data, "data_"):
@@ -26,12 +29,20 @@ def fitter_for(data: Any, options: dict[str, Any]) -> Fitter:
 
 
 def open_document(
-    fitter: Fitter, data: Any, dag: Any, question: dict[str, str | None], var_types: Any
+    fitter: Fitter,
+    data: Any,
+    dag: Any,
+    question: dict[str, str | None],
+    var_types: Any,
+    **given: Any,
 ) -> Document:
+    """`question` holds the roles, and `given` the units and the details of the question."""
+    given = {name: value for name, value in given.items() if value is not None}
     if isinstance(data, DAGLearner):
         dag = data.dag if dag is None else dag
         if var_types is None:
             var_types = {name: kind for name, kind in data.var_types.items() if name in data.data_}
+        given.setdefault("units", data.units)
 
     asked = {role: name for role, name in question.items() if name is not None}
     if dag is None:
@@ -47,6 +58,7 @@ def open_document(
     types = {} if var_types is None else var_types
     for role, mark in (("treatment", "exposure"), ("outcome", "outcome")):  # they guide the layout
         nx.set_node_attributes(graph, {name: name == asked.get(role) for name in graph}, mark)
-    document = Document().changed(dag=graph, var_types=types, adjusted=adjusted, **asked)
+    document = Document().changed(dag=graph, var_types=types, adjusted=adjusted, **asked, **given)
+    document.check_details(Document(), fitter.describe(document))
     fitter.require_rows(document)
     return document

@@ -10,6 +10,7 @@ import pandas as pd
 
 from slem.dag_learner import DAGLearner
 from slem.questions.interventions import Shift
+from slem_widgets.state.arrows import with_displays
 
 PREVIEW_ROWS = 2000
 _TABLES_KEPT = 16
@@ -44,6 +45,7 @@ class Snapshot:
     def __init__(self, learner: DAGLearner) -> None:
         self.learner = learner
         self.path_effects = learner.path_effects()
+        self.arrows = with_displays(self.path_effects, learner.variables_)
         self._as_observed: dict[bool, tuple[set[str], Any]] = {}
         self._tables: deque[tuple[object, pd.DataFrame]] = deque(maxlen=_TABLES_KEPT)
 
@@ -64,13 +66,13 @@ class Snapshot:
                 changes[name] = float(known.mean()) if len(known) else np.nan
         return WhatIf(interventions, rows, simulation, changes, preview)
 
-    def table(self, method: str, *names: str, **keywords: Any) -> pd.DataFrame:
+    def table(self, method: str, **keywords: Any) -> pd.DataFrame:
         """Call the learner's `method`. It may fit models, so call it in a job."""
-        key = (method, names, keywords)
+        key = (method, keywords)
         for earlier, table in list(self._tables):
             if earlier == key:
                 return table
-        table = getattr(self.learner, method)(*names, **keywords)
+        table = getattr(self.learner, method)(**keywords)
         self._tables.append((key, table))
         return table
 

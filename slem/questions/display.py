@@ -1,0 +1,93 @@
+"""The scale on which a number is shown: its unit, percentage points, a slope's step, or a ratio."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from slem.data.variables import Variable
+from slem.wording import format_number
+
+_POINTS = "percentage points"
+_WIDEST_SPREAD_PER_UNIT = 50
+_PLURAL_ENDING = re.compile(r"(?<=ch|sh|ss)es\b|(?<=[a-z]{2}[^\Wsu])s\b")
+
+
+@dataclass(frozen=True)
+class Display:
+    """Turns the engine's numbers into those that people read. Every method takes the engine's.
+
+    `per` is a slope's step in words, and `null` is the value that means no effect.
+    """
+
+    factor: float = 1.0
+    unit: str = ""
+    per: str = ""
+    null: float = 0.0
+
+    @classmethod
+    def of_mean(cls, variable: Variable) -> "Display":
+        """For a variable's mean, or the chance of one of its levels."""
+        return cls(100, "%") if variable.discrete else cls(unit=variable.unit)
+
+    @classmethod
+    def of_change(cls, variable: Variable) -> "Display":
+        """For a difference between two such means."""
+        return cls(100, _POINTS) if variable.discrete else cls(unit=variable.unit)
+
+    @classmethod
+    def of_slope(cls, cause: Variable, outcome: Variable) -> "Display":
+        """For the change in `outcome` over a readable step of `cause`."""
+        change, step = cls.of_change(outcome), readable_step(cause)
+        if step == 1:
+            size = _singular(cause.unit) or "unit"
+        else:
+            size = f"{step:,.{max(0, -round(math.log10(step)))}f} {cause.unit}".strip()
+        return replace(change, factor=change.factor * step, per=f"per {size}")
+
+    @classmethod
+    def of_ratio(cls) -> "Display":
+        return cls(null=1.0)
+
+    @property
+    def label(self) -> str:
+        """For an axis or a column, as in "kg per 10,000 euros". Empty if nothing is known."""
+        return "risk ratio" if self.null else f"{self.unit} {self.per}".strip()
+
+    @property
+    def short_unit(self) -> str:
+        """For where there is little room."""
+        return "pp" if self.unit == _POINTS else self.unit
+
+    def scaled(self, values: Any) -> Any:
+        """A number, an array or a column."""
+        return values * self.factor
+
+    def number(self, value: float, signed: bool = False) -> str:
+        return format_number(self.scaled(value), signed and not self.null)
+
+    def amount(self, value: float, signed: bool = False) -> str:
+        """The number with its label: "3.46 kg", "13.9%" or "risk ratio 1.45"."""
+        number = self.number(value, signed)
+        if self.null:
+            return f"{self.label} {number}"
+        return f"{number}{'' if self.unit == '%' else ' '}{self.label}".strip()
+
+    def interval(self, low: float, high: float) -> str:
+        """Empty if there is none."""
+        return f"{self.number(low)} to {self.number(high)}" if math.isfinite(low + high) else ""
+
+
+def readable_step(variable: Variable) -> float:
+    """One unit, unless that is a speck of the data's spread or more than their whole range."""
+    if not variable.sd or (
+        variable.high - variable.low >= 1 and variable.sd < _WIDEST_SPREAD_PER_UNIT
+    ):
+        return 1.0
+    return 10.0 ** math.floor(math.log10(2 * variable.sd))
+
+
+def _singular(unit: str) -> str:
+    """One of "hours a month" is an "hour a month"."""
+    first, space, rest = unit.partition(" ")
+    return _PLURAL_ENDING.sub("", first, count=1) + space + rest
