@@ -167,7 +167,7 @@ def test_every_arm_and_level_is_in_the_headline_the_report_and_the_script(opened
         label = f"{row.contrast}, on {row.measure}" if levels else row.contrast
         assert label + format_number(row.estimate * (100 if levels else 1)) in headline
         assert label + format_number(row.estimate) in report
-        assert format_number(row.estimate) in printed
+        assert explorer.estimate.display.number(row.estimate) in printed
 
 
 def test_the_moderation_caption_gives_the_test(opened):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from inspect import signature
 from typing import Any
 
 import networkx as nx
@@ -19,6 +18,15 @@ from slem_widgets.state.arrows import with_answer
 from slem_widgets.state.document import Document
 from slem_widgets.state.fitter import options_of
 from slem_widgets.state.snapshot import Snapshot, WhatIf
+
+# The parts of a question that mean nothing to each of the learner's methods.
+_NOT_TAKEN = {
+    "effect": (),
+    "sensitivity": ("scale",),
+    "mediation": ("adjust",),
+    "moderation": ("adjust",),
+    "response_curve": ("adjust", "control", "treated", "scale"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,8 +117,7 @@ class Analysis:
             # A curve has no contrast to say who the treated are.
             arm = question.contrast.values[given["among"] == "treated"]
             given["among"] = {question.treatment.name: arm}
-        taken = signature(getattr(DAGLearner, method)).parameters
-        return {name: v for name, v in given.items() if name in taken and v is not None}
+        return {n: v for n, v in given.items() if v is not None and n not in _NOT_TAKEN[method]}
 
 
 def true_effect(truth: Any, document: Document, variables: dict[str, Variable]) -> float | None:
