@@ -10,7 +10,8 @@ from traitlets import Bool, observe
 from slem.errors import SlemError
 from slem_widgets.present.markup import stylesheet
 from slem_widgets.runtime.jobs import Priority
-from slem_widgets.runtime.voila import PageLoad
+from slem_widgets.runtime.link import Link
+from slem_widgets.runtime.stand_in import StandIn
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.state.observable import Observable
 
@@ -45,13 +46,15 @@ class View(widgets.VBox):
         self._missed: list[Callable[[], None]] = []
         self._pending: dict[str, _Request] = {}
         self._owned: list[widgets.Widget] = []
+        outermost = not state.scheduler.in_turn  # or else another view is making this one
         try:
             with state.in_background() if self._owns_state else state.as_one():
                 super().__init__(active=active)
                 self.add_class("slem-view")
-                self._stylesheet = html("slem-hidden", text=stylesheet("shared", *self.STYLES))
-                self._page_load = [self.own(PageLoad(self._resend))] if PageLoad.awaited() else []
-                self._listen(state, self.close, "closed")
+                shared = ["shared"] if outermost else []
+                self._stylesheet = html("slem-hidden", text=stylesheet(*shared, *self.STYLES))
+                self._link = [self.own(Link(self._resend))] if outermost else []
+                self._listen(state, self._close_with_state, "closed")
                 self._listen(state, self._set_type_size, "presentation")
                 self._set_type_size()
                 self.build()
@@ -65,12 +68,12 @@ class View(widgets.VBox):
 
     def show(self, *children: widgets.Widget) -> None:
         """Set the children. Use this and not `children =`, which would drop the stylesheet."""
-        self.children = (*children, *self._page_load, self._stylesheet)
+        self.children = (*children, *self._link, self._stylesheet)
 
     def embed(self) -> Self:
-        """Leave the shared stylesheet, and catching up, to the view that contains this one."""
-        self.children = tuple(child for child in self.children if child not in self._page_load)
-        self._page_load = []
+        """Leave the shared stylesheet, and the link, to the view that contains this one."""
+        self.children = tuple(child for child in self.children if child not in self._link)
+        self._link = []
         self._stylesheet.value = stylesheet(*self.STYLES)
         return self
 
@@ -142,9 +145,28 @@ class View(widgets.VBox):
     def let_go(self) -> None:
         """Drop the models and tables that the view holds, as it closes."""
 
+    @property
+    def model_id(self) -> str:
+        # A user's box may still hold a closed view. If asking for its id failed, a page that
+        # reloads would get none of the notebook's widgets.
+        return self._model_id if self.comm is None else self.comm.comm_id
+
     def close(self) -> None:
-        if getattr(self, "comm", None) is None:
-            return
+        if getattr(self, "comm", None) is not None:
+            self._take_down()
+
+    def retire(self) -> StandIn:
+        """Close, and leave something in this view's place on every page that shows it."""
+        stand_in = StandIn(self)
+        self._take_down()
+        return stand_in
+
+    def _close_with_state(self) -> None:
+        if any(link.shown for link in self._link):
+            self.retire()
+        self.close()
+
+    def _take_down(self) -> None:
         with self.state.in_background():
             self.cancel()
             for source, listener in self._listening:

@@ -7,9 +7,10 @@ widget. So its graph stays empty in Python, and the controller fills it in the b
 from pathlib import Path
 from typing import Any
 
-import anywidget
 import ipycytoscape
 from traitlets import Bool, Dict, List, observe
+
+from slem_widgets.runtime.scripted import Scripted, module
 
 _STATIC = Path(__file__).with_name("static")
 # With no build step, the scripts are joined into one module. Each uses only those before it.
@@ -28,10 +29,10 @@ _SCRIPTS = (
 )
 
 
-class Controller(anywidget.AnyWidget):
+class Controller(Scripted):
     """Draws what Python describes and sends back requests. It decides nothing about the DAG."""
 
-    _esm = "\n".join((_STATIC / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    _esm = module(*(_STATIC / f"{name}.js" for name in _SCRIPTS))
     _css = (_STATIC / "editor.css").read_text("utf-8")
 
     scene = Dict().tag(sync=True)

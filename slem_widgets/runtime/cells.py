@@ -1,36 +1,92 @@
-"""Closing the explorers that an earlier run of the same notebook cell left behind."""
+"""The notebook cell that is running, and what its earlier runs left behind."""
 
+import os
 import weakref
-from collections.abc import Hashable
+from collections import deque
+from dataclasses import dataclass
 from typing import Any
 
 from IPython import get_ipython
 
+from slem_widgets.runtime.hosts import in_voila
+from slem_widgets.runtime.stand_in import StandIn
+
+STAND_INS_KEPT = 20
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run of a cell. Not every front end names its cells."""
+
+    cell: str | None
+    code: str
+    number: object
+    by_hand: bool  # somebody is at a notebook's page, unlike under nbconvert or in a terminal
+
+    def repeats(self, earlier: "Run") -> bool:
+        same_cell = (self.cell or self.code) == (earlier.cell or earlier.code)
+        return same_cell and self.number != earlier.number
+
+
 # Widgets stay alive until closed, so without this each rerun would keep its data and models.
-_opened: weakref.WeakKeyDictionary[Any, tuple[Hashable, Hashable]] = weakref.WeakKeyDictionary()
+_opened: weakref.WeakKeyDictionary[Any, tuple[Run, int]] = weakref.WeakKeyDictionary()
+_stand_ins: deque[tuple[Run, int, StandIn]] = deque()
 
 
-def running_cell() -> tuple[Hashable, Hashable] | None:
-    """What identifies the cell being run, and this run of it. None outside a cell."""
+def running_cell() -> Run | None:
     shell = get_ipython()
     if shell is None:
         return None
     if not hasattr(shell, "get_parent"):  # IPython without a kernel
-        return shell.history_manager.input_hist_raw[-1], shell.execution_count
+        return Run(None, shell.history_manager.input_hist_raw[-1], shell.execution_count, False)
     request = shell.get_parent() or {}
     if request.get("header", {}).get("msg_type") != "execute_request":
         return None
-    cell = request.get("metadata", {}).get("cellId") or request["content"]["code"]
-    return cell, request["header"]["msg_id"]
+    about, content = request.get("metadata", {}), request["content"]
+    cell = about.get("cellId") or about.get("colab", {}).get("cell_id")
+    by_hand = bool(cell or content.get("allow_stdin"))
+    return Run(cell, content["code"], request["header"]["msg_id"], by_hand)
 
 
-def replace_earlier_runs(explorer: Any) -> None:
-    """Record `explorer` as this cell's, and close those from the cell's earlier runs."""
-    here = running_cell()
-    if here is None:
+def somebody_watches() -> bool:
+    """Whether a question can be put on screen. A script needs an error in its place."""
+    run = running_cell()
+    return hasattr(get_ipython(), "kernel") and (run is None or run.by_hand or in_voila())
+
+
+def notebook_name() -> str:
+    """The notebook's file, where the host tells it, or else something else that is its alone."""
+    shell = get_ipython()
+    return (
+        shell.user_ns.get("__vsc_ipynb_file__")
+        or os.environ.get("JPY_SESSION_NAME")
+        or shell.parent.connection_file
+    )
+
+
+def made_so_far(run: Run) -> int:
+    """A cell may make several explorers, which their order tells apart."""
+    return sum(earlier == run for earlier, _ in _opened.values())
+
+
+def replace_earlier_runs(view: Any) -> None:
+    """Record `view` as this cell's, and close those from the cell's earlier runs.
+
+    Another cell, or the notebook as it was last saved, may still show one of those. So each leaves
+    a stand-in, which shows the view that takes its place.
+    """
+    run = running_cell()
+    if run is None:
         return
-    for earlier, (cell, run) in list(_opened.items()):
-        if cell == here[0] and run != here[1]:
+    for earlier, (its_run, place) in list(_opened.items()):
+        if run.repeats(its_run):
             del _opened[earlier]
+            if run.by_hand and earlier.comm is not None:
+                _stand_ins.append((its_run, place, earlier.retire()))
             earlier.close()
-    _opened[explorer] = here
+    _opened[view] = (run, made_so_far(run))
+    for its_run, place, stand_in in _stand_ins:
+        if run.repeats(its_run) and place == _opened[view][1]:
+            stand_in.show(view)
+    while len(_stand_ins) > STAND_INS_KEPT:
+        _stand_ins.popleft()[-1].close()

@@ -1,14 +1,13 @@
 """Two ways to get jobs done: on threads, or by the caller where a host has none."""
 
 import math
-import os
-import sys
 import threading
 import time
 from collections.abc import Callable
 from typing import Any
 from weakref import WeakSet
 
+from slem_widgets.runtime.hosts import has_threads
 from slem_widgets.runtime.jobs import Cancelled, Job, JobList, Priority
 
 REST_SECONDS = 0.08  # a slider that has been still for this long has come to rest
@@ -127,5 +126,4 @@ class Threads(Executor):
 
 
 def executor_for_host() -> type[Executor]:
-    threadless = sys.platform == "emscripten" or os.environ.get("SLEM_THREADS") == "0"
-    return NoThreads if threadless else Threads
+    return Threads if has_threads() else NoThreads

@@ -5,7 +5,7 @@ from pathlib import Path
 import ipywidgets as widgets
 
 from slem_widgets.present.markup import as_html, render
-from slem_widgets.runtime.voila import in_voila
+from slem_widgets.runtime.hosts import in_voila
 from slem_widgets.saving.autosave import Autosave
 from slem_widgets.saving.files import free_name
 from slem_widgets.view import View, html, set_class

@@ -4,8 +4,8 @@ import ast
 import json
 import traceback
 from itertools import count
+from pathlib import Path
 
-import anywidget
 import ipywidgets
 import numpy as np
 import pandas as pd
@@ -14,28 +14,18 @@ from IPython import get_ipython
 import slem
 import slem.datasets
 import slem_widgets
+from slem_widgets.runtime.scripted import Scripted, module
 from slem_widgets.view import close_tree
 
 
-class Bridge(anywidget.AnyWidget):
-    _esm = """
-    export default { render({ model }) {
-      const waiting = new Map();
-      let last = 0;
-      model.on("msg:custom", ({ id, reply }) => waiting.get(id)?.(JSON.parse(reply)));
-      window.slemKernel = (code, patience) => new Promise((resolve) => {
-        waiting.set(++last, resolve);
-        setTimeout(resolve, patience, { error: `The kernel did not finish: ${code}` });
-        model.send({ id: last, code });
-      });
-    } };
-    """
+class Bridge(Scripted):
+    _esm = module(Path(__file__).with_suffix(".js"))
 
 
 def run(code):
-    module = ast.parse(code)
-    last = module.body.pop() if isinstance(module.body[-1], ast.Expr) else None
-    exec(compile(module, "<test>", "exec"), names)
+    tree = ast.parse(code)
+    last = tree.body.pop() if isinstance(tree.body[-1], ast.Expr) else None
+    exec(compile(tree, "<test>", "exec"), names)
     return last and eval(compile(ast.Expression(last.value), "<test>", "eval"), names)
 
 

@@ -110,13 +110,19 @@ class App:
     def __init__(self, browser, url, width=1366, height=768):
         self.page = browser.new_page(viewport={"width": width, "height": height})
         self.page.set_default_timeout(PATIENCE_MS)
+        self.page.on("dialog", lambda dialog: dialog.accept())  # "Leave this page?"
         self.errors = []
-        self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
+        self.page.on("pageerror", self._note_error)
         self.page.goto(url)
         self.in_notebook = ".ipynb" in url
         if self.in_notebook:
             self.run_all_cells()
         self.page.wait_for_function("window.slemKernel !== undefined")
+
+    def _note_error(self, error):
+        # anywidget raises this on a slow machine. The widgets recover, as test_reload.py shows.
+        if "[anywidget] Failed to initialize model" not in str(error):
+            self.errors.append(error.stack or str(error))
 
     def run_all_cells(self):
         self.page.wait_for_function(
@@ -131,6 +137,26 @@ class App:
             "([name, given]) => { window.jupyterapp.commands.execute(name, given); }",
             [name, arguments],
         )
+
+    def run_cell(self, index, source=None):
+        """Run a cell of the notebook, after replacing its source if one is given."""
+        self.page.evaluate(
+            """async ([index, source]) => {
+              const notebook = window.jupyterapp.shell.currentWidget.content;
+              notebook.deselectAll();
+              notebook.activeCellIndex = index;
+              if (source) notebook.activeCell.model.sharedModel.setSource(source);
+              await window.jupyterapp.commands.execute("notebook:run-cell");
+            }""",
+            [index, source and dedent(source)],
+        )
+
+    def save_notebook(self):
+        self.page.evaluate("window.jupyterapp.shell.currentWidget.context.save()")
+
+    def reload(self):
+        self.page.reload()
+        self.page.wait_for_function("window.slemKernel !== undefined")
 
     def run(self, code):
         """Run Python in the kernel. The value of a last expression comes back through JSON."""

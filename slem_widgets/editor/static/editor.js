@@ -222,5 +222,3 @@ function render({ model, el }) {
     editor?.close();
   };
 }
-
-export default { render };

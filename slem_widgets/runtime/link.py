@@ -1,0 +1,45 @@
+"""The page's line to Python: catching up with what it missed, and saying when Python has gone."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from traitlets import Bool, Dict
+
+from slem_widgets.runtime.hosts import in_voila
+from slem_widgets.runtime.scripted import Scripted, module
+
+
+def way_back() -> str:
+    return "Reload the page." if in_voila() else "Run this cell again."
+
+
+class Link(Scripted):
+    """A child that stays invisible while all is well. It marks its parent with `data-link`.
+
+    A page that loads later than the widgets were made first copies their state, and only then
+    listens. It calls `catch_up`, or a fit that ended in between would never be shown.
+    """
+
+    _esm = module(Path(__file__).with_suffix(".js"))
+    _css = Path(__file__).with_suffix(".css").read_text("utf-8")
+
+    notices = Dict().tag(sync=True)
+    # False in the message that makes the widget, and True in any later copy of its state.
+    copied = Bool().tag(sync=True, to_json=lambda _, link: link.comm is not None)
+
+    def __init__(self, catch_up: Callable[[], None] = lambda: None) -> None:
+        notices = {
+            "gone": f"Python has stopped, so this is only a picture. {way_back()}",
+            "silent": f"Python is not answering. Wait if it is busy. Has it stopped? {way_back()}",
+        }
+        super().__init__(notices=notices, _dom_classes=["slem-link"])
+        self.shown = False  # on any page, so far
+        self._catch_up = catch_up
+        self.on_msg(self._answer)
+
+    def _answer(self, _: Any, request: str, buffers: Any) -> None:
+        self.shown = True
+        if request == "catch up":
+            self._catch_up()
+        self.send({})
