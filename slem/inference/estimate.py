@@ -210,7 +210,9 @@ class Estimate:
 
     def _arms(self) -> pd.DataFrame:
         table = self.to_frame().set_index(["contrast", "measure"])
-        shown = self.display.scaled(table[["estimate", "ci_low", "ci_high"]])
+        # A slope's row is among contrasts here, so it stays per unit, as its label says.
+        display = Display.of_change(self.question.outcome) if self.display.per else self.display
+        shown = display.scaled(table[["estimate", "ci_low", "ci_high"]])
         return shown.assign(note=table["note"]) if table["note"].any() else shown
 
     @property

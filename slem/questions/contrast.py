@@ -41,18 +41,19 @@ class Contrast:
         others = range(1, len(variable.levels))
         return [cls(variable, (0.0, float(code))) for code in others] or [cls(variable)]
 
-    @classmethod
-    def each_arm(cls, variable: Variable) -> list["Contrast"]:
-        """Each arm against the first. A few whole numbers may be arms too, coded 0, 1, 2."""
-        if variable.discrete:
-            return cls.all_of(variable)
+    def each_arm(self) -> list["Contrast"]:
+        """Each arm against this control. A few whole numbers may be arms too, coded 0, 1, 2."""
+        variable = self.variable
+        if variable.discrete and self.codes:
+            control, codes = self.codes[0], map(float, range(len(variable.levels)))
+            return [Contrast(variable, (control, code)) for code in codes if code != control]
         steps = (variable.high - variable.low) / variable.spacing
         values = (
             variable.low + variable.spacing * np.arange(1, steps + 1)
             if steps < _MOST_CODED_ARMS
             else ()
         )
-        return [cls(variable, (variable.low, float(value))) for value in values if variable.integer]
+        return [Contrast(variable, (variable.low, float(v))) for v in values if variable.integer]
 
     @property
     def values(self) -> tuple[Any, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from slem.data.variables import Variable
-from slem.wording import format_number
+from slem.wording import format_number, format_setting
 
 _POINTS = "percentage points"
 _WIDEST_SPREAD_PER_UNIT = 50
@@ -38,12 +38,8 @@ class Display:
     @classmethod
     def of_slope(cls, cause: Variable, outcome: Variable) -> "Display":
         """For the change in `outcome` over a readable step of `cause`."""
-        change, step = cls.of_change(outcome), readable_step(cause)
-        if step == 1:
-            size = _singular(cause.unit) or "unit"
-        else:
-            size = f"{step:,.{max(0, -round(math.log10(step)))}f} {cause.unit}".strip()
-        return replace(change, factor=change.factor * step, per=f"per {size}")
+        change = cls.of_change(outcome)
+        return replace(change, factor=change.factor * readable_step(cause), per=per_step(cause))
 
     @classmethod
     def of_ratio(cls) -> "Display":
@@ -85,6 +81,13 @@ def readable_step(variable: Variable) -> float:
     ):
         return 1.0
     return 10.0 ** math.floor(math.log10(2 * variable.sd))
+
+
+def per_step(variable: Variable) -> str:
+    """As in "per year", or "per 10,000 euros"."""
+    if (step := readable_step(variable)) == 1:
+        return f"per {_singular(variable.unit) or 'unit'}"
+    return f"per {format_setting(step)} {variable.unit}".strip()
 
 
 def _singular(unit: str) -> str:

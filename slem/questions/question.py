@@ -87,7 +87,7 @@ class Question:
 
     def siblings(self, arms: bool, levels: bool) -> list["Question"]:
         """The same question for each other arm, and each other level of the outcome."""
-        contrasts = [self.contrast, *Contrast.each_arm(self.treatment)] if arms else [self.contrast]
+        contrasts = [self.contrast, *self.contrast.each_arm()] if arms else [self.contrast]
         several = levels and len(self.outcome.levels) > 2
         codes = [self.code, *range(len(self.outcome.levels))] if several else [self.code]
         return [

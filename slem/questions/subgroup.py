@@ -45,6 +45,8 @@ class Subgroup:
             require_unaffected(dag, treatment.name, name)
             between = isinstance(value, tuple | list) and len(value) == 2 and not variable.discrete
             ends = value if between else (value, value)
+            if between and variable.code(ends[0]) > variable.code(ends[1]):
+                raise SlemError(f"The range of {name!r} runs backwards. Give its lower end first.")
             if variable == treatment and variable.discrete:
                 level = variable.code(value)
             else:

@@ -8,11 +8,12 @@ from slem.errors import NotIdentifiedError
 from slem.graph.adjustment import adjustment_sets, is_adjustment_set
 from slem.graph.paths import selection
 from slem.graph.verdict import analyse_adjustment
-from slem_widgets.present.answer import adjustments_compared
 from slem_widgets.present.assumptions import candidates, other_routes
+from slem_widgets.present.comparisons import adjustments_compared
 from slem_widgets.present.markup import Term, as_label, render
+from slem_widgets.present.wording import refusal_once
 from slem_widgets.runtime.jobs import Priority
-from slem_widgets.state.explorer_state import explain
+from slem_widgets.state.errors import explain
 from slem_widgets.view import View, box, close_tree, html, set_class
 
 SETS_SHOWN = 4
@@ -41,7 +42,7 @@ class AdjustmentSection(View):
         self.show(self._prompt, self._body)
         self.watch("dag data asked", self._draw_question)
         self.watch("dag data asked adjusted", self._draw_choice)
-        self.watch("stale estimate refusal", self._draw_estimates)
+        self.watch("stale estimate refusal said", self._draw_estimates)
 
     def _use_set(self, place: int) -> None:
         if place < len(self._sets):
@@ -65,7 +66,8 @@ class AdjustmentSection(View):
         self.routes.value = other_routes(adjustment)
 
     def _draw_variables(self, roles: dict[str, list[str]]) -> None:
-        free = set(self.state.document.measured) - selection(self.state.adjustment.dag)
+        document = self.state.document
+        free = set(document.measured) - {*selection(self.state.adjustment.dag), *document.subgroup}
         for name, words in roles.items():
             if name not in self._rows:
                 self.ticks[name] = widgets.Checkbox(
@@ -106,6 +108,5 @@ class AdjustmentSection(View):
             explained = isinstance(state.refusal, NotIdentifiedError) and not is_adjustment_set(
                 *state.adjustment
             )
-            self.estimates.value = (
-                "" if explained else render("parts.small", explain(state.refusal))
-            )
+            reason = refusal_once(explain(state.refusal), state.said)
+            self.estimates.value = "" if explained else render("parts.small", reason)

@@ -9,7 +9,7 @@ from slem_widgets.panels.independence import IndependenceSection
 from slem_widgets.present.assumptions import benchmarks_table
 from slem_widgets.present.markup import Term, render
 from slem_widgets.runtime.jobs import Priority
-from slem_widgets.state.explorer_state import explain
+from slem_widgets.state.errors import explain
 from slem_widgets.view import View, box, html, set_class
 
 
@@ -52,8 +52,7 @@ class SensitivitySection(View):
             self.compute("bias", work, self._show, Priority.IDLE, fail=self._fail, dim=self.text)
 
     def _show(self, found: Any) -> None:
-        benchmarks = benchmarks_table(found, self.state.variables[self.state.outcome])
-        self.text.value = render("assumptions.sensitivity", found, benchmarks)
+        self.text.value = render("assumptions.sensitivity", found, benchmarks_table(found))
 
     def _fail(self, error: Exception) -> None:
         self._say(explain(error))

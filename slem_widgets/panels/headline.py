@@ -1,27 +1,32 @@
-"""The answer to the question, in a sentence, beside the estimates it should be compared with."""
+"""The answer to the question, in a sentence, and the tab that puts it in context."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
+
+import ipywidgets as widgets
 
 from slem_widgets.panels.access import AccessibleNames
-from slem_widgets.present.answer import headline, remarks
+from slem_widgets.present.answer import details, headline, remarks
 from slem_widgets.present.markup import render
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.explorer_state import Phase
 from slem_widgets.view import View, html, set_class
 
 
-class Headline(View):
-    """The total effect of the treatment on the outcome, with its 95% interval."""
+class _AnswerView(View):
+    """Keeps a text about the answer current. The old one fades while the next is worked out."""
 
-    def build(self) -> None:
-        self.text = html("slem-headline", "slem-live")
-        self._has_numbers = False
-        self.show(self.text, AccessibleNames())
+    STYLES = ("answer",)
+
+    def _follow_answer(self, text: widgets.HTML) -> None:
+        self.text, self._has_numbers = text, False
         self.watch("stale estimate refusal asked truth comparisons", self._update)
         self.watch("phase", self._note_failure)
 
-    def let_go(self) -> None:
-        self.state.said = ()
+    def _writer(self) -> Callable[..., str]:
+        """What makes the text, from the analysis, the refusal and the other estimates."""
+        raise NotImplementedError
 
     def _update(self) -> None:
         state = self.state
@@ -29,26 +34,57 @@ class Headline(View):
         if not state.asked:
             self._write(render("answer.unasked"))
         elif not state.estimating:
-            work = partial(headline, state.analysis(), state.refusal, state.comparisons)
-            publish = partial(
-                self._write, numbers=True, said=remarks(state.estimate, state.refusal)
-            )
-            self.compute("headline", work, publish, Priority.ESTIMATE, dim=self.text)
+            work = partial(self._writer(), state.analysis(), state.refusal, state.comparisons)
+            publish = partial(self._write, numbers=True)
+            self.compute("text", work, publish, Priority.ESTIMATE, dim=self.text)
         elif self._has_numbers:
             self.text.add_class("slem-stale")
         else:
-            self._say("Estimating…", "You can edit the graph meanwhile.")
+            self._write(
+                render("answer.message", "Estimating…", "You can edit the graph meanwhile.")
+            )
 
     def _note_failure(self) -> None:
         if self.state.phase is Phase.FAILED:
-            self._say("No estimate", "The message under the graph says why.")
+            self._write(
+                render("answer.message", "No estimate", "The message by the graph says why.")
+            )
 
-    def _say(self, sentence: str, detail: str) -> None:
-        self._write(render("answer.message", sentence, detail))
-
-    def _write(self, text: str, numbers: bool = False, said: tuple[str, ...] = ()) -> None:
+    def _write(self, text: str, numbers: bool = False) -> None:
         self._has_numbers = numbers
         with self.text.hold_sync():
             self.text.value = text
             set_class(self.text, "slem-stale", False)
-        self.state.said = said
+
+
+class Headline(_AnswerView):
+    """The total effect with its 95% interval. `compared` adds the other estimates beneath it."""
+
+    def __init__(self, source: Any, *, compared: bool = False, active: bool = True) -> None:
+        self._compared = compared
+        super().__init__(source, active=active)
+
+    def build(self) -> None:
+        self._follow_answer(html("slem-headline", "slem-live"))
+        self.show(self.text, AccessibleNames())
+
+    def let_go(self) -> None:
+        self.state.said = ()
+
+    def _writer(self) -> Callable[..., str]:
+        return partial(headline, with_forest=self._compared)
+
+    def _write(self, text: str, numbers: bool = False) -> None:
+        super()._write(text, numbers)
+        self.state.said = remarks(self.state.estimate, self.state.refusal) if numbers else ()
+
+
+class DetailsPanel(_AnswerView):
+    """The answer beside other estimates, every arm, and how it was made."""
+
+    def build(self) -> None:
+        self._follow_answer(html("slem-details"))
+        self.show(self.text)
+
+    def _writer(self) -> Callable[..., str]:
+        return details

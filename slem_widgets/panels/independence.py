@@ -75,7 +75,7 @@ class IndependenceSection(View):
         for row, failure in zip(self._rows, test.failures, strict=False):
             threat = failure.arrow in test.threats
             row.children[0].value = render("assumptions.failure", failure, threat)
-        self.summary.value = render("assumptions.tested", test)
+        self.summary.value = render("assumptions.tested", test, FAILURES_SHOWN)
         self.claims.value = assumptions.fold_claims(assumptions.tested_claims(tests))
 
     def _offer(self, arrows: list[tuple[str, str]]) -> None:
@@ -88,4 +88,4 @@ class IndependenceSection(View):
                 set_class(button, "slem-hidden", way >= len(ways))
                 button.description = "Add {} → {}".format(*ways[way]) if way < len(ways) else ""
         if arrows or withdrawn:
-            self.state.suggestions = tuple(arrows)
+            self.state.suggestions = tuple(ways[0] for ways in self._offers if len(ways) == 1)

@@ -6,10 +6,10 @@ import ipywidgets as widgets
 import pandas as pd
 
 from slem.errors import SlemError
-from slem_widgets.plots.choices import LevelChoices
 from slem_widgets.present.markup import as_html, render
 from slem_widgets.present.mediation import describe_split, has_mediator, no_mediator, split_effect
-from slem_widgets.state.explorer_state import explain
+from slem_widgets.present.wording import refusal_once
+from slem_widgets.state.errors import explain
 from slem_widgets.view import View, html, set_class
 
 
@@ -19,19 +19,19 @@ class MediationPanel(View):
     `table` is the frame on screen, or None.
     """
 
-    STYLES = ("plots",)
+    STYLES = ("answer",)
     table: pd.DataFrame | None = None
+    _message = ""  # what stands in place of a table
     _lit: frozenset[tuple[str, str]] = frozenset()
 
     def build(self) -> None:
         self._text = html()
         self.route_buttons = widgets.ToggleButtons(description="Light on the graph")
-        self._choices = LevelChoices(self, self._refresh, "level", "treated")
         self.on_input(self.route_buttons, lambda _: self._paint())
         self.add_class("slem-mediation")
-        self.show(self._choices, self._text, self.route_buttons)
-        self._say("")
-        self.watch("snapshot stale asked truth", self._refresh)
+        self.show(self._text, self.route_buttons)
+        self.route_buttons.add_class("slem-hidden")
+        self.watch("snapshot stale asked adjusted truth", self._refresh)
         self.watch("said", self._paint)
 
     def let_go(self) -> None:
@@ -42,7 +42,7 @@ class MediationPanel(View):
         self._outdate()
         if self.state.stale:
             return
-        analysis = self._choices.analysis()
+        analysis = self.state.analysis()
         try:
             self._question = analysis.question
             if not has_mediator(analysis.document):
@@ -56,17 +56,17 @@ class MediationPanel(View):
     def _outdate(self) -> None:
         self.cancel()
         self.add_class("slem-stale")
-        self.table = None
+        self.table, self._message = None, ""
         self._light(frozenset())
 
     def _say(self, message: str) -> None:
-        self.table = None
-        self._text.value = render("parts.note", message)
+        self.table, self._message = None, message
+        self._paint()
         self.route_buttons.add_class("slem-hidden")
         self.remove_class("slem-stale")
 
     def _show(self, table: pd.DataFrame) -> None:
-        self.table = table
+        self.table, self._message = table, ""
         routes = tuple(row for row in table.index if table.attrs["arrows"].get(row))
         if routes != self.route_buttons.options:
             self.route_buttons.options = routes
@@ -84,6 +84,8 @@ class MediationPanel(View):
             self._text.value = as_html(split)
             arrows = self.table.attrs["arrows"].get(route, ()) if self.active else ()
             self._light(frozenset(map(tuple, arrows)))
+        elif self._message:
+            self._text.value = render("parts.note", refusal_once(self._message, self.state.said))
 
     def _light(self, arrows: frozenset[tuple[str, str]]) -> None:
         """Light arrows, or put out our own. What another view has lit is left alone."""

@@ -1,46 +1,120 @@
-"""The bar that asks: the effect of what, on what, varying with what?"""
+"""The bar that asks: the effect of what, against what, on what, for whom, and on what scale?"""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import ipywidgets as widgets
 
 from slem_widgets.panels.access import AccessibleNames
+from slem_widgets.present.question import (
+    Offer,
+    chosen_range,
+    offer_details,
+    offer_roles,
+    usual_values,
+)
+from slem_widgets.present.wording import read_typed
 from slem_widgets.state.document import ROLES
-from slem_widgets.view import View
+from slem_widgets.view import View, box, set_class
 
-_WORDS = {"treatment": "Effect of", "outcome": "on", "moderator": "varying with"}
-_PROMPTS = {"treatment": "a treatment…", "outcome": "an outcome…", "moderator": "nothing"}
+_LISTS = {
+    "treatment": "Effect of",
+    "between": "Slope, or two values",
+    "treated": "Treated level",
+    "control": "against",
+    "outcome": "on",
+    "level": "being",
+    "among": "among",
+    "scale": "as",
+    "moderator": "varying with",
+}
+_BOXES = {"treated": "Treated value", "control": "against", "low": "Lowest value", "high": "to"}
+_ONLY_FOR_SCREEN_READERS = ("between", "treated", "low")
 
 
 class QuestionBar(View):
-    """Lists for the treatment, outcome and moderator."""
+    """The whole question as a sentence. `lists` and number `boxes` appear where they apply."""
+
+    STYLES = ("answer",)
 
     def build(self) -> None:
-        self.add_class("slem-question")
-        self.lists = {
-            role: widgets.Dropdown(description=_WORDS[role], tooltip=f"The {role}")
-            for role in ROLES
+        lists = self.lists = {n: widgets.Dropdown(description=text) for n, text in _LISTS.items()}
+        boxes = self.boxes = {
+            name: widgets.Text(description=text, continuous_update=False)
+            for name, text in _BOXES.items()
         }
-        for role, choices in self.lists.items():
-            self.on_input(choices.add_class(f"slem-{role}"), partial(self._choose, role))
+        for controls, handle in ((lists, self._choose), (boxes, self._type)):
+            for name, control in controls.items():
+                control.add_class(f"slem-{name}")
+                set_class(control, "slem-unlabelled", name in _ONLY_FOR_SCREEN_READERS)
+                self.on_input(control, partial(self._then_redraw, handle, name))
         self.large = widgets.Checkbox(description="Large type", indent=False)
         self.on_input(self.large, partial(setattr, self.state, "presentation"))
-        self.show(*self.lists.values(), self.large.add_class("slem-size"), AccessibleNames())
-        self.watch("dag columns presentation treatment outcome moderator", self._draw_lists)
+        cause = [lists[name] for name in ("treatment", "between", "treated", "control")]
+        self._phrases = [
+            box("slem-phrase", *cause, boxes["treated"], boxes["control"]),
+            box("slem-phrase", lists["outcome"], lists["level"]),
+            box("slem-phrase", lists["among"], boxes["low"], boxes["high"]),
+            box("slem-phrase", lists["scale"]),
+            box("slem-phrase", lists["moderator"]),
+        ]
+        self.add_class("slem-question")
+        self.show(*self._phrases, self.large.add_class("slem-size"), AccessibleNames())
+        self.watch(f"dag data variables units presentation asked {' '.join(ROLES)}", self._draw_all)
 
-    def _draw_lists(self) -> None:
-        state = self.state
-        for role, choices in self.lists.items():
-            taken = (state.treatment, state.outcome) if role == "moderator" else ()
-            names = [name for name in state.columns if name not in taken]
-            options = ((_PROMPTS[role], None), *((name, name) for name in names))
-            if options != choices.options:
-                choices.options = options
-            choices.index = [None, *names].index(getattr(state, role))
+    def _draw_all(self) -> None:
+        state, document = self.state, self.state.document
+        offers = offer_roles(state) | offer_details(state)
+        for name, dropdown in self.lists.items():
+            options, chosen = offers.get(name, Offer((), None))
+            if options != dropdown.options:
+                dropdown.options = options
+            values = [value for _, value in options]
+            dropdown.index = values.index(chosen) if chosen in values else None
+            set_class(dropdown, "slem-hidden", not options)
+        typed: dict[str, Any] = {}
+        if "between" in offers and offers["between"].chosen:
+            typed |= {"treated": document.treated, "control": document.control}
+        if offers.get("among") and (ranged := chosen_range(document)):
+            typed |= {"low": ranged[1], "high": ranged[2]}
+        for name, entry in self.boxes.items():
+            entry.value = _as_typed(typed.get(name))
+            set_class(entry, "slem-hidden", name not in typed)
+        for phrase in self._phrases:
+            set_class(phrase, "slem-hidden", not phrase.children[0].options)
         self.large.value = state.presentation
 
-    def _choose(self, role: str, name: str | None) -> None:
+    def _then_redraw(self, handle: Callable[[str, Any], None], name: str, value: Any) -> None:
         try:
-            self.state.choose(role, name)
-        finally:  # a refused choice must not stay in its list
-            self._draw_lists()
+            handle(name, value)
+        finally:  # what was refused must not stay on show
+            self._draw_all()
+
+    def _choose(self, name: str, value: Any) -> None:
+        state = self.state
+        if name in (*ROLES, "control", "treated"):
+            state.choose(name, value)
+        elif name == "between":
+            ends = usual_values(state.variables[state.treatment]) if value else (None, None)
+            state.change(control=ends[0], treated=ends[1], scale="difference")
+        else:
+            state.change(**{name: value})
+
+    def _type(self, name: str, text: str) -> None:
+        state, value = self.state, read_typed(text)
+        if name in ("control", "treated"):
+            state.change(**{name: value})
+        elif ranged := chosen_range(state.document):
+            variable, (low, high) = state.variables[ranged[0]], ranged[1:]
+            # An end that is typed past the other sends that one to the edge of the data.
+            if name == "low":
+                low, high = value, high if value <= variable.code(high) else variable.high
+            else:
+                low, high = low if value >= variable.code(low) else variable.low, value
+            state.change(among={variable.name: (low, high)})
+
+
+def _as_typed(value: Any) -> str:
+    """With no separator of thousands, which could be read back as a decimal comma."""
+    return "" if value is None else value if isinstance(value, str) else f"{value:.10g}"

@@ -26,12 +26,12 @@ class _TablePanel(View):
 
 
 class PathsPanel(_TablePanel):
-    """Each arrow's direct effect."""
+    """The effect along each arrow."""
 
-    WATCHED = "snapshot stale asked said"
+    WATCHED = "arrows stale asked said"
 
     def _fill(self, snapshot: Snapshot) -> None:
-        table = paths_table(snapshot.path_effects, self.state.document, self.state.said)
+        table = paths_table(self.state.arrows, self.state.document, self.state.said)
         self.table.value = as_html(table)
 
 

@@ -1,73 +1,62 @@
-"""The answer to the question, and the estimates that it should be compared with."""
+"""The answer to the question: in a line for the headline, and in full for the Details tab."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from math import isfinite, nan
-from typing import Any
+from math import nan
 
-from slem.data.variables import Variable
 from slem.errors import NotIdentifiedError, SlemError
 from slem.inference.estimate import Estimate
+from slem.questions.question import Question
 from slem_widgets.present import wording
-from slem_widgets.present.markup import Row, Table, Term, fragment, render
-from slem_widgets.state.analysis import Analysis, true_effect
+from slem_widgets.present.comparisons import (
+    Compared,
+    alongside,
+    attempt,
+    compared,
+    forest,
+)
+from slem_widgets.present.markup import Row, Table, Term, as_html, fragment, render
+from slem_widgets.present.rows import rows_used
+from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.errors import explain
 
-# How each analysis differs from the user's own.
-_BY_THE_DAG = {"adjust": None}
-_LINEAR = {"method": "linear"}
-_UNADJUSTED = {"method": "unadjusted", "adjust": None}
+
+def sentence(analysis: Analysis) -> str:
+    """The answer, or why there is none, as plain text."""
+    try:
+        return analysis.effect().sentence()
+    except SlemError as refusal:
+        return f"{_verdict(refusal)}. {refusal}"
 
 
-@dataclass(frozen=True)
-class Compared:
-    """One of the numbers side by side. `kind` is answer, biased, comparison or truth."""
-
-    label: Term | str
-    kind: str
-    found: Estimate | float | SlemError
-
-    @property
-    def numbers(self) -> tuple[float, float, float]:
-        """The value and the ends of its interval. What is lacking is NaN."""
-        if isinstance(self.found, Estimate):
-            return self.found.estimate, self.found.ci_low, self.found.ci_high
-        return nan if isinstance(self.found, SlemError) else self.found, nan, nan
-
-
-def compared(analysis: Analysis, estimate: Estimate | None) -> list[Compared]:
-    """The user's estimate, then those that put it in context, then the truth if it is known."""
-    rows = []
-    if estimate is not None:
-        if estimate.biased:
-            rows.append(Compared("Your adjustment", "biased", estimate))
-        options = _BY_THE_DAG if estimate.biased else {}
-        rows.append(_attempt(analysis, Term("Answer"), options, "answer"))
-        if analysis.connected:
-            rows.append(_attempt(analysis, Term("Linear"), _LINEAR))
-        rows.append(_attempt(analysis, Term("Unadjusted"), _UNADJUSTED))
-    if (truth := true_effect(analysis.truth, analysis.document, analysis.variables)) is not None:
-        rows.append(Compared("Truth", "truth", truth))
-    return rows
-
-
-def headline(analysis: Analysis, refusal: Exception | None, others: Mapping[str, Estimate]) -> str:
+def headline(
+    analysis: Analysis,
+    refusal: Exception | None,
+    others: Mapping[str, Estimate],
+    with_forest: bool = False,
+) -> str:
     """For an analysis whose answer, or else `refusal`, is known."""
-    estimate = None if refusal else analysis.effect()
-    outcome = analysis.variables[str(analysis.document.outcome)]
-    rows = compared(analysis, estimate)
-    if isinstance(refusal, NotIdentifiedError):
-        top = fragment("answer.message", Term("Not identified"), refusal)
-    elif estimate is None:
-        top = fragment("answer.message", "No estimate", refusal and explain(refusal))
-    elif not estimate.biased and not analysis.connected:
-        top, estimate = fragment("answer.assumed", analysis.question), None
-        rows = [row for row in rows if row.kind != "answer"]
+    if refusal is None:
+        estimate = analysis.effect()
+        sound = attempt(analysis, "", adjust=None).numbers[0] if estimate.biased else nan
+        top = fragment("answer.estimated", estimate, rows_used(estimate), sound)
     else:
-        top = fragment("answer.estimated", estimate, analysis.question)
-    rows += [Compared(Term(name), "comparison", other) for name, other in others.items()]
-    arms = estimate and arms_table(estimate, outcome)
-    return render("answer.headline", top, estimate, rows, forest(rows, outcome), arms, outcome)
+        estimate, top = None, fragment("answer.message", _verdict(refusal), explain(refusal))
+    if (question := _question(analysis)) is None:
+        return str(top)
+    if with_forest:
+        below = as_html(forest(compared(analysis, estimate, others), question.display))
+    else:
+        below = render("answer.alongside", alongside(analysis, others), question.display)
+    return str(top) + below
+
+
+def details(analysis: Analysis, refusal: Exception | None, others: Mapping[str, Estimate]) -> str:
+    estimate, question = None if refusal else analysis.effect(), _question(analysis)
+    if question is None or not isinstance(refusal, SlemError | None):
+        return render("parts.note", "There is no estimate to describe.")
+    rows = forest(compared(analysis, estimate, others), question.display)
+    used = estimate and rows_used(estimate)
+    return render("answer.details", question, estimate, rows, arms_table(analysis), used)
 
 
 def remarks(estimate: Estimate | None, refusal: Exception | None) -> tuple[str, ...]:
@@ -75,70 +64,57 @@ def remarks(estimate: Estimate | None, refusal: Exception | None) -> tuple[str, 
     return (str(refusal),) if estimate is None else estimate.notes
 
 
-def arms_table(estimate: Estimate, outcome: Variable | None = None) -> Table | None:
-    """Each arm and outcome level, if there are three or more. It may fit models.
+def arms_table(analysis: Analysis) -> Table | None:
+    """Each arm against the control, for each level of the outcome. None if there is one row.
 
-    With `outcome`, the numbers are in its `unit`.
+    It may fit models.
     """
-    if estimate.every_arm is None:
+    asked = analysis.question
+    questions = [asked, *asked.siblings(arms=True, levels=True)]
+    if len(questions) == 1 or not analysis.connected:
         return None
-    frame = estimate.to_frame()
-    varying = [part for part in ("contrast", "measure") if frame[part].nunique() > 1]
+    several_levels = len({question.code for question in questions}) > 1
     rows = []
-    for row in frame.to_dict("records"):
-        label = ", on ".join(row[part] for part in varying), fragment("parts.small", row["note"])
-        value = wording.number(row["estimate"], outcome) if isfinite(row["estimate"]) else "–"
-        rows.append(Row([label, value, wording.interval(row["ci_low"], row["ci_high"], outcome)]))
-    effect = "Difference" if estimate.biased else "Effect"
-    return Table("slem-table slem-arms", ["Every comparison", effect, "95% interval"], rows)
+    for question in sorted(questions, key=lambda each: (each.contrast.codes or (), each.code)):
+        control, treated = question.contrast.values or (None, None)
+        row = attempt(analysis, "", control=control, treated=treated, level=question.level)
+        label = wording.compared(question.contrast) + f", on {question.subject}" * several_levels
+        look = "slem-lit" if question == asked else ""
+        rows.append(Row(_arm_cells(label, row, question), look))
+    return Table("slem-table slem-arms", ["Every comparison", "Estimate", "95% interval"], rows)
 
 
-def adjustments_compared(analysis: Analysis) -> str:
-    """The ticked adjustment, beside the DAG's and none."""
-    estimate = analysis.effect()
-    label, kind = ("As ticked (biased)", "biased") if estimate.biased else ("As ticked", "answer")
-    rows = [Compared(label, kind, estimate), _attempt(analysis, Term("Unadjusted"), _UNADJUSTED)]
-    if analysis.document.adjusted is not None:
-        rows.insert(1, _attempt(analysis, "The DAG's choice", _BY_THE_DAG))
-    outcome = analysis.question.outcome
-    return render("answer.adjustments", forest(rows, outcome), outcome)
+def _arm_cells(label: str, row: Compared, question: Question) -> list[object]:
+    value, low, high = row.numbers
+    if not isinstance(row.found, Estimate):
+        return [label, Term("", "no estimate", str(row.found)), ""]
+    doubts = ["wrong adjustment"] * row.found.biased + ["poor overlap"] * row.found.poor_overlap
+    remark = fragment("parts.small", ", ".join(doubts), "slem-warning")
+    return [(label, remark), question.display.amount(value), question.display.interval(low, high)]
 
 
-def forest(rows: list[Compared], outcome: Variable) -> Table:
-    """The rows that have a number, on one scale that always includes zero."""
-    rows = [row for row in rows if isfinite(row.numbers[0])]
-    ends = [0.0, *(value for row in rows for value in row.numbers if isfinite(value))]
-    start, span = min(ends), (max(ends) - min(ends)) or 1.0
-    drawn = []
-    for row in rows:
-        value, low, high = row.numbers
-        places = [round(4 + 92 * (at - start) / span, 1) for at in (0, value, low, high)]
-        numbers = wording.number(value, outcome), wording.interval(low, high, outcome)
-        cells = [row.label, fragment("answer.track", *places), *numbers]
-        drawn.append(Row(cells, f"slem-row-{row.kind}"))
-    return Table("slem-forest", (), drawn, "Estimates compared")
+def _verdict(refusal: Exception) -> Term:
+    return Term("Not identified" if isinstance(refusal, NotIdentifiedError) else "No estimate")
+
+
+def _question(analysis: Analysis) -> Question | None:
+    try:
+        return analysis.question
+    except SlemError:
+        return None
 
 
 def comparison_table(analysis: Analysis) -> Table:
     """The rows of the forest in full, with the reason for each that is refused."""
-    rows = []
+    rows, display = [], analysis.question.display
     for row in compared(analysis, analysis.estimate):
         found, (value, low, high) = row.found, row.numbers
-        numbers = wording.number(value), wording.interval(low, high)
+        numbers = display.number(value), display.interval(low, high)
         if isinstance(found, Estimate):
-            cells = [found.method, *numbers, wording.number(found.se), wording.count(found.n)]
+            cells = [found.method, *numbers, display.number(found.se), wording.count(found.n)]
         else:
             how = str(found) if isinstance(found, SlemError) else "from the simulated world"
             cells = [how, *numbers, "", ""]
         rows.append(Row([row.label, *cells]))
     head = ["", "Method", "Estimate", "95% interval", "Standard error", "Rows"]
     return Table("slem-table", head, rows)
-
-
-def _attempt(
-    analysis: Analysis, label: Term | str, options: Mapping[str, Any], kind: str = "comparison"
-) -> Compared:
-    try:
-        return Compared(label, kind, analysis.effect(**options))
-    except SlemError as refusal:
-        return Compared(label, kind, refusal)

@@ -8,7 +8,6 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
-from slem.data.variables import Variable
 from slem.graph.adjustment import best_adjustment_set, is_adjustment_set
 from slem.graph.alternatives import front_door, instruments
 from slem.graph.independences import implied_independences
@@ -44,14 +43,16 @@ def other_routes(adjustment: Adjustment) -> str:
 class DagTest:
     """`learner.test_dag()`, read in the light of the question.
 
-    `failures` has one row for each missing arrow, with those in `threats` first.
+    Several claims can be about one pair of variables, and it is pairs that are counted.
+    `failures` has one row for each, with those in `threats` first.
     """
 
     def __init__(self, tests: pd.DataFrame, adjustment: Adjustment | None) -> None:
         self.tests = tests
-        self.tested = int(tests["p_value"].notna().sum())
-        self.failed = int(tests["violated"].sum())
+        self.tested = tests.dropna(subset="p_value")["arrow"].nunique()
+        self.untested = tests["arrow"].nunique() - self.tested
         failures = list(tests[tests["violated"]].drop_duplicates("arrow").itertuples())
+        self.failed = len(failures)
         valid = adjustment is not None and is_adjustment_set(*adjustment)
         self.threats = {
             row.arrow
@@ -101,12 +102,14 @@ def fold_claims(claims: Table) -> str:
     return render("assumptions.claims", shown, cut=len(claims.rows) > CLAIMS_LISTED)
 
 
-def benchmarks_table(sensitivity: Any, outcome: Variable) -> Table:
-    rows = []
+def benchmarks_table(sensitivity: Any) -> Table:
+    found, rows = sensitivity.estimate, []
     for row in sensitivity.benchmarks.head(BENCHMARKS_SHOWN).itertuples():
         shares = wording.percent(row.treatment_r2, 1), wording.percent(row.outcome_r2, 1)
-        moved = wording.number(row.estimate, outcome) if isfinite(row.estimate) else "anything"
+        moved = found.display.number(row.estimate) if isfinite(row.estimate) else "anything"
         rows.append(Row([row.Index, *shares, moved]))
-    answer = wording.number(sensitivity.estimate.estimate, outcome) + wording.unit(outcome)
+    answer = found.display.amount(found.estimate)
+    if found.question.outcome.discrete:  # the headline may give a ratio
+        answer = f"the difference of {answer}"
     head = ["One as strong as", "Explains of treatment", "Explains of outcome"]
     return Table("slem-table slem-benchmarks", [*head, f"Could move {answer} to"], rows)

@@ -27,12 +27,13 @@ class Term:
 
     name: str
     text: str = ""
+    explanation: str = ""  # in place of the glossary's
 
     def __str__(self) -> str:
         return self.text or self.name
 
     def __html__(self) -> Markup:
-        explanation = _GLOSSARY.get(self.name.lower())
+        explanation = self.explanation or _GLOSSARY.get(self.name.lower())
         return fragment("parts.term", str(self), explanation, f"slem-{_RUN}-{next(_ids)}")
 
 

@@ -1,19 +1,19 @@
 """How much of the effect runs through the variables between treatment and outcome."""
 
 from collections.abc import Sequence
-from math import isfinite
+from math import isclose, isfinite
 
 import networkx as nx
 import pandas as pd
 
 from slem.questions.question import Question
-from slem_widgets.present import wording
-from slem_widgets.present.charts.chart import Axis
-from slem_widgets.present.markup import Row, Table, fragment
+from slem_widgets.present.comparisons import tracks_for
+from slem_widgets.present.markup import Row, Table, Term, fragment
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document
 
-_BAR_WIDTH = 180
+_NUMBERS = ["estimate", "ci_low", "ci_high", "se"]
+_OWN_MODELS = "from the models of the split, so not quite the total"
 
 
 def has_mediator(document: Document) -> bool:
@@ -30,31 +30,57 @@ def no_mediator(question: Question) -> str:
 
 
 def split_effect(analysis: Analysis) -> pd.DataFrame:
-    """`learner.mediation`, with a column `truth` when that is known."""
-    asked = analysis.question.keywords
-    table = analysis.table("mediation", **asked)
-    truth = analysis.ask_truth("mediation", **asked)
-    return table if truth is None else table.assign(truth=truth["estimate"])
+    """`learner.mediation` under the headline's total, with a column `truth` when that is known.
+
+    The split has models of its own. If they give another total, it comes last, as "sum".
+    """
+    table, truth = analysis.table("mediation").copy(), analysis.ask_truth("mediation")
+    if truth is not None:
+        table["truth"] = truth["estimate"]
+    answer = analysis.sound_effect
+    if not isclose(own := table.loc["total", "estimate"], answer.estimate):
+        if answer.display.number(own) != answer.display.number(answer.estimate):
+            table.loc["sum"] = pd.Series({"estimate": own, "note": _OWN_MODELS})
+        table.loc["total", _NUMBERS] = [getattr(answer, name) for name in _NUMBERS]
+    table.attrs = analysis.table("mediation").attrs
+    return table
 
 
 def describe_split(
     question: Question, split: pd.DataFrame, said: Sequence[str], lit: str | None = None
 ) -> str:
     numbers = split.reindex(columns=["estimate", "ci_low", "ci_high", "truth"]).astype(float)
-    axis, with_truth = Axis.spanning("", numbers.to_numpy(), [0]), "truth" in split
+    display, with_truth = question.display, "truth" in split
+    tracks = tracks_for(numbers.to_numpy().tolist(), display.null)
     rows = []
-    for (route, *values), note in zip(numbers.itertuples(), split["note"].fillna(""), strict=True):
+    for (route, *values), track in zip(numbers.itertuples(), tracks, strict=True):
         estimate, low, high, truth = values
-        places = (_BAR_WIDTH * axis.share([0, *values])).round(1)
+        name, meaning = _named(route, question)
         cells = [
-            route,
-            wording.number(estimate) if isfinite(estimate) else "not identified",
-            wording.interval(low, high),
-            *[wording.number(truth) if isfinite(truth) else ""] * with_truth,
-            fragment("models.interval_bar", _BAR_WIDTH, *places),
-            note,
+            (name, fragment("parts.small", split["note"].fillna("")[route] or meaning)),
+            display.number(estimate) if isfinite(estimate) else "not identified",
+            display.interval(low, high),
+            *[display.number(truth) if isfinite(truth) else ""] * with_truth,
+            track,
         ]
         rows.append(Row(cells, "slem-lit" if route == lit else ""))
-    head = ["Effect", "Estimate", "95% interval", *["Truth ◆"] * with_truth, "", ""]
-    remark = wording.unsaid(split.attrs["note"], said)
-    return fragment("models.mediation", question, Table("", head, rows), remark)
+    head = ["Effect", "Estimate", "95% interval", *["Truth ◆"] * with_truth, ""]
+    notes = [note for note in split.attrs["notes"] if note not in said]
+    return fragment("models.mediation", question, Table("slem-table", head, rows), notes)
+
+
+def _named(route: str, question: Question) -> tuple[Term | str, str]:
+    """A row's name, and what it is measured from."""
+    treatment, held = question.treatment.name, "as they are"
+    moved = f"{treatment} as it is, and the mediators moved as a step in it would move them"
+    if labels := question.contrast.labels:
+        control, treated = (f"{treatment} = {label}" for label in labels)
+        held = f"where they would be under {control}"
+        moved = f"{treated} for all, and the mediators moved from where {control} would put them"
+    named: dict[str, tuple[Term | str, str]] = {
+        "total": (Term("Total effect"), ""),
+        "direct": (Term("Natural direct effect"), f"the mediators held {held}"),
+        "indirect": (Term("Natural indirect effect"), moved),
+        "sum": ("The two parts together", ""),
+    }
+    return named.get(route, (route, ""))

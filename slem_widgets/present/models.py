@@ -1,6 +1,7 @@
 """The tables of arrows and of models."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ _LEAST_WEIGHT = 0.005
 
 
 def paths_table(effects: pd.DataFrame, document: Document, said: Sequence[str]) -> Table:
-    """`learner.path_effects()`, with the question's arrows first."""
+    """`Analysis.arrows`, with the question's arrows first."""
     arrows = effects.fillna({"note": ""}).to_dict("records")
     arrows.sort(
         key=lambda row: (row["target"] != document.outcome, row["source"] != document.treatment)
@@ -23,18 +24,25 @@ def paths_table(effects: pd.DataFrame, document: Document, said: Sequence[str]) 
     for row in arrows:
         numbers = ["–" if row["identified"] else Term("not identified"), "", ""]
         if pd.notna(row["estimate"]):
-            interval = wording.interval(row["ci_low"], row["ci_high"]) or "–"
-            estimate, standardised = map(wording.number, (row["estimate"], row["standardised"]))
-            numbers = [estimate, interval, standardised]
+            display = row["display"]
+            numbers = [
+                replace(display, per="").amount(row["estimate"]),  # the contrast names the step
+                display.interval(row["ci_low"], row["ci_high"]) or "–",
+                wording.number(row["standardised"]),
+            ]
         arrow, note = f"{row['source']} → {row['target']}", wording.unsaid(row["note"], said)
         if note in first_with:
             note = "" if first_with[note] == arrow else f"See the note on {first_with[note]}."
         elif note:
             first_with[note] = arrow
-        remarks = fragment("models.arrow_remarks", row["poor_overlap"], note)
+        remarks = fragment("models.arrow_remarks", row["total"], row["poor_overlap"], note)
         rows.append(Row([arrow, (row["contrast"], remarks), *numbers]))
-    head = ["Arrow", Term("Contrast"), Term("Direct effect"), Term("interval", "95% interval")]
-    return Table("slem-table slem-paths", [*head, Term("Standardised")], rows)
+    numbers = [
+        Term("Effect along the arrow"),
+        Term("interval", "95% interval"),
+        Term("Standardised"),
+    ]
+    return Table("slem-table slem-paths", ["Arrow", Term("Contrast"), *numbers], rows)
 
 
 def models_table(learner: DAGLearner) -> Table:

@@ -1,12 +1,13 @@
 """Numbers and names as plain text, written one way wherever they appear."""
 
-from collections.abc import Iterable
-from math import isfinite
+from collections.abc import Collection, Iterable
+from math import isfinite, nan
 
 import networkx as nx
 
+from slem.data.text_values import read_numbers
 from slem.data.variables import Variable
-from slem.errors import NotIdentifiedError
+from slem.errors import NotIdentifiedError, SlemError
 from slem.graph.paths import path_text
 from slem.questions.contrast import Contrast
 from slem.wording import format_number, format_setting, in_words
@@ -46,6 +47,17 @@ def setting(value: float, signed: bool = False) -> str:
     return "+" * (signed and value >= 0) + format_setting(value)
 
 
+def read_typed(text: str) -> float:
+    """A number as someone typed it, with a decimal point or a decimal comma."""
+    try:
+        [value] = read_numbers("", [text.strip()])
+    except SlemError:
+        value = nan
+    if not isfinite(value):
+        raise SlemError(f"{text!r} is not clear as a number. Type it like 2.5 or 10000.")
+    return float(value)
+
+
 def count(value: int) -> str:
     return f"{value:,}"
 
@@ -80,6 +92,11 @@ def unsaid(text: str, said: Iterable[str]) -> str:
     return text.strip()
 
 
+def refusal_once(reason: str, said: Collection[str]) -> str:
+    """A tab does not repeat the refusal that the headline gives."""
+    return "Nothing to show, for the reason given with the answer." if reason in said else reason
+
+
 def learner(name: str) -> str:
     return _LEARNERS.get(name, name)
 
@@ -91,6 +108,10 @@ def counted_level(variable: Variable) -> str:
 
 def versus(contrast: Contrast, joint: str = " against ") -> str:
     return joint.join(reversed(contrast.labels))
+
+
+def compared(contrast: Contrast) -> str:
+    return versus(contrast) or "average slope"
 
 
 def given_note(given: dict[str, object]) -> str:

@@ -107,7 +107,9 @@ class Analysis:
         return self.snapshot.table(method, **self.arguments(method, by) | more)
 
     def ask_truth(self, method: str, by: str | None = None, **more: Any) -> Any:
-        return _ask(self.truth, method, self.arguments(method, by) | more)
+        arguments = self.arguments(method, by) | more
+        arguments.pop("adjust", None)
+        return _ask(self.truth, method, arguments)
 
     def arguments(self, method: str, by: str | None = None) -> dict[str, Any]:
         """The keywords with which the learner's `method` answers the document's question."""

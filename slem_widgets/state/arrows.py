@@ -16,14 +16,16 @@ _NUMBERS = ("estimate", "se", "ci_low", "ci_high")
 
 def with_displays(effects: pd.DataFrame, variables: Mapping[str, Variable]) -> pd.DataFrame:
     """`learner.path_effects()` with each row's `display`, and `total` for `with_answer` to set."""
-
-    def display(source: str, target: str) -> Display:
-        if source not in variables or target not in variables:
-            return Display()
-        return Question(Contrast.all_of(variables[source])[0], variables[target], None).display
-
-    displays = list(map(display, effects["source"], effects["target"]))
-    return effects.assign(display=displays, total=False)
+    displays, contrasts = [], []
+    for source, target, words in effects[["source", "target", "contrast"]].to_numpy():
+        display = Display()
+        if source in variables and target in variables:
+            contrast = Contrast.all_of(variables[source])[0]
+            display = Question(contrast, variables[target], None).display
+            words = _with_step(words, contrast, display)
+        displays.append(display)
+        contrasts.append(words)
+    return effects.assign(contrast=contrasts, display=displays, total=False)
 
 
 def with_answer(arrows: pd.DataFrame, dag: nx.DiGraph, answer: Estimate) -> pd.DataFrame:
@@ -36,10 +38,11 @@ def with_answer(arrows: pd.DataFrame, dag: nx.DiGraph, answer: Estimate) -> pd.D
     spread = (1 if answer.question.contrast.codes else cause.sd) / (
         1 if outcome.discrete else outcome.sd
     )
+    words = answer.contrast + f", on {answer.measure}" * outcome.discrete
     row = {name: getattr(answer, name) for name in _NUMBERS} | {
         "source": source,
         "target": target,
-        "contrast": answer.contrast + f", on {answer.measure}" * outcome.discrete,
+        "contrast": _with_step(words, answer.question.contrast, answer.display),
         "standardised": answer.estimate * spread if answer.scale == "difference" else float("nan"),
         "note": "",
         "identified": True,
@@ -48,3 +51,10 @@ def with_answer(arrows: pd.DataFrame, dag: nx.DiGraph, answer: Estimate) -> pd.D
         "total": True,
     }
     return pd.DataFrame([row, *arrows[~own].to_dict("records")], columns=arrows.columns)
+
+
+def _with_step(words: str, contrast: Contrast, display: Display) -> str:
+    """The engine's slopes are per unit, and those on screen per readable step."""
+    if contrast.codes:
+        return words
+    return words.replace(contrast.words, f"average slope {display.per}", 1)

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from enum import Enum
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
 import pandas as pd
@@ -45,6 +45,12 @@ class Phase(Enum):
     def traits(self, *counts: int) -> Traits:
         stale = self not in (Phase.PREVIEW, Phase.READY)
         return {"phase": self, "status": self.value.format(*counts), "stale": stale}
+
+
+class _Choice(NamedTuple):
+    part: str
+    before: Revision
+    after: Revision
 
 
 class ExplorerState(Observable):
@@ -116,6 +122,7 @@ class ExplorerState(Observable):
         self.document = open_document(fitter, data, dag, question, **given)
         self._revision = Revision(fitter, self.document, History())
         self._last_fitted: Revision | None = None
+        self._last_choice: _Choice | None = None
         with self.in_background():
             self._commit(self._revision)
 
@@ -130,6 +137,11 @@ class ExplorerState(Observable):
     def unusable(self) -> dict[str, str]:
         """The columns that cannot be placed, such as identifiers, each with the reason."""
         return self._revision.fitter.unusable(self.document)
+
+    @property
+    def arms(self) -> dict[str, Any]:
+        """The control and treated values in force, also where they were left to their defaults."""
+        return self._revision.arms
 
     @property
     def settings(self) -> dict[str, Setting]:
@@ -166,24 +178,20 @@ class ExplorerState(Observable):
         with self._editing():
             if isinstance(changes.get("dag"), str):
                 changes["dag"] = as_dag(changes["dag"], self.columns)
-            document, history = self.document.changed(**changes), self._revision.history
-            if not document.same_drawing(self.document):
-                history = history.after_edit(self.document)
-            revision = Revision(self._revision.fitter, document, history)
-            document.check_details(self.document, revision.variables)
-            self._commit(revision)
+            self._commit(self._revision.changed(**changes))
 
-    def choose(self, role: str, name: str | None) -> None:
-        """Give a role to a column, placing it if need be. Treatment and outcome can swap."""
+    def choose(self, part: str, value: Any) -> None:
+        """Choose the treatment, outcome or moderator, placing it if need be, or one of the arms.
+
+        A choice straight after one of the same part takes its place, so what is passed on the way
+        down a list leaves no trace.
+        """
         with self._editing():
-            changes: dict[str, Any] = {role: name}
-            other = {"treatment": "outcome", "outcome": "treatment"}.get(role)
-            if name is not None and other and getattr(self, other) == name:
-                changes[other] = getattr(self, role)
-            if name is not None and name not in self.dag:
-                changes["dag"] = nx.DiGraph(self.dag)
-                changes["dag"].add_node(name)
-            self.change(**changes)
+            start = self._revision
+            if (last := self._last_choice) and (last.part, last.after) == (part, start):
+                start = last.before
+            self._commit(start.choosing(part, value))
+            self._last_choice = _Choice(part, start, self._revision)
 
     def add_arrow(self, source: str, target: str) -> None:
         with self._redrawing() as dag:
@@ -320,7 +328,7 @@ class ExplorerState(Observable):
             self._listeners.clear()
             self._publish(data=None, learner=None, result=None, snapshot=None, reading=None)
             self._publish(failure=None, truth=None, estimate=None, refusal=None, arrows=None)
-            del self._revision, self._last_fitted
+            del self._revision, self._last_fitted, self._last_choice
 
     # From a revision to its numbers
 

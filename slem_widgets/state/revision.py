@@ -3,10 +3,21 @@
 from functools import cached_property
 from typing import Any
 
+import networkx as nx
+
+from slem.errors import SlemError
+from slem.questions.contrast import Contrast
 from slem.questions.interventions import read_setting
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.document import Document, History
 from slem_widgets.state.fitter import Fitter
+
+_OPPOSITE = {
+    "treatment": "outcome",
+    "outcome": "treatment",
+    "control": "treated",
+    "treated": "control",
+}
 
 
 class Revision:
@@ -24,6 +35,39 @@ class Revision:
     @cached_property
     def adjustment(self) -> Adjustment:
         return Adjustment.of(self.document, self.fitter.gaps(self.document))
+
+    def changed(self, **changes: Any) -> "Revision":
+        """Only a change to the drawing is a step of the history."""
+        document, history = self.document.changed(**changes), self.history
+        if not document.same_drawing(self.document):
+            history = history.after_edit(self.document)
+        revision = Revision(self.fitter, document, history)
+        document.check_details(self.document, revision.variables)
+        return revision
+
+    def choosing(self, part: str, value: Any) -> "Revision":
+        """Give a column a role and a place, or choose an arm. Taking the other's swaps the two."""
+        document, changes = self.document, {}
+        if part in ("control", "treated"):
+            changes = self.arms
+        elif value is not None and value not in document.dag:
+            changes["dag"] = nx.DiGraph(document.dag)
+            changes["dag"].add_node(value)
+        now = document.values() | changes
+        if value is not None and (other := _OPPOSITE.get(part)) and now[other] == value:
+            changes[other] = now[part]
+        return self.changed(**changes | {part: value})
+
+    @property
+    def arms(self) -> dict[str, Any]:
+        """The control and treated values in force. Empty for a slope, or if they are refused."""
+        document = self.document
+        try:
+            treatment = self.variables[str(document.treatment)]
+            values = Contrast.of(treatment, document.control, document.treated).values
+        except (KeyError, SlemError):
+            return {}
+        return dict(zip(("control", "treated"), values, strict=False))
 
     def same_fit(self, other: "Revision") -> bool:
         return self.fitter is other.fitter and self.document.same_model(other.document)

@@ -1,0 +1,110 @@
+"""What each list of the question bar offers. One that does not apply offers nothing."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import networkx as nx
+
+from slem.data.variables import Variable
+from slem.errors import SlemError
+from slem.questions.display import per_step
+from slem_widgets.state.document import ROLES, Document
+from slem_widgets.state.explorer_state import ExplorerState
+
+_PROMPTS = {"treatment": "a treatment…", "outcome": "an outcome…", "moderator": "nothing"}
+_SCALES = (("a difference", "difference"), ("a risk ratio", "ratio"))
+
+
+class Offer(NamedTuple):
+    """(label, value) pairs, and the value that stands chosen."""
+
+    options: tuple[tuple[str, Any], ...]
+    chosen: Any
+
+
+def offer_roles(state: ExplorerState) -> dict[str, Offer]:
+    """Columns that will be refused come last, where they are in nobody's way."""
+    document, unusable = state.document, state.unusable
+    ordered = sorted(state.columns, key=lambda name: name in unusable)
+    offers = {}
+    for role in ROLES:
+        taken = (document.treatment, document.outcome) if role == "moderator" else ()
+        names = [(n + " (cannot be used)" * (n in unusable), n) for n in ordered if n not in taken]
+        offers[role] = Offer(((_PROMPTS[role], None), *names), getattr(document, role))
+    return offers
+
+
+def offer_details(state: ExplorerState) -> dict[str, Offer]:
+    """By the name of each detail. "between" says if a continuous treatment has two values."""
+    document, variables = state.document, state.variables
+    if not document.asked or not variables:
+        return {}
+    treatment, outcome = (variables[name] for name in document.posed[1:])
+    if treatment.constant:
+        return {}
+    between = document.control is not None or document.treated is not None
+    offers = {"among": _offer_subgroups(document, variables)}
+    if treatment.discrete:
+        for arm in ("control", "treated"):
+            offers[arm] = Offer(_levels(treatment), state.arms.get(arm))
+    else:
+        offers["between"] = Offer(((per_step(treatment), False), ("set to", True)), between)
+    if outcome.discrete:
+        offers["level"] = Offer(_levels(outcome), _counted_level(document, outcome))
+        if treatment.discrete or between:
+            offers["scale"] = Offer(_SCALES, document.scale)
+    return offers
+
+
+def usual_values(variable: Variable) -> tuple[float, float]:
+    """Round values a standard deviation below and above the mean, within the data."""
+    digits = -math.floor(math.log10(variable.sd / 2))
+    digits = min(digits, 0) if variable.integer else digits
+    low = max(round(variable.mean - variable.sd, digits), variable.low)
+    high = min(round(variable.mean + variable.sd, digits), variable.high)
+    return (low, high) if low < high else (variable.low, variable.high)
+
+
+def chosen_range(document: Document) -> tuple[str, Any, Any] | None:
+    """The variable and the two ends, if the subgroup is one range."""
+    match list(document.subgroup.items()):
+        case [(name, (low, high))]:
+            return name, low, high
+    return None
+
+
+def _offer_subgroups(document: Document, variables: Mapping[str, Variable]) -> Offer:
+    dag, treatment, outcome = document.posed
+    options: list[tuple[str, Any]] = [("everyone", None)]
+    if variables[treatment].discrete:
+        options += [("the treated", "treated"), ("the untreated", "untreated")]
+    ranged = chosen_range(document)
+    earlier = set(variables) - {treatment, outcome} - nx.descendants(dag, treatment)
+    for name in sorted(earlier, key=str.casefold):
+        if (variable := variables[name]).constant:
+            continue
+        if variable.discrete:
+            options += [(f"{name} = {text}", {name: level}) for text, level in _levels(variable)]
+        else:
+            ends = ranged[1:] if ranged and ranged[0] == name else usual_values(variable)
+            options.append((f"{name} from", {name: ends}))
+    if document.among not in [value for _, value in options]:  # it was set from Python
+        parts = (f"{name} = {_span(value)}" for name, value in document.subgroup.items())
+        options.append((" and ".join(parts) or str(document.among), document.among))
+    return Offer(tuple(options), document.among)
+
+
+def _counted_level(document: Document, outcome: Variable) -> Any:
+    try:
+        return outcome.levels[outcome.outcome_code(document.level) or 0]
+    except SlemError:  # new rows lack the level that was chosen, as the headline says
+        return None
+
+
+def _span(value: Any) -> str:
+    return " to ".join(map(str, value if isinstance(value, tuple) else [value]))
+
+
+def _levels(variable: Variable) -> tuple[tuple[str, Any], ...]:
+    return tuple((str(level), level) for level in variable.levels)
