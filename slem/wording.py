@@ -24,11 +24,11 @@ def format_setting(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.5g}"
 
 
-def in_words(names: Iterable[str], most: int = 6, last: str = "and") -> str:
+def in_words(names: Iterable[str], most: int = 6) -> str:
     """Join names as "a, b and c", cutting a long list short. No names give "nothing"."""
     shown = list(names)
     if len(shown) > most + 1:
         shown = [*shown[:most], f"{len(shown) - most} more"]
     if len(shown) < 2:
         return shown[0] if shown else "nothing"
-    return f"{', '.join(shown[:-1])} {last} {shown[-1]}"
+    return f"{', '.join(shown[:-1])} and {shown[-1]}"

@@ -17,12 +17,19 @@ from scipy import stats
 import slem
 from slem.wording import format_number
 from slem_widgets import Explorer, ExplorerState, Headline, Sliders, StatusLine
+from slem_widgets.panels.headline import DetailsPanel
 from slem_widgets.present.what_if import interventions_in_words
 from tests.test_explorer_state import EDGES, chain
 
 
 def text(widget):
     return html.unescape(re.sub(r"<[^>]*>", "", widget.value.replace("<td", " <td")))
+
+
+def details(explorer):
+    panel = DetailsPanel(explorer)
+    explorer.wait()
+    return text(panel.text)
 
 
 def live_widgets():
@@ -41,6 +48,8 @@ def test_the_headline_gives_the_answer_its_interval_and_the_comparisons(explorer
     estimate, shown = explorer.estimate, text(explorer.headline.text)
     assert f"raises Y by {format_number(estimate.estimate)}" in shown
     assert f"95% interval {format_number(estimate.ci_low)} to" in shown
+    assert "Unadjusted" not in shown
+    shown = details(explorer)
     for label, method in [("Linear", "linear"), ("Unadjusted", "unadjusted")]:
         number = explorer.learner.effect("X", "Y", method=method).estimate
         assert re.search(rf"{label}\s+{format_number(number)}", shown)
@@ -51,7 +60,9 @@ def test_the_headline_labels_what_is_not_an_effect(explorer):
     explorer.adjusted = {"C", "M"}
     shown = text(explorer.headline.text)
     assert "Wrong adjustment" in shown and "raises" not in shown and "lowers" not in shown
-    assert re.search(rf"Answer\s+{right}", shown)
+    assert f"The DAG's gives {right}" in shown
+    linear = format_number(explorer.learner.effect("X", "Y", method="linear").estimate)
+    assert re.search(rf"Answer\s+{right}.*Linear\s+{linear}", details(explorer), re.DOTALL)
     explorer.adjusted = None
     explorer.state.add_variable("U", latent=True)
     explorer.edges += [("U", "X"), ("U", "M")]
@@ -69,10 +80,8 @@ def test_a_labelled_outcome_is_named_and_counted_in_percentage_points():
     headline = Headline(state)
     state.wait()
     counted = state.variables["got"].levels[-1]
-    verb = "raises" if counted == "collected" else "lowers"
-    assert re.search(
-        rf"{verb} the chance of got = {counted} by 50\S* percentage", text(headline.text)
-    )
+    assert counted == "no"
+    assert "lowers the chance of got = no: -50.0 percentage points" in text(headline.text)
 
 
 def test_old_numbers_are_faded_from_the_moment_of_an_edit(explorer):

@@ -12,6 +12,7 @@ import pytest
 import slem
 from slem.wording import format_number
 from slem_widgets import EffectPlot, Explorer, ExplorerState
+from slem_widgets.panels.headline import DetailsPanel
 from slem_widgets.present.graph import describe_doing, describe_scene
 from tests.test_export import run
 
@@ -35,6 +36,8 @@ def with_gaps(data, name):
 
 
 def words(html):
+    """The text, with that of each explanation that opens on demand."""
+    html = re.sub(r'<span popover[^>]*data-help="([^"]*)">', r" \1 ", html)
     return " ".join(unescape(re.sub(r"<[^>]*>", "", html)).split())
 
 
@@ -62,6 +65,7 @@ def test_what_is_missing_is_said_once(opened):
     explorer = opened(with_gaps(study(), "Y"), MEDIATED, "Z")
     [note] = explorer.estimate.notes
     assert "80" in note and explorer.estimate.n == ROWS
+    assert "400 rows, 80 of them lacking Y" in words(explorer.headline.text.value)
     for tab in ("Paths", "Mediation"):
         explorer.tabs.select(tab)
         assert on_screen(explorer).count(note) == 1
@@ -139,9 +143,10 @@ def test_no_overlap_is_refused_once_and_in_its_own_words(opened):
     assert explorer.effect_plot.chart.note == "Not identified."
     notes = {note["name"]: note for note in describe_doing(explorer.state)["notes"]}
     assert reason in notes["Y"]["detail"]
-    for tab in ("Assumptions", "Mediation", "Overlap"):
+    for tab in ("Assumptions", "Mediation"):
         explorer.tabs.select(tab)
-        assert reason in on_screen(explorer.tabs.views[tab])
+        assert "for the reason given with the answer" in on_screen(explorer.tabs.views[tab])
+        assert on_screen(explorer).count(reason) == 1
     report = explorer.to_text("report")
     assert reason in words(report) and 'class="answer"' not in report
 
@@ -154,19 +159,22 @@ def test_the_headline_says_whom_a_selected_sample_speaks_for(opened):
 
 
 @pytest.mark.parametrize("levels", [None, ["low", "medium", "high"]])
-def test_every_arm_and_level_is_in_the_headline_the_report_and_the_script(opened, levels):
+def test_every_arm_and_level_is_in_the_details_the_report_and_the_script(opened, levels):
     data = study(arms=("a", "b", "c"), luck=2)
     if levels:
         data["Y"] = pd.qcut(data["Y"], 3, labels=levels)
     explorer = opened(data)
     arms = explorer.estimate.to_frame()
     assert len(arms) == (6 if levels else 2)
-    headline, report = words(explorer.headline.text.value), words(explorer.to_text("report"))
+    panel = DetailsPanel(explorer)
+    explorer.wait()
+    details, report = words(panel.text.value), words(explorer.to_text("report"))
     printed = " ".join(map(str, run(explorer.to_code(), data)[1]))
     for row in arms.itertuples():
-        label = f"{row.contrast}, on {row.measure}" if levels else row.contrast
-        assert label + format_number(row.estimate * (100 if levels else 1)) in headline
-        assert label + format_number(row.estimate) in report
+        label = row.contrast.removeprefix("X = ").replace("vs", "against")
+        label += f", on the chance of {row.measure[2:-1]}" if levels else ""
+        entry = label + format_number(row.estimate * (100 if levels else 1))
+        assert entry in details and entry in report
         assert explorer.estimate.display.number(row.estimate) in printed
 
 
