@@ -79,8 +79,8 @@ def test_a_labelled_outcome_is_named_and_counted_in_percentage_points():
     state = ExplorerState(data, [("offer", "got")], "offer", "got", baseline=True)
     headline = Headline(state)
     state.wait()
-    counted = state.variables["got"].levels[-1]
-    assert counted == "no"
+    assert "raises the chance of got = collected by 50.0 percentage points" in text(headline.text)
+    state.level = "no"
     assert "lowers the chance of got = no: -50.0 percentage points" in text(headline.text)
 
 

@@ -74,7 +74,7 @@ def selection() -> Scenario:
         story="A coin toss decides who takes a demanding sleep course. Many on the course give up "
         "the study, as do people who were stressed at the start, and stress spoils sleep. You "
         "have only those who stayed. How much sleep does the course add?",
-        task="Compare the unadjusted estimate with the answer, then slide stress's push to 0.",
+        task="Under Details, compare Unadjusted with the Answer, then slide stress's push to 0.",
         lesson="Keeping only those who stayed adjusts for a collider without your asking: the "
         "course group ends up calmer. Adjusting for stress closes the path that this opened.",
     )
@@ -128,7 +128,7 @@ def m_bias() -> Scenario:
     def schooling(draw):
         return draw.normal()
 
-    @world.variable("Museum visits", unit="number a year")
+    @world.variable("Museum visits", unit="visits a year")
     def visits(draw, sociability, schooling, link):
         return np.maximum(np.round(draw.normal(12 + 3 * sociability + 3 * link * schooling)), 0)
 

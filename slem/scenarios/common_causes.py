@@ -16,7 +16,7 @@ def confounding() -> Scenario:
         effect=Parameter(3, -5, 10, "Points from tutoring", secret=True),
     )
 
-    @world.variable("Family income", unit="thousands a year")
+    @world.variable("Family income", unit="thousand a year")
     def income(draw):
         return np.round(55 * np.exp(draw.normal(0, 0.3)), 1)
 
@@ -37,7 +37,7 @@ def confounding() -> Scenario:
         story="An agency boasts that its tutored pupils score far above the rest. Its fees are "
         "steep, and families who can pay them also have books, quiet rooms and better schools. "
         "How many points does tutoring itself add?",
-        task="Slide income's pull on tutoring to 0, and watch the unadjusted estimate.",
+        task="Slide income's pull on tutoring to 0, and watch Unadjusted, under Details.",
         lesson="Income raises both tutoring and marks, so the raw gap credits tutoring with "
         "income's work. Comparing pupils of like income removes that.",
     )
@@ -72,7 +72,7 @@ def simpsons_paradox() -> Scenario:
         story="Fewer patients heal within a month at the specialist burns unit than on ordinary "
         "wards, and a councillor wants it closed. Ambulance crews choose where to go after "
         "seeing the burn, and severe burns are slow to heal anywhere. Does the unit help?",
-        task="Compare the unadjusted estimate with the effect for mild and for severe burns.",
+        task="Compare Unadjusted, under Details, with the effect for mild and for severe burns.",
         lesson="The unit does better with mild burns and with severe ones, yet worse overall, "
         "because it gets the severe ones. The DAG, not the table, says which figure to trust.",
     )
@@ -92,7 +92,7 @@ def nonlinear_confounding() -> Scenario:
     def alert(draw, temperature):
         return draw.logistic(-1.2 + 3 * ((temperature - 14) / 20) ** 2)
 
-    @world.variable("Ambulance calls", unit="number a day")
+    @world.variable("Ambulance calls", unit="calls a day")
     def calls(draw, temperature, alert, bend, effect):
         return draw.normal(80 + bend * 30 * ((temperature - 14) / 20) ** 2 + effect * alert, 5)
 
@@ -106,7 +106,7 @@ def nonlinear_confounding() -> Scenario:
         story="A city texts older residents on bitterly cold days and on very hot ones, when "
         "people are most likely to fall ill. Days with an alert have more ambulance calls, even "
         "in a regression that includes temperature. Do the alerts do harm?",
-        task="Compare the linear estimate with the answer, then slide the harm down to 0.",
+        task="Under Details, compare Linear with the Answer, then slide the harm down to 0.",
         lesson="The right variable with the wrong shape is not enough. Both ends of the "
         "thermometer bring alerts and calls, and a straight line through a U adjusts for nothing.",
     )

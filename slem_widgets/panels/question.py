@@ -31,6 +31,7 @@ _LISTS = {
 }
 _BOXES = {"treated": "Treated value", "control": "against", "low": "Lowest value", "high": "to"}
 _ONLY_FOR_SCREEN_READERS = ("between", "treated", "low")
+_NOTHING = object()  # a Dropdown goes blank when its value is None
 
 
 class QuestionBar(View):
@@ -67,12 +68,7 @@ class QuestionBar(View):
         state, document = self.state, self.state.document
         offers = offer_roles(state) | offer_details(state)
         for name, dropdown in self.lists.items():
-            options, chosen = offers.get(name, Offer((), None))
-            if options != dropdown.options:
-                dropdown.options = options
-            values = [value for _, value in options]
-            dropdown.index = values.index(chosen) if chosen in values else None
-            set_class(dropdown, "slem-hidden", not options)
+            _fill(dropdown, offers.get(name, Offer((), None)))
         typed: dict[str, Any] = {}
         if "between" in offers and offers["between"].chosen:
             typed |= {"treated": document.treated, "control": document.control}
@@ -92,7 +88,7 @@ class QuestionBar(View):
             self._draw_all()
 
     def _choose(self, name: str, value: Any) -> None:
-        state = self.state
+        state, value = self.state, None if value is _NOTHING else value
         if name in (*ROLES, "control", "treated"):
             state.choose(name, value)
         elif name == "between":
@@ -113,6 +109,15 @@ class QuestionBar(View):
             else:
                 low, high = low if value >= variable.code(low) else variable.low, value
             state.change(among={variable.name: (low, high)})
+
+
+def _fill(dropdown: widgets.Dropdown, offer: Offer) -> None:
+    options = tuple((text, _NOTHING if value is None else value) for text, value in offer.options)
+    if options != dropdown.options:
+        dropdown.options = options
+    values = [value for _, value in offer.options]
+    dropdown.index = values.index(offer.chosen) if offer.chosen in values else None
+    set_class(dropdown, "slem-hidden", not options)
 
 
 def _as_typed(value: Any) -> str:

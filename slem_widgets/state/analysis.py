@@ -1,6 +1,6 @@
 """The state at one moment, frozen so that a job or an export cannot mix two drawings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -36,6 +36,7 @@ class Analysis:
     document: Document
     snapshot: Snapshot
     truth: Any = None
+    sample: dict[str, Any] = field(default_factory=dict)
 
     @property
     def learner(self) -> DAGLearner:

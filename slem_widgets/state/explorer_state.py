@@ -105,6 +105,7 @@ class ExplorerState(Observable):
     presentation = Field(False)
     comparisons = Field({})  # {label: Estimate} to show beside the answer
     truth = Field()  # the world behind simulated data
+    sample = Field({})  # how a scenario's rows were drawn, for the study file
 
     def __init__(
         self,
@@ -165,7 +166,9 @@ class ExplorerState(Observable):
         with self.in_background():
             if self.stale:
                 raise SlemError(f"There are no numbers to export yet. {self.error}".strip())
-            return Analysis(replace(self.document, **levels), self.snapshot, self.truth)
+            return Analysis(
+                replace(self.document, **levels), self.snapshot, self.truth, self.sample
+            )
 
     def require_open(self) -> None:
         if self.closed:
