@@ -13,10 +13,10 @@ from slem_widgets.panels.sliders import Sliders
 from slem_widgets.panels.status import StatusLine
 from slem_widgets.panels.tables import ModelsPanel, PathsPanel
 from slem_widgets.plots.views import DistributionPlot, EffectPlot, ModerationPlot, OverlapPlot
-from slem_widgets.runtime.hosts import adapt_to_host
+from slem_widgets.runtime.colab import adapt_to_colab
 from slem_widgets.state.explorer_state import ExplorerState
 
-adapt_to_host()
+adapt_to_colab()
 
 __all__ = [
     "AssumptionsPanel",
