@@ -1,6 +1,6 @@
 """The Paths and Models tabs."""
 
-from slem_widgets.present.markup import as_html, render
+from slem_widgets.present.markup import render
 from slem_widgets.present.models import models_table, paths_table
 from slem_widgets.state.snapshot import Snapshot
 from slem_widgets.view import View, html, set_class
@@ -28,11 +28,12 @@ class _TablePanel(View):
 class PathsPanel(_TablePanel):
     """The effect along each arrow."""
 
+    STYLES = ("answer",)
     WATCHED = "arrows stale asked said"
 
     def _fill(self, snapshot: Snapshot) -> None:
         table = paths_table(self.state.arrows, self.state.document, self.state.said)
-        self.table.value = as_html(table)
+        self.table.value = render("models.paths", table, self.state.document)
 
 
 class ModelsPanel(_TablePanel):
