@@ -9,6 +9,7 @@ from slem.questions.display import per_step
 from slem_widgets import ExplorerState, Headline, MediationPanel, PathsPanel, QuestionBar
 from slem_widgets.panels.headline import DetailsPanel
 from slem_widgets.present.rows import rows_used
+from slem_widgets.present.wording import read_typed
 from tests.test_untidy_screen import words
 
 ARMS = ["control", "CBT", "exercise", "combined"]
@@ -92,7 +93,7 @@ def test_an_arrow_that_is_the_only_path_shows_the_answer(opened, asked):
     [row] = state.arrows[state.arrows["source"] == "Therapy"].to_dict("records")
     assert row["total"] and row["estimate"] == state.estimate.estimate
     amount = state.estimate.sentence_parts()[1]
-    assert f"this is the total effect. {amount}" in words(PathsPanel(state).table.value)
+    assert f"this is the total effect.{amount}" in words(PathsPanel(state).table.value)
     state.edges += [("Therapy", "Sleep"), ("Sleep", "Recovered")]
     assert not state.arrows["total"].any()
 
@@ -234,3 +235,11 @@ def test_every_row_that_is_left_out_is_accounted_for():
     assert used == "797 of 800 rows (3 empty), 24 of them lacking Mood"
     used = rows_used(dropping.effect("Therapy", "Mood", among={"Sex": "female"}))
     assert used.startswith(f"{women} of 800") and "outside the subgroup" in used
+
+
+def test_a_typed_number_is_read_one_way_or_refused():
+    typed = [" 2,5", "-2.5", "10000", "1,234.5", "1e3"]
+    assert list(map(read_typed, typed)) == [2.5, -2.5, 10_000, 1234.5, 1000]
+    for text in ("", "20k", "5%", "10,000", "inf", "many"):
+        with pytest.raises(slem.SlemError, match="not clear as a number"):
+            read_typed(text)

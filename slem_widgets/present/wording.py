@@ -1,11 +1,12 @@
 """Numbers and names as plain text, written one way wherever they appear."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from math import isfinite, nan
 
 import networkx as nx
 
-from slem.data.text_values import read_numbers
+from slem.data.text_values import read_numbers, split_number
 from slem.data.variables import Variable
 from slem.errors import NotIdentifiedError, SlemError
 from slem.graph.paths import path_text
@@ -49,10 +50,10 @@ def setting(value: float, signed: bool = False) -> str:
 
 def read_typed(text: str) -> float:
     """A number as someone typed it, with a decimal point or a decimal comma."""
-    try:
-        [value] = read_numbers("", [text.strip()])
-    except SlemError:
-        value = nan
+    value = nan
+    with suppress(SlemError):
+        if (parts := split_number(text.strip())) and not parts[1]:  # "20k" is not 20
+            [value] = read_numbers("", [text.strip()])
     if not isfinite(value):
         raise SlemError(f"{text!r} is not clear as a number. Type it like 2.5 or 10000.")
     return float(value)

@@ -1,5 +1,7 @@
 """The Assumptions tab in Chromium, under real mouse input."""
 
+import re
+
 import pytest
 
 from tests.browser.graph_driver import Graph
@@ -85,6 +87,17 @@ def test_a_left_out_arrow_is_found_and_added_by_one_click(app):
     assert app.run("ex.state.suggestions[0]") == ["Z", "Y"]
     click(app, button(panel, "Stop testing"))
     assert "+ add" not in Graph(app).labels()
+
+
+def test_each_pair_that_is_counted_is_listed_and_no_direction_is_guessed(app):
+    panel = open_tab(app, "dag.remove_edge('Z', 'Y'); data['I'] += data['Z']")
+    click(app, button(panel, "Test the DAG"))
+    counted = int(re.search(r"contradict the DAG for (\d+)", panel.inner_text())[1])
+    pairs = app.run("len(set(ex.learner.test_dag().query('violated')['arrow']))")
+    assert counted == pairs == panel.locator(".slem-failure:visible").count()
+    assert counted < app.run("int(ex.learner.test_dag()['violated'].sum())")
+    assert button(panel, "Add I → Z").is_visible() and button(panel, "Add Z → I").is_visible()
+    assert not {"I", "Z"} in [set(pair) for pair in app.run("ex.state.suggestions")]
 
 
 def test_a_hidden_confounder_gives_routes_and_no_number(app):

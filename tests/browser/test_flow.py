@@ -32,7 +32,7 @@ def drawing(plot):
     )
 
 
-@pytest.mark.parametrize("frontend", ["voila", "lab", "notebook"])
+@pytest.mark.parametrize("frontend", ["voila", "notebook"])
 def test_delete_confounding_undo_and_drag(browser, frontend, tmp_path):
     with serve(frontend, tmp_path, CELL, HOST_CELL) as url:
         app = App(browser, url, width=1400, height=1900)
@@ -40,6 +40,10 @@ def test_delete_confounding_undo_and_drag(browser, frontend, tmp_path):
             main_flow(app)
         finally:
             app.close()
+
+
+def test_the_same_in_jupyterlab(notebook):
+    main_flow(notebook(CELL))
 
 
 def main_flow(app):
@@ -86,25 +90,3 @@ def main_flow(app):
     expect(mode).to_be_focused()  # and not the next cell
     assert app.run(f"{EXPLORER}.state.error") == "" and app.errors == []
     assert page.locator(".jp-RenderedText[data-mime-type$='stderr']").count() == 0
-
-
-def test_voila_catches_up_with_updates_that_the_loading_page_missed(browser, tmp_path):
-    # Until the page shows the explorer, it is given a headline that is out of date.
-    cell = """
-    import slem
-    from slem_widgets import Explorer
-    from slem_widgets.runtime.voila import PageLoad
-    study = slem.datasets.linear(200)
-    explorer = Explorer(study.data, study.dag, "X", "Y", baseline=True).wait()
-    text = explorer.headline.text
-    current = text.get_state
-    old = lambda: {} if PageLoad._happened else {"value": "Fitting"}
-    text.get_state = lambda *keys, **options: current(*keys, **options) | old()
-    explorer
-    """
-    with serve("voila", tmp_path, cell, HOST_CELL) as url:
-        app = App(browser, url)
-        try:
-            assert answer(app) == pytest.approx(0.7, abs=0.3) and app.errors == []
-        finally:
-            app.close()

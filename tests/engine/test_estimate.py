@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -81,3 +82,15 @@ def test_the_interval_at_the_p_value_just_reaches_no_effect(scale, null):
 
 def test_an_assumed_zero_has_no_p_value():
     assert np.isnan(fit("X -> Y", trial()).effect("Y", "X").p_value)
+
+
+@pytest.mark.parametrize(
+    ("size", "claim"), [(1, "raises Y by "), (-1, "lowers Y: -"), (0, "has no clear effect on Y: ")]
+)
+def test_a_sentence_claims_what_its_interval_supports_and_holds_its_number(size, claim):
+    x, noise = np.random.default_rng(0).normal(size=(2, 300))
+    data = pd.DataFrame({"X": x > 0, "Y": size * (x > 0) + noise})
+    effect = slem.DAGLearner("X -> Y", baseline=True, units={"Y": "kg"}).fit(data).effect("X", "Y")
+    found = re.search(r"(\S+) kg \(95% interval (\S+) to (\S+)\)", effect.sentence())
+    number, low, high = map(float, found.groups())
+    assert claim in effect.sentence() and effect.direction == size and low < number < high
