@@ -97,7 +97,7 @@ def test_each_pair_that_is_counted_is_listed_and_no_direction_is_guessed(app):
     assert counted == pairs == panel.locator(".slem-failure:visible").count()
     assert counted < app.run("int(ex.learner.test_dag()['violated'].sum())")
     assert button(panel, "Add I → Z").is_visible() and button(panel, "Add Z → I").is_visible()
-    assert not {"I", "Z"} in [set(pair) for pair in app.run("ex.state.suggestions")]
+    assert {"I", "Z"} not in [set(pair) for pair in app.run("ex.state.suggestions")]
 
 
 def test_a_hidden_confounder_gives_routes_and_no_number(app):
