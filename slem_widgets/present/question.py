@@ -30,7 +30,9 @@ def offer_roles(state: ExplorerState) -> dict[str, Offer]:
     offers = {}
     for role in ROLES:
         taken = (document.treatment, document.outcome) if role == "moderator" else ()
-        names = [(n + " (cannot be used)" * (n in unusable), n) for n in ordered if n not in taken]
+        names = [
+            (n + " (unusable as it is)" * (n in unusable), n) for n in ordered if n not in taken
+        ]
         offers[role] = Offer(((_PROMPTS[role], None), *names), getattr(document, role))
     return offers
 

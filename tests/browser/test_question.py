@@ -144,5 +144,5 @@ def test_walking_down_a_list_chooses_one_variable(app):
     app.run("ex.state.undo()")
     app.settle()
     assert app.run("list(ex.dag)") == ["Sex"] and treatments.input_value() == "a treatment…"
-    choose(app, "Effect of", "Id (cannot be used)")
+    choose(app, "Effect of", "Id (unusable as it is)")
     assert "'Id'" in app.run("ex.state.error") and treatments.input_value() == "a treatment…"
