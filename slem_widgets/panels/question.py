@@ -47,9 +47,10 @@ class QuestionBar(View):
         }
         for controls, handle in ((lists, self._choose), (boxes, self._type)):
             for name, control in controls.items():
-                control.add_class(f"slem-{name}")
                 set_class(control, "slem-unlabelled", name in _ONLY_FOR_SCREEN_READERS)
                 self.on_input(control, partial(self._then_redraw, handle, name))
+        for role in ROLES:
+            lists[role].add_class(f"slem-{role}")
         self.large = widgets.Checkbox(description="Large type", indent=False)
         self.on_input(self.large, partial(setattr, self.state, "presentation"))
         cause = [lists[name] for name in ("treatment", "between", "treated", "control")]
