@@ -6,7 +6,7 @@ from slem_widgets.explorer import Explorer
 from slem_widgets.export.panel import ExportPanel
 from slem_widgets.magic import load_ipython_extension
 from slem_widgets.panels.assumptions import AssumptionsPanel
-from slem_widgets.panels.headline import Headline
+from slem_widgets.panels.headline import DetailsPanel, Headline
 from slem_widgets.panels.mediation import MediationPanel
 from slem_widgets.panels.question import QuestionBar
 from slem_widgets.panels.sliders import Sliders
@@ -22,6 +22,7 @@ __all__ = [
     "AssumptionsPanel",
     "Classroom",
     "DAGEditor",
+    "DetailsPanel",
     "DistributionPlot",
     "EffectPlot",
     "Explorer",

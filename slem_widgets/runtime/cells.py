@@ -21,7 +21,7 @@ class Run:
     cell: str | None
     code: str
     number: object
-    by_hand: bool  # somebody is at a notebook's page, unlike under nbconvert or in a terminal
+    by_hand: bool  # somebody is at a notebook's page, unlike under nbconvert or Voilà
 
     def repeats(self, earlier: "Run") -> bool:
         same_cell = (self.cell or self.code) == (earlier.cell or earlier.code)
@@ -44,7 +44,7 @@ def running_cell() -> Run | None:
         return None
     about, content = request.get("metadata", {}), request["content"]
     cell = about.get("cellId") or about.get("colab", {}).get("cell_id")
-    by_hand = bool(cell or content.get("allow_stdin"))
+    by_hand = bool(cell or content.get("allow_stdin")) and not in_voila()
     return Run(cell, content["code"], request["header"]["msg_id"], by_hand)
 
 
@@ -67,6 +67,10 @@ def notebook_name() -> str:
 def made_so_far(run: Run) -> int:
     """A cell may make several explorers, which their order tells apart."""
     return sum(earlier == run for earlier, _ in _opened.values())
+
+
+def has_open_view(cell: str) -> bool:
+    return any(run.cell == cell for run, _ in _opened.values())
 
 
 def replace_earlier_runs(view: Any) -> None:

@@ -1,1 +1,1 @@
-"""Keeping a study in a file, and keeping unsaved drawings across reruns of a cell."""
+"""Keeping work: in a study file, or as a draft until it has one."""

@@ -1,112 +1,124 @@
-"""Opening an explorer's state from its study file, and saving every edit."""
+"""Keeping every edit, in a study file or as a draft, and bringing earlier work back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from slem.dag_learner import DAGLearner
 from slem.errors import SlemError
-from slem.formats.reading import as_dag
-from slem.questions.interventions import read_setting
-from slem_widgets.saving import drafts
-from slem_widgets.saving.cell import gives_a_new_dag, record_of, with_cell_edits
-from slem_widgets.saving.files import (
-    ChangedMeanwhileError,
-    PathLike,
-    as_path,
-    free_name,
-    name_taken,
-    write_atomically,
-)
-from slem_widgets.saving.study import Study, read_study
-from slem_widgets.state.document import ROLES, Document
-from slem_widgets.state.explorer_state import ExplorerState
+from slem_widgets.runtime.cells import running_cell
+from slem_widgets.saving.cell import Uptake
+from slem_widgets.saving.changed_data import Matches, checked_matches
+from slem_widgets.saving.drafts import Draft, DraftKeeper
+from slem_widgets.saving.files import PathLike, as_path, free_name, write_atomically
+from slem_widgets.saving.opening import open_anew, reopen, unmatched_error
+from slem_widgets.saving.sample import TRAITS, resample, sample_of, wanted_sample
+from slem_widgets.saving.study import Study
+from slem_widgets.saving.study_file import StudyFile
+from slem_widgets.state.document import Document
 from slem_widgets.state.observable import Field, Observable
-from slem_widgets.state.opening import fitter_for, open_document
 
-# A slider is saved when it rests, so that the disk never slows a drag.
-_SAVED_ON = "dag var_types asked treatment outcome moderator adjusted rested closed"
+_PARTS = set(Document().values())
 
 
 @dataclass(frozen=True, eq=False)
 class Offer:
-    """Another drawing that could take the place of the one on screen."""
+    """Other work that could take the place of what is on screen."""
 
     text: str
     accept_label: str
     decline_label: str
-    document: Document
+    study: Study
+    take: Callable[[], None]
     settle: Callable[[], None]
 
 
 class Autosave(Observable):
     """Opens the `state` that `Explorer`'s arguments ask for, or that the file at `path` holds.
 
-    `problem` says why edits are not reaching the file.
+    Attributes
+    ----------
+    unmatched : saved work with variables that the data lack. Its file is not written meanwhile.
+    restored : the screen shows a draft as it came back by itself, with no edit since.
     """
 
     updates = Field(0, read_only=True)  # counts the times that there was news
 
     def __init__(self, path: PathLike | None, data: Any, dag: Any = None, **arguments: Any) -> None:
-        self.path = None if path is None else as_path(path)
-        self.problem = ""
-        self.remarks: list[str] = []
+        renamed = checked_matches(arguments.pop("renamed", None))
+        self.file = self._cells_file = None if path is None else StudyFile(as_path(path))
+        existing = self.file if self.file and self.file.path.exists() else None
+        open_state = partial(reopen, existing) if existing else open_anew
+        opening = open_state(data, dag, renamed, arguments)
+        super().__init__(opening.state.scheduler)
+        self.state, self.cell = opening.state, opening.cell
+        self.remarks, self.options_from_file = opening.remarks, opening.options
         self.offers: list[Offer] = []
-        self._on_disk: bytes | None = None
-        self._saved: bytes | None = None  # `_on_disk` as we would have laid it out
-        self._draft_key = object()
-        if self.path is not None and self.path.exists():
-            self.state = self._restore(self.path, data, dag, arguments)
-        else:
-            self.state = ExplorerState(data, dag, **arguments)
-            self._cell = self.state.document
-            self._record = record_of(self._cell, _gives_dag(data, dag))
-        super().__init__(self.state.scheduler)
+        self.unmatched: Study | None = None
+        self.restored = self.edited = self._edited_by_code = self._taking = False
         self._options = self.state.options
-        self._origin = drafts.Origin.here(self.state.columns)
-        self._at_opening = self.state.document
-        for owner, draft in drafts.left_by_earlier_runs(self._origin):
-            self._offer_draft(owner, draft)
+        self._scenario: Any = None
+        self._run = running_cell()
+        self.drafts = DraftKeeper(self._run) if self._run and self._run.by_hand else None
         with self.state.in_background():
-            self.state.listen(self._keep, _SAVED_ON)
+            self._adopt(opening.uptake)
+            self._bring_back_drafts(unasked=not existing)
+            self.state.listen(self._note_edit, " ".join(_PARTS))
+            # A slider is saved when it rests, so that the disk never slows a drag.
+            self.state.listen(self._keep, " ".join(_PARTS - {"interventions"}) + " rested closed")
             self.state.listen(self._keep_unless_dragged, "interventions")
             self._keep()
 
     @property
-    def study(self) -> Study:
-        return Study(self.state.document, self._options, self._record)
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
 
     @property
-    def unsaved_drawing(self) -> bool:
-        in_file = self.path is not None and not self.problem
-        return not in_file and not self.state.document.same_drawing(self._at_opening)
+    def study(self) -> Study:
+        return Study(self.state.document, self._options, self._taken.cell, self.state.sample)
+
+    @property
+    def problem(self) -> str:
+        """Why edits are not being kept where they should be."""
+        keeper = self.file or self.drafts
+        return keeper.problem if keeper else ""
+
+    def follow(self, scenario: Any) -> None:
+        """Give a `ScenarioState` its saved size, seed and world, and save them from now on."""
+        self._scenario, self._cells_sample = scenario, sample_of(scenario)
+        self._adopt_sample()
+        scenario.listen(self._keep_sample, " ".join(TRAITS))
+        self._keep()
 
     def save_as(self, path: PathLike, overwrite: bool = False) -> Path:
         """Write the study to `path`, and from now on save every edit there."""
         target = as_path(path)
         with self.scheduler.turn():
-            content = self.study.to_bytes()
-            ours = self._on_disk if target == self.path else None
-            try:
-                write_atomically(target, content, replacing=ours, overwrite=overwrite)
-            except ChangedMeanwhileError:
-                raise name_taken(target, "exists and holds other work") from None
-            if target != self.path:
-                self.remarks = [f'Put path="{path}" in the cell to reopen it.']
-            self.path, self._on_disk, self._saved = target, content, content
+            file = self.file if self.file and target == self.path else StudyFile(target)
+            if self.unmatched and file is self.file and not overwrite:
+                raise unmatched_error(target, self.cell, self.unmatched)
+            file.write(self.study, overwrite)
+            self.file, self.unmatched = file, None
             self._keep()
         return target
 
+    def match(self, matches: Matches) -> None:
+        """Say which column each lacking variable is now."""
+        if self.unmatched:
+            matched = self.cell.columns.matched(self.unmatched, matches)
+            if None in matches.values():
+                self._copy_aside(self.unmatched)
+            self._take(matched, self.file)
+
+    def start_afresh(self) -> None:
+        """Leave restored work for what the cell asks for. A study file stays as it is."""
+        self._take(self.cell.study, None)
+        self.edited = self.restored = False
+        self._keep()
+
     def accept(self, offer: Offer) -> None:
-        """Take the offered drawing. A saved drawing that it replaces is first copied aside."""
-        replaced = self.study
-        if self.path is not None and not replaced.document.same_drawing(self._cell):
-            copy = free_name(self.path.with_stem(f"{self.path.stem}-before"))
-            write_atomically(copy, replaced.to_bytes())
-            self.remarks = [f"The drawing before this one is in {copy.name}."]
-        self.state.change(**offer.document.values())
+        offer.take()
         self.decline(offer)
 
     def decline(self, offer: Offer) -> None:
@@ -114,114 +126,127 @@ class Autosave(Observable):
             self._settle(offer)
             self._keep()
 
-    def _restore(self, path: Path, data: Any, dag: Any, arguments: dict[str, Any]) -> ExplorerState:
-        saved, self._on_disk = read_study(path)
-        self._saved = saved.to_bytes()
-        question = {role: arguments.pop(role, None) for role in ROLES}
-        fitter = fitter_for(data, arguments)
-        # The cell may ask about a variable that was added by mouse, and so is only in the file.
-        graph = None if dag is None else as_dag(dag, fitter.columns)
-        drawn = [
-            name for name in saved.document.measured if graph is not None and name not in graph
-        ]
-        only_in_file = {role: question.pop(role) for role in ROLES if question[role] in drawn}
-        self._cell = open_document(fitter, data, graph, question, arguments.get("var_types"))
-        _require_columns(saved, fitter.columns, path)
-        record = record_of(self._cell, _gives_dag(data, dag)) | only_in_file
-        if not gives_a_new_dag(saved, record, self._cell.dag):
-            document, self._record = with_cell_edits(saved, record), {**saved.cell, **record}
-        else:
-            document, self._record = saved.document, saved.cell
-            text = f"The cell gives a different DAG. The one from {path.name} is shown."
-            settle = partial(self._record.update, record)
-            self.offers.append(
-                Offer(text, "Use the cell's DAG", "Keep this one", self._cell, settle)
-            )
-        options = {} if isinstance(data, DAGLearner) else saved.options
-        restored = [
-            f"{name}={value!r}"
-            for name, value in options.items()
-            if name not in arguments and value != fitter.options[name]
-        ]
-        self.remarks = [f"Restored with {', '.join(restored)}." if restored else "Restored."]
-        state = ExplorerState(
-            data,
-            document.dag,
-            **{role: getattr(document, role) for role in ROLES},
-            **{**options, **arguments, "var_types": document.var_types},
-        )
-        with state.in_background():
-            held = self._still_possible(document.interventions, state.variables)
-            state.change(interventions=held, adjusted=document.adjusted)
-        return state
+    # Taking up other work
 
-    def _still_possible(self, held: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
-        """The data may have changed since the study was saved."""
-        kept = dict(held)
-        for name in held.keys() & variables.keys():
+    def _take(self, study: Study, file: StudyFile | None, keep_drawing: bool = False) -> None:
+        """Show `study`, and go on in `file`. If the data refuse it, nothing changes."""
+        uptake = self.cell.take_up(study, keep_drawing)
+        with self.state.in_background():
+            self._taking = True
             try:
-                read_setting(variables[name], held[name])
-            except SlemError:
-                value = kept.pop(name)
-                self.remarks.append(f"{name} can no longer be set to {value}, so it is left off.")
-        return kept
+                self.state.change(**uptake.study.document.values())
+                self.file = file
+                self._adopt(uptake)
+            finally:
+                self._taking = False
+            self._keep()
 
-    def _offer_draft(self, owner: object, draft: Document) -> None:
-        if any(offer.document.same_drawing(draft) for offer in self.offers):
-            drafts.release(owner)
+    def _adopt(self, uptake: Uptake) -> None:
+        self._taken, self.unmatched = uptake.study, uptake.unmatched
+        self.remarks += [loss for loss in uptake.losses if loss not in self.remarks]
+        self._adopt_sample()
+        if uptake.other_dag:
+            text, study = "The cell gives a different DAG. The saved one is shown.", self.cell.study
+            take = partial(self._replace_with, study)
+            offer = Offer(text, "Use the cell's DAG", "Keep this one", study, take, self._note_cell)
+            self.offers.append(offer)
+
+    def _adopt_sample(self) -> None:
+        if self._scenario is None:
+            self.state.sample = self._taken.sample
             return
-        text = (
-            f"An earlier run left an unsaved drawing (variables: {len(draft.dag)}, "
-            f"arrows: {len(draft.dag.edges)})."
-        )
-        offer = Offer(text, "Bring it back", "Discard it", draft, lambda: drafts.release(owner))
-        self.offers.append(offer)
+        try:
+            resample(self._scenario, wanted_sample(self._taken, self._cells_sample))
+        except SlemError as error:
+            self.remarks.append(f"The saved sample could not be drawn again. {error}")
+        self._taken = replace(self._taken, cell=self._taken.cell | {"scenario": self._cells_sample})
+        self.state.sample = sample_of(self._scenario)
+
+    def _note_cell(self) -> None:
+        self._taken = self.cell.noted_in(self._taken)
+
+    def _replace_with(self, study: Study) -> None:
+        if not self.state.document.same_drawing(self.cell.document):
+            self._copy_aside(self.unmatched or self.study)
+        self._take(study, self.file, keep_drawing=True)
+
+    def _copy_aside(self, study: Study) -> None:
+        if self.path is not None:
+            copy = free_name(self.path.with_stem(f"{self.path.stem}-before"))
+            write_atomically(copy, study.to_bytes())
+            self.remarks.append(f"The drawing before this one is in {copy.name}.")
+
+    def _bring_back_drafts(self, unasked: bool) -> None:
+        drafts = self.drafts.left_by_earlier_runs(self.cell) if self.drafts else []
+        for draft in drafts:
+            if draft.file and draft.file.path == self.path:
+                draft.discard()  # the cell now names its file
+                continue
+            for older in [offer for offer in self.offers if offer.study.work == draft.study.work]:
+                self._settle(older)
+            decline = "Leave it there" if draft.file else "Discard it"
+            take = partial(self._take_draft, draft)
+            offer = Offer(draft.summary, "Bring it back", decline, draft.study, take, draft.discard)
+            self.offers.append(offer)
+            two_files = draft.file and self.file
+            if (
+                unasked
+                and draft is drafts[-1]
+                and draft.comes_back_unasked(self.cell)
+                and not two_files
+            ):
+                self.scheduler.attempt(self.accept, offer)
+                self.restored = self.edited and self._cells_file is None
+
+    def _take_draft(self, draft: Draft) -> None:
+        if draft.file:
+            self._take(draft.study, draft.file, keep_drawing=True)
+        else:
+            self._replace_with(draft.study)
+        self.edited, self._edited_by_code = True, not draft.mouse_only
+        self._keep()  # before the draft is discarded
 
     def _settle(self, offer: Offer) -> None:
         if offer in self.offers:
             self.offers.remove(offer)
             offer.settle()
 
+    # Keeping edits
+
+    def _note_edit(self) -> None:
+        by_code = not self.scheduler.in_background
+        self.restored = False
+        self._edited_by_code |= by_code
+        self.edited |= not by_code or running_cell() != self._run  # a cell makes its own again
+
+    def _keep_sample(self) -> None:
+        self._note_edit()
+        self.state.sample = sample_of(self._scenario)
+        self._keep()
+
     def _keep_unless_dragged(self) -> None:
         if self.state.stale:  # there is no simulation to come to rest
             self._keep()
 
     def _keep(self) -> None:
-        # A cell that makes its edits in code has just made the earlier run's drawing again.
-        for offer in [o for o in self.offers if o.document.same_drawing(self.state.document)]:
+        if self._taking:
+            return
+        study = self.study
+        if self.file and not self.unmatched:
+            self.file.update(study)
+        if self.drafts:
+            self._keep_draft(self.drafts, study)
+        # Cells that make their edits in code have just made the earlier run's work again.
+        for offer in [offer for offer in self.offers if offer.study.work == study.work]:
             self._settle(offer)
-        if self.path is not None:
-            self._write(self.path)
-        if self.unsaved_drawing:
-            drafts.hold(self._draft_key, self._origin, self.state.document)
-        else:
-            drafts.release(self._draft_key)
         self._publish(updates=self.updates + 1)
 
-    def _write(self, path: Path) -> None:
-        content = self.study.to_bytes()
-        try:
-            if content != self._saved or self.problem:
-                write_atomically(path, content, replacing=self._on_disk)
-                self._on_disk = self._saved = content
-            self.problem = ""
-        except ChangedMeanwhileError:
-            self.problem = (
-                f"{path.name} was changed meanwhile, by another explorer or program, and has been "
-                "left as it is. Save your version under a new name, or run the cell again to "
-                "load the other."
-            )
-        except SlemError as error:
-            self.problem = str(error)
-
-
-def _gives_dag(data: Any, dag: Any) -> bool:
-    return dag is not None or isinstance(data, DAGLearner)
-
-
-def _require_columns(saved: Study, columns: list[str], path: Path) -> None:
-    if missing := [name for name in saved.document.measured if name not in columns]:
-        raise SlemError(
-            f"{path} uses {', '.join(map(repr, missing[:8]))}, which the data lack. It has been "
-            "left as it is. Pass the data that it was made with, or give another path."
-        )
+    def _keep_draft(self, drafts: DraftKeeper, study: Study) -> None:
+        in_file = self.file and not self.file.problem and not self.unmatched
+        mouse_only = not self._edited_by_code
+        if in_file and self.file is not self._cells_file:
+            drafts.hold(study, self.path, mouse_only)
+        elif self.edited and not in_file:
+            drafts.hold(study if self.file else self.unmatched or study, None, mouse_only)
+        else:
+            drafts.release()

@@ -1,18 +1,66 @@
-"""Reconciling what a notebook cell asks for with what its study file holds."""
+"""Reconciling what a notebook cell asks for with the work that was saved."""
 
 import hashlib
 import json
+from dataclasses import dataclass, replace
 from typing import Any
 
 import networkx as nx
 
 from slem.graph.dag import latents
 from slem.graph.paths import selection
+from slem_widgets.saving.changed_data import Columns, Matches
 from slem_widgets.saving.study import Study
-from slem_widgets.state.document import ROLES, Document
+from slem_widgets.saving.values import encode_detail
+from slem_widgets.state.document import DETAILS, ROLES, Document
 
 
-def fingerprint(dag: nx.DiGraph) -> str:
+@dataclass(frozen=True, eq=False)
+class Uptake:
+    """Saved work as it can be shown today.
+
+    `unmatched` is the work as it was saved, if it has variables that the data lack. `other_dag`
+    means that the cell gives a DAG that the user has yet to choose or turn down.
+    """
+
+    study: Study
+    losses: tuple[str, ...] = ()
+    unmatched: Study | None = None
+    other_dag: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """`record` holds what the cell names, in the form in which a study file remembers it."""
+
+    document: Document
+    record: dict[str, Any]
+    columns: Columns
+    renamed: Matches
+
+    @property
+    def study(self) -> Study:
+        """What the cell opens when there is no saved work."""
+        return Study(_with_cell_edits(Study(self.document), self.record), cell=self.record)
+
+    def is_as_in(self, saved: Study) -> bool:
+        return self.record == {part: v for part, v in saved.cell.items() if part != "scenario"}
+
+    def take_up(self, saved: Study, keep_drawing: bool = False) -> Uptake:
+        saved = self.columns.matched(saved, self.renamed)
+        unmatched = saved if self.columns.lacking(saved.document) else None
+        document, losses = self.columns.suited(saved.document)
+        suited = replace(saved, document=document)
+        if not keep_drawing and _gives_a_new_dag(saved, self.record, self.document.dag):
+            return Uptake(suited, losses, unmatched, other_dag=not unmatched)
+        edited = replace(suited, document=_with_cell_edits(suited, self.record))
+        return Uptake(self.noted_in(edited), losses, unmatched)
+
+    def noted_in(self, study: Study) -> Study:
+        return replace(study, cell=study.cell | self.record)
+
+
+def _fingerprint(dag: nx.DiGraph) -> str:
     """Equal for DAGs with the same variables and arrows, wherever they are drawn.
 
     Study files hold it, so it can never change. What it leaves out is recorded beside it.
@@ -21,36 +69,44 @@ def fingerprint(dag: nx.DiGraph) -> str:
     return hashlib.sha256(structure.encode()).hexdigest()[:16]
 
 
-def record_of(cell: Document, gave_dag: bool) -> dict[str, Any]:
-    """The parts of a study that the cell names."""
-    named = {role: getattr(cell, role) for role in ROLES}
-    named["types"] = cell.var_types or None
+def record_of(cell: Document, gave_dag: bool, arguments: dict[str, Any]) -> dict[str, Any]:
+    named = {role: getattr(cell, role) or arguments.get(role) for role in ROLES}
+    named |= {detail: encode_detail(arguments.get(detail)) for detail in DETAILS}
+    named |= {"types": cell.var_types or None, "units": cell.units or None}
     if gave_dag:
-        named.update(dag=fingerprint(cell.dag), selected=sorted(selection(cell.dag)))
+        labels = {name: str(label) for name, label in cell.dag.nodes(data="label") if label}
+        named |= {"dag": _fingerprint(cell.dag), "selected": sorted(selection(cell.dag))}
+        named |= {"adjusted": sorted(cell.adjusted or ()), "labels": labels or None}
     return {part: value for part, value in named.items() if value is not None}
 
 
-def gives_a_new_dag(saved: Study, record: dict[str, Any], cell: nx.DiGraph) -> bool:
+def _gives_a_new_dag(saved: Study, record: dict[str, Any], cell: nx.DiGraph) -> bool:
     """Whether the cell's DAG is neither the one that it gave before, nor the file's drawing."""
     drawn = saved.document.dag
     # An older file does not say what its cell marked as selected. Its drawing is the best guide.
     selected = saved.cell.get("selected", sorted(selection(drawn) & set(cell)))
-    known = [(saved.cell.get("dag"), selected), (fingerprint(drawn), sorted(selection(drawn)))]
+    known = [(saved.cell.get("dag"), selected), (_fingerprint(drawn), sorted(selection(drawn)))]
     return "dag" in record and (record["dag"], record["selected"]) not in known
 
 
-def with_cell_edits(saved: Study, record: dict[str, Any]) -> Document:
-    """The saved document, but for the question and types that were since changed in the cell."""
-    edits = {part: value for part, value in record.items() if value != saved.cell.get(part)}
+def _with_cell_edits(saved: Study, record: dict[str, Any]) -> Document:
+    """The saved document, but for what has since been changed in the cell."""
+    before = {"adjusted": [], **saved.cell}
+    if before["adjusted"] is None:  # not known, so taken to be as it is now
+        before["adjusted"] = record.get("adjusted")
+    edits = {part: value for part, value in record.items() if value != before.get(part)}
     document = saved.document
-    roles = {role: edits[role] for role in ROLES if role in edits}
-    changes: dict[str, Any] = {
-        **{role: None for role in ROLES if getattr(document, role) in roles.values()},
-        **roles,
-    }
-    if missing := set(roles.values()) - set(document.dag):
-        changes["dag"] = nx.DiGraph(document.dag)
-        changes["dag"].add_nodes_from(missing)
-    if "types" in edits:
-        changes["var_types"] = {**document.var_types, **edits["types"]}
-    return document.changed(**changes)
+    changes = {detail: edits[detail] for detail in DETAILS if detail in edits}
+    if "adjusted" in edits:
+        changes["adjusted"] = edits["adjusted"] or None
+    # A level or an adjustment is meant for the cell's own question.
+    asked = {*edits, *(("treatment", "outcome") if changes else ())}
+    roles = {role: record[role] for role in ROLES if role in asked and role in record}
+    changes |= {role: None for role in ROLES if getattr(document, role) in roles.values()} | roles
+    for part, field in (("types", "var_types"), ("units", "units")):
+        if part in edits:
+            changes[field] = getattr(document, field) | edits[part]
+    dag = nx.DiGraph(document.dag)
+    dag.add_nodes_from([*roles.values(), *edits.get("adjusted", ())])
+    nx.set_node_attributes(dag, edits.get("labels", {}), "label")
+    return document.changed(dag=dag, **changes)

@@ -1,47 +1,146 @@
-"""Drawings that are in no file, held for as long as the kernel runs."""
+"""Work that its cell would not reopen, kept in the user's own folder for that cell's next run."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from uuid import uuid4
 
-from IPython import get_ipython
+from slem.errors import SlemError
+from slem_widgets.runtime.cells import Run, has_open_view, made_so_far, notebook_name
+from slem_widgets.saving.cell import Cell
+from slem_widgets.saving.files import own_folder, write_atomically
+from slem_widgets.saving.study import DAMAGE, NewerVersionError, Study, study_from_json
+from slem_widgets.saving.study_file import StudyFile
 
-from slem_widgets.state.document import Document
-
-MOST_DRAFTS = 50
+MOST_DRAFTS = 200
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where an explorer was made. Not every front end tells the kernel which cell is running."""
+    """Where an explorer was made. `code` is a hash, as a cell's text may hold data."""
 
+    notebook: str
     cell: str | None
-    columns: frozenset[str]
+    code: str
+    place: int
 
     @classmethod
-    def here(cls, columns: Iterable[object]) -> "Origin":
-        request = getattr(get_ipython(), "parent_header", None) or {}
-        return cls(request.get("metadata", {}).get("cellId"), frozenset(map(str, columns)))
+    def of(cls, run: Run) -> "Origin":
+        code = hashlib.sha256(run.code.encode("utf-8", "replace")).hexdigest()
+        return cls(notebook_name(), run.cell, code, made_so_far(run))
+
+    def follows(self, earlier: "Origin") -> bool:
+        if self.place != earlier.place:
+            return False
+        same_cell = self.cell is not None and self.cell == earlier.cell
+        if self.notebook != earlier.notebook:
+            # A renamed notebook takes its cells along. A copy leaves them in the original too.
+            return same_cell and self._is_in(self.notebook) and not self._is_in(earlier.notebook)
+        # A cell gets a new id if it is typed again after a crash, and some hosts keep no ids.
+        return same_cell or (self.code == earlier.code and not earlier._lives_on())
+
+    def _lives_on(self) -> bool:
+        nearby = Path(self.notebook).parent.glob("*.ipynb")
+        return self.cell is not None and (has_open_view(self.cell) or any(map(self._is_in, nearby)))
+
+    def _is_in(self, notebook: Path | str) -> bool:
+        try:
+            return f'"id": {json.dumps(self.cell)}'.encode() in Path(notebook).read_bytes()
+        except OSError:
+            return False
 
 
-_drafts: dict[object, tuple[Origin, Document]] = {}
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """`file` is the study file that the work went on in, if it was given one after opening."""
+
+    location: Path
+    study: Study
+    file: StudyFile | None
+    mouse_only: bool
+    same_cell: bool
+
+    def comes_back_unasked(self, cell: Cell) -> bool:
+        # Code that made some of the edits would be run again, on top of them.
+        unchanged = self.same_cell and cell.is_as_in(self.study)
+        return self.mouse_only and unchanged and not cell.columns.lacking(self.study.document)
+
+    @property
+    def summary(self) -> str:
+        dag = self.study.document.dag
+        where = f"in {self.file.path.name}" if self.file else "unsaved"
+        return (
+            f"An earlier run left work {where} (variables: {len(dag)}, arrows: {len(dag.edges)})."
+        )
+
+    def discard(self) -> None:
+        _remove(self.location)
 
 
-def hold(owner: object, origin: Origin, document: Document) -> None:
-    release(owner)
-    _drafts[owner] = (origin, document)
-    for oldest in list(_drafts)[:-MOST_DRAFTS]:
-        release(oldest)
+class DraftKeeper:
+    """Keeps one explorer's draft. `problem` says why it could not."""
+
+    def __init__(self, run: Run) -> None:
+        self._origin = Origin.of(run)
+        self._name = f"draft-{uuid4().hex}.json"
+        self._held: bytes | None = None
+        self.problem = ""
+
+    def left_by_earlier_runs(self, cell: Cell) -> list[Draft]:
+        """Those of this cell that can be about its data. The newest is last."""
+        found = []
+        for location in _stored():
+            with suppress(OSError, KeyError, NewerVersionError, *DAMAGE):
+                entry = json.loads(location.read_bytes())
+                if self._origin.follows(origin := Origin(**entry["origin"])):
+                    study, file = _latest(study_from_json(entry["study"]), entry["file"])
+                    same_cell = origin.cell == self._origin.cell
+                    found.append(Draft(location, study, file, entry["mouse_only"], same_cell))
+        return [draft for draft in found if cell.columns.resemble(draft.study.document)]
+
+    def hold(self, study: Study, file: Path | None, mouse_only: bool) -> None:
+        entry = {"origin": asdict(self._origin), "study": study.to_json()}
+        content = json.dumps(
+            entry | {"file": file and str(file), "mouse_only": mouse_only}
+        ).encode()
+        if content == self._held:
+            return
+        try:
+            write_atomically(own_folder() / self._name, content, overwrite=True)
+        except (SlemError, OSError) as error:
+            self.problem = f"No draft can be kept ({(error.__cause__ or error)})."
+            return
+        if self._held is None:
+            for oldest in _stored()[:-MOST_DRAFTS]:
+                _remove(oldest)
+        self._held, self.problem = content, ""
+
+    def release(self) -> None:
+        if self._held is not None:
+            _remove(own_folder() / self._name)
+        self._held, self.problem = None, ""
 
 
-def release(owner: object) -> None:
-    _drafts.pop(owner, None)
+def _stored() -> list[Path]:
+    dated = []
+    with suppress(OSError):
+        for location in own_folder().glob("draft-*.json"):
+            with suppress(OSError):  # another kernel has just removed it
+                dated.append((location.stat().st_mtime_ns, location))
+    return [location for _, location in sorted(dated)]
 
 
-def left_by_earlier_runs(origin: Origin) -> list[tuple[object, Document]]:
-    """The drafts, with their owners, that an explorer made here replaces. The newest is last."""
-    return [
-        (owner, document)
-        for owner, (earlier, document) in list(_drafts.items())
-        if set(document.measured) <= origin.columns
-        and (earlier.cell == origin.cell if earlier.cell and origin.cell else earlier == origin)
-    ]
+def _latest(kept: Study, path: str | None) -> tuple[Study, StudyFile | None]:
+    """The study in the file, or the draft's own copy if the file has gone or is unfit."""
+    if path is not None:
+        file = StudyFile(Path(path))
+        with suppress(SlemError):
+            return file.read(), file
+    return kept, None
+
+
+def _remove(location: Path) -> None:
+    with suppress(OSError):
+        location.unlink()

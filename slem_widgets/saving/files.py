@@ -3,11 +3,12 @@
 import os
 import secrets
 import shutil
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_state_path
 
 from slem.errors import SlemError
 
@@ -28,6 +29,13 @@ def as_path(path: PathLike) -> Path:
     if not resolved.parent.is_dir():
         raise SlemError(f"There is no folder {resolved.parent}. Create it, or give another path.")
     return resolved
+
+
+def own_folder() -> Path:
+    """Where drafts and the lock are kept, away from the user's folders and from other users."""
+    folder = user_state_path("slem-widgets", appauthor=False)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
 
 
 def free_name(path: Path) -> Path:
@@ -53,7 +61,7 @@ def write_atomically(
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        with _only_writer_in(path.parent):
+        with _only_writer():
             if path.exists():
                 if not overwrite and not _holds(path, replacing):
                     raise ChangedMeanwhileError(f"{path.name} was changed by something else.")
@@ -75,18 +83,9 @@ def _holds(path: Path, content: bytes | None) -> bool:
     return same_size and path.read_bytes() == content
 
 
-@contextmanager
-def _only_writer_in(folder: Path) -> Iterator[None]:
-    """Keep another kernel from writing between our check and our rename."""
-    if sys.platform == "win32":
-        yield
-    else:
-        import fcntl
-
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            with suppress(OSError):  # some network drives have no locks
-                fcntl.flock(handle, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(handle)
+def _only_writer() -> AbstractContextManager[object]:
+    """Keep the user's other kernels from writing between our check and our rename."""
+    # Having no lock, as under a read-only home folder, is no reason to lose an edit.
+    with suppress(OSError, NotImplementedError):
+        return FileLock(own_folder() / "writing.lock").acquire(timeout=5)
+    return nullcontext()

@@ -1,14 +1,19 @@
-"""The line that says whether edits are being saved, and offers drawings that would be lost."""
+"""The line that says where edits are kept, and the card for whatever needs a decision."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import ipywidgets as widgets
 
-from slem_widgets.present.markup import as_html, render
+from slem_widgets.present.markup import as_html, as_label, render
 from slem_widgets.runtime.hosts import in_voila
 from slem_widgets.saving.autosave import Autosave
 from slem_widgets.saving.files import free_name
-from slem_widgets.view import View, html, set_class
+from slem_widgets.saving.study import Study
+from slem_widgets.view import View, box, close_tree, html, set_class
+
+Action = tuple[str, Callable[[], None]] | None  # a button's words, and what it does
 
 
 class SavingPanel(View):
@@ -19,32 +24,91 @@ class SavingPanel(View):
         super().__init__(autosave.state)
 
     def build(self) -> None:
-        autosave = self.autosave
-        self._news, self._offer = html(), html()
-        self.save_button = widgets.Button(description="Save to a new file")
-        self.accept_button, self.decline_button = widgets.Button(), widgets.Button()
-        self._offer_row = widgets.HBox([self._offer, self.accept_button, self.decline_button])
-        self.on_click(self.save_button, self._save_beside)
-        self.on_click(self.accept_button, lambda: autosave.accept(autosave.offers[-1]))
-        self.on_click(self.decline_button, lambda: autosave.decline(autosave.offers[-1]))
+        self.line, self.text = html("slem-saving-line"), html()
+        self.lists: dict[str, widgets.Dropdown] = {}
+        self._listed: Study | None = None
+        self._read: set[object] = set()  # what the user has seen and put away
+        self._actions: dict[widgets.Button, Action] = {}
+        self.button, self.accept_button, self.decline_button = (self._button() for _ in range(3))
+        self._list_box = box("slem-matches")
+        buttons = box("slem-decisions", self.decline_button, self.accept_button)
+        self._card = box("slem-saving-card", self.text, self._list_box, buttons)
+        self.accept_button.add_class("slem-accept")
         self.add_class("slem-saving")
-        self.show(
-            self._offer_row.add_class("slem-offer"), widgets.HBox([self._news, self.save_button])
-        )
-        self.watch("", self._update, autosave)
+        self.show(self.line, self.button, self._card)
+        self.watch("", self._update, self.autosave)
+
+    def _button(self) -> widgets.Button:
+        button = widgets.Button()
+        self.on_click(button, lambda: (action := self._actions[button]) and action[1]())
+        return button
 
     def _update(self) -> None:
+        self.line.value = render("saving.line", self.autosave, in_voila())
+        self._list_columns()
+        text, accept, decline = self._decision()
+        self.text.value = as_html(text)
+        set_class(self._card, "slem-hidden", not text)
+        self._actions = {
+            self.button: self._next_step(),
+            self.accept_button: accept,
+            self.decline_button: decline,
+        }
+        for button, action in self._actions.items():
+            button.description = action[0] if action else ""
+            set_class(button, "slem-hidden", action is None)
+
+    def _next_step(self) -> Action:
         autosave = self.autosave
-        urgent = bool(autosave.problem) or autosave.unsaved_drawing
-        self._news.value = render("parts.saving", autosave, urgent, in_voila())
-        set_class(self.save_button, "slem-hidden", not urgent or in_voila())
-        set_class(self._offer_row, "slem-hidden", not autosave.offers)
+        if autosave.unmatched:
+            return "Match columns", partial(self._mark, autosave.unmatched, read=False)
+        if autosave.restored:
+            return "Start afresh", autosave.start_afresh
+        wants_a_file = autosave.problem or (autosave.edited and not autosave.file)
+        return (
+            ("Save to a new file", self._save_beside) if wants_a_file and not in_voila() else None
+        )
+
+    def _decision(self) -> tuple[str, Action, Action]:
+        """The most pressing thing to say, with its two answers."""
+        autosave = self.autosave
+        if autosave.unmatched and autosave.unmatched not in self._read:
+            text = "The saved work has variables that these data lack. Which column is each now?"
+            later = partial(self._mark, autosave.unmatched)
+            return text, ("Match", self._match), ("Not now", later)
         if autosave.offers:
             offer = autosave.offers[-1]
-            self._offer.value = as_html(offer.text)
-            self.accept_button.description = offer.accept_label
-            self.decline_button.description = offer.decline_label
+            accept = offer.accept_label, partial(autosave.accept, offer)
+            return offer.text, accept, (offer.decline_label, partial(autosave.decline, offer))
+        news = [
+            text
+            for text in (autosave.problem, *autosave.remarks)
+            if text and text not in self._read
+        ]
+        return " ".join(news), None, ("OK", partial(self._mark, *news))
+
+    def _mark(self, *things: object, read: bool = True) -> None:
+        self._read = self._read | set(things) if read else self._read - set(things)
+        self._update()
+
+    def _list_columns(self) -> None:
+        unmatched, columns = self.autosave.unmatched, self.autosave.cell.columns
+        if unmatched is not self._listed:
+            old, self._listed, self.lists = self.lists, unmatched, {}
+            if unmatched:
+                options: list[tuple[str, str | None]] = [("none: it is unmeasured", None)]
+                options += [(name, name) for name in columns.unused(unmatched.document)]
+                for name, guess in columns.guesses(unmatched.document).items():
+                    label = {"description": as_label(name), "description_allow_html": True}
+                    index = [value for _, value in options].index(guess)
+                    self.lists[name] = widgets.Dropdown(options=options, index=index, **label)
+            self._list_box.children = tuple(self.lists.values())
+            for dropdown in old.values():
+                close_tree(dropdown)
+        set_class(self._list_box, "slem-hidden", not unmatched or unmatched in self._read)
+
+    def _match(self) -> None:
+        self.autosave.match({name: dropdown.value for name, dropdown in self.lists.items()})
 
     def _save_beside(self) -> None:
-        name = free_name(self.autosave.path or Path("study.json").resolve())
-        self.autosave.save_as(name.name if name.parent == Path.cwd().resolve() else name)
+        self.autosave.save_as(free_name(self.autosave.path or Path("study.json").resolve()))

@@ -11,34 +11,44 @@ import networkx as nx
 from slem.errors import SlemError
 from slem_widgets.saving.values import (
     decode_intervention,
+    encode_detail,
     encode_intervention,
     encode_options,
+    is_detail,
     is_option,
 )
-from slem_widgets.state.document import ROLES, Document
+from slem_widgets.state.document import DETAILS, ROLES, Document
 
 FORMAT = "slem-study"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 5_000_000
-_FLAGS = ("latent", "selected")
+DAMAGE = (ValueError, TypeError, OverflowError, RecursionError)
+_MARKS = {"latent": bool, "selected": bool, "label": str}
 _SECTIONS = {
     "variables": dict,
     "arrows": list,
     "types": dict,
+    "units": dict,
     "question": dict,
     "interventions": dict,
+    "scenario": dict,
     "options": dict,
     "cell": dict,
 }
+_SAMPLE = {"title": str, "rows": int, "seed": int, "parameters": dict}
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """`cell` records what the notebook cell asked for, to tell when the cell has been edited."""
+    """`cell` records what the notebook cell asked for, to tell when the cell has been edited.
+
+    `sample` says how a scenario's rows were drawn.
+    """
 
     document: Document
     options: dict[str, Any] = field(default_factory=dict)
     cell: dict[str, Any] = field(default_factory=dict)
+    sample: dict[str, Any] = field(default_factory=dict)
 
     @property
     def left_out(self) -> list[str]:
@@ -49,23 +59,36 @@ class Study:
             if encode_intervention(value) is None
         ]
 
-    def to_bytes(self) -> bytes:
+    @property
+    def work(self) -> dict[str, Any]:
+        """The sections that can be edited on screen."""
         document = self.document
-        adjusted = None if document.adjusted is None else sorted(document.adjusted)
         held = {name: encode_intervention(value) for name, value in document.interventions.items()}
-        sections = {
-            "format": FORMAT,
-            "version": VERSION,
+        return {
             "variables": {name: _variable(node) for name, node in document.dag.nodes(data=True)},
             "arrows": sorted(document.dag.edges),
             "types": dict(sorted(document.var_types.items())),
-            "question": {**{role: getattr(document, role) for role in ROLES}, "adjusted": adjusted},
+            "units": dict(sorted(document.units.items())),
+            "question": {
+                **{part: encode_detail(getattr(document, part)) for part in (*ROLES, *DETAILS)},
+                "adjusted": None if document.adjusted is None else sorted(document.adjusted),
+            },
             "interventions": {name: entry for name, entry in held.items() if entry is not None},
-            "options": encode_options(self.options)[0],
-            "cell": self.cell,
+            "scenario": self.sample,
         }
-        lines = [f"  {_json(name)}: {_entry_per_line(part)}" for name, part in sections.items()]
+
+    def to_json(self) -> dict[str, Any]:
+        options = encode_options(self.options)[0]
+        return dict(format=FORMAT, version=VERSION, **self.work, options=options, cell=self.cell)
+
+    def to_bytes(self) -> bytes:
+        sections = self.to_json().items()
+        lines = [f"  {_json(name)}: {_entry_per_line(part)}" for name, part in sections]
         return ("{\n" + ",\n".join(lines) + "\n}\n").encode("utf-8", "backslashreplace")
+
+
+class NewerVersionError(Exception):
+    """Holds the file's version."""
 
 
 def read_study(path: Path) -> tuple[Study, bytes]:
@@ -76,32 +99,55 @@ def read_study(path: Path) -> tuple[Study, bytes]:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ValueError("it is far too large")
-        saved = json.loads(content)
-        if not isinstance(saved, dict) or saved.get("format") != FORMAT:
-            raise ValueError(f'it lacks "format": "{FORMAT}"')
-        version = saved.get("version")
-        if type(version) is not int or version < 1:
-            raise ValueError("it has no version number")
-        if version <= VERSION:
-            return _study(saved), content
+        return study_from_json(json.loads(content)), content
     except OSError as error:
-        raise SlemError(f"{path} cannot be read: {error.strerror}. {way_out}") from error
-    except (ValueError, TypeError, OverflowError, RecursionError) as error:
+        raise SlemError(
+            f"{path} cannot be read: {error.strerror}. {way_out} Check who may read it, or give "
+            "another path."
+        ) from error
+    except NewerVersionError as version:
+        raise SlemError(
+            f"{path} was saved by a newer slem-widgets (file version {version}; this one reads "
+            f"{VERSION}). {way_out} Upgrade slem-widgets, or give another path."
+        ) from None
+    except DAMAGE as error:
         raise SlemError(
             f"{path} is damaged, or is not a study file: {str(error).rstrip('.')}. {way_out} "
             "Mend it in a text editor, or give another path."
         ) from error
-    raise SlemError(
-        f"{path} was saved by a newer slem-widgets (file version {version}; this one reads "
-        f"{VERSION}). {way_out} Upgrade slem-widgets, or give another path."
-    )
 
 
-def _study(saved: dict[str, Any]) -> Study:
+def study_from_json(saved: Any) -> Study:
+    """Raises NewerVersionError, or one of `DAMAGE`."""
+    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+        raise ValueError(f'it lacks "format": "{FORMAT}"')
+    version = saved.get("version")
+    if type(version) is not int or version < 1:
+        raise ValueError("it has no version number")
+    if version > VERSION:
+        raise NewerVersionError(version)
+    if version == 1:
+        saved = _from_version_1(saved)
     _only(saved, {"format", "version", *_SECTIONS})
-    for name, kind in _SECTIONS.items():
-        if not isinstance(saved.get(name), kind):
-            raise ValueError(f'"{name}" is missing or malformed')
+    _require_kinds(saved, _SECTIONS)
+    for name, value in saved["options"].items():
+        if not is_option(name, value):
+            raise ValueError(f"the option {name!r} is unknown or malformed")
+    if sample := saved["scenario"]:
+        _only(sample, set(_SAMPLE))
+        _require_kinds(sample, _SAMPLE)
+    return Study(_document(saved), saved["options"], saved["cell"], sample)
+
+
+def _from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
+    """It had no units, scenario, labels or levels, and did not note its cell's adjustment."""
+    cell = saved.get("cell")
+    if isinstance(cell, dict) and "dag" in cell:
+        cell = {**cell, "adjusted": None}
+    return {"units": {}, "scenario": {}, **saved, "cell": cell}
+
+
+def _document(saved: dict[str, Any]) -> Document:
     dag = nx.DiGraph()
     for name, entry in saved["variables"].items():
         dag.add_node(name, **_attributes(name, entry))
@@ -109,15 +155,21 @@ def _study(saved: dict[str, Any]) -> Study:
         if not (isinstance(arrow, list) and len(arrow) == 2 and all(end in dag for end in arrow)):
             raise ValueError(f"the arrow {str(arrow)[:80]} does not join two of its variables")
         dag.add_edge(*arrow)
-    for name, value in saved["options"].items():
-        if not is_option(name, value):
-            raise ValueError(f"the option {name!r} is unknown or malformed")
-    _only(saved["question"], {*ROLES, "adjusted"})
+    question = saved["question"]
+    _only(question, {*ROLES, *DETAILS, "adjusted"})
+    for name in DETAILS:
+        if not is_detail(name, question.get(name)):
+            raise ValueError(f'"{name}" is malformed')
     held = {name: decode_intervention(entry) for name, entry in saved["interventions"].items()}
-    document = Document().changed(
-        dag=dag, var_types=saved["types"], interventions=held, **saved["question"]
+    return Document().changed(
+        dag=dag, var_types=saved["types"], units=saved["units"], interventions=held, **question
     )
-    return Study(document, saved["options"], saved["cell"])
+
+
+def _require_kinds(entries: dict[str, Any], kinds: dict[str, Any]) -> None:
+    for name, kind in kinds.items():
+        if not isinstance(entries.get(name), kind):
+            raise ValueError(f'"{name}" is missing or malformed')
 
 
 def _only(entries: dict[str, Any], known: set[str]) -> None:
@@ -128,16 +180,17 @@ def _only(entries: dict[str, Any], known: set[str]) -> None:
 
 def _variable(node: dict[str, Any]) -> dict[str, Any]:
     position = None if node.get("pos") is None else [float(value) for value in node["pos"]]
-    return {"position": position, **{flag: True for flag in _FLAGS if node.get(flag)}}
+    marks = {mark: kind(node[mark]) for mark, kind in _MARKS.items() if node.get(mark)}
+    return {"position": position, **marks}
 
 
 def _attributes(name: str, entry: Any) -> dict[str, Any]:
     if not isinstance(entry, dict) or any(
-        type(entry.get(flag, False)) is not bool for flag in _FLAGS
+        type(entry.get(mark, kind())) is not kind for mark, kind in _MARKS.items()
     ):
         raise ValueError(f"the variable {name!r} is malformed")
-    _only(entry, {"position", *_FLAGS})
-    attributes: dict[str, Any] = {flag: True for flag in _FLAGS if entry.get(flag)}
+    _only(entry, {"position", *_MARKS})
+    attributes: dict[str, Any] = {mark: entry[mark] for mark in _MARKS if entry.get(mark)}
     match entry.get("position"):
         case None:
             return attributes

@@ -1,4 +1,4 @@
-"""Interventions and learner options as JSON values. What has no such form gives None."""
+"""Interventions, parts of a question and learner options as JSON values."""
 
 import math
 from collections.abc import Mapping
@@ -34,8 +34,7 @@ def encode_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], list[str
     given = {
         name: list(value) if isinstance(value, tuple) else plain(value)
         for name, value in options.items()
-        # Earlier releases refuse an option that they do not know, so its default is left out.
-        if name in OPTION_TYPES and (name != "missing" or value != "allow")
+        if name in OPTION_TYPES
     }
     kept = {name: value for name, value in given.items() if is_option(name, value)}
     return kept, [name for name in given if name not in kept]
@@ -46,7 +45,24 @@ def is_option(name: str, value: Any) -> bool:
     return isinstance(value, OPTION_TYPES.get(name, ())) and all(isinstance(n, str) for n in names)
 
 
+def encode_detail(value: Any) -> Any:
+    """A level, a scale or a subgroup. A level of any other type is found again by its text."""
+    if isinstance(value, Mapping):
+        return {name: encode_detail(part) for name, part in value.items()}
+    if isinstance(value, tuple | list):
+        return [encode_detail(end) for end in value]
+    return plain(value) if value is None or is_scalar(value) else str(value)
+
+
+def is_detail(name: str, value: Any) -> bool:
+    if name == "among" and isinstance(value, dict):
+        ranges = [part if isinstance(part, list) else [part, part] for part in value.values()]
+        return all(len(ends) == 2 and all(map(is_scalar, ends)) for ends in ranges)
+    return value is None or is_scalar(value)
+
+
 def encode_intervention(value: Any) -> dict[str, Any] | None:
+    """None for what has no such form, as a function."""
     if is_scalar(value):
         return {"set": plain(value)}
     if isinstance(value, Shift):

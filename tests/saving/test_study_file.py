@@ -1,59 +1,20 @@
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
-from IPython.core.error import UsageError
-from IPython.core.interactiveshell import InteractiveShell
 from scipy import stats
 from sklearn.linear_model import Ridge
-from traitlets.config import Config
 
 import slem
 from slem import SlemError
 from slem_widgets import Explorer
-from slem_widgets.saving import drafts
-from slem_widgets.saving.autosave import Autosave
-from slem_widgets.saving.panel import SavingPanel
-
-DAG = "Z -> X; Z -> Y; X -> Y"
-
-
-@pytest.fixture
-def data():
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(150, 2)), columns=["Z", "W"])
-    frame["X"] = np.where(frame["Z"] + rng.normal(size=150) > 0, "yes", "no")
-    frame["N"] = rng.integers(3, size=150)
-    return frame.assign(Y=frame["Z"] + (frame["X"] == "yes") + rng.normal(size=150))
-
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "study.json"
-
-
-@pytest.fixture
-def reopen(data, monkeypatch):
-    """Opens a state with its saving line, as Explorer does, without the other views."""
-    monkeypatch.setattr(drafts, "_drafts", {})
-    states = []
-
-    def open_study(path, dag=None, frame=data, **arguments):
-        autosave = Autosave(path, frame, dag, **{"baseline": True, **arguments})
-        states.append(autosave.state)
-        states[-1].wait()
-        return states[-1], SavingPanel(autosave)
-
-    yield open_study
-    for state in states:
-        state.close()
-
-
-def words(panel):
-    return panel._news.value
+from slem_widgets.saving import files
+from tests.saving.conftest import DAG, words
 
 
 def test_everything_comes_back(data, path):
@@ -62,16 +23,17 @@ def test_everything_comes_back(data, path):
     first.state.add_variable("U <b>é", latent=True)
     first.state.move({"Z": (-410.25, 333.5)})
     first.var_types = {"N": "cat"}
+    first.state.change(units={"Y": "kg"}, control="yes", treated="no", among={"Z": (-1, 2), "N": 1})
     first.moderator, first.adjusted = "Z", {"Z", "W"}
     first.interventions = {"X": "yes", "Z": slem.Shift(0.5), "N": {0: 0.5, 2: 0.5}}
     first.interventions |= {"W": stats.norm(0, scale=0.5)}
     second = Explorer(data, path=path).wait()
     assert dict(second.dag.nodes(data=True)) == dict(first.dag.nodes(data=True))
-    for trait in ("edges", "var_types", "treatment", "outcome", "moderator", "adjusted"):
-        assert getattr(second, trait) == getattr(first, trait)
+    for trait in ("edges", "var_types", "units", "asked", "moderator", "adjusted"):
+        assert getattr(second.state, trait) == getattr(first.state, trait)
     pd.testing.assert_frame_equal(second.result, first.result)
     assert second.estimate.estimate == first.estimate.estimate
-    assert json.loads(path.read_text("utf-8"))["version"] == 1 and path.stat().st_size < 2000
+    assert json.loads(path.read_text("utf-8"))["version"] == 2 and path.stat().st_size < 2000
     assert os.listdir(path.parent) == ["study.json"]
     first.close()
     second.close()
@@ -130,12 +92,17 @@ def test_a_declined_dag_is_not_offered_again(reopen, path):
         (lambda text: "", "damaged"),
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: '{"cells": []}', "not a study file"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer"),
         (lambda text: text.replace('["Z", "X"]', '["Y", "X"]'), "loop"),
         (lambda text: text.replace('["Z", "X"]', '["Z", ["X"]]'), "arrow"),
         (lambda text: text.replace('"position": [', '"position": [1, '), "position"),
         (lambda text: text.replace('"k": 5', '"k": "five"'), "option"),
         (lambda text: text.replace('"types"', '"my notes": 1, "types"'), "my notes"),
+        (lambda text: text.replace('"among": null', '"among": {"Z": [1]}'), "among"),
+        (lambda text: text.replace('"scale": "difference"', '"scale": "odds"'), "scale"),
+        (lambda text: text.replace('"units": {}', '"units": {"Z": 1}'), "unit"),
+        (lambda text: text.replace('"scenario": {}', '"scenario": {"rows": 9}'), "title"),
+        (lambda text: text.replace('"position"', '"label": 1, "position"'), "malformed"),
         (lambda text: text.replace('"Z"', '"Zed"'), "which the data lack"),
     ],
 )
@@ -154,7 +121,7 @@ def test_the_second_of_two_editors_does_not_overwrite_the_first(reopen, path):
     content = path.read_bytes()
     other.add_arrow("N", "Y")
     assert path.read_bytes() == content and "changed meanwhile" in words(panel)
-    panel.save_button.click()
+    panel.button.click()
     other.add_arrow("N", "X")
     assert reopen(path.with_name("study-2.json"))[0].edges == other.edges
     assert path.read_bytes() == content and "Saved in study-2.json" in words(panel)
@@ -194,21 +161,9 @@ def test_python_objects_are_named_as_not_saved(reopen, path):
 @pytest.mark.parametrize("value", ["yes", {"yes": 0.5, "no": 0.5}])
 def test_a_level_that_left_the_data_is_switched_off(reopen, path, data, value):
     reopen(path, DAG)[0].interventions = {"X": value, "Z": 0.5}
-    state, panel = reopen(path, frame=data.replace({"X": {"yes": "quit"}}))
+    with pytest.warns(UserWarning, match="X can no longer be set"):
+        state, panel = reopen(path, frame=data.replace({"X": {"yes": "quit"}}))
     assert state.interventions == {"Z": 0.5} and "X can no longer be set" in words(panel)
-
-
-def test_an_unsaved_drawing_is_offered_until_it_is_taken_or_discarded(reopen, path):
-    drawn, panel = reopen(None, DAG)
-    assert "not saved" in words(panel)
-    drawn.add_arrow("W", "Y")
-    assert "Unsaved edits" in words(panel)
-    drawn.close()
-    assert len(reopen(None, DAG)[1].autosave.offers) == 1
-    state, panel = reopen(path, DAG)
-    panel.accept_button.click()
-    assert state.edges == reopen(path)[0].edges == drawn.edges
-    assert not reopen(None, DAG)[1].autosave.offers
 
 
 def test_saving_under_a_name_never_replaces_a_file_unasked(reopen, path):
@@ -227,57 +182,87 @@ def test_an_impossible_path_is_refused(reopen, tmp_path, name):
         reopen(tmp_path / name, DAG)
 
 
-@pytest.fixture
-def shell(data, tmp_path, monkeypatch):
-    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
-    config = Config(HistoryManager={"enabled": False})
-    shell = InteractiveShell(config=config, user_ns={"people": data.rename(columns={"Y": "$a b"})})
-    shell.run_line_magic("load_ext", "slem_widgets")
-    yield shell
-    shell.restore_sys_module_state()
+def test_a_level_a_scale_and_labels_come_back(reopen, path):
+    dag = 'dag { Z [label="Age <b>"]; Z -> X; X -> N }'
+    question = {"treatment": "X", "outcome": "N", "var_types": {"N": "cat"}}
+    state, _ = reopen(path, dag, **question)
+    state.change(level=np.int64(1), scale="ratio", among="treated")
+    again, _ = reopen(path)
+    assert again.asked == state.asked and again.dag.nodes["Z"]["label"] == "Age <b>"
+    assert again.estimate.estimate == state.estimate.estimate
 
 
-def test_a_dag_cell_takes_a_polars_frame_whose_columns_settle_its_text(shell, data, monkeypatch):
-    monkeypatch.setattr("slem_widgets.export.script.get_ipython", lambda: shell)
-    columns = data[["X", "Y"]].rename(columns={"Y": "A B"}).assign(Y=data["Y"] ** 2)
-    shell.user_ns["trial"] = pl.DataFrame(columns.to_dict("list"))
-    explorer = shell.run_cell_magic("dag", "trial", "X -> A B -> Y")
-    assert explorer.edges == [("A B", "Y"), ("X", "A B")]
-    assert "learner.fit(trial)" in explorer.to_code()
-    explorer.close()
+def test_a_level_unit_or_label_that_is_changed_in_the_cell_wins(reopen, path):
+    def run(label, **arguments):
+        dag = f'dag {{ Z [label="{label}"]; Z -> X; X -> Y }}'
+        return reopen(path, dag, treatment="X", outcome="Y", **arguments)[0]
+
+    run("Age", control="no", units={"Y": "kg"}).change(among="treated", units={"Y": "lb"})
+    same = run("Age", control="no", units={"Y": "kg"})
+    assert (same.among, same.units) == ("treated", {"Y": "lb"})
+    edited = run("Years", control="yes", units={"Y": "g"})
+    assert (edited.control, edited.among, edited.units) == ("yes", "treated", {"Y": "g"})
+    assert edited.dag.nodes["Z"]["label"] == "Years"
+    with pytest.raises(SlemError, match="no level 'maybe'"):
+        run("Years", control="maybe")
 
 
-def test_a_dag_cell_with_a_frame_opens_the_explorer(shell):
-    line = 'people treatment=X outcome="$a b" name=explorer'
-    explorer = shell.run_cell_magic("dag", line, 'X -> "$a b"')
-    assert shell.user_ns["explorer"] is explorer and isinstance(explorer, Explorer)
-    assert (explorer.edges, explorer.outcome) == ([("X", "$a b")], "$a b")
-    explorer.close()
+def test_an_adjustment_that_is_marked_anew_in_the_cell_wins(reopen, path):
+    def run(marks):
+        return reopen(path, f"dag {{ X [exposure]; Y [outcome]; {marks} W -> Y; {DAG} }}")[0]
+
+    run("").adjusted = {"W"}
+    assert run("").adjusted == {"W"}
+    assert run("Z [adjusted];").adjusted == {"Z"}
+    assert run("").adjusted is None
 
 
-def test_a_dag_cell_without_data_can_be_edited_and_saved(shell, path):
-    sketch = shell.run_cell_magic("dag", f'path="{path}"', "mood ~ sleep + stress")
-    sketch.state.add_arrow("stress", "sleep")
-    with pytest.raises(slem.CycleError):
-        sketch.state.add_arrow("mood", "stress")
-    again = shell.run_cell_magic("dag", f'path="{path}"', "mood ~ sleep + stress")
-    assert set(again.dag.edges) == {("sleep", "mood"), ("stress", "mood"), ("stress", "sleep")}
-    assert again.state.error == "" and again.state.data is None
-    assert again.editor._controller.columns == ["mood", "sleep", "stress"]
-    sketch.close()
-    again.close()
+@pytest.mark.parametrize("runs", [1, 2])
+def test_a_mark_that_is_not_used_is_named(reopen, path, runs):
+    for _ in range(runs):
+        panel = reopen(path, f"dag {{ X [exposure]; Z [exposure]; {DAG} }}")[1]
+    assert "[exposure] on Z is not used" in words(panel)
 
 
-@pytest.mark.parametrize(
-    ("line", "cell", "message"),
-    [
-        ("peple", "X -> Z", "Did you mean 'people'"),
-        ("people treatmnt=X", "X -> Z", "Did you mean 'treatment'"),
-        ("people name=people", "X -> Z", "cannot name"),
-        ('people outcome="Z', "X -> Z", "not closed"),
-        ("", "A ~ B\nF =~ A", "[Ll]ine 2"),
-    ],
-)
-def test_a_bad_dag_cell_is_refused_in_one_line(shell, line, cell, message):
-    with pytest.raises(UsageError, match=message):
-        shell.run_cell_magic("dag", line, cell)
+def test_a_scenario_comes_back_with_its_size_seed_and_world(path):
+    def run(scenario):
+        explorer = Explorer(scenario, path=path, baseline=True)
+        opened.append(explorer)
+        return explorer
+
+    opened, told = [], slem.scenarios.confounding()
+    first = run(told)
+    name = next(iter(first.scenario.parameters))
+    first.scenario.rows, first.scenario.seed, first.scenario.parameters = 120, 4, {name: 0.25}
+    again = run(told)
+    pd.testing.assert_frame_equal(again.state.data, first.state.data)
+    assert again.scenario.parameters == first.scenario.parameters
+    assert json.loads(again.to_text("study"))["scenario"]["seed"] == 4
+    larger = run(replace(told, rows=200)).scenario
+    assert (larger.rows, larger.seed, larger.parameters[name]) == (200, 4, 0.25)
+    other = run(replace(told, title="Another story")).scenario
+    assert (other.rows, other.seed) == (told.rows, 0)
+    for explorer in opened:
+        explorer.close()
+
+
+def test_two_writers_never_overwrite_each_other_and_leave_no_lock_beside_the_file(path):
+    def add(count):
+        while count:
+            before = path.read_bytes()
+            with suppress(files.ChangedMeanwhileError):
+                files.write_atomically(path, before + b"x", replacing=before)
+                count -= 1
+
+    path.write_bytes(b"")
+    with ThreadPoolExecutor() as writers:
+        list(writers.map(add, [60, 60]))
+    assert len(path.read_bytes()) == 120 and os.listdir(path.parent) == ["study.json"]
+
+
+def test_a_study_is_saved_even_with_no_folder_for_the_lock(reopen, path, monkeypatch):
+    monkeypatch.setattr(files, "user_state_path", lambda *_, **__: path / "below a file")
+    path.touch()
+    state, panel = reopen(path.with_name("other.json"), DAG)
+    assert "Saved in other.json" in words(panel)
+    assert reopen(path.with_name("other.json"))[0].edges == state.edges
