@@ -1,6 +1,8 @@
 """A few of the explorer's views around a scenario, small enough to share a screen with text."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
@@ -21,9 +23,9 @@ from slem_widgets.teaching.repeats_plot import RepeatsPlot
 from slem_widgets.teaching.scenario_state import ScenarioState, opening_arguments
 from slem_widgets.view import View, box
 
-STATE_VIEWS = {
+STATE_VIEWS: dict[str, Callable[..., View]] = {
     "graph": DAGEditor,
-    "answer": Headline,
+    "answer": partial(Headline, compared=True),
     "what if": Sliders,
     "effect plot": EffectPlot,
     "moderation plot": ModerationPlot,
@@ -36,7 +38,7 @@ FULL_WIDTH = ("world", "pile", "mediation")
 class Bench(View):
     """`Bench(scenario, "graph", "answer")` shows only the named parts of the explorer.
 
-    "world" (the sample, experiment, truth and sliders, without the story) goes on top, and "pile"
+    "world" (the sample, experiment, truth and sliders) goes on top, and "pile"
     and "mediation" underneath. Of "graph", "answer", "what if", "effect plot" and
     "moderation plot", the first named goes on the left and the others on the right.
     `dag`, `**options`, `state` and `scenario` are as in `Explorer`.
@@ -67,7 +69,7 @@ class Bench(View):
         above, *below = ([self.parts[name]] if name in self.parts else [] for name in FULL_WIDTH)
         main = box("slem-columns", *columns)
         self.add_class("slem-bench")
-        self.show(*above, main, *sum(below, []), StatusLine(self.state).embed())
+        self.show(*above, main, *sum(below, []), StatusLine(self.state))
 
     def _part(self, name: str) -> View:
         if name in SCENARIO_VIEWS:

@@ -10,11 +10,12 @@ from slem_widgets.editor.dag_editor import DAGEditor
 from slem_widgets.export.methods import ExportMethods
 from slem_widgets.export.panel import ExportPanel
 from slem_widgets.panels.assumptions import AssumptionsPanel
-from slem_widgets.panels.headline import Headline
+from slem_widgets.panels.headline import DetailsPanel, Headline
 from slem_widgets.panels.mediation import MediationPanel
 from slem_widgets.panels.question import QuestionBar
 from slem_widgets.panels.sliders import Sliders
 from slem_widgets.panels.status import StatusLine
+from slem_widgets.panels.switch import PlotSwitch
 from slem_widgets.panels.tables import ModelsPanel, PathsPanel
 from slem_widgets.panels.tabs import Tabs
 from slem_widgets.plots.views import DistributionPlot, EffectPlot, ModerationPlot, OverlapPlot
@@ -23,13 +24,14 @@ from slem_widgets.saving.autosave import Autosave
 from slem_widgets.saving.files import PathLike
 from slem_widgets.saving.panel import SavingPanel
 from slem_widgets.state.observable import Forwarded
-from slem_widgets.teaching.controls import ScenarioControls
+from slem_widgets.teaching.controls import ScenarioControls, Story
 from slem_widgets.teaching.feedback import ChallengePanel
 from slem_widgets.teaching.repeats_plot import RepeatsPlot
 from slem_widgets.teaching.scenario_state import ScenarioState, opening_arguments
 from slem_widgets.view import View, box
 
 TABS = {
+    "Details": DetailsPanel,
     "Paths": PathsPanel,
     "Assumptions": AssumptionsPanel,
     "Mediation": MediationPanel,
@@ -52,12 +54,15 @@ class Explorer(ExportMethods, View):
         The question to open with.
     path : str or Path, optional
         A study file. Every edit is saved to it, and if it exists the explorer opens from it.
+    renamed : dict, optional
+        {name in the study file: column}, for columns renamed since it was saved.
     presentation : bool
         Large type, for a projector.
     challenge : bool
         Hide a scenario's DAG until the student has drawn one and committed to it.
     **options
-        `groups` goes to `DAGLearner.fit`, and the others to `DAGLearner`.
+        `units`, such as {"Weight gain": "kg"}, and the other arguments of `DAGLearner`.
+        `groups` goes to `DAGLearner.fit`.
 
     Examples
     --------
@@ -72,6 +77,7 @@ class Explorer(ExportMethods, View):
     >>> explorer.close()
     """
 
+    STYLES = ("explorer",)
     _owns_state = True
 
     edges = Forwarded()
@@ -80,6 +86,12 @@ class Explorer(ExportMethods, View):
     treatment = Forwarded()
     outcome = Forwarded()
     moderator = Forwarded()
+    control = Forwarded()
+    treated = Forwarded()
+    level = Forwarded()
+    among = Forwarded()
+    scale = Forwarded()
+    units = Forwarded()
     adjusted = Forwarded()
     presentation = Forwarded()
     dag = Forwarded(read_only=True)
@@ -134,21 +146,29 @@ class Explorer(ExportMethods, View):
         self.distribution_plot = DistributionPlot(state)
         self.tabs = Tabs(state, TABS)
 
-        above: list[View] = [self.question]
-        graph = [self.editor, self.status_line, self.saving]
-        answer: list[View] = [self.headline, self.sliders]
-        plots = [self.effect_plot, self.moderation_plot, self.distribution_plot]
+        above: list[View] = []
+        under_graph: list[View] = []
+        others: dict[str, View] = {}
         self.scenario: Any = self._told and ScenarioState(state, self._told, self._challenge)
         if self.scenario:
-            marking = [ChallengePanel(self.scenario)] if self._challenge else []
-            above = [ScenarioControls(self.scenario), *marking, *above]
-            self.repeats_plot = RepeatsPlot(self.scenario)
-            answer.insert(1, self.repeats_plot)
-        for view in (*above, *graph, *answer, *plots, self.tabs):
-            view.embed()
-        main = box("slem-main", box("slem-graph", *graph), box("slem-answer", *answer))
+            self.story, self.world = Story(self.scenario), ScenarioControls(self.scenario)
+            self.repeats_plot = others["Samples"] = RepeatsPlot(self.scenario)
+            above, under_graph = [self.story], [self.world]
+            if self._challenge:
+                self.marking = ChallengePanel(self.scenario)
+                above.append(self.marking)
+        self.second_plot = PlotSwitch(state, self.moderation_plot, self.distribution_plot, others)
+
+        footnote = box("slem-footnote", self.status_line, self.saving)
+        main = box(
+            "slem-main",
+            self.headline.add_class("slem-answer"),
+            box("slem-graph", self.editor.embed(), *under_graph, footnote),
+            box("slem-plots", self.effect_plot, self.second_plot),
+            self.sliders,
+        )
         self.add_class("slem-explorer")
-        self.show(*above, main, box("slem-plots", *plots), self.tabs)
+        self.show(box("slem-screen", *above, self.question, main), self.tabs)
 
     def let_go(self) -> None:
         # A notebook's Out[...] keeps every explorer that a cell has shown, closed or not.

@@ -116,8 +116,7 @@ def test_a_teachers_text_stays_text(opened):
     story = scenarios.Scenario(world, "<i>x</i>", "y", title="<img>", story="<img>", lesson="<img>")
     explorer = opened(Explorer, story, challenge=True)
     explorer.scenario.commit()
-    controls, marking = explorer.children[:2]
-    page = controls.story.value + marking.text.value
+    page = explorer.story.text.value + explorer.marking.text.value
     assert "&lt;img&gt;" in page and not [tag for tag in ("<img", "<i>", "<u>") if tag in page]
 
 
@@ -141,7 +140,7 @@ def test_marking_a_variable_starts_a_new_pile_and_outdates_the_marking(opened):
     explorer.edges = list(scenarios.confounding().dag.edges)
     explorer.scenario.commit()
     explorer.scenario.repeat(2)
-    marking = explorer.wait().children[1].text
+    marking = explorer.wait().marking.text
     assert len(explorer.scenario.repeats.table) == 3 and "edited since" not in marking.value
     dag = explorer.dag.copy()
     dag.nodes["Family income"]["selected"] = True

@@ -68,6 +68,7 @@ def test_the_headline_labels_what_is_not_an_effect(explorer):
     explorer.edges += [("U", "X"), ("U", "M")]
     shown = text(explorer.headline.text)
     assert "Not identified" in shown and "X ← U → M" in shown and not re.search(r"\d", shown)
+    explorer.tabs.select("Paths")
     assert "not identified" in text(explorer.tabs.views["Paths"].table)
     explorer.edges = [("C", "X"), ("C", "Y")]
     assert "no effect on Y, by assumption" in text(explorer.headline.text)
@@ -85,6 +86,7 @@ def test_a_labelled_outcome_is_named_and_counted_in_percentage_points():
 
 
 def test_old_numbers_are_faded_from_the_moment_of_an_edit(explorer):
+    explorer.tabs.select("Paths")
     numbers = [explorer.headline.text, explorer.sliders.readout, explorer.tabs.views["Paths"].table]
     with explorer.state.by_mouse():
         explorer.state.remove_arrow("C", "Y")
@@ -105,7 +107,7 @@ def test_controls_and_interventions_follow_each_other(explorer):
     assert explorer.state.reading.changes["Y"] == pytest.approx(3, abs=0.2)
 
     explorer.interventions = {"X": 99, "G": {"a": 0.5, "c": 0.5}}
-    assert (x.mode.value, float(x.exact.value), g.exact.value) == ("set", 99, "varies")
+    assert (x.mode.value, float(x.number.value), g.remark.value) == ("set", 99, "varies")
     assert explorer.interventions["X"] == 99 and "outside" in text(explorer.sliders.readout)
     explorer.sliders.reset.click()
     assert explorer.interventions == {} and not x.switch.value and g.choice.value is None
@@ -128,6 +130,7 @@ def test_the_question_bar_places_columns_and_swaps_roles():
 
 
 def test_a_tab_works_only_while_it_is_shown(explorer):
+    explorer.tabs.select("Paths")
     models, paths = explorer.tabs.views["Models"].table, explorer.tabs.views["Paths"].table
     assert models.value == "" and "X → M" in text(paths)
     explorer.tabs.select("Models")
@@ -204,7 +207,7 @@ def test_rerunning_a_cell_levels_off_and_spares_other_cells(tmp_path, monkeypatc
     ("name", "value", "on_graph", "in_report"),
     [
         ("X", 1.5, "do(1.5)", "X set to 1.5"),
-        ("X", slem.Shift(-1), "do(shift)", "X shifted by -1.00"),
+        ("X", slem.Shift(-1), "do(shift -1)", "X shifted by -1"),
         ("X", stats.Normal(), "do(random)", "X set by a distribution"),
         ("X", stats.norm(0, 1), "do(random)", "X set by a distribution"),
         ("X", lambda row: row["C"], "do(rule)", "X set by a function"),
@@ -219,7 +222,8 @@ def test_whatever_the_engine_takes_as_an_intervention_is_shown(
     assert explorer.editor._controller.doing["notes"][0]["text"] == on_graph
     control = explorer.sliders.controls[name]
     varies = on_graph in ("do(random)", "do(rule)")
-    assert control.switch.value and (control.exact.value == "varies") == varies
+    written = control.remark if name == "G" else control.number
+    assert control.switch.value and (written.value == "varies") == varies
     assert interventions_in_words(explorer.state.analysis()) == in_report
     assert "interventions = {" in explorer.to_code() and "slem-study" in explorer.to_text("study")
 
@@ -230,7 +234,7 @@ def test_a_question_that_cannot_be_put_is_explained_everywhere():
         explorer.tabs.select(title)
     explorer.wait()
     assert "is constant" in text(explorer.headline.text)
-    assert "is constant" in explorer.effect_plot.chart.note
+    assert "reason given with the answer" in explorer.effect_plot.chart.note
     assert "is constant" in explorer.to_text("report") and explorer.state.error == ""
     explorer.close()
 

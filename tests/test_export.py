@@ -63,8 +63,9 @@ def test_the_code_gives_the_numbers_on_screen(explorer, data):
         assert getattr(names["estimate"], field) == getattr(explorer.estimate, field)
     pd.testing.assert_frame_equal(names["result"], explorer.result)
     curve, among, _, _ = [value for value in printed if isinstance(value, pd.DataFrame)]
-    assert list(curve["estimate"]) == list(explorer.effect_plot.marks["estimate points"].y)
     assert list(among["estimate"]) == list(explorer.moderation_plot.marks["estimate"].y)
+    explorer.interventions = {}  # which move the plotted curve by a simulation
+    assert list(curve["estimate"]) == list(explorer.effect_plot.marks["estimate points"].y)
     nodes = list(ast.walk(ast.parse(code)))
     assert [node.names[0].name for node in nodes if isinstance(node, ast.Import)] == ["slem"]
     assert "__import__" not in {node.id for node in nodes if isinstance(node, ast.Name)}

@@ -12,7 +12,7 @@ import pytest
 from slem import arrange, to_svg
 from slem.datasets import nhefs, tutorial
 from slem.drawing.boxes import name_box
-from slem.drawing.layout import drawn_positions, free_position, tidy_positions
+from slem.drawing.layout import FRAME, drawn_positions, free_position, tidy_positions
 from slem.drawing.looks import arrow_looks
 
 WORDS = ["X", "Age", "Income", "Blood pressure", "Hours of sleep on a working day", "体重"]
@@ -25,6 +25,12 @@ def random_dag(variables, arrows, seed):
     dag = nx.DiGraph()
     dag.add_nodes_from(names)
     dag.add_edges_from(chance.sample(list(combinations(names, 2)), arrows))
+    return dag
+
+
+def spread_out(dag):
+    """Laid out with all the room that it asks for."""
+    nx.set_node_attributes(dag, tidy_positions(dag, (4000, 3000)), "pos")
     return dag
 
 
@@ -73,7 +79,8 @@ def size_of(picture):
     [(5, 6, 20, 0.99), (10, 16, 15, 0.95), (20, 40, 5, 0.9), (50, 150, 2, 0.85)],
 )
 def test_tidy_arrows_miss_variables_and_labels(variables, arrows, seeds, least_labelled):
-    shares = [assert_clean(labelled(random_dag(variables, arrows, s))) for s in range(seeds)]
+    dags = [spread_out(random_dag(variables, arrows, seed)) for seed in range(seeds)]
+    shares = [assert_clean(labelled(dag)) for dag in dags]
     assert sum(shares) / seeds >= least_labelled
 
 
@@ -91,8 +98,7 @@ def test_arrows_still_miss_them_after_variables_are_moved(seed):
 
 
 def test_editing_a_large_graph_keeps_most_routes_and_stays_clean():
-    dag, chance = random_dag(30, 70, 0), random.Random(0)
-    nx.set_node_attributes(dag, tidy_positions(dag), "pos")
+    dag, chance = spread_out(random_dag(30, 70, 0)), random.Random(0)
     picture = labelled(dag)
     for _ in range(10):
         dag.remove_edge(*chance.choice(list(dag.edges)))
@@ -127,7 +133,19 @@ def test_nhefs_fits_the_editor_at_full_size_with_every_label():
     picture = labelled(nhefs().dag)
     width, height = size_of(picture)
     assert assert_clean(picture) == 1
-    assert width <= 560 and height <= 440
+    assert width <= 1.03 * FRAME[0] and height <= 1.03 * FRAME[1]
+
+
+@pytest.mark.parametrize("frame", [FRAME, (920, 440), (1340, 660)])
+def test_thirty_variables_are_packed_to_fill_the_frame(frame):
+    dag = nx.convert_node_labels_to_integers(random_dag(30, 45, 1))
+    dag = nx.relabel_nodes(dag, "Measure {}".format)
+    dag.remove_nodes_from(list(nx.isolates(dag)))
+    nx.set_node_attributes(dag, tidy_positions(dag, frame), "pos")
+    picture = labelled(dag)
+    assert_clean(picture)
+    zooms = [room / size for room, size in zip(frame, size_of(picture), strict=True)]
+    assert min(zooms) > 0.65 and max(zooms) < 1.1 * min(zooms)
 
 
 def test_the_arrow_of_the_question_keeps_its_label_in_a_crowd():
@@ -215,7 +233,10 @@ def test_effects_set_label_sign_and_width():
         columns=["source", "target", "contrast", "estimate", "standardised", "note"],
     ).assign(identified=[True] * 4 + [False])
     a, b, c, d = arrow_looks(effects).values()
-    assert [look.label for look in (a, b, c, d)] == ["+3.5", "−0.012", "−2.0…", "not identified"]
+    assert [look.label for look in (a, b, c, d)] == ["+3.5", "−0.012", "−2.0†", "not identified"]
     assert [look.sign for look in (a, b, c)] == ["positive", "negative", "neutral"]
     assert a.width > c.width > b.width and not d.identified
-    assert "not identified<" in to_svg([(name, "Y") for name in "ABCD"], effects=effects)
+    picture = ElementTree.fromstring(to_svg([(name, "Y") for name in "ABCD"], effects=effects))
+    written = {text.text for text in picture.iter(SVG + "text")}
+    assert {"not identified", "raises", "lowers", "† largest of several"} <= written
+    assert "⚠ poor overlap" not in written

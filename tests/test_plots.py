@@ -1,4 +1,5 @@
 import threading
+from xml.etree import ElementTree
 
 import ipywidgets
 import numpy as np
@@ -17,6 +18,7 @@ from slem_widgets import (
     OverlapPlot,
 )
 from slem_widgets.present.charts.chart import Axis
+from slem_widgets.present.charts.svg import chart_svg
 from slem_widgets.runtime.jobs import Priority
 
 PLOTS = (EffectPlot, ModerationPlot, DistributionPlot, OverlapPlot)
@@ -89,8 +91,7 @@ def test_every_type_of_variable_is_drawn_inside_the_axes(opened, treatment, by, 
 def test_a_slider_move_sends_only_the_marker_and_the_distribution(opened, monkeypatch):
     state = opened(confounded(), DAG, "X", "Y", "Z")
     effect, _, distribution, _ = [plot(state) for plot in PLOTS]
-    for value in (0.3, 0.1):  # the distribution's axis grows to fit, and then stays
-        state.interventions = {"X": value}
+    state.interventions = {"X": 0.1}
     state.wait()
     sent = []
     monkeypatch.setattr(ipywidgets.Widget, "_send", lambda widget, *_, **__: sent.append(widget))
@@ -99,7 +100,8 @@ def test_a_slider_move_sends_only_the_marker_and_the_distribution(opened, monkey
     state.wait()
     assert set(sent) == {effect.marks["marker"], distribution.marks["outline"]}
     assert effect.marks["marker"].x == [0.3]
-    assert effect.marks["marker"].y == pytest.approx([state.result["Y"].mean()])
+    curve = effect.marks["estimate"]
+    assert effect.marks["marker"].y == pytest.approx([np.interp(0.3, curve.x, curve.y)])
 
 
 def test_an_edit_fades_the_plot_at_once(opened):
@@ -128,9 +130,10 @@ def test_python_waits_for_the_curve_with_its_band_but_not_for_idle_work(opened):
 def test_the_curve_follows_other_interventions(opened):
     state = opened(confounded(), DAG, "X", "Y")
     plot = EffectPlot(state)
-    before = plot.marks["estimate"].y
+    before, band, mean = plot.marks["estimate"].y, plot.marks["band"].y, state.data["Z"].mean()
     state.interventions = {"Z": 1.0}
-    np.testing.assert_allclose(plot.marks["estimate"].y - before, 3, atol=0.3)
+    np.testing.assert_allclose(plot.marks["estimate"].y - before, 3 - 3 * mean, atol=0.15)
+    assert np.array_equal(plot.marks["band"].y, band)
     assert "intervention on Z" in plot.chart.note
 
 
@@ -167,7 +170,7 @@ def test_what_is_not_identified_is_not_drawn(opened):
     state.change(dag="dag { U [latent] U -> X U -> Y X -> Y }")
     state.wait()
     drawn = {name for name, mark in effect.marks.items() if len(mark.x)}
-    assert drawn == {"data", "observed", "observed points"}
+    assert drawn == {"observed", "observed points"}
     assert "X ← U → Y" in effect.chart.note and "X ← U → Y" in distribution.chart.note
     assert list(distribution.chart.layers) == ["data"] and state.error == ""
 
@@ -240,15 +243,41 @@ def test_an_undo_brings_back_the_curve_without_working_it_out_again(opened, monk
     assert state.error == ""
 
 
-def test_a_plots_own_levels_reach_its_question(opened):
-    data = confounded(300).apply(lambda column: as_kind(column, "cat"))
+def test_plots_follow_the_states_question_and_show_every_arm(opened):
+    data = confounded(600).apply(lambda column: as_kind(column, "cat"))
     state = opened(data, DAG, "X", "Y", "Z")
-    plot = ModerationPlot(state)
-    level, treated = plot._choices.children
-    assert (level.label, treated.label) == ("c", "b against a")
-    level.label, treated.label = "a", "c against a"
-    state.finish()
-    table = state.learner.moderation("X", "Y", "Z", treated="c", level="a")
-    np.testing.assert_allclose(plot.marks["estimate points"].y, table["estimate"])
-    assert plot.chart.layers["estimate points"].label == "c against a"
-    assert plot.chart.y.label == "Effect on P(a)"
+    effect, moderation = EffectPlot(state), ModerationPlot(state)
+    state.change(control="b", treated="c", level="a")
+    table = state.learner.moderation("X", "Y", "Z", control="b", treated="c", level="a")
+    np.testing.assert_allclose(moderation.marks["estimate points"].y, 100 * table["estimate"])
+    assert moderation.marks["average"].y[0] == pytest.approx(100 * state.estimate.estimate)
+    assert moderation.chart.y.label == "Effect on the chance of Y = a (percentage points)"
+    compared = effect.marks["compared"]
+    assert len(effect.marks["estimate points"].x) == 3 and list(compared.x) == [1, 2]
+    assert np.diff(compared.y)[0] == pytest.approx(state.estimate.estimate, abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["X", "Z", "W"])
+def test_no_axis_moves_and_nothing_fades_while_a_slider_runs_its_length(opened, name):
+    data = confounded().assign(W=np.random.default_rng(1).normal(size=1000))
+    data["Y"] += 2 * data["W"]
+    state = opened(data, f"{DAG}; W -> Y", "X", "Y", "Z")
+    plots = EffectPlot(state), DistributionPlot(state)
+    axes, heights = [(plot.chart.x, plot.chart.y) for plot in plots], set()
+    for value in np.linspace(data[name].min(), data[name].max(), 9):
+        with state.by_mouse():
+            state.intervene(name, value)
+            assert not any("slem-stale" in plot._dom_classes for plot in plots)
+            heights.add(plots[0].marks["marker" if name == "X" else "estimate"].y[0])
+        assert (plots[0].chart.x, plots[0].chart.y) == axes[0]
+        assert plots[1].chart.x == axes[1][0]
+    assert len(heights) == 9
+
+
+def test_long_level_names_turn_a_plot_and_are_written_in_full(opened):
+    names = ["cognitive behavioural therapy", "waiting list", "self-help with an application"]
+    data = confounded(300).assign(X=lambda rows: pd.qcut(rows["X"], 3, labels=names))
+    plot = EffectPlot(opened(data, DAG, "X", "Y"))
+    assert list(plot.marks["estimate points"].y) == [2, 1, 0]
+    written = "".join(ElementTree.fromstring(chart_svg(plot.chart)).itertext())
+    assert all(name in written for name in names)

@@ -193,8 +193,8 @@ def test_the_counted_level_is_the_last_real_answer(opened):
     explorer = opened(data)
     explorer.interventions = {"X": "yes"}
     assert "chance of Y = Yes by" in words(explorer.headline.text.value)
-    assert "chance of Y = Yes is" in words(explorer.sliders.readout.value)
-    assert explorer.effect_plot.chart.y.label == "P(Y = Yes)"
+    assert "chance of Y = Yes: " in words(explorer.sliders.readout.value)
+    assert explorer.effect_plot.chart.y.label == "Chance of Y = Yes"
 
 
 def test_the_script_keeps_codes_that_were_declared_real(opened):

@@ -1,10 +1,11 @@
 """Where the variables of a DAG go on the page. Positions are pixels; y grows downward."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import combinations, count, pairwise
 from statistics import fmean
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -12,32 +13,41 @@ from scipy.optimize import isotonic_regression
 
 from slem.drawing.boxes import Box, Point, name_box
 
-_FRAME = (560, 440)  # the shape that a layout should fill
+FRAME = (390, 440)  # the room for the graph in an explorer on a laptop
 _FAN = 4  # this many common causes of the same variables are drawn between them
 _SWEEPS = 8
-_LANE = 20  # the room kept in a layer for an arrow that passes through it
+_READABLE_ZOOM = 0.8
 
 
-def tidy_positions(dag: nx.DiGraph) -> dict[str, Point]:
-    """Lay a DAG out in layers, ignoring any positions it has.
+class _Spacing(NamedTuple):
+    """The gaps in a layout whose layers follow each other along x (`flow` 0) or y (1)."""
+
+    flow: int
+    variables: float  # between two variables of a layer
+    lane: float  # beside an arrow that passes through a layer
+    layers: float
+    per_arrow: float = 0  # added between two layers
+
+
+_ROOMY = (_Spacing(0, 36, 20, 44, 1.2), _Spacing(1, 30, 28, 50, 2.5))
+_PACKED = (_Spacing(0, 10, 5, 46), _Spacing(1, 14, 5, 40))
+
+
+def tidy_positions(dag: nx.DiGraph, frame: Point = FRAME) -> dict[str, Point]:
+    """Lay a DAG out in layers to fill a `frame` (width, height), ignoring any positions it has.
 
     Causes come left of their effects, or above them if that can be drawn much larger. The one
     exception is plain confounders, when they are many or confound the marked `exposure` and
-    `outcome`: they go between the two, where their arrows need not cross. Variables with no
-    arrows go in rows underneath.
+    `outcome`: they go between the two, where their arrows need not cross. A graph that would be
+    too small to read is packed closer, and its long layers are split. Variables with no arrows go
+    in rows underneath.
     """
     boxes = {name: name_box(name) for name in sorted(dag)}
     joined = nx.DiGraph(sorted(dag.edges))
-    placed: dict[str, Point] = {}
-    if joined:
-        layers, chains = _layers(_fans_between(joined, dag.nodes))
-        _untangle(layers, chains)
-        across, down = (_coordinates(layers, chains, boxes, flow) for flow in (0, 1))
-        downward = _zoom(down, boxes) > 1.15 * _zoom(across, boxes)
-        placed = _widened(down, boxes, 0) if downward else _widened(across, boxes, 1)
+    placed = _layered(_fans_between(joined, dag.nodes), boxes, frame) if joined else {}
     loose = [name for name in boxes if name not in placed]
     loose.sort(key=lambda name: [not dag.nodes[name].get(mark) for mark in ("exposure", "outcome")])
-    placed |= _rows_below(placed, loose)
+    placed |= _rows_below(placed, loose, frame)
     return {name: (float(round(placed[name][0])), float(round(placed[name][1]))) for name in boxes}
 
 
@@ -89,7 +99,7 @@ def _as_pixels(given: dict[str, Point]) -> dict[str, Point]:
     span = np.ptp(list(given.values()), axis=0)
     if not 0 < span.max() < 34:  # any two boxes that close would lie on each other
         return given
-    stretch = np.array([440, 320]) / np.maximum(span, span.max() / 2)
+    stretch = np.array([320, 320]) / np.maximum(span, span.max() / 2)
     for _ in range(8):
         scaled = {name: (x * stretch[0], y * stretch[1]) for name, (x, y) in given.items()}
         boxes = [name_box(name, at) for name, at in scaled.items()]
@@ -115,15 +125,59 @@ def _fans_between(dag: nx.DiGraph, marks: Mapping[str, dict]) -> nx.DiGraph:
     return turned
 
 
-def _layers(dag: nx.DiGraph) -> tuple[list[list[Hashable]], nx.DiGraph]:
+def _layered(dag: nx.DiGraph, boxes: dict[str, Box], frame: Point) -> dict[str, Point]:
+    def zoom(placed: dict[str, Point]) -> float:
+        return _zoom(placed, boxes, frame)
+
+    def lay_out(spacing: _Spacing, longest_layer: int) -> dict[str, Point]:
+        layers, chains = _layers(dag, longest_layer)
+        _untangle(layers, chains)
+        return _coordinates(layers, chains, boxes, spacing)
+
+    across, down = (lay_out(spacing, len(dag)) for spacing in _ROOMY)
+    best = down if zoom(down) > 1.15 * zoom(across) else across
+    if zoom(best) < _READABLE_ZOOM:
+        options = ((s, n) for s in _PACKED for n in _layer_lengths(boxes, s, frame))
+        packed = max((lay_out(*option) for option in options), key=zoom)
+        best = packed if zoom(packed) > 1.15 * zoom(best) else best
+    return _stretched(best, boxes, frame)
+
+
+def _layer_lengths(boxes: dict[str, Box], spacing: _Spacing, frame: Point) -> range:
+    """Around the length at which a full grid of the boxes would have the frame's shape."""
+    size = fmean(b.width for b in boxes.values()), fmean(b.height for b in boxes.values())
+    layers = frame[spacing.flow] / (size[spacing.flow] + spacing.layers)
+    length = frame[1 - spacing.flow] / (size[1 - spacing.flow] + spacing.variables)
+    even = round(math.sqrt(len(boxes) * length / layers))
+    return range(max(even - 1, 2), even + 3)
+
+
+def _depths(dag: nx.DiGraph, longest_layer: int) -> dict[str, int]:
+    depth: dict[str, int] = {}
+    filled: Counter[int] = Counter()
+    height = {
+        name: i
+        for i, names in enumerate(nx.topological_generations(dag.reverse()))
+        for name in names
+    }
+    for name in sorted(dag, key=lambda name: (-height[name], name)):  # long chains choose first
+        earliest = max((depth[parent] + 1 for parent in dag.pred[name]), default=0)
+        depth[name] = next(at for at in count(earliest) if filled[at] < longest_layer)
+        filled[depth[name]] += 1
+    for name in reversed(depth):
+        if dag.out_degree(name) > dag.in_degree(name):  # moving on shortens more arrows
+            filled[depth[name]] -= 1
+            latest = min(depth[child] for child in dag[name]) - 1
+            depth[name] = next(at for at in count(latest, -1) if filled[at] < longest_layer)
+            filled[depth[name]] += 1
+    used = sorted(set(depth.values()))
+    return {name: used.index(at) for name, at in depth.items()}
+
+
+def _layers(dag: nx.DiGraph, longest_layer: int) -> tuple[list[list[Hashable]], nx.DiGraph]:
     """Layers, and the DAG with a stand-in wherever an arrow passes through one."""
-    generations = list(nx.topological_generations(dag))
-    depth = {name: i for i, names in enumerate(generations) for name in names}
-    for names in reversed(generations):
-        for name in names:
-            if dag.out_degree(name) > dag.in_degree(name):  # moving on shortens more arrows
-                depth[name] = min(depth[child] for child in dag[name]) - 1
-    layers: list[list[Hashable]] = [[] for _ in generations]
+    depth = _depths(dag, longest_layer)
+    layers: list[list[Hashable]] = [[] for _ in range(max(depth.values()) + 1)]
     for name in sorted(dag):
         layers[depth[name]].append(name)
     chains = nx.DiGraph()
@@ -156,31 +210,31 @@ def _untangle(layers: list[list[Hashable]], chains: nx.DiGraph) -> None:
 
 
 def _coordinates(
-    layers: list[list[Hashable]], chains: nx.DiGraph, boxes: dict[str, Box], flow: int
+    layers: list[list[Hashable]], chains: nx.DiGraph, boxes: dict[str, Box], spacing: _Spacing
 ) -> dict[str, Point]:
-    """Positions with the layers following each other along x (`flow` 0) or y (1)."""
+    flow = spacing.flow
 
     def size(v: Hashable, axis: int) -> float:
         return (boxes[v].width, boxes[v].height)[axis] if isinstance(v, str) else 0
 
-    def spacing(v: Hashable, w: Hashable) -> float:
-        if isinstance(v, str) and isinstance(w, str):
-            quiet = max(chains.degree(v), chains.degree(w)) <= 2
-            gap = 30 if flow else 8 if quiet and len(layer_of[v]) > 5 else 36
-        else:
-            gap = _LANE + 8 * flow
+    def apart(v: Hashable, w: Hashable, layer: list[Hashable]) -> float:
+        gap = spacing.variables if isinstance(v, str) and isinstance(w, str) else spacing.lane
+        in_a_fan = not flow and len(layer) > 5 and max(chains.degree(v), chains.degree(w)) <= 2
+        if in_a_fan and gap == spacing.variables:
+            gap = 8
         return (size(v, 1 - flow) + size(w, 1 - flow)) / 2 + gap
 
-    layer_of = {v: layer for layer in layers for v in layer}
-    packed = [np.cumsum([0, *(spacing(v, w) for v, w in pairwise(layer))]) for layer in layers]
+    packed = [np.cumsum([0, *(apart(v, w, layer) for v, w in pairwise(layer))]) for layer in layers]
+    reach = max(offsets[-1] for offsets in packed) / 2
     side: dict[Hashable, float] = {}
     for layer, offsets in zip(layers, packed, strict=True):
         side.update(zip(layer, offsets - offsets[-1] / 2, strict=True))
     for _ in range(_SWEEPS):
         for layer, offsets in zip(layers, packed, strict=True):
             wanted = np.array([fmean(side[u] for u in nx.all_neighbors(chains, v)) for v in layer])
-            # The nearest positions that keep the layer's order and spacing.
-            side.update(zip(layer, isotonic_regression(wanted - offsets).x + offsets, strict=True))
+            # The nearest positions that keep the layer's order and spacing, and widen nothing.
+            starts = isotonic_regression(wanted - offsets).x.clip(-reach, reach - offsets[-1])
+            side.update(zip(layer, starts + offsets, strict=True))
     if len(layers) > 2:
         _keep_off_long_arrows(side, layers)
     placed, start = {}, 0.0
@@ -191,7 +245,7 @@ def _coordinates(
             if isinstance(v, str):
                 placed[v] = (side[v], along) if flow else (along, side[v])
         arrows = sum(chains.out_degree(v) for v in layer)
-        start += thickness + (50 if flow else 84) + min(2.5 * arrows, 110)
+        start += thickness + spacing.layers + min(spacing.per_arrow * arrows, 110)
     return placed
 
 
@@ -218,28 +272,29 @@ def _size(placed: dict[str, Point], boxes: dict[str, Box]) -> Point:
     return right - left, bottom - top
 
 
-def _zoom(placed: dict[str, Point], boxes: dict[str, Box]) -> float:
+def _zoom(placed: dict[str, Point], boxes: dict[str, Box], frame: Point) -> float:
     width, height = _size(placed, boxes)
-    return min(1, _FRAME[0] / width, _FRAME[1] / height)
+    return min(1, frame[0] / width, frame[1] / height)
 
 
-def _widened(placed: dict[str, Point], boxes: dict[str, Box], axis: int) -> dict[str, Point]:
-    """Spread each layer into the part of the frame that would otherwise stay empty."""
-    spare = 0.88 * _FRAME[axis] / _zoom(placed, boxes) / _size(placed, boxes)[axis]
-    by = min(max(spare, 1), 2)
-    return {name: (x, y * by) if axis else (x * by, y) for name, (x, y) in placed.items()}
+def _stretched(placed: dict[str, Point], boxes: dict[str, Box], frame: Point) -> dict[str, Point]:
+    """Spread the variables into the part of the frame that would otherwise stay empty."""
+    spare = np.divide(frame, _zoom(placed, boxes, frame)) - _size(placed, boxes)
+    spans = np.ptp(list(placed.values()), axis=0).clip(min=1)
+    across, down = (1 + spare / spans).clip(max=2)
+    return {name: (x * across, y * down) for name, (x, y) in placed.items()}
 
 
-def _rows_below(placed: dict[str, Point], names: list[str]) -> dict[str, Point]:
+def _rows_below(placed: dict[str, Point], names: list[str], frame: Point) -> dict[str, Point]:
     if not names:
         return {}
     boxes = [name_box(name) for name in names]
-    gap = 160 if len(names) <= 4 else 70
-    across, down = max(b.width for b in boxes) + gap, max(b.height for b in boxes) + 0.65 * gap
+    gap = 140 if len(names) <= 4 else 48
+    across, down = max(b.width for b in boxes) + gap, max(b.height for b in boxes) + 0.8 * gap
     left, _, right, bottom = (
         _extent(name_box(name, at) for name, at in placed.items()) if placed else (0, 0, 0, 0)
     )
-    square = math.ceil(math.sqrt(len(names) * down / across * _FRAME[0] / _FRAME[1]))
+    square = math.ceil(math.sqrt(len(names) * down / across * frame[0] / frame[1]))
     columns = min(len(names), max(square, int((right - left) // across)))
     first = (left + right - (columns - 1) * across) / 2
     return {

@@ -44,7 +44,7 @@ def route_arrows(
     """
     if not widths:
         return {}
-    router = _Router(boxes, list(widths))
+    router = _Router(boxes, list(widths), first)
     arrows = sorted(widths, key=lambda a: (a != first, math.dist(*router.ends[a]), a))
     if len(arrows) > MOST_ROUTED_ARROWS:
         lines = {a: router.trim(a, np.array(router.ends[a])) for a in arrows}
@@ -65,13 +65,14 @@ def route_arrows(
 
 
 class _Router:
-    def __init__(self, boxes: Mapping[str, Box], arrows: list[Arrow]) -> None:
+    def __init__(self, boxes: Mapping[str, Box], arrows: list[Arrow], first: Arrow | None) -> None:
         self.boxes = boxes
         self.shapes = fan_shapes(boxes, arrows)
         self.ends = aim_points(boxes, arrows)
         self.lines: dict[Arrow, np.ndarray] = {}
         self.labels: dict[Arrow, Box] = {}
         self.kept: dict[Arrow, tuple[Point, ...]] = {}
+        self.first = first
         self.taken = Occupancy(list(boxes.values()))
         for box in boxes.values():
             self.taken.block(box)
@@ -187,6 +188,7 @@ class _Router:
     def _detour(self, arrow: Arrow) -> np.ndarray:
         """A line with bends that goes round the variables, or a straight one if none does."""
         others = [box for name, box in self.boxes.items() if name not in arrow]
+        others += [box for owner, box in self.labels.items() if owner == self.first != arrow]
         # Varying the berth keeps arrows that go round the same box from merging.
         wide = 9 + 5 * (len(self.lines) % 4)
         for berth in (wide, 3.5):

@@ -1,18 +1,25 @@
 """A DAG as SVG text that needs no other file."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from html import escape
 
+import networkx as nx
 import pandas as pd
 
-from slem.drawing.boxes import FONT, LABEL_SIZE, LINE_HEIGHT, NAME_SIZE, Box, text_width
-from slem.drawing.looks import ArrowLook, arrow_looks
+from slem.drawing.boxes import FONT, LABEL_SIZE, LINE_HEIGHT, NAME_SIZE, Box, Point, text_width
+from slem.drawing.looks import LINES, ArrowLook, arrow_looks, key_for, with_route
 from slem.drawing.picture import arrange
 from slem.drawing.routing import Arrow, Route
 from slem.formats.reading import DagLike, as_dag
+from slem.graph.dag import latents
 
-_COLOURS = {"positive": "#0072b2", "negative": "#d55e00", "neutral": "#666666"}
+_ACCENT, _WARNING, _GREY, _INK = "#0b66a3", "#b04e08", "#80868b", "#1a1a1a"
+_COLOURS = dict.fromkeys(("total", "route", "causal", "blocked"), _ACCENT) | {"biasing": _WARNING}
+_DASHES = {"unidentified": "2 3", "closed": "2 3", "blocked": "2 3", "biasing": "9 4"}
+_NARROWEST_KEY = 280
+_SAMPLE = 30  # the room for a sample of line in the key
 
 
 def to_svg(
@@ -24,29 +31,49 @@ def to_svg(
 ) -> str:
     """Draw a DAG as SVG text that needs no other file.
 
-    `effects`, a `path_effects()` table, sets the arrows' labels, widths and colours. `labels`
-    maps (cause, effect) to text of your own. Labels with no clear spot are listed underneath.
+    `effects`, a `path_effects()` table, sets the arrows' labels, widths and heads, and adds a key.
+    `labels` maps (cause, effect) to text of your own. Labels with no clear spot are listed
+    underneath.
     """
     graph = as_dag(dag)
-    looks = {} if effects is None else arrow_looks(effects)
+    looks = {} if effects is None else with_route(graph, arrow_looks(effects))
+    for arrow, text in (labels or {}).items():
+        looks[arrow] = replace(looks.get(arrow, ArrowLook()), label=str(text))
+    return draw_svg(graph, looks, {}, title)
+
+
+def draw_svg(
+    dag: nx.DiGraph,
+    looks: Mapping[Arrow, ArrowLook],
+    notes: Mapping[str, str],
+    title: str = "Causal diagram",
+) -> str:
+    """The DAG with these looks for its arrows, and these `notes` under its variables' names."""
     texts = {arrow: look.label for arrow, look in looks.items()}
-    texts |= {arrow: str(text) for arrow, text in (labels or {}).items()}
-    picture = arrange(graph, texts or None)
+    picture = arrange(dag, texts or None)
     parts = [_arrow(a, route, looks.get(a, ArrowLook())) for a, route in picture.routes.items()]
-    parts += [_variable(name, box, graph.nodes[name]) for name, box in picture.boxes.items()]
+    parts += [
+        _variable(name, box, dag.nodes[name], notes.get(name, ""))
+        for name, box in picture.boxes.items()
+    ]
     filled, unplaced = list(picture.boxes.values()), []
     for arrow, route in picture.routes.items():
         filled += [Box(x, y, 0, 0) for x, y in route.points]
         if texts.get(arrow) and route.label:
             filled.append(route.label)
-            parts.append(_label(route.label, texts[arrow]))
+            parts.append(_label(route.label, looks[arrow]))
         elif texts.get(arrow):
             unplaced.append(f"{arrow[0]} → {arrow[1]}: {texts[arrow]}")
     edges = list(zip(*(box.bounds(10) for box in filled or [Box(0, 0, 0, 0)]), strict=True))
     left, top, right, bottom = min(edges[0]), min(edges[1]), max(edges[2]), max(edges[3])
     for line in unplaced:
-        parts.append(_text(left + 10, bottom + 6, line, LABEL_SIZE, anchor="start"))
+        parts.append(_text(left + 10, bottom + 6, line, LABEL_SIZE, "start"))
         right, bottom = max(right, left + 20 + text_width(line, LABEL_SIZE)), bottom + LINE_HEIGHT
+    if key := key_for(looks.values()):
+        right = max(right, left + _NARROWEST_KEY)
+        key |= {"latent": "dashed box: unmeasured"} if latents(dag) else {}
+        entries, bottom = _key(key, left + 10, right - 10, bottom + 8)
+        parts += entries
     width, height = math.ceil(right - left), math.ceil(bottom - top)
     return "\n".join(
         [
@@ -64,10 +91,12 @@ def _escaped(text: str) -> str:
     return escape("".join(c if c.isprintable() else " " for c in text))  # XML has no controls
 
 
-def _text(x: float, y: float, text: str, size: int, anchor: str = "middle") -> str:
+def _text(
+    x: float, y: float, text: str, size: int, anchor: str = "middle", bold: bool = False
+) -> str:
     return (
         f'<text x="{x:.1f}" y="{y + 0.35 * size:.1f}" font-size="{size}" text-anchor="{anchor}"'
-        f' fill="#1a1a1a">{_escaped(text)}</text>'
+        f' font-weight="{700 if bold else 400}" fill="{_INK}">{_escaped(text)}</text>'
     )
 
 
@@ -76,24 +105,32 @@ def _rectangle(box: Box, look: str) -> str:
     return f'<rect x="{left:.1f}" y="{top:.1f}" width="{box.width}" height="{box.height}" {look}/>'
 
 
-def _label(box: Box, text: str) -> str:
-    snug = Box(box.x, box.y, round(text_width(text, LABEL_SIZE)) + 2, box.height)
-    return _rectangle(snug, 'fill="#fff"') + _text(box.x, box.y, text, LABEL_SIZE)
+def _label(box: Box, look: ArrowLook) -> str:
+    snug = Box(box.x, box.y, round(text_width(look.label, LABEL_SIZE)) + 2, box.height)
+    text = _text(box.x, box.y, look.label, LABEL_SIZE, bold="total" in look.parts)
+    return _rectangle(snug, 'fill="#fff"') + text
 
 
-def _variable(name: str, box: Box, attributes: Mapping[str, object]) -> str:
+def _variable(name: str, box: Box, attributes: Mapping[str, object], note: str) -> str:
     asked = attributes.get("exposure") or attributes.get("outcome")
     hidden = attributes.get("latent")
-    look = f'rx="8" stroke="#444" stroke-width="{2.2 if asked else 1.1}" '
-    fill = "#c8ccd2" if attributes.get("selected") else "#fff" if hidden else "#f3f4f6"
+    look = f'rx="8" stroke="{_ACCENT if asked else _GREY}" stroke-width="{2 if asked else 1}" '
+    fill = "#c8ccd2" if attributes.get("selected") else "#fff" if hidden else "#f5f6f7"
     look += f'fill="{fill}"' + (' stroke-dasharray="5 4"' if hidden else "")
-    first = box.y - LINE_HEIGHT * (len(box.lines) - 1) / 2
-    lines = (_text(box.x, first + i * LINE_HEIGHT, s, NAME_SIZE) for i, s in enumerate(box.lines))
+    first = box.y - LINE_HEIGHT * (len(box.lines) - 1) / 2 - (6 if note else 0)
+    lines = [_text(box.x, first + i * LINE_HEIGHT, s, NAME_SIZE) for i, s in enumerate(box.lines)]
+    if note:
+        lines.append(_text(box.x, box.y + box.height / 2 - 10, note, LABEL_SIZE))
     return f"<g><title>{_escaped(name)}</title>{_rectangle(box, look)}{''.join(lines)}</g>"
 
 
 def _arrow(arrow: Arrow, route: Route, look: ArrowLook) -> str:
-    points = [complex(*point) for point in route.points]
+    title = _escaped(f"{arrow[0]} → {arrow[1]} {look.detail}".strip())
+    return f"<g><title>{title}</title>{_line(route.points, look)}</g>"
+
+
+def _line(through: Iterable[Point], look: ArrowLook) -> str:
+    points = [complex(*point) for point in through]
     tip, size = points[-1], 6.5 + 1.2 * look.width
     while len(points) > 1 and abs(points[-1] - tip) < size:
         points.pop()
@@ -105,9 +142,25 @@ def _arrow(arrow: Arrow, route: Route, look: ArrowLook) -> str:
             [tip, tip + back * (1 + 0.42j), tip + back * (1 - 0.42j)],
         )
     )
-    colour, dashes = _COLOURS[look.sign], "" if look.identified else ' stroke-dasharray="2 3"'
+    colour = next((_COLOURS[name] for name in look.classes if name in _COLOURS), _GREY)
+    dashes = next((f' stroke-dasharray="{_DASHES[n]}"' for n in look.classes if n in _DASHES), "")
+    fill = "#fff" if look.sign == "negative" else colour
     return (
-        f"<g><title>{_escaped(f'{arrow[0]} → {arrow[1]} {look.detail}'.strip())}</title>"
         f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="{look.width}"'
-        f'{dashes}/><polygon points="{head}" fill="{colour}"/></g>'
+        f'{dashes}/><polygon points="{head}" fill="{fill}" stroke="{colour}"/>'
     )
+
+
+def _key(key: Mapping[str, str], left: float, right: float, y: float) -> tuple[list[str], float]:
+    """The entries in rows from `y` down, and where they end."""
+    parts, x = [], left
+    for name, words in key.items():
+        indent = _SAMPLE if name in LINES else 0
+        width = indent + text_width(words, LABEL_SIZE)
+        if x + width > right:
+            x, y = left, y + LINE_HEIGHT + 2
+        if indent:
+            parts.append(_line([(x, y), (x + indent - 5, y)], ArrowLook(sign=name)))
+        parts.append(_text(x + indent, y, words, LABEL_SIZE, "start"))
+        x += width + 12
+    return parts, y + LINE_HEIGHT

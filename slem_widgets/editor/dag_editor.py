@@ -7,11 +7,13 @@ from typing import Any, Self
 import networkx as nx
 from traitlets import Bool
 
-from slem.drawing.layout import free_position, tidy_positions
+from slem.drawing.boxes import Point
+from slem.drawing.layout import FRAME, free_position, tidy_positions
 from slem.drawing.picture import Picture
 from slem.errors import SlemError
 from slem_widgets.editor.surface import Controller, Surface
 from slem_widgets.present import graph
+from slem_widgets.present.wording import sentences
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.view import View
 
@@ -59,11 +61,11 @@ class DAGEditor(View):
         self.watch("columns", self._draw_columns)
         self.watch("presentation", self._draw_size)
         self.watch(
-            "dag variables snapshot stale treatment outcome adjusted highlight suggestions "
-            "data can_undo can_redo",
+            "dag variables units arrows stale asked treatment outcome adjusted highlight "
+            "suggestions data can_undo can_redo",
             self._draw_scene,
         )
-        self.watch("interventions reading stale", self._draw_doing)
+        self.watch("interventions reading stale asked", self._draw_doing)
         self.watch("error failure", self._draw_problem)
 
     def embed(self) -> Self:
@@ -71,16 +73,20 @@ class DAGEditor(View):
         self._shows_errors = False
         return super().embed()
 
-    def tidy(self) -> None:
-        """Lay the graph out afresh, as one step that can be undone."""
-        self.state.move(tidy_positions(self.state.document.marked_dag()))
+    def tidy(self, frame: Point = FRAME) -> None:
+        """Lay the graph out afresh to fill a frame, as one step that can be undone."""
+        self.state.move(tidy_positions(self.state.document.marked_dag(), frame))
 
     def _draw_scene(self) -> None:
         described, self._picture = graph.describe_scene(self.state, self.show_paths, self._picture)
         self._controller.scene = described
 
     def _draw_doing(self) -> None:
-        self._controller.doing = graph.describe_doing(self.state)
+        if self.state.stale:  # the last notes stay, faded, until there are new ones
+            notes = self._controller.doing.get("notes", []) if self.state.interventions else []
+            self._controller.doing = {"notes": notes, "stale": True}
+        else:
+            self._controller.doing = graph.describe_doing(self.state)
 
     def _draw_problem(self) -> None:
         self._controller.problem = graph.describe_problem(self.state, self._shows_errors)
@@ -98,12 +104,14 @@ class DAGEditor(View):
 
     def _carry_out(self, request: dict[str, Any]) -> None:
         state = self.state
-        actions: dict[str, Callable[..., None]] = {
+        actions: dict[str, Callable[..., str | None]] = {
             "add_arrow": state.add_arrow,
             "remove_arrow": state.remove_arrow,
             "reverse_arrow": state.reverse_arrow,
             "remove_variable": state.remove_variable,
             "set_type": state.set_type,
+            "set_unit": lambda name, unit: state.set_unit(name, unit.strip()),
+            "picture": self._svg,
             "undo": state.undo,
             "redo": state.redo,
             "tidy": self.tidy,
@@ -114,9 +122,13 @@ class DAGEditor(View):
             "show_paths": lambda on: setattr(self, "show_paths", on),
             "dismiss": lambda: setattr(state, "error", ""),
         }
+        result = None
         with state.by_mouse():  # a refused request is answered too
-            actions[request["action"]](*request["arguments"])
-        self._controller.send({"answered": request["action"]})
+            result = actions[request["action"]](*request["arguments"])
+        self._controller.send({"answered": request["action"], "result": result})
+
+    def _svg(self) -> str:
+        return graph.scene_svg(self.state, self.show_paths)
 
     def _add(self, names: list[str], near: list[float] | None, **attributes: Any) -> None:
         dag = nx.DiGraph(self.state.dag)
@@ -127,7 +139,11 @@ class DAGEditor(View):
         self.state.change(dag=dag)
 
     def _add_columns(self, names: list[str], near: list[float] | None) -> None:
-        self._add([name for name in names if name not in self.state.dag], near)
+        unusable = self.state.unusable
+        self._add([name for name in names if name not in (*self.state.dag, *unusable)], near)
+        if reasons := [unusable[name] for name in names if name in unusable]:
+            added = len(names) - len(reasons)
+            raise SlemError(sentences(f"Added {added} of {len(names)}." * bool(added), *reasons))
 
     def _add_unmeasured(self, name: str, near: list[float] | None) -> None:
         taken = {*self.state.dag, *self.state.columns}

@@ -88,7 +88,7 @@ def _tables(analysis: Analysis) -> list[tuple[_Code, list[str], dict[str, Any]]]
         question, by = analysis.question, analysis.document.moderator
     except SlemError:
         return []
-    level = {"level": question.keywords.get("level"), "given": analysis.given() or None}
+    level = {"level": question.keywords.get("level")}
     calls: list[tuple[str, list[str], dict[str, Any]]] = [("response_curve", [], level)]
     if by:
         asked = {**question.keywords, "given": analysis.given(but=by) or None}

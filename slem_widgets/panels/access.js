@@ -1,27 +1,27 @@
 // Gives ipywidgets' controls the accessible names and live regions that they lack.
 
-const READOUTS = ".widget-readout, .slem-readout .widget-html-content";
+const READOUT = ".slem-readout .widget-html-content";
 
 function annotate(view) {
   for (const control of view.querySelectorAll(".slem-control")) {
-    const name = control.querySelector(".widget-checkbox")?.textContent.replace("\u200b", "").trim();
+    const label = control.querySelector(".widget-label-basic > span")?.childNodes ?? [];
+    const words = [...label].filter((part) => part.nodeName !== "I"); // which holds the unit
+    const name = words.map((part) => part.textContent).join("").trim();
     if (!name) continue;
     control.setAttribute("role", "group");
     control.setAttribute("aria-label", name);
     control.querySelector("input")?.setAttribute("aria-label", `Intervene on ${name}`);
     control.querySelector(".slem-mode select")?.setAttribute("aria-label", `Set or shift ${name}`);
+    control.querySelector(".slem-typed input")?.setAttribute("aria-label", `Value of ${name}`);
     for (const input of control.querySelectorAll(".slem-value :is(.noUi-handle, select)")) {
       input.setAttribute("aria-label", name);
-    }
-    for (const button of control.querySelectorAll(".widget-toggle-button")) {
-      button.setAttribute("aria-pressed", button.classList.contains("mod-active"));
     }
   }
   for (const dial of view.querySelectorAll(".slem-dials .widget-slider")) {
     const name = dial.querySelector("label")?.textContent;
     dial.querySelector(".noUi-handle")?.setAttribute("aria-label", name);
   }
-  for (const button of view.querySelectorAll(".slem-actions .widget-toggle-button")) {
+  for (const button of view.querySelectorAll(".widget-toggle-button")) {
     button.setAttribute("aria-pressed", button.classList.contains("mod-active"));
   }
   for (const region of view.querySelectorAll(".slem-live .widget-html-content")) {
@@ -38,8 +38,8 @@ function keepKeys({ target }) {
 function render({ el }) {
   let frame;
   const observer = new MutationObserver((changes) => {
-    // A slider rewrites its readouts on every move, and they hold nothing to annotate.
-    if (changes.every(({ target }) => target.closest(READOUTS))) return;
+    // A slider rewrites the readout on every move, which holds nothing to annotate.
+    if (changes.every(({ target }) => target.closest(READOUT))) return;
     const view = el.closest(".slem-view");
     cancelAnimationFrame(frame);
     if (view) frame = requestAnimationFrame(() => annotate(view));
@@ -61,5 +61,3 @@ function render({ el }) {
     observer.disconnect();
   };
 }
-
-export default { render };

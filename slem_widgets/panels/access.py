@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-import anywidget
+from slem_widgets.runtime.scripted import Scripted, module
 
 
-class AccessibleNames(anywidget.AnyWidget):
+class AccessibleNames(Scripted):
     """An invisible child that labels the controls and live regions of the view it is in."""
 
-    _esm = Path(__file__).with_name("access.js").read_text("utf-8")
+    _esm = module(Path(__file__).with_suffix(".js"))
 
     def __init__(self) -> None:
         super().__init__()

@@ -8,12 +8,13 @@ import ipywidgets as widgets
 
 from slem.data.variables import Variable
 from slem.questions.interventions import Setting, Shift
-from slem_widgets.present import wording
-from slem_widgets.present.markup import as_html, as_label
-from slem_widgets.present.what_if import common_value
+from slem_widgets.present.markup import as_label
+from slem_widgets.present.what_if import common_value, slider_step
+from slem_widgets.present.wording import read_typed
 from slem_widgets.view import View, close_tree, html, set_class
 
-_BUTTON_LETTERS = 22  # levels with longer names than this, together, go in a list
+_BUTTON_LETTERS = 26  # levels with longer names than this, together, go in a list
+_OFF = "as observed"
 
 
 class Control:
@@ -21,14 +22,14 @@ class Control:
 
     def __init__(self, view: View, variable: Variable) -> None:
         self.view, self.variable, self.name = view, variable, variable.name
+        unit = "" if variable.discrete else variable.unit
         self.switch = widgets.Checkbox(
-            description=as_label(self.name),
+            description=as_label(self.name) + (unit and f" <i>{as_label(unit)}</i>"),
             description_allow_html=True,
             tooltip=self.name,
             indent=False,
         )
         self.shown_on = False
-        self.exact = html("slem-exact")
         self.box = widgets.HBox().add_class("slem-control")
         view.on_input(self.switch, self._switch)
 
@@ -37,15 +38,12 @@ class Control:
         setting = self.view.state.settings.get(self.name)
         self.shown_on = self.switch.value = on = setting is not None
         set_class(self.box, "slem-off", not on)
-        exact = self._show_value(setting)
-        self.exact.value = as_html(exact)
-        set_class(self.box, "slem-custom", bool(exact))
+        self._show_value(setting)
 
     def close(self) -> None:
         close_tree(self.box)
 
-    def _show_value(self, setting: Setting | None) -> str:
-        """Returns words for a value that the widget cannot show."""
+    def _show_value(self, setting: Setting | None) -> None:
         raise NotImplementedError
 
     def _value(self) -> Any:
@@ -70,35 +68,38 @@ class LevelControl(Control):
         self._buttons = (
             len(labels) <= 3 and len(words) <= _BUTTON_LETTERS and not {*words} & {*"$\\"}
         )
-        options: list[tuple[str, int | None]] = [(text, at) for at, text in enumerate(labels)]
+        options = [(text, at) for at, text in enumerate(labels)]
         if self._buttons:
             self.choice = widgets.ToggleButtons(options=options, value=None)
-        else:
-            self.choice = widgets.Dropdown(options=[("as observed", None), *options])
-        view.on_input(self.choice.add_class("slem-value"), lambda at: self._switch(at is not None))
-        self.box.children = (self.switch, self.choice, self.exact)
+        else:  # a list would show nothing for the value None
+            self.choice = widgets.Dropdown(options=[(_OFF, -1), *options])
+        view.on_input(self.choice.add_class("slem-value"), lambda at: self._switch(at != -1))
+        self.remark = html("slem-note")
+        self.box.children = (self.switch, self.choice, self.remark)
 
     def _value(self) -> Any:
         return self.variable.levels[-1 if self.choice.value is None else self.choice.value]
 
-    def _show_value(self, setting: Setting | None) -> str:
+    def _show_value(self, setting: Setting | None) -> None:
         code = common_value(setting)
-        at = None if code is None else int(code)
-        self.choice.index = at if self._buttons else 0 if at is None else at + 1
-        return "varies" if setting is not None and code is None else ""
+        self.choice.value = int(code) if code is not None else None if self._buttons else -1
+        self.remark.value = "varies" if setting is not None and code is None else ""
 
 
 class SliderControl(Control):
     def __init__(self, view: View, variable: Variable) -> None:
         super().__init__(view, variable)
         self.mode = widgets.Dropdown(options=["set", "shift"], tooltip="Set, or shift")
-        self.step = _round_step((variable.high - variable.low) / 100, variable.integer)
+        # The slider's own readout would silently cut "2,5" to 2, and 20 to the end of its range.
+        self.number = widgets.Text(placeholder=_OFF, continuous_update=False)
+        self.step = slider_step(variable)
         self._digits = max(0, -math.floor(math.log10(self.step)))
         self._written: deque[float] = deque(maxlen=64)
         view.on_input(self.mode.add_class("slem-mode"), self._change_mode)
+        view.on_input(self.number.add_class("slem-typed"), self._type)
         # The slider has a box of its own, so that replacing it leaves the focus where it is.
         self._track = widgets.Box().add_class("slem-value")
-        self.box.children = (self.switch, self._track, self.exact, self.mode)
+        self.box.children = (self.switch, self._track, self.number, self.mode)
         self._new_slider()
 
     def _new_slider(self) -> None:
@@ -111,13 +112,8 @@ class SliderControl(Control):
         high = self._snap(math.floor(high / self.step + 1e-9) * self.step)
         if self._shifting:
             low, high = min(low, -self.step), max(high, self.step)
-        self.slider = widgets.FloatSlider(
-            0 if self._shifting else self._snap(variable.mean),
-            min=low,
-            max=high,
-            step=self.step,
-            readout_format=f"{'+' if self._shifting else ''}.{self._digits}f",
-        )
+        start = 0 if self._shifting else self._snap(variable.mean)
+        self.slider = widgets.FloatSlider(start, min=low, max=high, step=self.step, readout=False)
         self._position = self.slider.value
         self._written.append(self._position)
         self.view.on_input(self.slider, self._slide)
@@ -151,24 +147,27 @@ class SliderControl(Control):
         self._new_slider()
         self._switch(True)
 
-    def _show_value(self, setting: Setting | None) -> str:
-        if setting is None:
-            return ""
+    def _type(self, text: str) -> None:
+        if not text.strip():
+            self._switch(False)
+            return
+        try:
+            number = read_typed(text)
+            self.view.state.intervene(self.name, Shift(number) if self._shifting else number)
+        finally:
+            self.show()
+
+    def _show_value(self, setting: Setting | None) -> None:
         shifting = isinstance(setting, Shift)
         number = setting.amount if isinstance(setting, Shift) else common_value(setting)
-        if number is None:
-            return "varies"
         if shifting != self._shifting:
             self.mode.value = "shift" if shifting else "set"
             self._new_slider()
-        nearest = min(max(self._snap(float(number)), self.slider.min), self.slider.max)
+        wanted = self._snap(self.variable.mean if number is None else float(number))
+        nearest = min(max(wanted, self.slider.min), self.slider.max)
         if nearest != self._position:
             self._write(nearest)
-        return "" if nearest == number else wording.setting(number, signed=shifting)
-
-
-def _round_step(rough: float, whole: bool) -> float:
-    """The largest of 1, 2 or 5 times a power of ten that is no more than `rough`."""
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = max((m * power for m in (2, 5) if m * power <= rough), default=power)
-    return max(step, 1.0) if whole else step
+        if number is None:
+            self.number.value = "" if setting is None else "varies"
+        else:
+            self.number.value = f"{number:{'+' * shifting}.10g}"

@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from slem_widgets.view import View
+from slem_widgets.view import View, set_class
 
 
 class _Views(Mapping[str, View]):
@@ -27,7 +27,7 @@ class _Views(Mapping[str, View]):
 
 
 class Tabs(View):
-    """Takes {title: view class}. `views` has the views by title."""
+    """Takes {title: view class}. `views` has the views by title. None is open at first."""
 
     def __init__(self, source: Any, makers: Mapping[str, Callable[..., View]]) -> None:
         self.views = _Views(self, makers)
@@ -36,9 +36,13 @@ class Tabs(View):
     def build(self) -> None:
         pages = [widgets.VBox() for _ in self.views]
         self.tab = widgets.Tab(pages, titles=list(self.views)).add_class("slem-tabs")
+        self.tab.selected_index = None
+        self.hide = widgets.Button(description="Hide").add_class("slem-hide")
         self.on_input(self.tab, self._reveal, "selected_index")
-        self.show(self.tab)
-        self._reveal(0)
+        self.on_click(self.hide, lambda: self._reveal(None))
+        self.add_class("slem-tabbed")
+        self.show(self.tab, self.hide)
+        self._reveal(None)
 
     def select(self, title: str) -> None:
         """Show a tab, and wait for its numbers."""
@@ -46,6 +50,8 @@ class Tabs(View):
         self.state.finish()
 
     def _reveal(self, index: int | None) -> None:
+        self.tab.selected_index = index
+        set_class(self, "slem-shut", index is None)
         # A hidden page is left empty: plots cannot measure themselves where they have no size.
         for at, (title, page) in enumerate(zip(self.views, self.tab.children, strict=True)):
             if at == index or title in self.views.made:

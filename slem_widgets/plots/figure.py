@@ -4,14 +4,17 @@ import bqplot as bq
 import ipywidgets as widgets
 import numpy as np
 
-from slem_widgets.present.charts.chart import Axis, Chart, Layer, Pen, shorten
+from slem_widgets.present.charts.chart import Axis, Chart, Layer, Pen
 from slem_widgets.present.charts.pens import PENS
 
 NOTHING = Layer([], [])
 
 
 class ChartFigure:
-    """One mark per pen. `draw` sends the browser only what differs from the last chart."""
+    """One mark per pen. `draw` sends the browser only what differs from the last chart.
+
+    The axes' labels, and level names down the side, are left to HTML, which can wrap them.
+    """
 
     def __init__(self, pens: tuple[str, ...]) -> None:
         scales = {"x": bq.LinearScale(min=0, max=1), "y": bq.LinearScale(min=0, max=1)}
@@ -27,29 +30,23 @@ class ChartFigure:
             padding_y=0,
             animation_duration=0,
             display_toolbar=False,
-            layout=widgets.Layout(width="auto", height="220px", min_width="0", margin="0"),
+            layout=widgets.Layout(width="auto", height="100%", min_width="0", margin="0"),
         )
 
     def draw(self, chart: Chart) -> None:
         if chart.x != self._drawn.x:
-            _set_axis(self._x, chart.x, room=40)
+            _set_axis(self._x, chart.x, chart.x.ticks())
         if chart.y != self._drawn.y:
-            _set_axis(self._y, chart.y, room=29)
-        if (chart.x, chart.y) != (self._drawn.x, self._drawn.y):
-            self._make_room(chart)
+            ticks = [(at, "" if chart.y.levels else text) for at, text in chart.y.ticks(7)]
+            _set_axis(self._y, chart.y, ticks)
+            # The stylesheet lines up level names with the top and bottom margins.
+            left = 6 + 9 * max((len(text) for _, text in ticks), default=0)
+            self.figure.fig_margin = {"top": 8, "right": 16, "bottom": 24, "left": max(left, 14)}
         for name, mark in self.marks.items():
             layer = chart.layers.get(name, NOTHING)
             if layer is not self._drawn.layers.get(name, NOTHING):
                 _set_coordinates(mark, layer)
         self._drawn = chart
-
-    def _make_room(self, chart: Chart) -> None:
-        """Keep the axes' labels clear of their ticks."""
-        left = 14 + 7 * max([4, *(len(text) for _, text in chart.y.ticks())])
-        below = 74 if chart.x.slanted else 34
-        self._x.label_offset, self._y.label_offset = f"{below}px", f"{left}px"
-        self.figure.fig_margin = {"top": 10, "right": 12, "bottom": below + 8, "left": left + 14}
-        self.figure.layout.height = f"{190 + below}px"
 
 
 def _mark(pen: Pen, scales: dict[str, bq.Scale]) -> bq.Mark:
@@ -83,21 +80,15 @@ def _set_coordinates(mark: bq.Mark, layer: Layer) -> None:
                 setattr(mark, name, values)
 
 
-def _set_axis(widget: bq.Axis, axis: Axis, room: int) -> None:
-    ticks = axis.ticks()
+def _set_axis(widget: bq.Axis, axis: Axis, ticks: list[tuple[float, str]]) -> None:
     # bqplot writes tick text a frame late, with the labels it had then, so these go first.
     widget.tick_labels = {_as_javascript_prints(value): text for value, text in ticks}
     with widget.scale.hold_sync():
         widget.scale.min, widget.scale.max = axis.low, axis.high
     with widget.hold_sync():
-        widget.label = shorten(axis.label, room)
         # Neither limit is reached, but the change replaces any text still waiting for its frame.
         widget.num_ticks = 101 if widget.num_ticks == 100 else 100
         widget.tick_values = np.array([value for value, _ in ticks], dtype=float)
-        widget.tick_rotate = -35 if axis.slanted else 0
-        widget.tick_style = {
-            "text-anchor": "end" if axis.slanted or widget.side == "left" else "middle"
-        }
 
 
 def _as_javascript_prints(value: float) -> str:

@@ -7,15 +7,15 @@ from typing import Any, ClassVar
 import ipywidgets as widgets
 
 from slem.errors import SlemError
-from slem_widgets.plots.choices import LevelChoices
 from slem_widgets.plots.figure import ChartFigure
 from slem_widgets.present.charts.chart import Chart
-from slem_widgets.present.charts.svg import caption
+from slem_widgets.present.charts.svg import key
 from slem_widgets.present.markup import as_html, render
-from slem_widgets.present.wording import unsaid
+from slem_widgets.present.wording import refusal_once
 from slem_widgets.state.analysis import Analysis
-from slem_widgets.state.explorer_state import explain
-from slem_widgets.view import View, html, set_class
+from slem_widgets.state.errors import explain
+from slem_widgets.state.observable import same
+from slem_widgets.view import View, box, html, set_class
 
 
 class Plot(View):
@@ -32,17 +32,19 @@ class Plot(View):
     _base: Chart  # the chart without what follows the sliders
     _outdated: bool
 
-    def _start(self, watched: str, levels: tuple[str, ...], *controls: widgets.Widget) -> None:
-        """`levels` names the parts of the question that this plot has its own lists for."""
-        self._choices = LevelChoices(self, self._refresh, *levels)
+    def _start(self, watched: str, *controls: widgets.Widget) -> None:
+        """`controls` stand beside the label of the horizontal axis."""
         self._drawing = ChartFigure(self.PENS)
         self.figure, self.marks = self._drawing.figure, self._drawing.marks
         self._title, self._caption = html("slem-plot-title"), html("slem-plot-caption")
-        self._picture = widgets.VBox([self.figure, self._caption]).add_class("slem-picture")
+        self._side, self._foot = html("slem-plot-side"), html()
+        frame = box("slem-plot-frame", self.figure)
+        foot = box("slem-plot-foot", self._foot, *controls)
+        self._picture = box("slem-picture", self._side, frame, foot, self._caption)
         self._shown: tuple[Any, ...] = ()
         self.add_class("slem-plot")
         self._say("")
-        self.show(self._title, self._picture, *controls, self._choices)
+        self.show(self._title, self._picture)
         self.watch(f"snapshot stale asked truth said {watched}", self._refresh)
 
     def let_go(self) -> None:
@@ -51,6 +53,9 @@ class Plot(View):
     def _inputs(self, analysis: Analysis) -> tuple[Any, ...]:
         """Raises SlemError if there is nothing to plot."""
         raise NotImplementedError
+
+    def _under(self, analysis: Analysis) -> Any:
+        """What it needs of the controls. A change there is worked out with no fading."""
 
     def _work_out(self, analysis: Analysis) -> None:
         raise NotImplementedError
@@ -66,14 +71,16 @@ class Plot(View):
             if not self._base.layers:
                 self._say("Waiting for the models…")
             return
-        analysis = self._choices.analysis()
+        analysis = self.state.analysis()
         try:
-            self._shown = (analysis.snapshot, *self._inputs(analysis))
+            self._shown = ((analysis.snapshot, *self._inputs(analysis)), self._under(analysis))
         except SlemError as nothing_to_plot:
             self.cancel()
             self._say(str(nothing_to_plot))
             return
-        if self._shown != before:
+        if self._shown[:1] != before[:1]:
+            self._outdate()
+        if not same(self._shown, before):
             self._work_out(analysis)
         elif not self._outdated:
             self._paint()
@@ -84,9 +91,8 @@ class Plot(View):
         self._outdated = True
         self.add_class("slem-stale")
 
-    def _compute_chart(self, work: Callable[[], Chart]) -> None:
-        self._outdate()
-        self.compute("chart", work, self._show, fail=self._refuse)
+    def _compute(self, work: Callable[[], Any], publish: Callable[[Any], None]) -> None:
+        self.compute("chart", work, publish, fail=self._refuse)
 
     def _refuse(self, error: Exception) -> None:
         self._say(explain(error))
@@ -94,7 +100,7 @@ class Plot(View):
             raise error
 
     def _say(self, note: str) -> None:
-        self._show(Chart(self.TITLE, note=note))
+        self._show(Chart(self.TITLE, notes=(note,)))
 
     def _show(self, chart: Chart) -> None:
         self._base, self._outdated = chart, False
@@ -102,13 +108,13 @@ class Plot(View):
         self.remove_class("slem-stale")
 
     def _paint(self) -> None:
-        chart, note = self._base, unsaid(self._base.note, self.state.said)
-        if chart.layers:
-            chart = replace(self._overlaid(chart), note=note)
-        elif note:  # an empty frame keeps its only words
-            chart = replace(chart, note=note)
-        self.chart = chart
-        self._drawing.draw(chart)
-        self._title.value = render("chart.title", chart.title)
-        self._caption.value = as_html(caption(chart))
-        set_class(self._picture, "slem-empty", not chart.layers)
+        chart = self._overlaid(self._base) if self._base.layers else self._base
+        self.chart = chart.without(self.state.said)
+        if not self.chart.layers and not self.chart.notes:  # an empty frame must say something
+            self.chart = replace(chart, notes=(refusal_once(chart.note, self.state.said),))
+        drawn = self.chart.legible()
+        self._drawing.draw(drawn)
+        self._title.value, self._foot.value = as_html(drawn.title), as_html(drawn.x.label)
+        self._side.value = render("chart.side", drawn.y)
+        self._caption.value = render("chart.brief_caption", key(drawn), drawn)
+        set_class(self._picture, "slem-empty", not drawn.layers)

@@ -9,41 +9,53 @@ from slem.errors import SlemError
 from slem_widgets.plots.plot import Plot
 from slem_widgets.present.charts.chart import Chart
 from slem_widgets.present.charts.distribution import Distribution
-from slem_widgets.present.charts.effect import effect_chart, with_marker
-from slem_widgets.present.charts.moderation import KINDS, moderation_chart, moderator_of
+from slem_widgets.present.charts.moderation import (
+    KINDS,
+    moderation_chart,
+    moderator_of,
+    with_setting,
+)
 from slem_widgets.present.charts.overlap import overlap_chart
+from slem_widgets.present.charts.what_if_curve import WhatIfCurve
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.analysis import Analysis
-from slem_widgets.view import set_class
 
-_CURVE = ("band", "estimate", "estimate points", "truth", "truth points")
+_CURVE = ("band", "estimate", "estimate points", "truth", "truth points", "marker")
 
 
 class EffectPlot(Plot):
     """The mean outcome if everybody were given each value of the treatment."""
 
     TITLE = "Doing against seeing"
-    PENS = (*_CURVE, "data", "observed", "observed points", "tails", "marker")
+    PENS = (*_CURVE, "observed", "observed points", "compared", "tails")
+    _curve: WhatIfCurve | None = None
 
     def build(self) -> None:
-        self._start("reading", ("level",))
+        self._start("reading moderator")
+
+    def let_go(self) -> None:
+        super().let_go()
+        self._curve = None
 
     def _inputs(self, analysis: Analysis) -> tuple[Any, ...]:
-        self._question = analysis.question
-        return self._question, analysis.given(), analysis.truth
+        return analysis.question, analysis.document.moderator, analysis.truth
 
     def _work_out(self, analysis: Analysis) -> None:
-        self._compute_chart(partial(effect_chart, analysis))
+        self._compute(lambda: WhatIfCurve(analysis).make_room(), self._use)
+
+    def _use(self, curve: WhatIfCurve) -> None:
+        self._curve = curve
+        self._show(curve.answer)
 
     def _overlaid(self, chart: Chart) -> Chart:
-        return with_marker(chart, self._question, self.state.reading)
+        return self._curve.chart(self.state.reading) if self._curve else chart
 
 
 class ModerationPlot(Plot):
     """`kind="among"` compares people who have each value; `kind="set"` intervenes on it."""
 
     TITLE = "How the effect varies"
-    PENS = (*_CURVE, "zero", "average")
+    PENS = (*_CURVE, "whole band", "zero", "average", "setting")
 
     def __init__(self, source: Any, *, kind: str = "among", active: bool = True) -> None:
         if kind not in KINDS:
@@ -55,19 +67,25 @@ class ModerationPlot(Plot):
         self.kind_list = widgets.Dropdown(
             options=[(words, name) for name, words in KINDS.items()],
             value=self._first_kind,
-            description="Effect",
-        ).add_class("slem-choice")
+            description="Moderator",
+            tooltip="Compare those who have each value, or set it for everyone",
+        ).add_class("slem-unlabelled")
         self.on_input(self.kind_list, lambda _: self._refresh())
-        self._start("moderator interventions", ("level", "treated"), self.kind_list)
+        self._start("moderator reading", self.kind_list)
 
     def _inputs(self, analysis: Analysis) -> tuple[Any, ...]:
-        for control in (self.kind_list, self._choices):
-            set_class(control, "slem-hidden", self.state.moderator is None)
         question, by = analysis.question, moderator_of(analysis)
-        return question, by, analysis.given(but=by), self.kind_list.value, analysis.truth
+        self._moderator = analysis.variables[by]
+        return question, by, self.kind_list.value, analysis.truth
+
+    def _under(self, analysis: Analysis) -> Any:
+        return analysis.given(but=analysis.document.moderator)
 
     def _work_out(self, analysis: Analysis) -> None:
-        self._compute_chart(partial(moderation_chart, analysis, self.kind_list.value))
+        self._compute(partial(moderation_chart, analysis, self.kind_list.value), self._show)
+
+    def _overlaid(self, chart: Chart) -> Chart:
+        return with_setting(chart, self._moderator, self.state.reading)
 
 
 class DistributionPlot(Plot):
@@ -78,7 +96,7 @@ class DistributionPlot(Plot):
     _observed: Distribution | None = None
 
     def build(self) -> None:
-        self._start("reading outcome", ())
+        self._start("reading outcome")
 
     def let_go(self) -> None:
         super().let_go()
@@ -87,7 +105,10 @@ class DistributionPlot(Plot):
     def _inputs(self, analysis: Analysis) -> tuple[Any, ...]:
         if self.state.outcome is None:
             raise SlemError("Choose an outcome.")
-        return self.state.outcome, self.state.reading, analysis.truth
+        return self.state.outcome, analysis.truth
+
+    def _under(self, analysis: Analysis) -> Any:
+        return self.state.reading
 
     def _work_out(self, analysis: Analysis) -> None:
         known, outcome, what_if = self._observed, self.state.outcome, self.state.reading
@@ -105,13 +126,13 @@ class OverlapPlot(Plot):
     """Each group's chance of being treated, or a continuous treatment against its prediction."""
 
     TITLE = "Overlap"
-    PENS = ("data", "outline", "cloud")
+    PENS = ("data", "outline", "band", "estimate")
 
     def build(self) -> None:
-        self._start("adjusted", ("level", "treated"))
+        self._start("adjusted")
 
     def _inputs(self, analysis: Analysis) -> tuple[Any, ...]:
         return analysis.question, analysis.document.adjusted
 
     def _work_out(self, analysis: Analysis) -> None:
-        self._compute_chart(partial(overlap_chart, analysis))
+        self._compute(partial(overlap_chart, analysis), self._show)

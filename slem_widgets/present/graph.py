@@ -1,98 +1,74 @@
 """The graph as plain data for the editor, and as a picture for the report and the saved file."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any
 
 import networkx as nx
 from markupsafe import Markup
 
-from slem.drawing.looks import ArrowLook, arrow_looks
+from slem.drawing.looks import LINES, ArrowLook, key_for
 from slem.drawing.picture import Picture, arrange
-from slem.drawing.svg import to_svg
+from slem.drawing.routing import Arrow
+from slem.drawing.svg import draw_svg
 from slem.errors import CycleError
-from slem.graph.dag import causal_order, latents
+from slem.graph.dag import causal_order
 from slem.graph.roles import roles
-from slem.graph.verdict import analyse_adjustment
-from slem_widgets.present.what_if import describe_change, describe_setting
-from slem_widgets.present.wording import refusal_note
-from slem_widgets.state.adjustment import Adjustment
+from slem_widgets.present.arrows import effect_looks, path_looks
+from slem_widgets.present.what_if import variable_notes
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.explorer_state import ExplorerState
-
-Arrow = tuple[str, str]
+from slem_widgets.state.snapshot import WhatIf
 
 MOST_SUGGESTIONS = 6
-_PATH_WORDS = {
-    "causal": "on a causal path",
-    "blocked": "on a causal path that the adjustment blocks",
-    "biasing": "on an open biasing path",
-    "closed": "on a biasing path that the adjustment closes",
-}
 
 
-@dataclass(frozen=True)
-class Paths:
-    """The question's paths: each arrow's part in them, and each variable's roles."""
-
-    adjusted: frozenset[str] = frozenset()
-    arrows: dict[Arrow, list[str]] = field(default_factory=dict)
-    roles: dict[str, tuple[str, ...]] = field(default_factory=dict)
-
-
-def dag_svg(analysis: Analysis) -> Markup:
-    return Markup(to_svg(analysis.document.marked_dag(), effects=analysis.snapshot.path_effects))
+def dag_svg(analysis: Analysis, what_if: WhatIf | None = None) -> Markup:
+    """The graph with its numbers and their key, and with what `what_if` does to each variable."""
+    document = analysis.document
+    notes = {} if what_if is None else variable_notes(analysis, what_if)
+    looks = effect_looks(document, analysis.arrows, analysis.variables)
+    texts = {name: note["text"] for name, note in notes.items()}
+    return Markup(draw_svg(document.marked_dag(), looks, texts))
 
 
-def find_paths(adjustment: Adjustment) -> Paths:
-    verdict = analyse_adjustment(*adjustment)
-    unadjusted = analyse_adjustment(*adjustment.posed, ())
-    parts = {
-        "causal": verdict.causal_arrows - verdict.blocked_causal_arrows,
-        "biasing": verdict.biasing_arrows,
-        "blocked": verdict.blocked_causal_arrows - verdict.biasing_arrows,
-        "closed": unadjusted.biasing_arrows - verdict.biasing_arrows - verdict.causal_arrows,
-    }
-    arrows = {a: [part for part in parts if a in parts[part]] for a in adjustment.dag.edges}
-    return Paths(adjustment.names, arrows, roles(*adjustment.posed))
+def scene_svg(state: ExplorerState, show_paths: bool) -> str:
+    """What the editor shows, as a picture."""
+    notes = {name: part["note"] for name, part in _parts(state, show_paths).items()}
+    notes |= {note["name"]: note["text"] for note in describe_doing(state)["notes"]}
+    return draw_svg(state.document.marked_dag(), _looks(state, show_paths), notes)
 
 
 def describe_scene(
     state: ExplorerState, show_paths: bool, previous: Picture | None
 ) -> tuple[dict[str, Any], Picture]:
     """The scene, and the picture to hand back as `previous` for the next one."""
-    dag = state.dag
-    looks = {} if state.snapshot is None else arrow_looks(state.snapshot.path_effects)
-    hidden = latents(dag)
-    for arrow in dag.edges:
-        if hidden.intersection(arrow):  # its dashed box already says why there is no number
-            looks[arrow] = ArrowLook(detail="unmeasured, so it has no number", identified=False)
+    dag, numbered = state.dag, _looks(state, show_paths=False)
     suggested = _still_possible(dag, state.suggestions)
     routed = state.document.marked_dag()
     routed.add_edges_from(suggested)
-    picture = arrange(routed, {arrow: look.label for arrow, look in looks.items()}, previous)
-    paths = find_paths(state.adjustment) if show_paths and state.asked else Paths()
-    lit = {tuple(arrow) for arrow in state.highlight}
+    # Both views keep room for the numbers, so that no arrow moves between them.
+    picture = arrange(routed, {arrow: look.label for arrow, look in numbered.items()}, previous)
+    looks = _looks(state, show_paths) if show_paths else numbered
+    lit = {tuple(arrow) for arrow in state.highlight} & dag.edges
     arrows = []
-    for arrow in dag.edges:
-        look = looks.get(arrow, ArrowLook())
-        if show_paths:
-            classes = paths.arrows.get(arrow) or ["aside"]
-            label, width = "", 3 if {"causal", "biasing"} & set(classes) else 1.4
-            detail = " and ".join(_PATH_WORDS[part] for part in classes if part != "aside")
-        else:
-            classes = [look.sign if look.identified else "unidentified"]
-            label, width, detail = look.label, look.width, look.detail
-            if state.stale:
-                classes, detail = [*classes, "stale"], "being refitted"
-        if lit & dag.edges:
-            classes = [*classes, "lit" if arrow in lit else "unlit"]
-        shown = {"label": label, "detail": detail, "width": width, "classes": classes}
+    for arrow, look in looks.items():
+        classes, detail = list(look.classes), look.detail
+        if state.stale and state.data is not None and not show_paths:
+            classes, detail = [*classes, "stale"], "being refitted"
+        if lit:
+            classes.append("lit" if arrow in lit else "unlit")
+        shown = {"label": look.label, "detail": detail, "width": look.width, "classes": classes}
         arrows.append(_route(picture, arrow) | shown)
+    parts = _parts(state, show_paths)
     described = {
-        "variables": [_variable(state, name, picture, paths) for name in causal_order(dag)],
+        "variables": [_variable(state, name, picture, parts[name]) for name in causal_order(dag)],
         "arrows": arrows,
-        "suggestions": [_route(picture, arrow) for arrow in suggested],
+        # The data cannot tell a direction, but arrows already drawn may leave only one.
+        "suggestions": [_route(picture, a) | {"directed": nx.has_path(dag, *a)} for a in suggested],
+        "key": [
+            {"part": part, "words": words, "line": part in LINES}
+            for part, words in key_for(looks.values()).items()
+        ],
         "paths": show_paths,
         "asked": bool(state.asked),
         "can_undo": state.can_undo,
@@ -103,24 +79,39 @@ def describe_scene(
 
 def describe_doing(state: ExplorerState) -> dict[str, Any]:
     """The variables under do(), and the change that each of their descendants shows."""
-    notes = []
-    for name, setting in state.settings.items():
-        inside, _ = describe_setting(state.variables[name], setting)
-        notes.append({"name": name, "kind": "set", "text": f"do({inside})"})
-    changes = state.reading.changes if state.reading and state.interventions else {}
-    for name, change in changes.items():
-        if name in state.variables and name not in state.interventions:
-            notes.append({"name": name, **describe_change(state.variables[name], change)})
-            if change is None and not state.stale:
-                notes[-1]["detail"] = refusal_note(
-                    state.dag, state.reading.simulation.refused[name]
-                )
-    return {"notes": notes, "stale": state.stale}
+    notes = {}
+    if state.interventions and not state.stale:
+        notes = variable_notes(state.analysis(), state.reading)
+    return {"notes": [{"name": name, **notes[name]} for name in notes]}
 
 
-def describe_problem(state: ExplorerState, with_text: bool) -> dict[str, Any]:
+def describe_problem(state: ExplorerState, alone: bool) -> dict[str, Any]:
+    """`alone` means that no other view shows the error's text."""
     loop = state.failure.loop if state.error and isinstance(state.failure, CycleError) else ()
-    return {"text": state.error if with_text else "", "loop": list(loop)}
+    return {"text": state.error, "alone": alone, "loop": list(loop)}
+
+
+def _looks(state: ExplorerState, show_paths: bool) -> dict[Arrow, ArrowLook]:
+    if not show_paths:
+        return effect_looks(state.document, state.arrows, state.variables)
+    if state.asked:
+        return path_looks(state.adjustment)
+    return dict.fromkeys(state.dag.edges, ArrowLook(parts=("aside",)))
+
+
+def _parts(state: ExplorerState, show_paths: bool) -> dict[str, dict[str, Any]]:
+    """Each variable's roles in the question, its classes, and the note in its box."""
+    in_paths = show_paths and bool(state.asked)
+    found = roles(*state.adjustment.posed) if in_paths else {}
+    parts = {}
+    for name, latent in state.dag.nodes(data="latent"):
+        asked = [role for role in ("treatment", "outcome") if getattr(state, role) == name]
+        words = [*found.get(name, asked), *(["unmeasured"] if latent else [])]
+        adjusted = in_paths and name in state.adjustment.names
+        note = f"✓ {[*words, 'adjusted'][0]}" if adjusted else [*words, ""][0]
+        flags = {"latent": latent, "asked": asked, "adjusted": adjusted}
+        parts[name] = {"roles": words, "note": note, "classes": [f for f in flags if flags[f]]}
+    return parts
 
 
 def _still_possible(dag: nx.DiGraph, suggestions: Iterable[Arrow]) -> list[Arrow]:
@@ -138,20 +129,10 @@ def _route(picture: Picture, arrow: Arrow) -> dict[str, Any]:
     return {"source": arrow[0], "target": arrow[1], "points": route.points, "spot": spot}
 
 
-def _variable(state: ExplorerState, name: str, picture: Picture, paths: Paths) -> dict[str, Any]:
+def _variable(
+    state: ExplorerState, name: str, picture: Picture, part: dict[str, Any]
+) -> dict[str, Any]:
     box, variable = picture.boxes[name], state.variables.get(name)
-    asked = [role for role in ("treatment", "outcome") if getattr(state, role) == name]
-    latent = bool(state.dag.nodes[name].get("latent"))
-    flags = {"latent": latent, "asked": bool(asked), "adjusted": name in paths.adjusted}
-    words = [*paths.roles.get(name, asked), *(["unmeasured"] if latent else [])]
-    return {
-        "name": name,
-        "text": "\n".join(box.lines),
-        "x": box.x,
-        "y": box.y,
-        "width": box.width,
-        "height": box.height,
-        "kind": None if latent or variable is None else variable.kind,
-        "roles": words,
-        "classes": [flag for flag, on in flags.items() if on],
-    }
+    place = {"x": box.x, "y": box.y, "width": box.width, "height": box.height}
+    measured = {} if variable is None else {"kind": variable.kind, "unit": variable.unit}
+    return {"name": name, "text": "\n".join(box.lines), **place, **measured, **part}

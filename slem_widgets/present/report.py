@@ -1,7 +1,6 @@
 """The report: one HTML file that needs no script, no network and no other file."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from datetime import date
 from functools import partial
 from importlib.metadata import version
@@ -16,8 +15,8 @@ from slem_widgets.present import answer, assumptions, graph, mediation, models, 
 from slem_widgets.present.charts import moderation, svg
 from slem_widgets.present.charts.chart import Chart
 from slem_widgets.present.charts.distribution import Distribution
-from slem_widgets.present.charts.effect import effect_chart, with_marker
 from slem_widgets.present.charts.overlap import overlap_chart
+from slem_widgets.present.charts.what_if_curve import WhatIfCurve
 from slem_widgets.present.markup import fragment, render, stylesheet
 from slem_widgets.present.wording import unsaid
 from slem_widgets.state.adjustment import Adjustment
@@ -63,7 +62,7 @@ def _figures(analysis: Analysis, said: tuple[str, ...]) -> Iterator[str]:
     outcome, by = str(analysis.document.outcome), analysis.document.moderator
     kinds = moderation.KINDS if by else ()
     charts: list[Callable[[], Chart]] = [
-        lambda: with_marker(effect_chart(analysis), analysis.question, analysis.what_if),
+        lambda: WhatIfCurve(analysis).chart(analysis.what_if),
         lambda: Distribution(analysis.learner, outcome).chart(analysis.what_if, analysis.truth),
         *(partial(moderation.moderation_chart, analysis, kind) for kind in kinds),
         partial(overlap_chart, analysis),
@@ -75,5 +74,5 @@ def _figures(analysis: Analysis, said: tuple[str, ...]) -> Iterator[str]:
             note = unsaid(f"A plot is left out. {refusal}", said)
             yield fragment("report.paragraph", note, "slem-note")
         else:
-            chart = replace(chart, note=unsaid(chart.note, said))
+            chart = chart.without(said)
             yield fragment("report.figure", chart.title, svg.chart_svg(chart), svg.caption(chart))

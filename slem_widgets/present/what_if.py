@@ -1,12 +1,69 @@
 """The interventions, and the changes that they make, in words."""
 
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from slem.data.variables import Variable
+from slem.questions.display import Display
 from slem.questions.interventions import Fixed, Rule, Setting, Shift, read_setting
 from slem_widgets.present import wording
-from slem_widgets.present.markup import Row, Table
+from slem_widgets.present.markup import Row, Table, render
 from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.document import Document
+from slem_widgets.state.snapshot import WhatIf
+
+SHORT = 8  # the letters of a unit or level that the graph has room for
+
+
+@dataclass(frozen=True)
+class Change:
+    """A variable's simulated mean, or the chance of one `level`, and what it is measured from."""
+
+    variable: Variable
+    level: Any
+    before: float
+    after: float
+
+    @classmethod
+    def of(cls, variable: Variable, what_if: WhatIf, document: Document) -> "Change":
+        code = variable.outcome_code(document.level if variable.name == document.outcome else None)
+        level = None if code is None else variable.levels[code]
+        after = what_if.simulation.mean(variable.name, level)
+        return cls(variable, level, after - what_if.change(variable.name, level), after)
+
+    @property
+    def subject(self) -> str:
+        name = self.variable.name
+        return f"chance of {name} = {self.level}" if self.variable.discrete else f"mean {name}"
+
+    def amount(self, value: float) -> str:
+        return self._number(value, 3) + self._unit
+
+    @property
+    def brief(self) -> str:
+        """For the variable's box in the graph."""
+        after = self._unit if self.level is None else f"% {self.level}"
+        after = after if len(after) <= SHORT + 1 else "%" * self.variable.discrete
+        return f"{self._number(self.before, 2)} → {self._number(self.after, 2)}{after}"
+
+    @property
+    def _unit(self) -> str:
+        return "%" if self.variable.discrete else f" {self.variable.unit}".rstrip()
+
+    def _number(self, value: float, digits: int) -> str:
+        """To `digits` of the variable's spread, so that the decimals hold still during a drag."""
+        spread = 50 if self.variable.discrete else self.variable.sd or 1
+        decimals = max(0, digits - 1 - math.floor(math.log10(spread)))
+        number = Display.of_mean(self.variable).scaled(value)
+        return f"{number:z,.{decimals}f}".replace("-", "−") if math.isfinite(number) else "–"
+
+
+def named(variable: Variable) -> str:
+    """With its unit, for an axis."""
+    unit = "" if variable.discrete else variable.unit
+    return f"{variable.name} ({unit})" if unit else variable.name
 
 
 def common_value(setting: Setting | None) -> float | None:
@@ -14,14 +71,33 @@ def common_value(setting: Setting | None) -> float | None:
     return float(setting.code) if isinstance(setting, Fixed) else None
 
 
+def position_of(variable: Variable, interventions: Mapping[str, Any]) -> float | None:
+    """Where the variable's control stands on a plot's axis."""
+    if variable.name not in interventions:
+        return None
+    return common_value(read_setting(variable, interventions[variable.name]))
+
+
+def slider_step(variable: Variable) -> float:
+    """1, 2 or 5 times a power of ten, which gives the range at least a hundred steps."""
+    rough = (variable.high - variable.low) / 100
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = max((m * power for m in (2, 5) if m * power <= rough), default=power)
+    return max(step, 1.0) if variable.integer else step
+
+
 def describe_setting(variable: Variable, setting: Setting) -> tuple[str, str]:
     """What the graph writes inside do(), and the same as a phrase."""
+    unit = f" {variable.unit}".rstrip()
     match setting:
         case Shift(amount):
-            return "shift", f"shifted by {wording.number(amount, signed=True)}"
+            by = wording.setting(amount, signed=True)
+            return f"shift {by}", f"shifted by {by}{unit}"
+        case Fixed(code) if variable.discrete:
+            label = variable.label(variable.levels[int(code)])
+            return label if len(label) <= 2 * SHORT else "set", f"set to {label}"
         case Fixed(code):
-            label = variable.label(variable.levels[int(code)] if variable.discrete else code)
-            return label, f"set to {label}"
+            return variable.label(code), f"set to {variable.label(code)}{unit}"
         case Rule():
             return "rule", "set by a function"
     return "random", "set by a distribution"
@@ -35,27 +111,41 @@ def interventions_in_words(analysis: Analysis) -> str:
     return wording.listed(phrases)
 
 
-def describe_change(variable: Variable, change: float | None) -> dict[str, Any]:
-    """For the note in a variable's box."""
-    if change is None:
-        return {"kind": "unknown", "text": "not identified"}
-    kind, mark = (
-        ("up", "▲ ") if change > 1e-12 else ("down", "▼ ") if change < -1e-12 else ("flat", "")
-    )
-    if variable.discrete:
-        level, points = wording.counted_level(variable), f"{100 * change:+.1f}"
-        detail = f"the chance of {level} changes by {points} percentage points"
-        return {"kind": kind, "text": f"{mark}{points} pp {level}", "detail": detail}
-    amount = wording.number(change, signed=True)
-    return {"kind": kind, "text": mark + amount, "detail": f"the mean changes by {amount}"}
+def variable_notes(analysis: Analysis, what_if: WhatIf) -> dict[str, dict[str, str]]:
+    """For the graph's boxes: the variables under do(), and what becomes of their descendants."""
+    notes = {}
+    for name, value in what_if.interventions.items():
+        variable = analysis.variables[name]
+        inside, phrase = describe_setting(variable, read_setting(variable, value))
+        notes[name] = {"kind": "set", "text": f"do({inside})", "detail": phrase}
+    for name in sorted(what_if.changes.keys() & analysis.variables.keys() - notes.keys()):
+        if refusal := what_if.simulation.refused.get(name):
+            detail = wording.refusal_note(analysis.learner.dag, refusal)
+            notes[name] = {"kind": "unknown", "text": "not identified", "detail": detail}
+        else:
+            change = Change.of(analysis.variables[name], what_if, analysis.document)
+            before, after = map(change.amount, (change.before, change.after))
+            detail = f"simulated {change.subject} {after}, from {before} as observed"
+            notes[name] = {"kind": "changed", "text": change.brief, "detail": detail}
+    return notes
+
+
+def readout(analysis: Analysis, what_if: WhatIf, said: Collection[str] = ()) -> str:
+    """What the simulation makes of the outcome. `said` are notes that stand elsewhere."""
+    outcome, change = analysis.document.outcome, None
+    if outcome is not None and what_if.changes.get(outcome) is not None:
+        change = Change.of(analysis.variables[outcome], what_if, analysis.document)
+    caution = wording.sentences(*(n for n in what_if.simulation.extrapolated if n not in said))
+    return render("what_if.readout", what_if, analysis.document, change, caution)
 
 
 def changes_table(analysis: Analysis) -> Table:
     what_if, rows = analysis.what_if, []
-    for name, change in what_if.changes.items():
-        variable, numbers = analysis.variables[name], ["not identified", ""]
-        if change is not None:
-            mean = what_if.simulation.mean(name)
-            numbers = [wording.number(mean), wording.number(change, signed=True)]
-        rows.append(Row([variable.measure(variable.outcome_code()), *numbers]))
-    return Table("slem-table", ["Variable", "Mean", "Change from as observed"], rows)
+    for name, known in what_if.changes.items():
+        cells = [name, "", "not identified"]
+        if known is not None:
+            change = Change.of(analysis.variables[name], what_if, analysis.document)
+            subject = change.subject[0].upper() + change.subject[1:]
+            cells = [subject, change.amount(change.before), change.amount(change.after)]
+        rows.append(Row(cells))
+    return Table("slem-table", ["", "As observed", "Simulated"], rows)

@@ -30,7 +30,14 @@ class WhatIf:
     simulation: Any
     changes: dict[str, float | None]
     preview: bool
+    as_observed: Any
     _draws: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+
+    def change(self, name: str, level: Any = None) -> float:
+        """Row by row, since a row that lacks the treatment has no value as observed."""
+        change = self.simulation.expected(name, level) - self.as_observed.expected(name, level)
+        known = change[~np.isnan(change)]
+        return float(known.mean()) if len(known) else np.nan
 
     def draws(self, name: str) -> np.ndarray:
         """The simulation's draws of a continuous variable, made once."""
@@ -58,13 +65,11 @@ class Snapshot:
             as_observed = self.learner.simulate(rows, dict.fromkeys(interventions, Shift(0)))
             self._as_observed[preview] = (set(interventions), as_observed)
         changes: dict[str, float | None] = dict.fromkeys(simulation.refused)
+        found = WhatIf(interventions, rows, simulation, changes, preview, as_observed)
         for name in simulation.affected:
             if name not in changes and name not in interventions:
-                # Row by row, since a row that lacks the treatment has no value as observed.
-                change = simulation.expected(name) - as_observed.expected(name)
-                known = change[~np.isnan(change)]
-                changes[name] = float(known.mean()) if len(known) else np.nan
-        return WhatIf(interventions, rows, simulation, changes, preview)
+                changes[name] = found.change(name)
+        return found
 
     def table(self, method: str, **keywords: Any) -> pd.DataFrame:
         """Call the learner's `method`. It may fit models, so call it in a job."""

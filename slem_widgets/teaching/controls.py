@@ -24,11 +24,21 @@ class ScenarioView(View):
         super().__init__(scenario.state)
 
 
+class Story(ScenarioView):
+    def build(self) -> None:
+        self.text = html("slem-story")
+        self.show(self.text)
+        self.watch("", self._tell, self.scenario)
+
+    def _tell(self) -> None:
+        now = self.scenario
+        self.text.value = render("teaching.story", now.definition, now.locked, now.revealed)
+
+
 class ScenarioControls(ScenarioView):
     def build(self) -> None:
         scenario = self.scenario
-        self.story = html("slem-story")
-        self.size = widgets.Dropdown(description="Sample size").add_class("slem-rows")
+        self.size = widgets.Dropdown(description="Sample size").add_class("slem-unlabelled")
         self.new_sample = widgets.Button(description="New sample")
         self.experiment = widgets.ToggleButton(description="Run the experiment")
         self.reveal = widgets.ToggleButton(description="Reveal the truth")
@@ -44,15 +54,14 @@ class ScenarioControls(ScenarioView):
             buttons.insert(0, self.commit)
         self.sliders: dict[str, widgets.FloatSlider] = {}
         self._dials = box("slem-dials")
-        side = widgets.VBox([box("slem-actions", *buttons), self._dials]).add_class("slem-world")
-        self.show(box("slem-brief", self.story, side), AccessibleNames())
+        self.add_class("slem-world")
+        self.show(box("slem-actions", *buttons), self._dials, AccessibleNames())
         self.watch("", self._draw_controls, scenario)
 
     def _draw_controls(self) -> None:
         scenario = self.scenario
         told = scenario.definition
-        self.story.value = render("teaching.story", told, scenario.locked, scenario.revealed)
-        sizes = tuple((f"{rows:,}", rows) for rows in sorted({*SIZES, scenario.rows}))
+        sizes = tuple((f"{rows:,} rows", rows) for rows in sorted({*SIZES, scenario.rows}))
         if self.size.options != sizes:
             self.size.options = sizes
         self.size.value = scenario.rows
@@ -60,7 +69,7 @@ class ScenarioControls(ScenarioView):
             (self.experiment, scenario.experiment),
             (self.reveal, scenario.revealed),
         ]:
-            button.value, button.icon = on, "check" if on else ""
+            button.value = on
             set_class(button, "slem-hidden", scenario.locked)
         self.commit.description = "Commit" if scenario.locked else "Commit again"
         # The sliders' labels name true arrows, so they do not reach the page during a challenge.

@@ -10,6 +10,7 @@ import pandas as pd
 
 from slem.dag_learner import DAGLearner
 from slem.errors import SlemError
+from slem.questions.question import Question
 from slem.scenarios import Scenario
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.analysis import Analysis
@@ -92,20 +93,24 @@ def _analyse(scenario: Scenario, analysis: Analysis, rows: int, seed: int) -> li
     data, learner = scenario.sample(rows, seed), analysis.learner
 
     def yours() -> Any:
-        question, on_screen = analysis.question, analysis.effect()
+        on_screen = analysis.effect()
         if data.equals(learner.data_) or on_screen.assumed:
             return on_screen
         # Given the adjustment set, an effect needs no model of any arrow, so none is fitted.
         options = learner.get_params() | {"dag": nx.create_empty_copy(learner.dag)}
         refitted = DAGLearner(**options).fit(data)
-        return refitted.effect(*question.names, **question.keywords, adjust=on_screen.adjusted_for)
+        asked = analysis.arguments("effect")
+        asked["adjust"] = on_screen.adjusted_for
+        return refitted.effect(**asked)
 
     naive, trial = partial(scenario.naive_estimate, data), partial(scenario.experiment, rows, seed)
-    return [_number(analysis) for analysis in (naive, yours, trial)]
+    return [_number(way, analysis.question) for way in (naive, yours, trial)]
 
 
-def _number(analysis: Callable[[], Any]) -> float:
+def _number(analysis: Callable[[], Any], asked: Question) -> float:
+    """NaN also for an analysis that answers another question than the one on screen."""
     try:
-        return float(analysis().estimate)
+        found = analysis()
     except SlemError:  # not identified, or a small sample with an empty arm
         return np.nan
+    return float(found.estimate) if found.question.keywords == asked.keywords else np.nan

@@ -2,14 +2,14 @@
 
 import ipywidgets as widgets
 
-from slem_widgets.present.charts.repeats import repeats_svg
+from slem_widgets.present.charts.repeats import piles_html
 from slem_widgets.present.markup import render
-from slem_widgets.present.wording import scale
 from slem_widgets.state.analysis import true_effect
 from slem_widgets.teaching.controls import ScenarioView
 from slem_widgets.view import box, html, set_class
 
 BATCH = 20
+_WAITING = {True: "Commit to your DAG first.", False: "Choose a treatment and an outcome."}
 
 
 class RepeatsPlot(ScenarioView):
@@ -17,8 +17,9 @@ class RepeatsPlot(ScenarioView):
         self.more, self.caption, self.picture = widgets.Button(), html(), html("slem-pile")
         self._truth: tuple[object, float | None] = (None, None)
         self.on_click(self.more, self._start_or_stop)
-        self.show(box("slem-pile-bar", self.caption, self.more), self.picture)
-        self.watch("truth", self._draw_piles, self.scenario, self.scenario.repeats)
+        self._bar = box("slem-pile-bar", self.caption, self.more)
+        self.show(self.picture, self._bar)
+        self.watch("truth units", self._draw_piles, self.scenario, self.scenario.repeats)
 
     @property
     def _running(self) -> bool:
@@ -33,18 +34,19 @@ class RepeatsPlot(ScenarioView):
     def _draw_piles(self) -> None:
         scenario, table = self.scenario, self.scenario.repeats.table
         asked = None if scenario.locked else scenario.asked
-        set_class(self, "slem-absent", asked is None)
+        set_class(self._bar, "slem-hidden", asked is None)
         if asked is None:
+            self.picture.value = render("parts.prompt", _WAITING[scenario.locked])
             return
-        self.more.description = "Stop" if self._running else f"Draw {BATCH} more samples"
-        self.caption.value = render("teaching.samples", len(table))
+        self.more.description = "Stop" if self._running else f"Draw {BATCH} more"
+        self.caption.value = render("chart.samples", len(table))
         labels = {"naive": "Naive" if asked.naive else "Unadjusted", "yours": "Your DAG"}
         if self.state.adjusted is not None:
             labels["yours"] = "Your adjustment"
         if scenario.experiment:
             labels["experiment"] = "Experiment"
-        times, truth = scale(self.state.variables[asked.outcome]), self._true_effect()
-        self.picture.value = repeats_svg(times * table, labels, truth and times * truth)
+        display = self.state.document.question(self.state.variables).display
+        self.picture.value = piles_html(table, labels, self._true_effect(), display)
 
     def _true_effect(self) -> float | None:
         state = self.state

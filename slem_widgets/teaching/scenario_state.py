@@ -8,6 +8,7 @@ from typing import Any
 
 import networkx as nx
 
+from slem.drawing.layout import tidy_positions
 from slem.errors import SlemError
 from slem.formats.reading import as_dag
 from slem.graph.dag import latents
@@ -17,6 +18,7 @@ from slem_widgets.state.observable import Field, Observable
 from slem_widgets.teaching.repeats import Repeats
 
 FEWEST_ROWS, MOST_ROWS = 20, 100_000
+_FRAME = (390, 260)  # the world's controls share the graph's column
 
 
 def opening_arguments(
@@ -37,9 +39,10 @@ def opening_arguments(
 
 
 def true_dag(scenario: Scenario) -> nx.DiGraph:
-    """With the question marked, so that the layout draws the textbook shapes."""
+    """With the question marked and laid out, in the textbook shapes."""
     dag = scenario.dag
     dag.nodes[scenario.treatment]["exposure"] = dag.nodes[scenario.outcome]["outcome"] = True
+    nx.set_node_attributes(dag, tidy_positions(dag, _FRAME), "pos")
     return dag
 
 
@@ -48,12 +51,12 @@ def _blank_dag(scenario: Scenario) -> nx.DiGraph:
     dag = scenario.dag
     others = sorted(set(dag) - latents(dag) - {scenario.treatment, scenario.outcome})
     blank = nx.DiGraph()
-    blank.add_node(scenario.treatment, pos=(0, 200))
-    blank.add_node(scenario.outcome, pos=(360, 200))
+    blank.add_node(scenario.treatment, pos=(0, 170))
+    blank.add_node(scenario.outcome, pos=(290, 170))
     for number, name in enumerate(others):
         row, column = divmod(number, 3)
         across = (column + 0.5) / min(3, len(others) - 3 * row)
-        blank.add_node(name, pos=(-60 + 480 * across, 40 - 90 * row))
+        blank.add_node(name, pos=(-65 + 420 * across, 30 - 80 * row))
     return blank
 
 

@@ -1,51 +1,40 @@
 // The toolbar above the graph, and the footer that explains or edits what is under the hand.
 
 const KINDS = { cont: "continuous", bin: "binary", cat: "categorical" };
-const GESTURES =
-  "Drag a variable onto another to draw an arrow, or into free space to move it. " +
-  "Click an arrow to reverse or delete it.";
 const KEYS =
   "← → variables, ↑ ↓ their arrows, Enter selects (a second variable draws an arrow), " +
   "Delete, R reverses, Shift+arrows move, A adds.";
-const MARKS = { "…": "largest of several", "⚠": "poor overlap" };
-const LEGEND = {
-  positive: "+ raises",
-  negative: "− lowers",
-  causal: "causal",
-  blocked: "causal, blocked",
-  biasing: "biasing, open",
-  closed: "biasing, closed",
-};
 
 class Toolbar {
   constructor(editor) {
     const { stage } = editor;
-    const ask = (...request) => () => editor.request(...request);
-    this.add = button("+ Variables", "Add or find variables", () => editor.palette.toggle());
+    const ask = (action) => () => editor.request(action);
+    this.add = button("+ Add", "Add or find variables", () => editor.palette.toggle());
     this.undo = button(icon("undo"), "Undo", ask("undo"));
     this.redo = button(icon("redo"), "Redo", ask("redo"));
-    this.effects = button("Effects", "Show effects on the arrows", ask("show_paths", false));
-    this.paths = button("Paths", "Show causal and biasing paths", ask("show_paths", true));
-    this.picture = button("PNG", "Download as PNG", () => editor.download());
-    this.help = button("?", "How to edit the graph", () => editor.toggleHint());
-    const group = (...buttons) => element("span", { class: "slem-group" }, ...buttons);
+    this.paths = button("Paths", "Show causal and biasing paths", () =>
+      editor.request("show_paths", !editor.scene.paths),
+    );
+    this.picture = button(icon("download"), "Download as PNG", () => editor.download());
+    const tidy = () => editor.request("tidy", stage.room);
     this.element = element(
       "div",
       { class: "slem-toolbar", role: "group", "aria-label": "Graph tools" },
       this.add,
-      group(this.undo, this.redo),
-      button("Tidy", "Tidy the layout", ask("tidy")),
-      group(this.effects, this.paths),
-      element("span", { class: "slem-spring" }),
-      group(
+      this.undo,
+      this.redo,
+      button("Tidy", "Tidy the layout", tidy),
+      this.paths,
+      element(
+        "span",
+        { class: "slem-viewing" },
         button(icon("zoomOut"), "Zoom out", () => stage.zoomBy(1 / 1.35)),
         button(icon("zoomIn"), "Zoom in", () => stage.zoomBy(1.35)),
-        button("Fit", "Fit the graph in view", () => stage.fit()),
+        button(icon("fit"), "Fit the graph in view", () => stage.fit()),
         document.fullscreenEnabled &&
           button(icon("expand"), "Full screen", () => editor.toggleFullScreen()),
+        this.picture,
       ),
-      this.picture,
-      this.help,
     );
   }
 
@@ -53,8 +42,7 @@ class Toolbar {
     // Unlike `disabled`, this keeps the keyboard's place when the last step has been undone.
     this.undo.setAttribute("aria-disabled", !scene.can_undo);
     this.redo.setAttribute("aria-disabled", !scene.can_redo);
-    this.effects.setAttribute("aria-pressed", !scene.paths);
-    this.paths.setAttribute("aria-pressed", scene.paths);
+    this.paths.setAttribute("aria-pressed", Boolean(scene.paths));
     this.picture.disabled = !scene.variables.length;
   }
 }
@@ -64,104 +52,101 @@ class Footer {
     this.editor = editor;
     this.actions = element("div", { class: "slem-inspector" });
     this.message = element("div", { class: "slem-message", role: "status" });
-    this.element = element("div", { class: "slem-footer" }, this.actions, this.message);
+    const line = element("div", { class: "slem-message-line" }, this.message);
+    this.element = element("div", { class: "slem-footer" }, this.actions, line);
   }
 
   update() {
     const { chosen, scene } = this.editor;
-    const parts = new Set(scene.arrows.flatMap((arrow) => arrow.classes));
-    const legend = Object.keys(LEGEND).filter((part) => parts.has(part));
     // Controls are rebuilt only when they differ, so that an open list stays open.
-    const { id, type, kind, classes } = chosen ?? {};
-    const own = type === "variable" ? [id, kind, classes] : (id ?? legend);
-    const marks = this.marksInUse();
-    const wanted = JSON.stringify([own, scene.paths, scene.asked, marks]);
+    const { id, type, kind, unit, classes } = chosen ?? {};
+    const own = type === "variable" ? [id, kind, unit, classes] : (id ?? scene.key);
+    const wanted = JSON.stringify([own, scene.paths, scene.asked]);
     if (wanted !== this.built) {
       const focused = [...this.actions.querySelectorAll("*")].indexOf(document.activeElement);
       this.built = wanted;
-      this.actions.replaceChildren(...(chosen ? this.controls(chosen) : this.legend(legend)));
+      if (focused >= 0) document.activeElement.blur(); // which sends a unit that is being typed
+      this.actions.replaceChildren(...(chosen ? this.controls(chosen) : this.legend()));
       if (focused >= 0) {
         const same = chosen && this.actions.querySelectorAll("*")[focused];
         (same || this.editor.surface).focus({ preventScroll: true });
       }
     }
     const [text, tone] = this.sentence();
-    if (this.message.textContent !== text) this.message.textContent = this.message.title = text;
+    if (this.message.textContent !== text) this.message.textContent = text;
     this.message.dataset.tone = tone ?? "";
   }
 
-  marksInUse() {
-    const { arrows } = this.editor.scene;
-    return Object.keys(MARKS).filter((mark) => arrows.some(({ label }) => label.includes(mark)));
-  }
-
-  legend(parts) {
-    const { paths, asked } = this.editor.scene;
-    const entries = parts.map((part) =>
-      element("span", {}, element("i", { class: `slem-key ${part}` }), LEGEND[part]),
+  legend() {
+    const { key, paths, asked } = this.editor.scene;
+    const entries = key.map(({ part, words, line }) =>
+      element("span", {}, line && element("svg", { class: `slem-key ${part}` }, ...sketch([[0, 6], [19, 6]])), words),
     );
     if (paths) entries.push(asked ? "✓ adjusted for" : "Choose a treatment and an outcome first.");
-    else if (parts.length) entries.push("Direct effects; thicker is stronger.");
-    for (const mark of this.marksInUse()) entries.push(element("span", {}, `${mark} ${MARKS[mark]}`));
     return entries;
   }
 
   controls(item) {
     const { editor } = this;
-    const name = element("b", {}, titleOf(item));
     const remove = () => editor.remove(item);
+    if (item.type === "suggestion") {
+      const ways = [[item.source, item.target], [item.target, item.source]];
+      return ways.map((way) => button(way.join(" → "), `Draw ${way.join(" → ")}`, () => editor.edit("add_arrow", ...way)));
+    }
     if (item.type === "arrow") {
       const reverse = button("Reverse", "Reverse arrow", () => editor.reverse(item));
-      return [name, reverse, button("Delete", "Delete arrow", remove)];
+      return [reverse, button("Delete", "Delete arrow", remove)];
     }
-    const controls = [name];
+    const controls = [];
+    const setting = (action, read) => ({ target }) => editor.request(action, item.id, target[read]);
     if (item.kind) {
       const options = Object.entries(KINDS).map(([value, word]) =>
         element("option", { value, selected: value === item.kind }, word),
       );
-      const onchange = ({ target }) => editor.request("set_type", item.id, target.value);
+      const onchange = setting("set_type", "value");
       controls.push(element("select", { "aria-label": "Type of variable", onchange }, ...options));
+    }
+    if (item.kind === "cont") {
+      const field = { type: "text", "aria-label": "Unit", placeholder: "unit", value: item.unit };
+      controls.push(element("input", { ...field, onchange: setting("set_unit", "value") }));
     }
     if (item.kind && editor.scene.paths && editor.scene.asked && !item.classes.includes("asked")) {
       const checked = item.classes.includes("adjusted");
-      const onchange = ({ target }) => editor.request("adjust", item.id, target.checked);
-      const box = element("input", { type: "checkbox", checked, onchange });
+      const box = element("input", { type: "checkbox", checked, onchange: setting("adjust", "checked") });
       controls.push(element("label", {}, box, "Adjust for"));
     }
     return [...controls, button("Remove", "Remove variable", remove)];
   }
 
   sentence() {
-    const { chosen, pointed, problem, hinting, keyboard, scene } = this.editor;
-    if (problem.text) return [problem.text, "problem"];
+    const { box, chosen, pointed, problem, keyboard, scene } = this.editor;
+    const alone = problem.alone || document.fullscreenElement === box;
+    if (problem.text && alone) return [problem.text, "problem"];
     if (chosen?.type === "variable" && pointed?.type === "variable" && pointed !== chosen) {
-      return [`${keyboard ? "Press Enter" : "Click"} to draw ${chosen.id} → ${pointed.id}.`];
+      return [`${keyboard ? "Press Enter" : "Click"} to draw ${chosen.id} → ${pointed.id}.`, "pinned"];
     }
-    if (pointed && pointed !== chosen) return [this.describe(pointed)];
-    if (chosen?.type === "variable") {
-      return [`${this.describe(chosen)} Pick another variable to draw an arrow to it.`];
-    }
-    if (chosen) return [this.describe(chosen), "whole"];
+    if (chosen?.type === "variable") return [`Pick another variable for an arrow from ${chosen.id}.`, "pinned"];
+    if (chosen) return [this.describe(chosen), "pinned"];
+    if (pointed) return [this.describe(pointed)];
     if (keyboard) return [KEYS, "hint"];
     if (!scene.variables.length) return ["Add columns from the list to start the graph.", "hint"];
-    return hinting ? [GESTURES, "hint"] : [""];
+    return ["Drag a cause onto its effect. Click anything to edit it.", "hint"];
   }
 
   describe(item) {
     const noteOn = (name) => this.editor.doing.notes.find((note) => note.name === name);
-    let facts = [item.detail, noteOn(item.target)?.kind === "set" && "cut by do()"];
     if (item.type === "suggestion") {
-      facts = ["the data suggest this arrow but cannot choose its direction. Click to add it"];
-    } else if (item.type === "variable") {
+      const next = item.directed ? "Click to add the arrow." : "They cannot tell which way it runs.";
+      return `The data link ${item.source} and ${item.target}. ${next}`;
+    }
+    let facts = [item.detail, noteOn(item.target)?.kind === "set" && "cut by do()"];
+    if (item.type === "variable") {
       const note = noteOn(item.id);
       const adjusted = item.classes.includes("adjusted") && "adjusted for";
-      facts = [KINDS[item.kind], ...item.roles, adjusted, note?.detail ?? note?.text];
+      facts = [KINDS[item.kind], ...item.roles, adjusted, note?.detail];
     }
     const known = facts.filter(Boolean).join(", ").replace(/\.$/, "");
-    return `${titleOf(item)}${known && ": "}${known}.`;
+    const title = item.type === "variable" ? item.id : `${item.source} → ${item.target}`;
+    return `${title}${known && ": "}${known}.`;
   }
-}
-
-function titleOf(item) {
-  return item.type === "variable" ? item.id : `${item.source} → ${item.target}`;
 }

@@ -5,7 +5,6 @@ class Editor {
     this.model = model;
     this.box = el.closest(".slem-editor");
     this.chosen = this.pointed = null;
-    this.hinting = true; // until the first gesture
     this.keyboard = false;
     this.movesInFlight = 0;
     this.probe = element("i", { class: "slem-probe" });
@@ -34,23 +33,21 @@ class Editor {
     this.watcher = new ResizeObserver(() => this.resize());
     this.watcher.observe(this.surface);
     // No event reliably marks the moment at which a new theme's colours apply.
-    this.themeCheck = setInterval(() => {
-      if (getComputedStyle(this.probe).color !== this.ink) this.restyle();
-    }, 400);
+    this.themeCheck = setInterval(() => this.restyle(), 400);
     this.handlers = {
       "change:scene": () => this.redraw(),
       "change:doing": () => this.followSlider(),
       "change:problem": () => this.dress(),
       "change:columns": () => this.palette.update(),
       "change:presentation": () => this.resize(),
-      "msg:custom": ({ answered }) => this.settle(answered),
+      "msg:custom": ({ answered, result }) => this.settle(answered, result),
     };
     for (const [event, handle] of Object.entries(this.handlers)) model.on(event, handle);
   }
 
   // The defaults hold until an inactive editor first draws.
   get scene() {
-    return { variables: [], arrows: [], suggestions: [], paths: false, ...this.model.get("scene") };
+    return { variables: [], arrows: [], suggestions: [], key: [], ...this.model.get("scene") };
   }
 
   get doing() {
@@ -95,20 +92,27 @@ class Editor {
   }
 
   // Python has answered. If it refused, or changed nothing, the screen must go back to its graph.
-  settle(action) {
+  settle(action, result) {
+    if (action === "picture" && this.downloading) {
+      this.downloading = false;
+      if (result) downloadPicture(result);
+    }
     if (action === "move" && this.movesInFlight > 0 && --this.movesInFlight === 0) this.putDown();
-    if (action === "set_type") {
+    if (action === "set_type" || action === "set_unit") {
       this.footer.built = null;
       this.footer.update();
     }
   }
 
+  get theme() {
+    const { color, borderColor } = getComputedStyle(this.probe);
+    return `${color} on ${borderColor}`;
+  }
+
   restyle() {
-    this.ink = getComputedStyle(this.probe).color;
-    this.colours = readColours(this.probe);
-    const wanted = JSON.stringify(this.colours);
-    if (wanted !== this.styled) this.stage.cy.style().fromJson(stylesheet(this.colours)).update();
-    this.styled = wanted;
+    if (this.theme === this.styled) return;
+    this.styled = this.theme;
+    this.stage.cy.style().fromJson(stylesheet(readColours(this.probe))).update();
   }
 
   resize() {
@@ -117,6 +121,7 @@ class Editor {
     this.restyle(); // a theme may have changed while the editor was hidden
     this.stage.cy.resize();
     if (!this.stage.steered) this.stage.fit();
+    this.footer.update(); // in full screen it takes over the text of a refusal
   }
 
   point(item) {
@@ -128,7 +133,7 @@ class Editor {
   pick(item) {
     const { chosen, problem } = this;
     if (problem.text || problem.loop.length) this.request("dismiss");
-    if (item?.type === "suggestion") return this.edit("add_arrow", item.source, item.target);
+    if (item?.directed) return this.edit("add_arrow", item.source, item.target);
     if (chosen?.type === "variable" && item?.type === "variable" && item.id !== chosen.id) {
       return this.connect(chosen, item);
     }
@@ -155,7 +160,6 @@ class Editor {
   edit(...request) {
     this.request(...request);
     this.chosen = this.pointed = null;
-    this.hinting = false;
     this.dress();
   }
 
@@ -179,11 +183,6 @@ class Editor {
     this.point(variable);
   }
 
-  toggleHint() {
-    this.hinting = !this.hinting;
-    this.pick(null);
-  }
-
   toggleFullScreen() {
     this.stage.steered = false;
     if (document.fullscreenElement) document.exitFullscreen();
@@ -191,9 +190,8 @@ class Editor {
   }
 
   download() {
-    this.chosen = this.pointed = null;
-    this.dress();
-    downloadPicture(this.stage, this.colours.paper);
+    this.downloading = true; // other views of this editor hear the reply too
+    this.request("picture");
   }
 
   close() {

@@ -35,11 +35,7 @@ function listenToKeys(editor) {
   function actionFor(event) {
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const item = editor.chosen ?? (editor.keyboard ? editor.pointed : null);
-    if (event.altKey) return null;
-    if (event.ctrlKey || event.metaKey) {
-      const action = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[key];
-      return action && (() => editor.request(action));
-    }
+    if (event.altKey || event.ctrlKey || event.metaKey) return null;
     if (key in NUDGES) {
       return () => {
         editor.keyboard = true;
@@ -64,12 +60,28 @@ function listenToKeys(editor) {
     }[key];
   }
 
-  surface.addEventListener("keydown", (event) => {
-    const action = actionFor(event);
+  // Undo and redo work from anywhere in the editor, but for a field that holds typing of its own.
+  function historyFor({ key, ctrlKey, metaKey, shiftKey, target }) {
+    const action = { z: shiftKey ? "redo" : "undo", y: "redo" }[key.toLowerCase()];
+    const typing = target.matches("input[type=text]") && target.value;
+    return (ctrlKey || metaKey) && !typing && action && (() => editor.request(action));
+  }
+
+  const carryOut = (find) => (event) => {
+    const action = find(event);
     if (!action) return;
     event.preventDefault();
     event.stopPropagation();
     action();
+  };
+  surface.addEventListener("keydown", carryOut(actionFor));
+  surface.parentElement.addEventListener("keydown", carryOut(historyFor));
+  // Jupyter, and Safari, would move the focus out of the editor at a click on one of its buttons.
+  surface.parentElement.addEventListener("mousedown", (event) => {
+    if (!event.target.closest("button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    surface.focus({ preventScroll: true, focusVisible: false });
   });
   surface.addEventListener("keyup", (event) => {
     if (event.key !== "Tab") return;

@@ -1,43 +1,82 @@
-// Zoomed far out, names are written over the graph at a readable size, as many as fit.
+// Text never shrinks below a readable size. Zoomed out, it keeps that size and as much is shown
+// as fits, beginning with what is pointed at and what the question is about.
 
-const READABLE_ZOOM = 0.55; // below this, the graph's own text is too small to read
-const LONGEST_NAME = 16;
+const [NAME_SIZE, LABEL_SIZE] = [13, 11]; // on the graph, as Python measures them
+const SMALLEST_TEXT = 10 / 13; // on the screen, as a share of the explorer's type size
+const ALWAYS_WANTED = ".chosen, .pointed, .refused, .suggestion, .near, .lit, .route";
 
-class DistantNames {
+class SmallPrint {
   constructor(stage) {
     this.stage = stage;
-    this.shown = []; // each variable named, with the box its name covers on the graph
-    this.element = element("div", { class: "slem-layer slem-names", "aria-hidden": "true" });
+    this.names = element("div", { class: "slem-names" });
+    this.named = []; // each variable whose name is written large, with the box that it covers
   }
 
   update() {
-    const { cy, items } = this.stage;
-    const zoom = cy.zoom();
-    const urge = (node) => 2000 * node.is(".pointed") + 1000 * node.is(".asked, .chosen") + node.degree();
-    const nodes = zoom < READABLE_ZOOM ? cy.nodes().not(".faded").toArray() : [];
-    const tags = [];
-    this.shown = [];
-    for (const node of nodes.sort((a, b) => urge(b) - urge(a))) {
-      const text = shortened(node.id());
-      const box = { ...node.position(), width: (5.6 * text.length + 8) / zoom, height: 15 / zoom };
-      const covers = ({ box: other }) =>
-        depthIn({ ...box, width: box.width + other.width, height: box.height + other.height }, other) > 0;
-      if (this.shown.some(covers)) continue;
-      this.shown.push({ variable: items.get(node.id()), box });
-      const { x, y } = node.renderedPosition();
-      tags.push(tag(text, [x, y], node.classes()));
+    const { cy, layer, surface } = this.stage;
+    const smallest = (SMALLEST_TEXT * parseFloat(getComputedStyle(surface).fontSize)) / cy.zoom();
+    if (!Number.isFinite(smallest)) return; // not on the page
+    const [distant, boost] = [smallest > NAME_SIZE, Math.max(1, smallest / LABEL_SIZE)];
+    layer.style.setProperty("--slem-boost", boost);
+    layer.classList.toggle("slem-distant", distant);
+    const head = Math.min(2, Math.max(0.95, 0.8 / cy.zoom()));
+    cy.edges(`[head != ${head}]`).data({ head });
+    const urge = (node) => 2000 * node.is(".pointed") + 1000 * node.is(".asked, .chosen, .set") + node.degree();
+    const nodes = distant ? cy.nodes().not(".faded").toArray() : [];
+    this.writeNames(nodes.sort((a, b) => urge(b) - urge(a)));
+    this.thinLabels(distant);
+  }
+
+  writeNames(nodes) {
+    const tags = nodes.map((node) => {
+      const { text, width, height } = node.data();
+      const made = tag(text, [node.position("x"), node.position("y")], node.classes());
+      Object.assign(made.style, { minWidth: `${width}px`, minHeight: `${height}px` });
+      made.dataset.variable = node.id();
+      return made;
+    });
+    this.names.replaceChildren(...tags);
+    this.copyNotes();
+    const kept = keepApart(tags, []);
+    this.named = kept.map(({ made, box }) => ({ variable: this.stage.items.get(made.dataset.variable), box }));
+  }
+
+  // A name written large hides its box, so what a slider does to the variable goes with the name.
+  copyNotes() {
+    const notes = [...this.stage.notes.querySelectorAll(":not(.role)")];
+    for (const { dataset } of this.names.children) {
+      dataset.note = notes.find((note) => note.dataset.variable === dataset.variable)?.textContent ?? "";
     }
-    this.element.replaceChildren(...tags);
+  }
+
+  thinLabels(distant) {
+    const { labels } = this.stage;
+    const busy = distant && this.stage.all("arrow").length >= BUSY_ARROWS;
+    const others = busy ? [] : labels.querySelectorAll(":not(.crowded, .faded)");
+    const urgent = [".chosen, .pointed, .refused", ALWAYS_WANTED].flatMap((wanted) => [
+      ...labels.querySelectorAll(`:is(${wanted}):not(.faded)`),
+    ]);
+    for (const label of labels.children) label.style.visibility = "hidden";
+    keepApart([...new Set([...urgent, ...others])], this.named.map(({ box }) => box));
   }
 
   at(point) {
-    return this.shown.find(({ box }) => depthIn(box, point) > 0)?.variable;
+    return this.named.find(({ box }) => depthIn(box, point) > 0)?.variable;
   }
 }
 
-// Long names often differ only at their ends, so the middle goes.
-function shortened(name) {
-  const letters = [...name];
-  if (letters.length <= LONGEST_NAME) return name;
-  return `${letters.slice(0, LONGEST_NAME - 6).join("")}…${letters.slice(-5).join("")}`;
+// Shows each tag that covers none of the earlier ones, nor any box that is `taken`.
+function keepApart(tags, taken) {
+  const measured = tags.map((made) => {
+    const [x, y] = [made.style.left, made.style.top].map(parseFloat);
+    return { made, box: { x, y, width: made.offsetWidth - 4, height: made.offsetHeight - 3 } };
+  });
+  return measured.filter(({ made, box }) => {
+    const covers = (other) =>
+      depthIn({ ...box, width: box.width + other.width, height: box.height + other.height }, other) > 0;
+    const clear = !taken.some(covers);
+    made.style.visibility = clear ? "" : "hidden";
+    if (clear) taken.push(box);
+    return clear;
+  });
 }

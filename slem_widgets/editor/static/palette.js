@@ -1,4 +1,4 @@
-// The searchable list of columns beside the graph, where variables are added and found.
+// The searchable list of columns above the graph, where variables are added and found.
 
 const MOST_ADDED_AT_ONCE = 30;
 
@@ -15,7 +15,7 @@ class Palette {
     });
     this.list = element("div", { class: "slem-palette-list", role: "group", "aria-label": "Columns" });
     this.addAll = button("", "Add all listed columns", () => this.add("add_columns", this.unused));
-    this.unmeasured = button("", "Add an unmeasured variable", () =>
+    this.unmeasured = button("+ Unmeasured", "Add an unmeasured variable", () =>
       this.add("add_unmeasured", this.search.value.trim()),
     );
     this.unmeasured.classList.add("slem-unmeasured");
@@ -24,10 +24,8 @@ class Palette {
     this.element = element(
       "div",
       { class: "slem-palette", hidden: true, onkeydown },
-      element("div", { class: "slem-search" }, this.search, close),
+      element("div", { class: "slem-search" }, this.search, this.addAll, this.unmeasured, close),
       this.list,
-      this.addAll,
-      this.unmeasured,
     );
   }
 
@@ -65,7 +63,6 @@ class Palette {
     const drawn = matching(stage.all("variable").map(({ id }) => id));
     this.addAll.textContent = `Add all ${this.unused.length}`;
     this.addAll.hidden = this.unused.length < 2 || this.unused.length > MOST_ADDED_AT_ONCE;
-    this.unmeasured.textContent = typed ? `+ Unmeasured “${typed}”` : "+ Unmeasured";
     const wanted = JSON.stringify([this.unused, drawn]);
     if (wanted === this.built) return;
     this.built = wanted;

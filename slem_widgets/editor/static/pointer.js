@@ -45,6 +45,7 @@ function listenToPointer(editor) {
 
   surface.addEventListener("pointerdown", (event) => {
     if (event.button !== 0 || !event.isPrimary) return;
+    stage.slack = event.pointerType === "touch" ? 20 : 7;
     const point = stage.pointOf(event);
     const item = stage.itemAt(point);
     const [x, y, pan] = [event.clientX, event.clientY, { ...stage.cy.pan() }];

@@ -11,12 +11,14 @@ class Stage {
     this.band = element("svg", { class: "slem-sketches slem-band" });
     this.labels = element("div");
     this.notes = element("div");
-    this.names = new DistantNames(this);
+    this.print = new SmallPrint(this);
     this.layer = element("div", { class: "slem-layer", "aria-hidden": "true" });
-    this.layer.append(this.sketches, this.labels, this.notes, this.band);
-    surface.append(this.layer, this.names.element);
+    this.layer.append(this.sketches, this.labels, this.notes, this.print.names, this.band);
+    surface.append(this.layer);
+    this.slack = 7; // how far from an arrow, in pixels, still counts as on it
     this.largestZoom = 1.25;
     this.steered = false; // the user has zoomed or panned, so the view is theirs
+    cy.renderer().forcedPixelRatio = Math.max(2, devicePixelRatio); // or its text is blurred
     cy.on("viewport", () => this.followViewport());
   }
 
@@ -57,7 +59,7 @@ class Stage {
 
   placeArrow({ id, source, target, width, label, points }) {
     let edge = this.cy.getElementById(id);
-    if (edge.empty()) edge = this.cy.add({ group: "edges", data: { id, source, target, width } });
+    if (edge.empty()) edge = this.cy.add({ group: "edges", data: { id, source, target, width, head: 1 } });
     if (edge.data("width") !== width || edge.data("label") !== label) edge.data({ width, label });
     if (source === this.carried || target === this.carried) return;
     const route = routeStyle(points, this.items.get(source), this.items.get(target));
@@ -80,25 +82,29 @@ class Stage {
         const flags = {
           cut,
           set: isSet(item.id),
-          noted: item.type === "variable" && (notes.has(item.id) || ownNote(item) !== ""),
+          noted: item.type === "variable" && (notes.has(item.id) || item.note !== ""),
           loop: looped.has(item.id),
           chosen: item.id === chosen?.id,
           pointed: item.id === pointed?.id,
           faded: near !== null && !near.has(item.id),
+          near: item.type === "arrow" && near?.has(item.id),
         };
         const classes = [...(item.classes ?? []), ...Object.keys(flags).filter((f) => flags[f])];
         const drawn = this.cy.getElementById(item.id);
         if (drawn.nonempty() && drawn.scratch("classes") !== classes.join()) {
           drawn.scratch("classes", classes.join()).classes(classes);
         }
-        item.shown = item.type === "suggestion" ? "+ add" : cut ? "✂ cut" : item.label;
-        const spot = item.spot ?? ((cut || flags.chosen) && item.points && halfway(item.points));
-        if (item.shown && spot && ![item.source, item.target].includes(this.carried)) {
-          labels.push(tag(item.shown, spot, ["slem-label", item.type, ...classes]));
+        item.shown = item.type === "suggestion" ? "+ add" : cut ? "✂" : item.label;
+        const spot = item.spot ?? (item.points && halfway(item.points));
+        if (item.shown && ![item.source, item.target].includes(this.carried)) {
+          const crowded = item.spot ? [] : ["crowded"];
+          labels.push(tag(item.shown, spot, ["slem-label", item.type, ...classes, ...crowded]));
         }
       }
     });
-    const sketches = this.all("suggestion").map((arrow) => sketch(arrow.points, "suggestion"));
+    const sketches = this.all("suggestion").map(({ points, directed }) =>
+      sketch(points, "suggestion").slice(0, directed ? 2 : 1),
+    );
     for (const [source, target] of loopArrows) {
       const ends = [this.items.get(source), this.items.get(target)];
       if (this.items.get(arrowId(source, target))?.type === "arrow" || ends.includes(undefined)) continue;
@@ -109,14 +115,14 @@ class Stage {
     this.sketches.replaceChildren(...sketches.flat());
     this.labels.replaceChildren(...labels);
     this.writeNotes(doing);
-    this.names.update();
+    this.print.update();
   }
 
   writeNotes(doing) {
     const notes = new Map(doing.notes.map((note) => [note.name, note]));
     const tags = this.all("variable").flatMap((variable) => {
       const note = notes.get(variable.id);
-      const text = note?.text ?? ownNote(variable);
+      const text = note?.text ?? variable.note;
       if (!text) return [];
       const node = this.cy.getElementById(variable.id);
       const { x, y } = node.position();
@@ -124,11 +130,11 @@ class Stage {
       if (note && doing.stale && note.kind !== "set") classes.push("stale");
       if (node.hasClass("faded")) classes.push("faded");
       const made = tag(text, [x, y + variable.height / 2 - 10], classes);
-      made.style.maxWidth = `${variable.width - 4}px`;
       made.dataset.variable = variable.id;
       return [made];
     });
     this.notes.replaceChildren(...tags);
+    this.print.copyNotes();
   }
 
   neighbourhood(pointed, chosen) {
@@ -163,12 +169,12 @@ class Stage {
 
   variableAt(point, except) {
     const hit = (variable) => variable.id !== except?.id && depthIn(variable, point) > -3;
-    const found = this.all("variable").findLast(hit) ?? this.names.at(point);
+    const found = this.all("variable").findLast(hit) ?? this.print.at(point);
     return found && found.id !== except?.id ? found : null;
   }
 
   itemAt(point) {
-    let [nearest, gap] = [this.variableAt(point), 7 / this.cy.zoom()];
+    let [nearest, gap] = [this.variableAt(point), this.slack / this.cy.zoom()];
     if (nearest) return nearest;
     for (const item of this.items.values()) {
       if (!item.points) continue;
@@ -196,10 +202,14 @@ class Stage {
     return x1 >= view.x1 && y1 >= view.y1 && x2 <= view.x2 && y2 <= view.y2;
   }
 
+  get room() {
+    return [this.cy.width() - 14, this.cy.height() - 14];
+  }
+
   fit() {
     this.cy.resize();
     const { x1, y1, x2, y2 } = this.bounds();
-    const room = [(this.cy.width() - 16) / (x2 - x1), (this.cy.height() - 16) / (y2 - y1)];
+    const room = [this.room[0] / (x2 - x1), this.room[1] / (y2 - y1)];
     this.steered = false;
     if (room[0] > 0) this.lookAt((x1 + x2) / 2, (y1 + y2) / 2, Math.min(this.largestZoom, ...room));
   }
@@ -226,14 +236,8 @@ class Stage {
   followViewport() {
     const [{ x, y }, zoom] = [this.cy.pan(), this.cy.zoom()];
     this.layer.style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
-    this.layer.classList.toggle("slem-distant", zoom < READABLE_ZOOM);
-    this.names.update();
+    this.print.update();
   }
-}
-
-function ownNote({ roles, classes }) {
-  if (!classes.includes("adjusted")) return roles[0] ?? "";
-  return `✓ ${roles[0] ?? "adjusted"}`;
 }
 
 function tag(text, [x, y], classes) {

@@ -1,12 +1,15 @@
 """What a plot shows, as plain data. bqplot draws it on screen, and the report draws it as SVG."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from slem.data.variables import Variable
+
+_LETTERS_ACROSS = 26  # as many as fit under the narrowest plot
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Axis:
     high: float = 1.0
     levels: tuple[str, ...] = ()  # names for the positions 0, 1, ...
     percent: bool = False
-    floor: float = -math.inf  # no ticks below this
+    numbered: bool = True
 
     @classmethod
     def spanning(cls, label: str, *values: ArrayLike) -> "Axis":
@@ -66,9 +69,16 @@ class Axis:
         return cls(variable.name, -0.5, len(names) - 0.5, names)
 
     @property
-    def slanted(self) -> bool:
+    def crowded(self) -> bool:
         """Whether the level names are too long to stand side by side."""
-        return len(self.levels) > 3 and len(self.levels) * max(map(len, self.levels)) > 36
+        return len(self.levels) * max(map(len, self.levels), default=0) > _LETTERS_ACROSS
+
+    def holding(self, *values: ArrayLike) -> "Axis":
+        """This axis if the values lie on it, or else a longer one."""
+        needed = Axis.spanning("", [self.low, self.high], *values)
+        joined = np.concatenate([np.ravel(part) for part in values])
+        low = needed.low if (joined < self.low).any() else self.low
+        return replace(self, low=low, high=needed.high if (joined > self.high).any() else self.high)
 
     def share(self, values: ArrayLike) -> np.ndarray:
         """How far along the axis each value lies, from 0 to 1."""
@@ -76,15 +86,11 @@ class Axis:
 
     def ticks(self, most: int = 6) -> list[tuple[float, str]]:
         if self.levels:
-            room = 13 if self.slanted else 40 // len(self.levels)
-            every = math.ceil(len(self.levels) / 12)
-            return [(float(at), shorten(name, room)) for at, name in enumerate(self.levels)][
-                ::every
-            ]
+            return [(float(at), name) for at, name in enumerate(self.levels)]
         step = round_step((self.high - self.low) / most)
         counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
         values = [float(f"{count * step:.12g}") for count in counts]
-        return [(value, self._tick_text(value, step)) for value in values if value >= self.floor]
+        return [(value, self._tick_text(value, step)) for value in values if self.numbered]
 
     def _tick_text(self, value: float, step: float) -> str:
         scale, suffix = 1.0, ""
@@ -99,20 +105,39 @@ class Axis:
 
 @dataclass(frozen=True)
 class Chart:
-    """A whole plot. One with no layers shows its note in place of the picture."""
+    """A whole plot. One with no layers shows its notes in place of the picture.
+
+    `gist` stands for `notes` that are too long to be shown at once on the screen.
+    """
 
     title: str
     x: Axis = Axis()
     y: Axis = Axis()
     layers: dict[str, Layer] = field(default_factory=dict)
-    note: str = ""
+    notes: tuple[str, ...] = ()
+    gist: str = ""
+
+    @property
+    def note(self) -> str:
+        return " ".join(self.notes)
+
+    def without(self, said: Collection[str]) -> "Chart":
+        """Without the notes that stand elsewhere on the page."""
+        return replace(self, notes=tuple(note for note in self.notes if note and note not in said))
+
+    def legible(self) -> "Chart":
+        """Turned on its side if that gives its level names room, with the first at the top."""
+        if not self.x.crowded:
+            return self
+        last = len(self.x.levels) - 1
+        layers = {
+            name: Layer(layer.y, last - np.asarray(layer.x, dtype=float), layer.label)
+            for name, layer in self.layers.items()
+        }
+        return replace(self, x=self.y, y=replace(self.x, levels=self.x.levels[::-1]), layers=layers)
 
 
 def round_step(least: float) -> float:
     """The smallest of 1, 2, 5, 10, 20, ... (at any power of ten) that is at least `least`."""
     power = 10.0 ** math.floor(math.log10(least))
     return next(factor * power for factor in (1, 2, 5, 10, 20) if factor * power >= least)
-
-
-def shorten(text: str, room: int) -> str:
-    return text if len(text) <= room else text[: room - 1] + "…"

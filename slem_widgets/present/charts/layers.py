@@ -1,15 +1,23 @@
 """The shapes that charts are made of, and an estimate that varies along a variable."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from pandas.api.typing import DataFrameGroupBy
 
 from slem.data.variables import Variable
-from slem_widgets.present.charts.chart import Axis, Layer
+from slem.errors import NotIdentifiedError
+from slem_widgets.present.anonymity import FEWEST
+from slem_widgets.present.charts.chart import Axis, Layer, round_step
+from slem_widgets.present.what_if import position_of
+from slem_widgets.present.wording import refusal_note
 
-_BESIDE = 0.17  # how far from a level's centre the points to compare with are drawn
+_BESIDE = 0.2  # how far from a level's centre the points to compare with are drawn
+_MOST_GROUPS = 10
 
 
 def _with_gaps(pieces: Iterable[ArrayLike]) -> np.ndarray:
@@ -28,13 +36,13 @@ def boxes(
     )
 
 
-def skyline(edges: np.ndarray, heights: np.ndarray, label: str = "", base: float = 0.0) -> Layer:
+def skyline(edges: np.ndarray, heights: np.ndarray, label: str = "") -> Layer:
     """The outline of a histogram."""
-    return Layer(np.repeat(edges, 2), base + np.r_[0.0, np.repeat(heights, 2), 0.0], label)
+    return Layer(np.repeat(edges, 2), np.r_[0.0, np.repeat(heights, 2), 0.0], label)
 
 
-def ribbon(x: np.ndarray, low: np.ndarray, high: np.ndarray, label: str = "") -> Layer:
-    return Layer(np.r_[x, x[::-1]], np.r_[low, high[::-1]], label)
+def ribbon(x: ArrayLike, low: ArrayLike, high: ArrayLike, label: str = "") -> Layer:
+    return Layer(np.r_[x, np.flip(x)], np.r_[low, np.flip(high)], label)
 
 
 def level_line(axis: Axis, height: float, label: str = "") -> Layer:
@@ -54,28 +62,61 @@ def curve_layers(
     known = np.isfinite(low) & np.isfinite(high)
     if known.any():
         span = (x[known], low[known], high[known])
-        name = "95% interval"
-        layers["band"] = boxes(*span, 0.14, name) if variable.discrete else ribbon(*span, name)
+        name = "95%"
+        layers["band"] = boxes(*span, 0.1, name) if variable.discrete else ribbon(*span, name)
     if truth is not None:
         layers[f"truth{points}"] = Layer(beside(variable, x, +1), truth["estimate"], "truth")
     return layers
 
 
-def blank_curve(variable: Variable, note: str) -> pd.DataFrame:
+def grouped(x: np.ndarray, y: np.ndarray, discrete: bool = False) -> DataFrameGroupBy:
+    """The complete rows by each value of x, or by its tenths, leaving out the tiny groups."""
+    rows = pd.DataFrame({"x": x, "y": y}).dropna()
+    keys = rows["x"]
+    if not discrete and keys.nunique() > _MOST_GROUPS:
+        bins = int(np.clip(len(rows) // 20, 3, _MOST_GROUPS))
+        keys = pd.qcut(keys, bins, labels=False, duplicates="drop")
+    return rows.groupby(keys.where(keys.map(keys.value_counts()) >= FEWEST).to_numpy())
+
+
+def refusal_notes(dag: nx.DiGraph, refusal: NotIdentifiedError) -> tuple[str, ...]:
+    """A reason that is no path stands apart, since the headline may give it already."""
+    return (refusal_note(dag, refusal),) if refusal.path else ("Not identified.", str(refusal))
+
+
+def blank_curve(variable: Variable, notes: tuple[str, ...]) -> pd.DataFrame:
     """In place of a refused curve, so that what is observed or true can still be drawn."""
     table = pd.DataFrame({"value": variable.grid()})
     table[["estimate", "ci_low", "ci_high"]] = np.nan
-    table.attrs["note"] = note
+    table.attrs["notes"] = notes
     return table
+
+
+def gist_of(table: pd.DataFrame, otherwise: str = "") -> str:
+    """A few words that stand for a curve's notes."""
+    if table["estimate"].isna().all():
+        return "Not identified"
+    return "⚠ Poor overlap" if table.attrs["poor_overlap"] else otherwise or "Note"
 
 
 def beside(variable: Variable, x: np.ndarray, side: int) -> np.ndarray:
     return x + side * _BESIDE if variable.discrete else x
 
 
-def histogram_edges(variable: Variable, low: float, high: float, bins: int) -> np.ndarray:
-    """Whole numbers get bins of a whole width, or some bins would catch more values than others."""
-    if not variable.integer:
-        return np.linspace(low, high, bins + 1) if high > low else low + np.array([-0.5, 0.5])
-    width = max(1, round((high - low) / bins))
-    return np.arange(np.floor(low) - 0.5, high + width, width)
+def histogram_edges(variable: Variable, low: float, high: float, most: int) -> np.ndarray:
+    """Round edges. Those for whole numbers lie between them, so that each bin holds as many."""
+    width = round_step(((high - low) or 1.0) / most)
+    width, offset = (max(width, 1.0), 0.5) if variable.integer else (width, 0.0)
+    return width * np.arange(np.floor(low / width), np.floor(high / width) + 2) - offset
+
+
+def marker_on(curve: Layer | None, variable: Variable, held: Mapping[str, Any]) -> dict[str, Layer]:
+    """A ring on the curve where the variable's control stands, if the curve reaches there."""
+    x = position_of(variable, held)
+    if curve is None or x is None:
+        return {}
+    along, heights = curve.coordinates(keep_gaps=False)
+    if not len(along) or (variable.discrete and x not in along):
+        return {}
+    order = np.argsort(along)
+    return {"marker": Layer([x], [np.interp(x, along[order], heights[order], np.nan, np.nan)])}

@@ -1,14 +1,28 @@
 """The effect across a moderator's values, with the average effect as a dashed line."""
 
+from dataclasses import replace
 from math import isfinite, nan
 
-from slem.errors import NotIdentifiedError, SlemError
-from slem_widgets.present.charts.chart import Axis, Chart
-from slem_widgets.present.charts.layers import blank_curve, curve_layers, level_line
-from slem_widgets.present.wording import given_note, p_value, refusal_note, sentences, versus
-from slem_widgets.state.analysis import Analysis
+import numpy as np
 
-KINDS = {"among": "among those with each value", "set": "if it were set to each value"}
+from slem.data.variables import Variable
+from slem.errors import NotIdentifiedError, SlemError
+from slem_widgets.present.charts.chart import Axis, Chart, Layer
+from slem_widgets.present.charts.layers import (
+    blank_curve,
+    curve_layers,
+    gist_of,
+    level_line,
+    marker_on,
+    refusal_notes,
+    ribbon,
+)
+from slem_widgets.present.what_if import named, position_of
+from slem_widgets.present.wording import given_note, p_value, versus
+from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.snapshot import WhatIf
+
+KINDS = {"among": "as observed", "set": "if set"}
 
 
 def moderator_of(analysis: Analysis) -> str:
@@ -19,33 +33,64 @@ def moderator_of(analysis: Analysis) -> str:
 
 def moderation_chart(analysis: Analysis, kind: str) -> Chart:
     question, by = analysis.question, moderator_of(analysis)
-    moderator, given = analysis.variables[by], analysis.given(but=by)
-    asked = {"kind": kind, "given": given, **question.keywords}
-    refused = ""
+    moderator, given, display = analysis.variables[by], analysis.given(but=by), question.display
+    refused: tuple[str, ...] = ()
     try:
-        table = analysis.table("moderation", by, **asked)
+        table = analysis.table("moderation", by, kind=kind, given=given)
     except NotIdentifiedError as refusal:
-        table = blank_curve(moderator, refused := refusal_note(analysis.document.dag, refusal))
-    truth = analysis.ask_truth("moderation", by, values=list(table["value"]), **asked)
-    label = versus(question.contrast) or "effect per unit"
-    layers = curve_layers(moderator, table, label, truth)
-    across = Axis.of_levels(moderator) if moderator.discrete else Axis.spanning(by, table["value"])
+        table = blank_curve(moderator, refused := refusal_notes(analysis.document.dag, refusal))
+    truth = analysis.ask_truth("moderation", by, kind=kind, given=given, values=[*table["value"]])
+    layers = curve_layers(moderator, table, "", truth)
     if not layers:
-        raise SlemError(refused or f"No rows show how the effect varies with {by}.")
-    if "average" in table.attrs:
-        layers["average"] = level_line(across, table.attrs["average"], "average effect")
-    # Zero stays in view, so that a slight variation does not look like a large one.
-    layers["zero"] = level_line(across, 0)
-    measure = f"P({question.level})" if question.outcome.discrete else question.measure
-    up = Axis.spanning(f"Effect on {measure}", *(layer.y for layer in layers.values()))
+        reason = refused or (f"No rows show how the effect varies with {by}.",)
+        return Chart("How the effect varies", notes=reason)
+    if moderator.discrete:
+        across = Axis.of_levels(moderator)
+    else:
+        across = Axis.spanning(named(moderator), [moderator.low, moderator.high])
+    if "band" in layers and not moderator.discrete:
+        whole = table[["value", "band_low", "band_high"]].dropna()
+        layers["whole band"] = ribbon(whole.value, whole.band_low, whole.band_high, "whole curve")
+    if not refused:
+        average = table.attrs["average"] if given else analysis.sound_effect.estimate
+        layers["average"] = level_line(across, average, "average")
+    # No effect stays in view, so that a slight variation does not look like a large one.
+    layers["zero"] = level_line(across, display.null)
+    layers = {n: replace(part, y=display.scaled(np.asarray(part.y))) for n, part in layers.items()}
+    scale = f" ({display.label})" if display.label else ""
+    up = Axis.spanning(f"Effect on {question.subject}{scale}", *(p.y for p in layers.values()))
+
+    arms = f" ({versus(question.contrast)})" if question.contrast.codes else ""
     where = f"among those with each {by}" if kind == "among" else f"if {by} were set"
-    linear = (
-        "With baseline=True, this is the usual interaction model." * analysis.options["baseline"]
-    )
+    linear = analysis.options["baseline"] and not refused
     test = _test_in_words(table.attrs.get("p_value", nan))
-    note = sentences(test, given_note(given), table.attrs["note"], "" if refused else linear)
-    return Chart(f"Effect of {question.treatment.name} {where}", across, up, layers, note)
+    notes = (
+        test and f"{test}.",
+        given_note(given),
+        *table.attrs["notes"],
+        "With baseline=True, this is the usual interaction model." * linear,
+    )
+    gist = gist_of(table, "With your settings" if given else test)
+    return Chart(
+        f"Effect of {question.treatment.name}{arms} {where}",
+        across,
+        up,
+        layers,
+        tuple(filter(None, notes)),
+        gist,
+    )
+
+
+def with_setting(chart: Chart, moderator: Variable, what_if: WhatIf) -> Chart:
+    """Mark where the moderator's control stands, also beyond the ends of the curve."""
+    if (x := position_of(moderator, what_if.interventions)) is None:
+        return chart
+    curve = chart.layers.get("estimate") or chart.layers.get("estimate points")
+    layers = chart.layers | marker_on(curve, moderator, what_if.interventions)
+    if not moderator.discrete:
+        layers["setting"] = Layer([x, x], [chart.y.low, chart.y.high])
+    return replace(chart, layers=layers)
 
 
 def _test_in_words(p: float) -> str:
-    return f"Test of no moderation: p {p_value(p, '= ')}." if isfinite(p) else ""
+    return f"Test of no moderation: p {p_value(p, '= ')}" if isfinite(p) else ""

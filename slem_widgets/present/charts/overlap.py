@@ -4,12 +4,14 @@ import numpy as np
 
 from slem.errors import SlemError
 from slem.graph.dag import latents
+from slem_widgets.present.anonymity import pooled_counts
 from slem_widgets.present.charts.chart import Axis, Chart, Layer
-from slem_widgets.present.charts.layers import skyline
+from slem_widgets.present.charts.layers import grouped, ribbon, skyline
+from slem_widgets.present.what_if import named
 from slem_widgets.state.analysis import Analysis
 
 _EDGES = np.linspace(0, 1, 26)
-_MOST_POINTS = 600
+_MOST_ROWS = 5000
 
 
 def overlap_chart(analysis: Analysis) -> Chart:
@@ -27,7 +29,7 @@ def overlap_chart(analysis: Analysis) -> Chart:
     control, level = analysis.question.contrast.labels
     layers = {}
     for pen, rows, label in [("data", ~treated, control), ("outline", treated, level)]:
-        shares = np.histogram(chance[rows], _EDGES)[0] / max(rows.sum(), 1)
+        shares = pooled_counts(chance[rows], _EDGES) / max(rows.sum(), 1)
         layers[pen] = skyline(_EDGES, shares, f"{label} ({rows.sum():,} rows)")
     top = 1.08 * max(float(np.max(layer.y)) for layer in layers.values())
     note = (
@@ -40,22 +42,25 @@ def overlap_chart(analysis: Analysis) -> Chart:
         Axis(f"Estimated chance of {level}", 0, 1),
         Axis("Share of group", 0, top, percent=True),
         layers,
-        note,
+        (note,),
     )
 
 
 def _spread_chart(analysis: Analysis) -> Chart:
     """A continuous treatment can be studied only as far as it varies apart from its causes."""
-    name, learner = analysis.question.treatment.name, analysis.learner
+    treatment, learner = analysis.question.treatment, analysis.learner
+    name = treatment.name
     if not set(learner.dag.predecessors(name)) - latents(learner.dag):
         raise SlemError(f"{name} has no measured cause in the DAG, so overlap does not arise.")
-    rows = learner.data_.sample(min(len(learner.data_), _MOST_POINTS), random_state=0)
+    rows = learner.data_.sample(min(len(learner.data_), _MOST_ROWS), random_state=0)
     predicted = np.asarray(learner.predict(rows, name), dtype=float)
-    observed = analysis.variables[name].read(rows)
+    groups = grouped(predicted, treatment.read(rows))
+    x, middle, spread = groups["x"].mean(), groups["y"].mean(), 2 * groups["y"].std()
+    band = ribbon(x, middle - spread, middle + spread, "± 2 SD")
     return Chart(
         f"How freely {name} varies, given its causes",
-        Axis.spanning("Predicted from its causes", predicted),
-        Axis.spanning(name, observed),
-        {"cloud": Layer(predicted, observed, "one row")},
-        "A narrow cloud means poor overlap: similar rows all got much the same value.",
+        Axis.spanning("Predicted from its causes", x),
+        Axis.spanning(named(treatment), band.y),
+        {"band": band, "estimate": Layer(x, middle, "mean")},
+        ("A narrow band means poor overlap: similar rows all got much the same value.",),
     )

@@ -5,28 +5,31 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from slem_widgets.present import colours
+from slem.questions.display import Display
 from slem_widgets.present.charts.chart import Axis
 from slem_widgets.present.markup import render
 from slem_widgets.present.wording import number
 
-LEFT, RIGHT, DOT = 8, 432, 6
-COLOURS = {"naive": colours.ORANGE, "yours": colours.BLUE, "experiment": colours.PURPLE}
+_DOT = 2  # the width of a stack, as a percentage of the axis
 
 
-def repeats_svg(table: pd.DataFrame, labels: dict[str, str], truth: float | None) -> str:
+def piles_html(
+    table: pd.DataFrame, labels: dict[str, str], truth: float | None, display: Display
+) -> str:
     """One row of stacked dots for each labelled column."""
-    axis = Axis.spanning("", table[list(labels)].to_numpy(), [0.0, truth or 0.0])
+    table, truth = display.scaled(table), truth and display.scaled(truth)
+    axis = Axis.spanning("", table[list(labels)].to_numpy(), [display.null, truth or display.null])
 
     def across(value: float) -> float:
-        return float(np.round(LEFT + axis.share(value) * (RIGHT - LEFT), 1))
+        return float(np.round(100 * axis.share(value), 1))
 
     piles = []
     for name, label in labels.items():
         values = table[name].dropna()
-        stacks = Counter(round(across(value) / DOT) * DOT for value in values)
-        piles.append((label, _summary(values, len(table), truth), COLOURS[name], stacks))
-    return render("teaching.piles", piles, truth, axis.ticks(8), across, LEFT, RIGHT, DOT)
+        stacks = Counter(round(across(value) / _DOT) * _DOT for value in values)
+        piles.append((label, _summary(values, len(table), truth), f"slem-{name}", stacks))
+    label = f"Effect ({display.label})" if display.label else "Effect"
+    return render("chart.piles", piles, truth, axis.ticks(), across, label)
 
 
 def _summary(values: pd.Series, samples: int, truth: float | None) -> str:

@@ -2,28 +2,40 @@
 
 import math
 from functools import cache
+from textwrap import wrap
 
 import numpy as np
 
-from slem_widgets.present.charts.chart import Chart, Pen, shorten
+from slem_widgets.present.charts.chart import Chart, Pen
 from slem_widgets.present.charts.pens import PENS
 from slem_widgets.present.markup import fragment
 
 WIDTH, HEIGHT = 440, 280
-LEFT, RIGHT, TOP = 62, WIDTH - 14, 10
-_SWATCHES = {"line": ([0, 20], [7, 7]), "area": ([3, 3, 17, 17, 3], [12, 2, 2, 12, 12])}
+RIGHT, TOP = WIDTH - 14, 10
+_LINE, _LETTER = 13, 6.6  # the room that text takes
+_SWATCHES = {"line": ([0, 16], [7, 7]), "area": ([2, 2, 14, 14, 2], [12, 2, 2, 12, 12])}
+
+
+def key(chart: Chart) -> list[tuple[str, str]]:
+    """A swatch and a label for each layer that has one."""
+    return [(_swatch(name), layer.label) for name, layer in chart.layers.items() if layer.label]
 
 
 def caption(chart: Chart) -> str:
-    key = [(_swatch(name), layer.label) for name, layer in chart.layers.items() if layer.label]
-    return fragment("chart.caption", key, chart.note)
+    return fragment("chart.caption", key(chart), chart.note)
 
 
 def chart_svg(chart: Chart) -> str:
-    bottom = HEIGHT - (78 if chart.x.slanted else 44)
+    chart = chart.legible()
+    labels = wrap(chart.x.label, 52), wrap(chart.y.label, 32)
+    rows = [(value, wrap(text, 20)) for value, text in chart.y.ticks()]
+    widest = max((len(line) for _, lines in rows for line in lines), default=0)
+    left = round(18 + _LINE * len(labels[1]) + _LETTER * widest)
+    needed = len(rows) * _LINE * max((len(lines) for _, lines in rows), default=0)
+    bottom = max(HEIGHT - 31 - _LINE * len(labels[0]), TOP + needed)
 
     def across(values: np.ndarray | float) -> np.ndarray:
-        return (LEFT + chart.x.share(values) * (RIGHT - LEFT)).round(1)
+        return (left + chart.x.share(values) * (RIGHT - left)).round(1)
 
     def down(values: np.ndarray | float) -> np.ndarray:
         return (bottom - chart.y.share(values) * (bottom - TOP)).round(1)
@@ -33,14 +45,14 @@ def chart_svg(chart: Chart) -> str:
         if name in chart.layers:
             x, y = chart.layers[name].coordinates(keep_gaps=pen.joined)
             marks.append(_mark(pen, across(x), down(y)))
-    labels = shorten(chart.x.label, 56), shorten(chart.y.label, 36)
-    frame = {"width": WIDTH, "height": HEIGHT, "left": LEFT, "right": RIGHT, "top": TOP}
-    return fragment("chart.picture", chart, labels, marks, across, down, bottom=bottom, **frame)
+    size = {"width": WIDTH, "height": bottom + 31 + _LINE * len(labels[0])}
+    frame = {"left": left, "right": RIGHT, "top": TOP, "bottom": bottom}
+    return fragment("chart.picture", chart, labels, rows, marks, across, down, **size, **frame)
 
 
 @cache
 def _swatch(name: str) -> str:
-    x, y = np.array(_SWATCHES.get(PENS[name].shape, ([10], [7])), dtype=float)
+    x, y = np.array(_SWATCHES.get(PENS[name].shape, ([8], [7])), dtype=float)
     return _mark(PENS[name], x, y)
 
 

@@ -1,0 +1,117 @@
+"""The effect chart as it follows the controls, on axes that stay still during a drag."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from slem.errors import SlemError
+from slem.progress import checkpoint
+from slem.questions.interventions import Shift
+from slem_widgets.present.charts.chart import Axis, Chart, Layer
+from slem_widgets.present.charts.effect import effect_chart, rows_asked_about
+from slem_widgets.present.charts.layers import marker_on
+from slem_widgets.present.influence import by_influence
+from slem_widgets.present.wording import listed
+from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.observable import same
+from slem_widgets.state.snapshot import PREVIEW_ROWS, WhatIf
+
+_CURVE = ("estimate", "estimate points", "tails")
+_FORESEEN = 4  # the controls, of those that matter most, for which room is made in advance
+_MOST_STRETCH = 5  # a longer axis than this many times the answer's would flatten the answer
+
+
+class WhatIfCurve:
+    """Other interventions move the curve by what they change in a simulation, which is quick
+    enough to follow a hand. The band stays behind, as the answer without them."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self.answer = analysis, effect_chart(analysis)
+        self._curves = {n: layer for n, layer in self.answer.layers.items() if n in _CURVE}
+        dag, name, outcome = analysis.document.posed
+        self._causes = nx.ancestors(nx.restricted_view(dag, [name], []), outcome)
+        treatment, rows = analysis.variables[name], analysis.learner.data_
+        rows = rows[rows_asked_about(analysis)]
+        self._rows = rows.sample(min(len(rows), PREVIEW_ROWS), random_state=0)
+        self._doses = treatment.grid(3)
+        self._places = [treatment.code(dose) for dose in self._doses]
+        self._unmoved = self._simulate({})
+        self._reaches: dict[tuple[str, bool], np.ndarray] = {}
+        self._latest: tuple[dict[str, Any], np.ndarray] = ({}, 0 * self._unmoved)
+
+    def make_room(self) -> "WhatIfCurve":
+        """Lengthen the axis now for all that the main controls can do, one at a time."""
+        document, up = self._analysis.document, self.answer.y
+        causes = self._causes & set(self._analysis.variables) if self._curves else set()
+        most = _MOST_STRETCH * (up.high - up.low)
+        for name in by_influence(document, sorted(causes), self._analysis.snapshot)[:_FORESEEN]:
+            checkpoint()
+            longer = self._holding(up, *self._reach(name, shifting=False))
+            if name == document.moderator or longer.high - longer.low <= most:
+                up = longer
+        self.answer = replace(self.answer, y=up)
+        return self
+
+    def chart(self, what_if: WhatIf) -> Chart:
+        chart, held, question = self.answer, what_if.interventions, self._analysis.question
+        if question.outcome.name in held or not self._curves:
+            return chart
+        if given := {name: to for name, to in held.items() if name in self._causes}:
+            chart = self._moved(given)
+        parts = (chart.layers[name].coordinates(keep_gaps=False) for name in self._curves)
+        x, y = np.hstack([np.array(part) for part in parts])
+        marker = marker_on(Layer(x, y), question.treatment, held)
+        return replace(chart, layers=chart.layers | marker)
+
+    def _moved(self, given: dict[str, Any]) -> Chart:
+        if not same(given, self._latest[0]):
+            self._latest = given, self._simulate(given) - self._unmoved
+        chart, shift, names = self.answer, self._latest[1], listed(list(given))
+        if not np.isfinite(shift).any():
+            note = f"The curve leaves out the intervention on {names}, which is not identified."
+            return replace(chart, notes=(note, *chart.notes), gist="Without your settings")
+        reach = sum(self._reach(name, isinstance(to, Shift)) for name, to in given.items())
+        up = self._holding(self._holding(chart.y, *np.asarray(reach)), shift)
+        layers = {name: layer for name, layer in chart.layers.items() if name != "compared"}
+        layers |= self._shifted(shift)
+        if "band" in layers:
+            layers["band"] = replace(layers["band"], label="without")
+        note = f"Simulated with the intervention on {names}. The 95% band is for the curve without."
+        gist = chart.gist or "Note"
+        return replace(chart, y=up, layers=layers, notes=(note, *chart.notes), gist=gist)
+
+    def _simulate(self, given: dict[str, Any]) -> np.ndarray:
+        """The mean outcome at each dose, or NaN where that is refused."""
+        question, means = self._analysis.question, np.full(len(self._doses), np.nan)
+        treatment, outcome = question.names
+        for at, dose in enumerate(self._doses if self._curves else ()):
+            with suppress(SlemError):
+                held = {**given, treatment: dose}
+                found = self._analysis.learner.simulate(self._rows, held, [outcome])
+                means[at] = found.mean(outcome, question.level)
+        return means
+
+    def _reach(self, name: str, shifting: bool) -> np.ndarray:
+        """How far down, and how far up, one control can move the curve at each dose."""
+        if (name, shifting) not in self._reaches:
+            variable = self._analysis.variables[name]
+            values: Any = variable.levels or np.linspace(variable.low, variable.high, 3)
+            if shifting and not variable.discrete:
+                values = map(Shift, values - values.mean())
+            shifts = np.nan_to_num([self._simulate({name: to}) - self._unmoved for to in values])
+            self._reaches[name, shifting] = np.array([shifts.min(axis=0), shifts.max(axis=0)])
+        return self._reaches[name, shifting]
+
+    def _shifted(self, shift: np.ndarray) -> dict[str, Layer]:
+        layers = {}
+        for name, layer in self._curves.items():
+            y = np.asarray(layer.y) + np.interp(np.asarray(layer.x), self._places, shift)
+            label = layer.label and "simulated with your settings"
+            layers[name] = Layer(layer.x, y.clip(0, 1) if self.answer.y.percent else y, label)
+        return layers
+
+    def _holding(self, axis: Axis, *shifts: np.ndarray) -> Axis:
+        return axis.holding(*(part.y for by in shifts for part in self._shifted(by).values()))
