@@ -151,6 +151,7 @@ class Explorer(ExportMethods, View):
         others: dict[str, View] = {}
         self.scenario: Any = self._told and ScenarioState(state, self._told, self._challenge)
         if self.scenario:
+            self.autosave.follow(self.scenario)
             self.story, self.world = Story(self.scenario), ScenarioControls(self.scenario)
             self.repeats_plot = others["Samples"] = RepeatsPlot(self.scenario)
             above, under_graph = [self.story], [self.world]

@@ -38,7 +38,7 @@ class RepeatsPlot(ScenarioView):
         if asked is None:
             self.picture.value = render("parts.prompt", _WAITING[scenario.locked])
             return
-        self.more.description = "Stop" if self._running else f"Draw {BATCH} more"
+        self.more.description = "Stop" if self._running else f"Draw {BATCH} more samples"
         self.caption.value = render("chart.samples", len(table))
         labels = {"naive": "Naive" if asked.naive else "Unadjusted", "yours": "Your DAG"}
         if self.state.adjusted is not None:

@@ -9,7 +9,7 @@ class Toolbar {
   constructor(editor) {
     const { stage } = editor;
     const ask = (action) => () => editor.request(action);
-    this.add = button("+ Add", "Add or find variables", () => editor.palette.toggle());
+    this.add = button("+ Variables", "Add or find variables", () => editor.palette.toggle());
     this.undo = button(icon("undo"), "Undo", ask("undo"));
     this.redo = button(icon("redo"), "Redo", ask("redo"));
     this.paths = button("Paths", "Show causal and biasing paths", () =>

@@ -37,7 +37,7 @@ def _summary(values: pd.Series, samples: int, truth: float | None) -> str:
         return "gives no estimate" if samples else ""
     if len(values) == 1:
         return number(values.iloc[0])
-    words = f"mean {number(values.mean())}, SD {number(values.std())}"
+    words = f"{number(values.mean())}, SD {number(values.std())}"
     if truth is None:
         return words
     return f"{words}, off by {number(values.mean() - truth, signed=True)}"
