@@ -18,7 +18,7 @@ def examples(page):
     return [dedent(code) for _, code in EXAMPLE.findall(page.read_text("utf-8"))]
 
 
-def run_cleanly(notebook, folder):
+def run_cleanly(notebook, folder, store_widget_state=False):
     """Run every cell in `folder`. An error, or anything that a cell sends to stderr, fails."""
     # With no kernel folders to search, the kernel is this very Python.
     manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
@@ -31,7 +31,11 @@ def run_cleanly(notebook, folder):
     # Under pytest, ipykernel would not pass on what C code and child processes write to stderr.
     environment.pop("PYTEST_CURRENT_TEST", None)
     client = NotebookClient(
-        notebook, km=manager, timeout=600, store_widget_state=False, shutdown_kernel="immediate"
+        notebook,
+        km=manager,
+        timeout=600,
+        store_widget_state=store_widget_state,
+        shutdown_kernel="immediate",
     )
     client.execute(cwd=str(folder), env=environment, cleanup_kc=True)
     complaints = [
