@@ -9,7 +9,7 @@ from slem.errors import SlemError
 from slem.scenarios import Scenario, catalogue
 from slem_widgets.explorer import Explorer
 from slem_widgets.present.markup import render, stylesheet
-from slem_widgets.state.explorer_state import explain
+from slem_widgets.state.errors import explain
 from slem_widgets.view import box, close_tree, html
 
 

@@ -108,6 +108,7 @@ class Analysis:
         return self.snapshot.table(method, **self.arguments(method, by) | more)
 
     def ask_truth(self, method: str, by: str | None = None, **more: Any) -> Any:
+        """None if the truth is hidden, or its world lacks a variable that is asked about."""
         arguments = self.arguments(method, by) | more
         arguments.pop("adjust", None)
         return _ask(self.truth, method, arguments)
@@ -123,13 +124,12 @@ class Analysis:
         return {n: v for n, v in given.items() if v is not None and n not in _NOT_TAKEN[method]}
 
 
-def true_effect(truth: Any, document: Document, variables: dict[str, Variable]) -> float | None:
+def true_effect(truth: Any, document: Document) -> float | None:
     """The truth about the document's question, which needs no fit."""
     return _ask(truth, "effect", document.asked) if document.asked else None
 
 
 def _ask(truth: Any, method: str, arguments: dict[str, Any]) -> Any:
-    """None if the truth is hidden, or its world lacks a variable that is asked about."""
     try:
         return None if truth is None else getattr(truth, method)(**arguments)
     except SlemError:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import replace
 from enum import Enum
 from functools import partial
 from typing import Any, NamedTuple
@@ -159,16 +158,14 @@ class ExplorerState(Observable):
         """Whether there is a question whose answer, or refusal, has yet to come."""
         return bool(self.asked) and (self.stale or (self.estimate is None and self.refusal is None))
 
-    def analysis(self, **levels: Any) -> Analysis:
+    def analysis(self) -> Analysis:
         """This moment, for a job or an export to work on. Waits for a fit that is under way."""
         self.require_open()
         self._await("learner")
         with self.in_background():
             if self.stale:
                 raise SlemError(f"There are no numbers to export yet. {self.error}".strip())
-            return Analysis(
-                replace(self.document, **levels), self.snapshot, self.truth, self.sample
-            )
+            return Analysis(self.document, self.snapshot, self.truth, self.sample)
 
     def require_open(self) -> None:
         if self.closed:
