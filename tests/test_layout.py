@@ -145,7 +145,7 @@ def test_thirty_variables_are_packed_to_fill_the_frame(frame):
     picture = labelled(dag)
     assert_clean(picture)
     zooms = [room / size for room, size in zip(frame, size_of(picture), strict=True)]
-    assert min(zooms) > 0.65 and max(zooms) < 1.1 * min(zooms)
+    assert min(zooms) > 0.65 and max(zooms) < 1.2 * min(zooms)
 
 
 def test_the_arrow_of_the_question_keeps_its_label_in_a_crowd():

@@ -47,7 +47,7 @@ def tidy_positions(dag: nx.DiGraph, frame: Point = FRAME) -> dict[str, Point]:
     placed = _layered(_fans_between(joined, dag.nodes), boxes, frame) if joined else {}
     loose = [name for name in boxes if name not in placed]
     loose.sort(key=lambda name: [not dag.nodes[name].get(mark) for mark in ("exposure", "outcome")])
-    placed |= _rows_below(placed, loose, frame)
+    placed |= rows_below(placed, loose, frame)
     return {name: (float(round(placed[name][0])), float(round(placed[name][1]))) for name in boxes}
 
 
@@ -279,18 +279,26 @@ def _zoom(placed: dict[str, Point], boxes: dict[str, Box], frame: Point) -> floa
 
 def _stretched(placed: dict[str, Point], boxes: dict[str, Box], frame: Point) -> dict[str, Point]:
     """Spread the variables into the part of the frame that would otherwise stay empty."""
-    spare = np.divide(frame, _zoom(placed, boxes, frame)) - _size(placed, boxes)
+    zoom = _zoom(placed, boxes, frame)
+    share = 1 if zoom > _READABLE_ZOOM else 0.88  # in a crowd, arrows bow out round the sides
+    spare = share * np.divide(frame, zoom) - _size(placed, boxes)
     spans = np.ptp(list(placed.values()), axis=0).clip(min=1)
-    across, down = (1 + spare / spans).clip(max=2)
+    across, down = (1 + spare / spans).clip(1, 2)
     return {name: (x * across, y * down) for name, (x, y) in placed.items()}
 
 
-def _rows_below(placed: dict[str, Point], names: list[str], frame: Point) -> dict[str, Point]:
+def rows_below(
+    placed: dict[str, Point], names: list[str], frame: Point = FRAME
+) -> dict[str, Point]:
+    """Places in a grid for `names`, under the variables that are `placed`."""
     if not names:
         return {}
     boxes = [name_box(name) for name in names]
     gap = 140 if len(names) <= 4 else 48
-    across, down = max(b.width for b in boxes) + gap, max(b.height for b in boxes) + 0.8 * gap
+    across, down = (
+        max(fmean(b.width for b in boxes) + gap, max(b.width for b in boxes) + 12),
+        max(b.height for b in boxes) + 0.8 * gap,
+    )
     left, _, right, bottom = (
         _extent(name_box(name, at) for name, at in placed.items()) if placed else (0, 0, 0, 0)
     )

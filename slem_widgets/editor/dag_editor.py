@@ -8,12 +8,12 @@ import networkx as nx
 from traitlets import Bool
 
 from slem.drawing.boxes import Point
-from slem.drawing.layout import FRAME, free_position, tidy_positions
+from slem.drawing.layout import FRAME, free_position, rows_below, tidy_positions
 from slem.drawing.picture import Picture
 from slem.errors import SlemError
+from slem.wording import in_words
 from slem_widgets.editor.surface import Controller, Surface
 from slem_widgets.present import graph
-from slem_widgets.present.wording import sentences
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.view import View
 
@@ -115,6 +115,7 @@ class DAGEditor(View):
             "undo": state.undo,
             "redo": state.redo,
             "tidy": self.tidy,
+            "add_column": self._add_column,
             "add_columns": self._add_columns,
             "add_unmeasured": self._add_unmeasured,
             "move": self._move,
@@ -130,27 +131,33 @@ class DAGEditor(View):
     def _svg(self) -> str:
         return graph.scene_svg(self.state, self.show_paths)
 
-    def _add(self, names: list[str], near: list[float] | None, **attributes: Any) -> None:
-        dag = nx.DiGraph(self.state.dag)
-        for name in names:
-            placed = dict(dag.nodes(data="pos"))
-            pos = free_position(placed, name, (near[0], near[1]) if near else None)
-            dag.add_node(name, pos=pos, **attributes)
-        self.state.change(dag=dag)
+    def _place(self, name: str, near: Point | None) -> Point:
+        return free_position(dict(self.state.dag.nodes(data="pos")), name, near)
 
-    def _add_columns(self, names: list[str], near: list[float] | None) -> None:
-        unusable = self.state.unusable
-        self._add([name for name in names if name not in (*self.state.dag, *unusable)], near)
-        if reasons := [unusable[name] for name in names if name in unusable]:
-            added = len(names) - len(reasons)
-            raise SlemError(sentences(f"Added {added} of {len(names)}." * bool(added), *reasons))
+    def _add_column(self, name: str, near: Point | None) -> None:
+        if name not in self.state.dag:  # a double click asks twice
+            self.state.add_variable(name, pos=self._place(name, near))
 
-    def _add_unmeasured(self, name: str, near: list[float] | None) -> None:
+    def _add_columns(self, names: list[str]) -> None:
+        state = self.state
+        left_out = [name for name in names if name in state.unusable]
+        added = [name for name in names if name not in (*left_out, *state.dag)]
+        dag = nx.DiGraph(state.dag)
+        for name, pos in rows_below(dict(dag.nodes(data="pos")), added).items():
+            dag.add_node(name, pos=pos)
+        state.change(dag=dag)
+        if left_out:
+            raise SlemError(
+                f"Added {len(added)}, but not {in_words(left_out)}. Add one alone to see why."
+            )
+
+    def _add_unmeasured(self, name: str, near: Point | None) -> None:
         taken = {*self.state.dag, *self.state.columns}
         if name in taken:
             raise SlemError(f"{name!r} is taken. Give the unmeasured variable another name.")
         defaults = chain(["U"], (f"U{number}" for number in count(2)))
-        self._add([name or next(n for n in defaults if n not in taken)], near, latent=True)
+        name = name or next(n for n in defaults if n not in taken)
+        self.state.add_variable(name, latent=True, pos=self._place(name, near))
 
     def _move(self, name: str, x: float, y: float) -> None:
         others = {other: at for other, at in self.state.dag.nodes(data="pos") if other != name}

@@ -35,7 +35,7 @@ class ChartFigure:
 
     def draw(self, chart: Chart) -> None:
         if chart.x != self._drawn.x:
-            _set_axis(self._x, chart.x, chart.x.ticks())
+            _set_axis(self._x, chart.x, chart.x.ticks(3 if chart.y.levels else 6))
         if chart.y != self._drawn.y:
             ticks = [(at, "" if chart.y.levels else text) for at, text in chart.y.ticks(7)]
             _set_axis(self._y, chart.y, ticks)

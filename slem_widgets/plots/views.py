@@ -26,7 +26,7 @@ _CURVE = ("band", "estimate", "estimate points", "truth", "truth points", "marke
 class EffectPlot(Plot):
     """The mean outcome if everybody were given each value of the treatment."""
 
-    TITLE = "Doing against seeing"
+    TITLE = "Effect"
     PENS = (*_CURVE, "observed", "observed points", "compared", "tails")
     _curve: WhatIfCurve | None = None
 

@@ -1,5 +1,6 @@
 """What each arrow shows: its number on the question's scale, or its part in the paths."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -76,7 +77,7 @@ def _write(variables: Mapping[str, Variable], row: dict) -> tuple[str, str]:
     in_full = display.amount(row["estimate"], signed=True) + (contrast and f" ({contrast})")
     number = short_number(display.scaled(row["estimate"]))
     if row["total"]:  # digit for digit the headline's
-        number = display.number(row["estimate"], signed=True)
+        number = re.sub("^-", "−", display.number(row["estimate"], signed=True))
     parts = ["risk ratio" if display.null else "", number]
     if len(display.short_unit) <= SHORT:
         parts.append(display.short_unit)

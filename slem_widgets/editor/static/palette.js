@@ -14,7 +14,11 @@ class Palette {
       onkeydown: (event) => event.key === "Enter" && this.list.firstElementChild?.click(),
     });
     this.list = element("div", { class: "slem-palette-list", role: "group", "aria-label": "Columns" });
-    this.addAll = button("", "Add all listed columns", () => this.add("add_columns", this.unused));
+    this.addAll = button("", "Add all listed columns", () => {
+      editor.request("add_columns", this.unused);
+      this.search.value = "";
+      this.toggle(false); // they need the room
+    });
     this.unmeasured = button("+ Unmeasured", "Add an unmeasured variable", () =>
       this.add("add_unmeasured", this.search.value.trim()),
     );
@@ -68,7 +72,7 @@ class Palette {
     this.built = wanted;
     this.list.replaceChildren(
       ...this.unused.map((name) =>
-        button(`+ ${name}`, `Add ${name}`, () => this.add("add_columns", [name])),
+        button(`+ ${name}`, `Add ${name}`, () => this.add("add_column", name)),
       ),
       ...drawn.map((name) => {
         const row = button(`✓ ${name}`, `Find ${name}`, () => this.editor.find(name));

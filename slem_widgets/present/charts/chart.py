@@ -87,10 +87,14 @@ class Axis:
     def ticks(self, most: int = 6) -> list[tuple[float, str]]:
         if self.levels:
             return [(float(at), name) for at, name in enumerate(self.levels)]
+        if not self.numbered:
+            return [(self.low, "")]
         step = round_step((self.high - self.low) / most)
         counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        if len(counts) < 2:  # one number gives no scale
+            return self.ticks(most + 1)
         values = [float(f"{count * step:.12g}") for count in counts]
-        return [(value, self._tick_text(value, step)) for value in values if self.numbered]
+        return [(value, self._tick_text(value, step)) for value in values]
 
     def _tick_text(self, value: float, step: float) -> str:
         scale, suffix = 1.0, ""

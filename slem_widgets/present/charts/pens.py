@@ -15,7 +15,7 @@ PENS = {
     "outline": Pen("area", _ACCENT, opacity=0.12),
     "zero": Pen("line", colours.OBSERVED, width=1),
     "observed": Pen("line", colours.OBSERVED, width=1.2, dash="dashed"),
-    "observed points": Pen("square", colours.OBSERVED, width=1.5, opacity=0, size=36),
+    "observed points": Pen("square", colours.OBSERVED, width=1.5, opacity=0, size=28),
     "average": Pen("line", colours.TEXT, width=1.2, dash="dashed"),
     "setting": Pen("line", colours.TEXT, width=1, dash="dotted"),
     "compared": Pen("line", _ACCENT, width=1),
