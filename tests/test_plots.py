@@ -251,7 +251,8 @@ def test_plots_follow_the_states_question_and_show_every_arm(opened):
     table = state.learner.moderation("X", "Y", "Z", control="b", treated="c", level="a")
     np.testing.assert_allclose(moderation.marks["estimate points"].y, 100 * table["estimate"])
     assert moderation.marks["average"].y[0] == pytest.approx(100 * state.estimate.estimate)
-    assert moderation.chart.y.label == "Effect on the chance of Y = a (percentage points)"
+    assert moderation.chart.y.label == "Effect (percentage points)"
+    assert "(c against b) on the chance of Y = a" in moderation.chart.title
     compared = effect.marks["compared"]
     assert len(effect.marks["estimate points"].x) == 3 and list(compared.x) == [1, 2]
     assert np.diff(compared.y)[0] == pytest.approx(state.estimate.estimate, abs=0.01)

@@ -58,7 +58,7 @@ class DAGEditor(View):
         self.show(Surface(), self._controller)
         self.observe(lambda _: self.redraw(self._draw_scene), "show_paths")
         self.watch("adjusted", self._follow_adjustment)
-        self.watch("columns", self._draw_columns)
+        self.watch("columns var_types", self._draw_columns)
         self.watch("presentation", self._draw_size)
         self.watch(
             "dag variables units arrows stale asked treatment outcome adjusted highlight "
@@ -92,6 +92,7 @@ class DAGEditor(View):
         self._controller.problem = graph.describe_problem(self.state, self._shows_errors)
 
     def _draw_columns(self) -> None:
+        self._controller.unusable = list(self.state.unusable)
         self._controller.columns = self.state.columns
 
     def _draw_size(self) -> None:
@@ -148,7 +149,7 @@ class DAGEditor(View):
         state.change(dag=dag)
         if left_out:
             raise SlemError(
-                f"Added {len(added)}, but not {in_words(left_out)}. Add one alone to see why."
+                f"Added {len(added)}, but not {in_words(left_out)}. Click one under + Variables to see why."
             )
 
     def _add_unmeasured(self, name: str, near: Point | None) -> None:

@@ -39,6 +39,7 @@ class Controller(Scripted):
     doing = Dict().tag(sync=True)  # apart from the scene, as it changes on every slider move
     problem = Dict().tag(sync=True)
     columns: List[str] = List().tag(sync=True)
+    unusable: List[str] = List().tag(sync=True)
     presentation = Bool(False).tag(sync=True)
 
 

@@ -71,9 +71,11 @@ class Palette {
     if (wanted === this.built) return;
     this.built = wanted;
     this.list.replaceChildren(
-      ...this.unused.map((name) =>
-        button(`+ ${name}`, `Add ${name}`, () => this.add("add_column", name)),
-      ),
+      ...this.unused.map((name) => {
+        const chip = button(`+ ${name}`, `Add ${name}`, () => this.add("add_column", name));
+        chip.classList.toggle("slem-unusable", model.get("unusable").includes(name));
+        return chip;
+      }),
       ...drawn.map((name) => {
         const row = button(`✓ ${name}`, `Find ${name}`, () => this.editor.find(name));
         row.classList.add("slem-drawn");

@@ -57,8 +57,8 @@ def moderation_chart(analysis: Analysis, kind: str) -> Chart:
     # No effect stays in view, so that a slight variation does not look like a large one.
     layers["zero"] = level_line(across, display.null)
     layers = {n: replace(part, y=display.scaled(np.asarray(part.y))) for n, part in layers.items()}
-    scale = f" ({display.label})" if display.label else ""
-    up = Axis.spanning(f"Effect on {question.subject}{scale}", *(p.y for p in layers.values()))
+    label = f"Effect ({display.label})" if display.label else f"Effect on {question.subject}"
+    up = Axis.spanning(label, *(layer.y for layer in layers.values()))
 
     arms = f" ({versus(question.contrast)})" if question.contrast.codes else ""
     where = f"among those with each {by}" if kind == "among" else f"if {by} were set"
@@ -71,14 +71,8 @@ def moderation_chart(analysis: Analysis, kind: str) -> Chart:
         "With baseline=True, this is the usual interaction model." * linear,
     )
     gist = gist_of(table, "With your settings" if given else test)
-    return Chart(
-        f"Effect of {question.treatment.name}{arms} {where}",
-        across,
-        up,
-        layers,
-        tuple(filter(None, notes)),
-        gist,
-    )
+    title = f"Effect of {question.treatment.name}{arms} on {question.subject} {where}"
+    return Chart(title, across, up, layers, tuple(filter(None, notes)), gist)
 
 
 def with_setting(chart: Chart, moderator: Variable, what_if: WhatIf) -> Chart:
