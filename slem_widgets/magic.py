@@ -44,7 +44,10 @@ class DagMagics(Magics):
 
 
 class _Refusal(UsageError, SlemError):
-    """IPython prints a UsageError as one line, with no traceback."""
+    """A mistake in the cell, which a traceback through our code would not explain."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"%%dag: {self}"]
 
 
 def _read_line(line: str) -> tuple[str | None, dict[str, Any]]:

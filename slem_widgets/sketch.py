@@ -5,9 +5,10 @@ from typing import Any
 import networkx as nx
 
 from slem.formats.reading import as_dag
-from slem.formats.write_dagitty import to_dagitty
 from slem.graph.dag import latents
 from slem_widgets.editor.dag_editor import DAGEditor
+from slem_widgets.export.methods import ExportMethods
+from slem_widgets.export.panel import ExportPanel
 from slem_widgets.present.markup import render
 from slem_widgets.runtime.cells import replace_earlier_runs
 from slem_widgets.saving.autosave import Autosave
@@ -15,10 +16,10 @@ from slem_widgets.saving.files import PathLike, as_path
 from slem_widgets.saving.panel import SavingPanel
 from slem_widgets.saving.study import read_study
 from slem_widgets.state.fitter import NoData
-from slem_widgets.view import View, html
+from slem_widgets.view import html
 
 
-class Sketch(View):
+class Sketch(ExportMethods):
     """What a `%%dag` cell shows when it names no data. `dag` is the drawing as it stands."""
 
     _owns_state = True
@@ -28,19 +29,17 @@ class Sketch(View):
         names = set(graph) - latents(graph)
         if path is not None and as_path(path).exists():
             names.update(read_study(as_path(path))[0].document.measured)
-        self._autosave = Autosave(path, NoData(sorted(names)), graph, **question)
-        super().__init__(self._autosave.state)
+        self.autosave = Autosave(path, NoData(sorted(names)), graph, **question)
+        super().__init__(self.autosave.state)
         replace_earlier_runs(self)
 
     def build(self) -> None:
-        self.editor, self.saving = DAGEditor(self.state), SavingPanel(self._autosave)
-        self._text = html()
-        self.show(self.editor, self.saving, self._text)
-        self.watch("dag treatment outcome adjusted", self._write_text)
+        self.editor, self.saving = DAGEditor(self.state), SavingPanel(self.autosave)
+        self.exports = ExportPanel(self.state)
+        hint = html(text=render("parts.small", "For estimates, name a data frame: %%dag data"))
+        self.add_class("slem-sketch")
+        self.show(self.editor, self.saving, self.exports, hint)
 
     @property
     def dag(self) -> nx.DiGraph:
         return self.state.document.marked_dag()
-
-    def _write_text(self) -> None:
-        self._text.value = render("parts.dagitty", to_dagitty(self.dag))

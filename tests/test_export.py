@@ -1,5 +1,6 @@
 import ast
-from html.parser import HTMLParser
+import io
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import slem
 from slem import SlemError
 from slem.wording import format_number
 from slem_widgets import Explorer
+from tests.pages import Page
 
 X, Y = '<img src=x onerror="alert(1)">', "y'\"\n__import__('os')#</title></pre>"
 Z, M = r"\input{z} $z$ & {z}", "</svg><script>alert(1)</script>"
@@ -35,20 +37,6 @@ def explorer(data):
     explorer.close()
 
 
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.attributes, self.text = [], set(), ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.attributes.update(name for name, _ in attributes)
-
-    def handle_data(self, text):
-        self.text += text
-
-
 def run(code, data, **more):
     printed = []
     names = {"data": data, "print": lambda *values: printed.append(values[0]), **more}
@@ -64,7 +52,7 @@ def test_the_code_gives_the_numbers_on_screen(explorer, data):
     pd.testing.assert_frame_equal(names["result"], explorer.result)
     curve, among, _, _ = [value for value in printed if isinstance(value, pd.DataFrame)]
     assert list(among["estimate"]) == list(explorer.moderation_plot.marks["estimate"].y)
-    explorer.interventions = {}  # which move the plotted curve by a simulation
+    explorer.interventions = {}
     assert list(curve["estimate"]) == list(explorer.effect_plot.marks["estimate points"].y)
     nodes = list(ast.walk(ast.parse(code)))
     assert [node.names[0].name for node in nodes if isinstance(node, ast.Import)] == ["slem"]
@@ -89,9 +77,70 @@ def test_the_report_is_whole_self_contained_and_keeps_names_as_text(explorer, tm
     assert not {"script", "img", "iframe", "link"} & set(page.tags)
     assert not {"src", "href", "onerror"} & page.attributes
     assert page.tags.count("figure") == 5
-    assert all(name in page.text for name in (X, Y, Z, M, explorer.estimate.sentence()))
+    assert page.says(X, Y, Z, M, explorer.estimate.sentence())
     for part in ("Assumptions", "Mediation", "Models", "against the data", "Sensitivity", "3-fold"):
         assert part in page.text
+
+
+def test_the_shared_page_keeps_names_as_text(explorer):
+    page = Page(explorer.to_text("page"))
+    assert page.tags.count("script") == 2 and not {"img", "iframe", "link"} & set(page.tags)
+    assert not {"src", "href", "onerror"} & page.attributes
+    assert page.says(X, Y, Z, M, TREATED)
+
+
+@pytest.fixture(scope="module")
+def women():
+    study = slem.datasets.nhefs()
+    rows = study.data[study.data.Sex == "female"]
+    dag = [("Exercise", "Quit smoking"), ("Exercise", "Weight gain"), ("Age", "Weight gain")]
+    dag.append(("Quit smoking", "Weight gain"))
+    with closing(Explorer(rows, dag, "Quit smoking", "Weight gain", baseline=True)) as explorer:
+        return rows, explorer.to_code(), explorer.wait().estimate.estimate
+
+
+def with_first(rows, name, value):
+    changed = rows.copy()
+    changed.loc[rows.index[0], name] = value
+    return changed
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda rows: slem.datasets.nhefs().data, "1,629 rows"),
+        (lambda rows: rows[1:], "rows"),
+        (lambda rows: slem.datasets.nhefs().data[: len(rows)], "other values"),
+        (lambda rows: with_first(rows, "Weight gain", rows["Weight gain"].iloc[0] + 1e-4), "gain"),
+        (lambda rows: with_first(rows, "Weight gain", np.nan), "'Weight gain' holds"),
+        (lambda rows: with_first(rows, "Exercise", np.nan), "'Exercise' holds"),
+        (lambda rows: rows.assign(Age=rows.Age.to_numpy()[::-1]), "other values"),
+        (lambda rows: rows.drop(columns="Age"), "'Age' is not a column"),
+    ],
+)
+def test_the_script_stops_on_other_data(women, spoil, message):
+    rows, code, _ = women
+    with pytest.raises(SlemError, match=message):
+        run(code, spoil(rows))
+
+
+@pytest.mark.parametrize(
+    "same",
+    [
+        lambda rows: rows.assign(Added=1, Race="unused"),
+        lambda rows: rows.iloc[:, ::-1],
+        lambda rows: pd.read_csv(io.StringIO(rows.to_csv())),
+        lambda rows: rows.convert_dtypes(),
+    ],
+)
+def test_the_script_takes_the_same_data_in_another_form(women, same):
+    rows, code, estimate = women
+    assert run(code, same(rows))[0]["estimate"].estimate == pytest.approx(estimate)
+
+
+def test_the_script_takes_the_rows_in_any_order(women):
+    rows, code, _ = women
+    assert run(code, rows[::-1])[0]["checked"].equals(rows[::-1])
 
 
 def test_an_unidentified_effect_leaves_no_number_in_report_or_code(explorer, data):
@@ -110,6 +159,7 @@ def test_an_empty_drawing_exports_in_every_format(data, tmp_path):
     explorer = Explorer(data)
     for suffix in ("py", "dagitty", "lav", "dot", "tex", "svg", "json", "html"):
         assert explorer.export(tmp_path / f"empty.{suffix}").exists()
+    assert "Causal model" in explorer.share(tmp_path / "shared.html").read_text("utf-8")
     assert len(run(explorer.to_code(), data)[0]["dag"]) == 0
     explorer.close()
 
@@ -130,6 +180,8 @@ def test_no_file_is_replaced_unasked(explorer, tmp_path):
     target.write_text("mine")
     with pytest.raises(SlemError, match="dag-2.dot"):
         explorer.export(target)
+    with pytest.raises(SlemError, match="overwrite=True"):
+        explorer.share(target)
     assert target.read_text() == "mine"
     assert "digraph" in explorer.export(target, overwrite=True).read_text("utf-8")
     with pytest.raises(SlemError, match="study file"):

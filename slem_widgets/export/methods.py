@@ -3,17 +3,17 @@
 from pathlib import Path
 
 from slem.errors import SlemError
-from slem_widgets.export.formats import FORMATS
+from slem_widgets.export.formats import FORMATS, PAGES, TEXTS
+from slem_widgets.export.still import ShownWithStill
 from slem_widgets.saving.autosave import Autosave
 from slem_widgets.saving.files import PathLike, as_path, name_taken, write_atomically
 from slem_widgets.state.document import require
-from slem_widgets.state.explorer_state import ExplorerState
 
-_BY_SUFFIX = {Path(form.file_name).suffix: name for name, form in FORMATS.items()}
+_BY_SUFFIX = {Path(form.file_name).suffix: name for name, form in TEXTS.items()}
+_BY_SUFFIX[".html"] = "report"
 
 
-class ExportMethods:
-    state: ExplorerState
+class ExportMethods(ShownWithStill):
     autosave: Autosave
 
     def to_code(self) -> str:
@@ -21,11 +21,11 @@ class ExportMethods:
         return self.to_text("code")
 
     def to_text(self, format: str) -> str:
-        """The work as "dagitty", "lavaan", "dot", "tikz", "svg", "code", "study" or "report"."""
+        """As "dagitty", "lavaan", "dot", "tikz", "svg", "code", "study", "report" or "page"."""
         require(FORMATS, format, "an export format")
-        if format == "report":
-            self.state.wait()  # it reuses the curves that are under way
-        return FORMATS[format].write(self.state.analysis())
+        if format in PAGES:
+            self.state.wait()  # they reuse the curves that are under way
+        return FORMATS[format].writer(self.state)()
 
     def export(self, path: PathLike, format: str | None = None, *, overwrite: bool = False) -> Path:
         """Write `to_text(format)` to a new file. The name's ending can stand for the format."""
@@ -46,6 +46,10 @@ class ExportMethods:
     def report(self, path: PathLike = "report.html", *, overwrite: bool = False) -> Path:
         """Write one HTML file with the DAG, assumptions, estimates, plots, checks and methods."""
         return self.export(path, "report", overwrite=overwrite)
+
+    def share(self, path: PathLike = "explorer.html", *, overwrite: bool = False) -> Path:
+        """Write one HTML file with working sliders, for a reader with no Python and no network."""
+        return self.export(path, "page", overwrite=overwrite)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> Path:
         """Write the study file, and from now on save every edit to it."""

@@ -44,10 +44,10 @@ function render({ model, el }) {
     copy();
   }
 
-  const main = [
-    button("Report", () => model.send({ asker }), "slem-main-action"),
-    button("Copy as code", copyCode, "slem-main-action"),
-  ];
+  const pages = Object.entries(model.get("pages")).map(([page, label]) =>
+    button(label, () => model.send({ asker, page }), "slem-main-action"),
+  );
+  const main = pages.length ? [...pages, button("Copy as code", copyCode)] : [];
   const others = [
     button("Copy", copy),
     button("Download", () => download(chosen().name, chosen().text)),
@@ -78,5 +78,3 @@ function render({ model, el }) {
     model.off("msg:custom", receive);
   };
 }
-
-export default { render };

@@ -15,18 +15,21 @@ function writeIntoNotebook(model) {
   }
 }
 
-function render({ model }) {
+// One of the two is hidden: the still, or else a widget that was rebuilt with no kernel behind it.
+async function render({ model }) {
   const still = `.slem-still-${model.get("name")}`;
-  const hiding = document.createElement("style");
-  hiding.textContent = `${still}, .jp-OutputArea-child:has(> .jp-RenderedHTML > ${still}) { display: none; }`;
-  document.head.append(hiding);
+  const live = (await wholeModel(model)).comm_live;
+  const hidden = live
+    ? `${still}, .jp-OutputArea-child:has(> .jp-RenderedHTML > ${still})`
+    : `.jp-OutputArea-child:has(+ * ${still})`;
+  const style = document.createElement("style");
+  style.textContent = `${hidden} { display: none; }`;
+  document.head.append(style);
   const write = () => writeIntoNotebook(model);
   model.on("change:bundle", write);
-  write();
+  if (live) write();
   return () => {
-    hiding.remove();
+    style.remove();
     model.off("change:bundle", write);
   };
 }
-
-export default { render };

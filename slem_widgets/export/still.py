@@ -1,0 +1,119 @@
+"""What a saved notebook keeps of a widget: a second output that follows it, hidden while it lives.
+
+A picture in the widget's own output would not do. Some readers pass it over, and updating it
+builds the widget anew, which takes the focus away.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from secrets import token_hex
+
+from IPython import get_ipython
+from IPython.display import display
+from traitlets import Dict, Unicode
+
+from slem_widgets.present import still
+from slem_widgets.runtime.cells import running_cell
+from slem_widgets.runtime.hosts import has_threads, in_voila
+from slem_widgets.runtime.jobs import Priority
+from slem_widgets.runtime.scripted import Scripted, module
+from slem_widgets.state.explorer_state import ExplorerState, Phase
+from slem_widgets.view import View
+
+
+class StillScript(Scripted):
+    _esm = module(Path(__file__).with_suffix(".js"))
+    name = Unicode().tag(sync=True)
+    bundle: Dict = Dict().tag(sync=True)
+
+
+class StillKeeper(View):
+    """An edit takes the numbers out of the still at once, and a job puts the new ones in."""
+
+    def __init__(self, state: ExplorerState, parts: Collection[str]) -> None:
+        self._parts, self._displayed = parts, False
+        super().__init__(state)
+
+    def build(self) -> None:
+        self._script = StillScript(name=token_hex(6))
+        self.add_class("slem-hidden").show(self._script)
+        self.watch(
+            "dag asked moderator variables snapshot stale estimate refusal truth", self._draw_anew
+        )
+        self.watch("rested phase", self._draw_what_if)
+
+    def display(self) -> None:
+        run = running_cell()
+        if not self._displayed and run is not None and not run.by_hand:
+            # A program such as nbconvert hears nothing of a cell once it has ended.
+            get_ipython().events.register("post_execute", self.state.wait)
+        self._displayed = True
+        self._output(update=False)
+        self._output(update=True)  # a job may have come in between
+
+    def _draw_anew(self) -> None:
+        state = self.state
+        self.cancel()
+        self._keep(still.at_once(state, self._parts))
+        if state.data is None or state.phase is Phase.FAILED:
+            work = partial(still.with_image, self._still)
+        elif state.stale or state.estimating:
+            return
+        else:
+            work = partial(still.in_full, self._still, state.analysis(), self._parts)
+        self.compute("still", work, self._keep_picture, Priority.IDLE)
+        self._draw_what_if()
+
+    def _draw_what_if(self) -> None:
+        """It names its own settings, so the last one stays true while a slider is on the move."""
+        state = self.state
+        # Without threads, every step of a drag would wait for it.
+        if still.WHAT_IF in self._parts and state.phase is Phase.READY and has_threads():
+            work = partial(still.what_if, state.analysis())
+            self.compute("what if", work, self._keep_what_if, Priority.IDLE)
+
+    def _keep_picture(self, drawn: still.Still) -> None:
+        self._keep(replace(drawn, what_if=self._still.what_if))
+
+    def _keep_what_if(self, what_if: str) -> None:
+        self._keep(replace(self._still, what_if=what_if))
+
+    def _keep(self, drawn: still.Still) -> None:
+        self._still, bundle = drawn, drawn.bundle(self._script.name)
+        if bundle != self._script.bundle:
+            self._script.bundle = bundle
+            if self._displayed:
+                self._output(update=True)
+
+    def _output(self, update: bool) -> None:
+        name = self._script.name
+        metadata = {"slem_still": name}
+        display(self._script.bundle, raw=True, metadata=metadata, display_id=name, update=update)
+
+
+class ShownWithStill(View):
+    """For a view that a cell shows. `still_parts` are named as in `Bench`."""
+
+    still_parts: Collection[str] = still.PARTS
+    _keeper: StillKeeper | None = None
+
+    def __repr__(self) -> str:
+        return still.sentence(self.state, self.still_parts)
+
+    def _ipython_display_(self) -> None:
+        if self.state.closed:
+            display({"text/plain": repr(self)}, raw=True)
+            return
+        # Words in this output could not follow the edits.
+        live = self._repr_mimebundle_() | {"text/plain": ""}
+        if self._keeper is None and not in_voila():  # Voilà saves nothing
+            self.redraw(self._add_keeper)
+        display(live, raw=True)
+        if self._keeper is not None:
+            self._keeper.display()
+
+    def _add_keeper(self) -> None:
+        self._keeper = StillKeeper(self.state, self.still_parts)
+        self.children += (self._keeper,)
