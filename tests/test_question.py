@@ -98,6 +98,14 @@ def test_an_arrow_that_is_the_only_path_shows_the_answer(opened, asked):
     assert not state.arrows["total"].any()
 
 
+def test_the_arrows_of_the_question_are_marked_by_its_arm(opened):
+    arrows = opened(treated="exercise").arrows.query("asked and source == 'Therapy'")
+    assert sorted(arrows["target"]) == ["Mood", "Recovered", "Sleep"]
+    assert {question.contrast.values for question in arrows["question"]} == {
+        ("control", "exercise")
+    }
+
+
 def test_a_curve_among_the_treated_is_about_the_chosen_arm(opened):
     state = opened(treated="exercise", among="treated")
     curve = state.analysis().table("response_curve").set_index("value")["estimate"]

@@ -71,6 +71,11 @@ class Question:
         return self.outcome.measure(self.code)
 
     @property
+    def words(self) -> str:
+        """Its contrast and its counted level, as a table labels them."""
+        return self.contrast.words + ("" if self.code is None else f", on {self.measure}")
+
+    @property
     def subject(self) -> str:
         """The same in plain words, for a sentence or an axis."""
         name = self.outcome.name

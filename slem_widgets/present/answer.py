@@ -102,19 +102,3 @@ def _question(analysis: Analysis) -> Question | None:
         return analysis.question
     except SlemError:
         return None
-
-
-def comparison_table(analysis: Analysis) -> Table:
-    """The rows of the forest in full, with the reason for each that is refused."""
-    rows, display = [], analysis.question.display
-    for row in compared(analysis, analysis.estimate):
-        found, (value, low, high) = row.found, row.numbers
-        numbers = display.number(value), display.interval(low, high)
-        if isinstance(found, Estimate):
-            cells = [found.method, *numbers, display.number(found.se), wording.count(found.n)]
-        else:
-            how = str(found) if isinstance(found, SlemError) else "from the simulated world"
-            cells = [how, *numbers, "", ""]
-        rows.append(Row([row.label, *cells]))
-    head = ["", "Method", "Estimate", "95% interval", "Standard error", "Rows"]
-    return Table("slem-table", head, rows)

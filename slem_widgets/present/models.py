@@ -30,8 +30,10 @@ def paths_table(effects: pd.DataFrame, document: Document, said: Sequence[str]) 
                 display.interval(row["ci_low"], row["ci_high"]) or "–",
                 wording.number(row["standardised"]),
             ]
-        arrow, note = f"{row['source']} → {row['target']}", wording.unsaid(row["note"], said)
-        if note in first_with:
+        arrow, note = f"{row['source']} → {row['target']}", row["note"]
+        if note == " ".join(said):
+            note = ""
+        elif note in first_with:
             note = "" if first_with[note] == arrow else f"See the note on {first_with[note]}."
         elif note:
             first_with[note] = arrow

@@ -1,13 +1,12 @@
 """Numbers and names as plain text, written one way wherever they appear."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from math import isfinite, nan
 
 import networkx as nx
 
 from slem.data.text_values import read_numbers, split_number
-from slem.data.variables import Variable
 from slem.errors import NotIdentifiedError, SlemError
 from slem.graph.paths import path_text
 from slem.questions.contrast import Contrast
@@ -27,21 +26,9 @@ _LEARNERS = {
 }
 
 
-def number(value: float, of: Variable | None = None, signed: bool = False) -> str:
-    """With `of`, a change in that variable, in its `unit`."""
-    return format_number(value * scale(of), signed)
-
-
-def interval(low: float, high: float, of: Variable | None = None) -> str:
-    return f"{number(low, of)} to {number(high, of)}" if isfinite(low + high) else ""
-
-
-def scale(variable: Variable | None) -> int:
-    return 100 if variable is not None and variable.discrete else 1
-
-
-def unit(variable: Variable) -> str:
-    return " percentage points" if variable.discrete else ""
+def number(value: float) -> str:
+    """For a number with no scale. An effect or a mean goes through its `Display`."""
+    return format_number(value)
 
 
 def setting(value: float, signed: bool = False) -> str:
@@ -86,13 +73,6 @@ def sentences(*parts: str | None) -> str:
     return " ".join(part for part in parts if part)
 
 
-def unsaid(text: str, said: Iterable[str]) -> str:
-    """`text` without the notes that already stand, word for word, in the headline."""
-    for note in said:
-        text = text.replace(f"{note} ", "").replace(note, "")
-    return text.strip()
-
-
 def refusal_once(reason: str, said: Collection[str]) -> str:
     """A tab does not repeat the refusal that the headline gives."""
     return "Nothing to show, for the reason given with the answer." if reason in said else reason
@@ -100,11 +80,6 @@ def refusal_once(reason: str, said: Collection[str]) -> str:
 
 def learner(name: str) -> str:
     return _LEARNERS.get(name, name)
-
-
-def counted_level(variable: Variable) -> str:
-    """The level whose chance stands for a discrete variable, outside any question."""
-    return str(variable.levels[variable.outcome_code() or 0])
 
 
 def versus(contrast: Contrast, joint: str = " against ") -> str:

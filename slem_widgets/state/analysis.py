@@ -64,14 +64,6 @@ class Analysis:
         """Whether a chain of arrows leads from the treatment to the outcome."""
         return nx.has_path(*self.document.posed)
 
-    @property
-    def estimate(self) -> Estimate | None:
-        """The answer. None if there is no question, or slem refuses it."""
-        try:
-            return self.effect()
-        except SlemError:
-            return None
-
     @cached_property
     def what_if(self) -> WhatIf:
         return self.snapshot.what_if(self.document.interventions)
@@ -94,7 +86,7 @@ class Analysis:
 
     @cached_property
     def arrows(self) -> pd.DataFrame:
-        """`learner.path_effects()`, with each row's `display` and whether it is the `total`."""
+        """`learner.path_effects()`, as it is shown. See `with_displays` and `with_answer`."""
         try:
             return with_answer(self.snapshot.arrows, self.document.dag, self.sound_effect)
         except SlemError:

@@ -1,6 +1,9 @@
 """The number on each arrow, on the scale on which it is shown."""
 
 from collections.abc import Mapping
+from itertools import product
+from math import nan
+from typing import Any
 
 import networkx as nx
 import pandas as pd
@@ -15,46 +18,61 @@ _NUMBERS = ("estimate", "se", "ci_low", "ci_high")
 
 
 def with_displays(effects: pd.DataFrame, variables: Mapping[str, Variable]) -> pd.DataFrame:
-    """`learner.path_effects()` with each row's `display`, and `total` for `with_answer` to set."""
-    displays, contrasts = [], []
-    for source, target, words in effects[["source", "target", "contrast"]].to_numpy():
-        display = Display()
-        if source in variables and target in variables:
-            contrast = Contrast.all_of(variables[source])[0]
-            display = Question(contrast, variables[target], None).display
-            words = _with_step(words, contrast, display)
-        displays.append(display)
-        contrasts.append(words)
-    return effects.assign(contrast=contrasts, display=displays, total=False)
+    """`learner.path_effects()` with the `question` that each row answers, and its `display`."""
+    blank = {"question": None, "display": Display(), "asked": False, "total": False}
+    rows = []
+    for row in effects.to_dict("records"):
+        cause, child = variables.get(row["source"]), variables.get(row["target"])
+        question = cause and child and _questions(cause, child).get(row["contrast"])
+        rows.append(row | blank | (_shown(question) if question else {}))
+    return pd.DataFrame(rows, columns=[*effects, *blank])
 
 
 def with_answer(arrows: pd.DataFrame, dag: nx.DiGraph, answer: Estimate) -> pd.DataFrame:
-    """An arrow that is the only causal path carries the total effect, so it shows the answer."""
-    source, target = answer.question.names
+    """Mark the rows that are about the arms and the level `asked` about.
+
+    An arrow that is the only causal path carries the `total` effect, so it shows the answer.
+    """
+    asked = answer.question
+    source, target = asked.names
+    arrows = arrows.assign(asked=[bool(q) and _agrees(q, asked) for q in arrows["question"]])
     own = (arrows["source"] == source) & (arrows["target"] == target)
     if not own.any() or nx.descendants(dag, source) & nx.ancestors(dag, target):
         return arrows
-    cause, outcome = answer.question.treatment, answer.question.outcome
-    spread = (1 if answer.question.contrast.codes else cause.sd) / (
-        1 if outcome.discrete else outcome.sd
-    )
-    words = answer.contrast + f", on {answer.measure}" * outcome.discrete
-    row = {name: getattr(answer, name) for name in _NUMBERS} | {
-        "source": source,
-        "target": target,
-        "contrast": _with_step(words, answer.question.contrast, answer.display),
-        "standardised": answer.estimate * spread if answer.scale == "difference" else float("nan"),
+    size = answer.estimate * (1 if asked.contrast.codes else asked.treatment.sd)
+    spread = 1 if asked.outcome.discrete else asked.outcome.sd
+    row = {
+        **arrows[own].iloc[0].to_dict(),
+        **_shown(asked),
+        **{name: getattr(answer, name) for name in _NUMBERS},
+        "standardised": size / spread if spread and answer.scale == "difference" else nan,
         "note": "",
         "identified": True,
         "poor_overlap": answer.poor_overlap,
-        "display": answer.display,
+        "asked": True,
         "total": True,
     }
-    return pd.DataFrame([row, *arrows[~own].to_dict("records")], columns=arrows.columns)
+    return pd.DataFrame([row, *arrows[~own].to_dict("records")])
 
 
-def _with_step(words: str, contrast: Contrast, display: Display) -> str:
+def _questions(cause: Variable, child: Variable) -> dict[str, Question]:
+    pairs = product(Contrast.all_of(cause), range(len(child.levels)) or [None])
+    questions = (Question(contrast, child, code) for contrast, code in pairs)
+    return {question.words: question for question in questions}
+
+
+def _shown(question: Question) -> dict[str, Any]:
     """The engine's slopes are per unit, and those on screen per readable step."""
-    if contrast.codes:
-        return words
-    return words.replace(contrast.words, f"average slope {display.per}", 1)
+    display, whom = question.display, question.among.words
+    words = f"average slope {display.per}" if display.per else question.contrast.words
+    words += f", among {whom}" * bool(whom) + f", on {question.measure}" * question.outcome.discrete
+    return {"question": question, "display": display, "contrast": words}
+
+
+def _agrees(own: Question, asked: Question) -> bool:
+    from_treatment, to_outcome = own.treatment == asked.treatment, own.outcome == asked.outcome
+    return (
+        (from_treatment or to_outcome)
+        and (not from_treatment or own.contrast == asked.contrast)
+        and (not to_outcome or own.code == asked.code)
+    )

@@ -35,7 +35,7 @@ def drawing(plot):
 @pytest.mark.parametrize("frontend", ["voila", "notebook"])
 def test_delete_confounding_undo_and_drag(browser, frontend, tmp_path):
     with serve(frontend, tmp_path, CELL, HOST_CELL) as url:
-        app = App(browser, url, width=1400, height=1900)
+        app = App(browser, url)
         try:
             main_flow(app)
         finally:
@@ -52,6 +52,7 @@ def main_flow(app):
     assert 3.2 <= adjusted <= 3.7
     app.errors.clear()  # Notebook 7 logs errors of its own while it starts
 
+    app.scroll_to(".slem-explorer")
     graph = Graph(app)
     arrows = graph.arrows()
     confounding = [(a, b) for a, b in arrows if b == "Weight gain" and a != "Quit smoking"]
@@ -67,8 +68,8 @@ def main_flow(app):
     assert graph.arrows() == arrows
     assert answer(app) == adjusted
 
-    effect, _, distribution = page.locator(".slem-plots .slem-plot").all()
-    before = drawing(effect), drawing(distribution)
+    plots = page.locator(".slem-plots")
+    before = drawing(plots)
     handle = page.get_by_role("slider", name="Age", exact=True)
     handle.hover()
     track = page.get_by_role("group", name="Age", exact=True).locator(".noUi-base").bounding_box()
@@ -76,13 +77,13 @@ def main_flow(app):
     page.mouse.move(track["x"] + 0.8 * track["width"], track["y"], steps=8)
     readout = page.locator(".slem-readout")
     # The button is still down. Older people gained less.
-    expect(readout).to_contain_text(re.compile("change of [-−]"), timeout=PATIENCE_MS)
+    expect(readout).to_contain_text(re.compile("down from .* as observed"), timeout=PATIENCE_MS)
     page.mouse.up()
     app.settle()
     assert app.run(f"{EXPLORER}.interventions")["Age"] == pytest.approx(25 + 0.8 * 49, abs=2)
     app.run(f"{EXPLORER}.result.shape, {EXPLORER}.state.finish()")
     app.settle()
-    assert drawing(effect) != before[0] and drawing(distribution) != before[1]
+    assert drawing(plots) != before
 
     mode = page.get_by_role("combobox", name="Set or shift Age")
     mode.press("ArrowDown")
