@@ -149,7 +149,8 @@ class DAGEditor(View):
         state.change(dag=dag)
         if left_out:
             raise SlemError(
-                f"Added {len(added)}, but not {in_words(left_out)}. Click one under + Variables to see why."
+                f"Added {len(added)}, but not {in_words(left_out)}. "
+                "Click one under + Variables to see why."
             )
 
     def _add_unmeasured(self, name: str, near: Point | None) -> None:

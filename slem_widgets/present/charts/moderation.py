@@ -63,14 +63,15 @@ def moderation_chart(analysis: Analysis, kind: str) -> Chart:
     arms = f" ({versus(question.contrast)})" if question.contrast.codes else ""
     where = f"among those with each {by}" if kind == "among" else f"if {by} were set"
     linear = analysis.options["baseline"] and not refused
-    test = _test_in_words(table.attrs.get("p_value", nan))
+    p = table.attrs.get("p_value", nan)
+    test = f"p {p_value(p, '= ')}" if isfinite(p) else ""
     notes = (
-        test and f"{test}.",
+        test and f"Test of no moderation: {test}.",
         given_note(given),
         *table.attrs["notes"],
         "With baseline=True, this is the usual interaction model." * linear,
     )
-    gist = gist_of(table, "With your settings" if given else test)
+    gist = gist_of(table, "With your settings" if given else test and f"Moderation: {test}")
     title = f"Effect of {question.treatment.name}{arms} on {question.subject} {where}"
     return Chart(title, across, up, layers, tuple(filter(None, notes)), gist)
 
@@ -84,7 +85,3 @@ def with_setting(chart: Chart, moderator: Variable, what_if: WhatIf) -> Chart:
     if not moderator.discrete:
         layers["setting"] = Layer([x, x], [chart.y.low, chart.y.high])
     return replace(chart, layers=layers)
-
-
-def _test_in_words(p: float) -> str:
-    return f"Test of no moderation: p {p_value(p, '= ')}" if isfinite(p) else ""

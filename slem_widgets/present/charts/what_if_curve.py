@@ -78,9 +78,9 @@ class WhatIfCurve:
         layers = {name: layer for name, layer in chart.layers.items() if name != "compared"}
         layers |= self._shifted(shift)
         if "band" in layers:
-            layers["band"] = replace(layers["band"], label="without your settings")
+            layers["band"] = replace(layers["band"], label="without")
         note = f"Simulated with the intervention on {names}. The 95% band is for the curve without."
-        gist = chart.gist or "Note"
+        gist = sentences("Simulated.", chart.gist if chart.notes else "")
         return replace(chart, y=up, layers=layers, notes=(note, *chart.notes), gist=gist)
 
     def _simulate(self, given: dict[str, Any]) -> np.ndarray:
@@ -109,7 +109,7 @@ class WhatIfCurve:
         layers = {}
         for name, layer in self._curves.items():
             y = np.asarray(layer.y) + np.interp(np.asarray(layer.x), self._places, shift)
-            label = layer.label and "simulated"
+            label = layer.label and "with settings"
             layers[name] = Layer(layer.x, y.clip(0, 1) if self.answer.y.percent else y, label)
         return layers
 
