@@ -47,6 +47,7 @@ def draw_svg(
     looks: Mapping[Arrow, ArrowLook],
     notes: Mapping[str, str],
     title: str = "Causal diagram",
+    about_notes: str = "",
 ) -> str:
     """The DAG with these looks for its arrows, and these `notes` under its variables' names."""
     texts = {arrow: look.label for arrow, look in looks.items()}
@@ -72,6 +73,7 @@ def draw_svg(
     if key := key_for(looks.values()):
         right = max(right, left + _NARROWEST_KEY)
         key |= {"latent": "dashed box: unmeasured"} if latents(dag) else {}
+        key |= {"notes": about_notes} if about_notes else {}
         entries, bottom = _key(key, left + 10, right - 10, bottom + 8)
         parts += entries
     width, height = math.ceil(right - left), math.ceil(bottom - top)

@@ -16,6 +16,7 @@ from slem.graph.roles import roles
 from slem_widgets.present.arrows import effect_looks, path_looks
 from slem_widgets.present.what_if import variable_notes
 from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.document import Document
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.state.snapshot import WhatIf
 
@@ -24,18 +25,17 @@ MOST_SUGGESTIONS = 6
 
 def dag_svg(analysis: Analysis, what_if: WhatIf | None = None) -> Markup:
     """The graph with its numbers and their key, and with what `what_if` does to each variable."""
-    document = analysis.document
     notes = {} if what_if is None else variable_notes(analysis, what_if)
-    looks = effect_looks(document, analysis.arrows, analysis.variables)
-    texts = {name: note["text"] for name, note in notes.items()}
-    return Markup(draw_svg(document.marked_dag(), looks, texts))
+    looks = effect_looks(analysis.document, analysis.arrows, analysis.variables)
+    return Markup(_svg(analysis.document, looks, notes))
 
 
 def scene_svg(state: ExplorerState, show_paths: bool) -> str:
     """What the editor shows, as a picture."""
-    notes = {name: part["note"] for name, part in _parts(state, show_paths).items()}
-    notes |= {note["name"]: note["text"] for note in describe_doing(state)["notes"]}
-    return draw_svg(state.document.marked_dag(), _looks(state, show_paths), notes)
+    parts = _parts(state, show_paths)
+    notes = {name: {"kind": "role", "text": part["note"]} for name, part in parts.items()}
+    notes |= {note["name"]: note for note in describe_doing(state)["notes"]}
+    return _svg(state.document, _looks(state, show_paths), notes)
 
 
 def describe_scene(
@@ -89,6 +89,13 @@ def describe_problem(state: ExplorerState, alone: bool) -> dict[str, Any]:
     """`alone` means that no other view shows the error's text."""
     loop = state.failure.loop if state.error and isinstance(state.failure, CycleError) else ()
     return {"text": state.error, "alone": alone, "loop": list(loop)}
+
+
+def _svg(document: Document, looks: dict[Arrow, ArrowLook], notes: dict[str, dict]) -> str:
+    texts = {name: note["text"] for name, note in notes.items()}
+    changed = any(note["kind"] == "changed" for note in notes.values())
+    about = "in boxes: as observed → simulated" * changed
+    return draw_svg(document.marked_dag(), looks, texts, about_notes=about)
 
 
 def _looks(state: ExplorerState, show_paths: bool) -> dict[Arrow, ArrowLook]:

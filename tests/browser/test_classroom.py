@@ -60,7 +60,7 @@ def test_one_visitor_plays_a_challenge_while_another_explores(visit):
     for page in (player, other):
         expect(page.locator(".slem-headline")).to_contain_text("95% interval")
     assert "import" not in player.inner_text("body")
-    untouched = other.locator(".slem-forest").inner_text()
+    untouched = other.locator(".slem-headline").inner_text()
 
     player.get_by_label("Challenge").check()
     expect(player.locator(".slem-headline")).to_contain_text("by assumption")
@@ -79,10 +79,10 @@ def test_one_visitor_plays_a_challenge_while_another_explores(visit):
     expect(feedback).to_contain_text("Your analysis is sound")
     expect(feedback).to_contain_text("Missing: Family income → Tutoring. It did not matter")
 
-    assert other.locator(".slem-forest").inner_text() == untouched
+    assert other.locator(".slem-headline").inner_text() == untouched
     assert len(graph_of(other).arrows()) == 3
     expect(other.locator(".slem-truth, .slem-feedback")).to_have_count(0)
-    other.get_by_label("Sample size").select_option("200")
+    other.get_by_label("Sample size").select_option("200 rows")
     expect(other.locator(".slem-headline")).to_contain_text("200 rows")
     expect(player.locator(".slem-headline")).to_contain_text("1,000 rows")
 
@@ -93,11 +93,11 @@ def test_the_teaching_controls(app):
     for name in ("Run the experiment", "Reveal the truth", "Draw 20 more samples"):
         page.get_by_role("button", name=name).click()
         app.settle()
-    expect(page.locator(".slem-forest")).to_contain_text("Experiment")
-    expect(page.locator(".slem-pile circle")).to_have_count(3 * 21)
+    expect(page.locator(".slem-headline")).to_contain_text("Experiment")
+    expect(page.locator(".slem-dots i")).to_have_count(3 * 21)
     page.get_by_role("button", name="New sample").click()
-    expect(page.locator(".slem-pile circle")).to_have_count(3 * 22)
+    expect(page.locator(".slem-dots i")).to_have_count(3 * 22)
 
     page.get_by_role("slider", name="Points from tutoring").press("ArrowRight")
     expect(page.locator(".slem-truth")).to_contain_text("True effect: 4")
-    expect(page.locator(".slem-pile circle")).to_have_count(3)
+    expect(page.locator(".slem-dots i")).to_have_count(3)

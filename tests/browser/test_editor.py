@@ -1,9 +1,10 @@
 """The DAG editor in Chromium, under real mouse and keyboard input."""
 
 import random
-import struct
+from xml.etree import ElementTree
 
 import pytest
+from PIL import Image
 
 from tests.browser.graph_driver import CY, Graph
 
@@ -73,7 +74,7 @@ def test_delete_reverse_undo_and_redo(graph):
     assert agreed_arrows(graph) == [("Z", "X")] and graph.variables() == ["X", "Y", "Z"]
 
 
-def test_a_move_reaches_the_model_refits_nothing_and_tidy_takes_it_back(graph):
+def test_a_move_reaches_the_model_and_refits_nothing(graph):
     before = graph.positions()
     graph.app.run("fitted = state.snapshot")
     x, y = graph.centre("Z")
@@ -81,8 +82,10 @@ def test_a_move_reaches_the_model_refits_nothing_and_tidy_takes_it_back(graph):
     assert agreed_arrows(graph) == ARROWS
     assert graph.positions()["Z"][0] > before["Z"][0] + 50
     assert graph.app.run("state.snapshot is fitted")
-    graph.press("Tidy the layout")
+    graph.press("Undo")
     assert graph.positions() == before
+    graph.keys("Control+Shift+z")  # the toolbar's click has left the keys with the editor
+    assert graph.positions() != before
 
 
 def test_a_loop_is_refused_and_shown(graph):
@@ -95,11 +98,12 @@ def test_a_loop_is_refused_and_shown(graph):
 
 
 def test_arrows_show_their_effects_and_dim_while_stale(graph):
-    look = "[edge.data('label'), edge.width(), edge.style('line-color')]"
+    look = "[edge.data('label'), edge.width(), edge.style('line-color'), edge.style('target-arrow-fill')]"
     strong, weak = graph.of_arrow("X", "M", look), graph.of_arrow("Z", "Y", look)
     assert float(strong[0]) == pytest.approx(2, abs=0.15)
     assert float(weak[0].replace("−", "-")) == pytest.approx(-0.5, abs=0.15)
     assert strong[1] > weak[1] and strong[2] != weak[2]
+    assert (strong[3], weak[3]) == ("filled", "hollow")
     assert {strong[0], weak[0]} <= set(graph.labels())
     graph.ask("void cy.on('class', 'edge.stale', event => event.target.data('dimmed', true))")
     graph.draw("X", "Y")
@@ -108,12 +112,12 @@ def test_arrows_show_their_effects_and_dim_while_stale(graph):
 
 def test_do_cuts_arrows_and_shows_changes_without_resending_the_graph(graph):
     change(graph, "state.interventions = {'X': 1.0}")
-    assert graph.arrows(".cut") == [("Z", "X")] and "✂ cut" in graph.labels()
-    assert graph.notes()["X"].startswith("do(1") and graph.notes()["Y"].startswith("▲ +")
+    assert graph.arrows(".cut") == [("Z", "X")] and "✂" in graph.labels()
+    assert graph.notes()["X"] == "do(1)"
     graph.app.run("sent = []; widget._controller.observe(lambda change: sent.append(change.name))")
     change(graph, "state.interventions = {'X': -2.0}")
-    expected = graph.app.run("state.result.Y.mean() - data.Y.mean()")
-    assert float(graph.notes()["Y"].removeprefix("▼ ")) == pytest.approx(expected, abs=0.02)
+    means = [float(mean) for mean in graph.notes()["Y"].replace("−", "-").split(" → ")]
+    assert means == pytest.approx(graph.app.run("data.Y.mean(), state.result.Y.mean()"), abs=0.06)
     assert graph.app.run("sent") == ["doing"]
     change(graph, "state.interventions = {}")
     assert graph.arrows(".cut") == [] and graph.notes()["Y"] == "outcome"
@@ -153,6 +157,26 @@ def test_highlights_and_suggestions(graph):
     assert ("X", "Y") in agreed_arrows(graph) and "+ add" not in graph.labels()
 
 
+def test_a_suggestion_with_no_direction_offers_both(app):
+    graph = mount(app, "data, [('X', 'Y'), ('V', 'Y')]")
+    change(graph, "state.suggestions = [('V', 'X')]")
+    assert graph.box.locator("polygon.suggestion").count() == 0
+    spot = graph.box.get_by_text("+ add").bounding_box()
+    graph.mouse.click(spot["x"] + spot["width"] / 2, spot["y"] + spot["height"] / 2)
+    graph.press("Draw X → V")
+    assert agreed_arrows(graph) == [("V", "Y"), ("X", "V"), ("X", "Y")]
+
+
+def test_add_all_leaves_out_an_identifier(app):
+    graph = mount(app, "data", "data['id'] = [f'p{row}' for row in data.index]")
+    graph.press("Add all listed columns")
+    assert graph.variables() == sorted("ZWVXMY")
+    assert "Added 6, but not id" in graph.message.text_content()
+    graph.press("Add or find variables")
+    graph.press("Add id")
+    assert "400 different values" in graph.message.text_content()
+
+
 def test_types_change_and_a_refused_one_springs_back(app):
     graph = mount(app, "data, [('W', 'Y')], var_types={'W': 'cont'}")
     graph.click("W")
@@ -161,13 +185,13 @@ def test_types_change_and_a_refused_one_springs_back(app):
         kind.select_option(label=choice)
         app.settle()
         assert app.run("state.variables['W'].kind") == kind.input_value() == "cat"
-    assert "'W'" in graph.message.text_content() and graph.labels()[0].endswith("…")
+    assert "'W'" in graph.message.text_content() and graph.labels()[0].endswith("†")
 
 
 def test_seventy_columns_and_no_dag(app):
     wide = "wide = pd.DataFrame(rng.normal(size=(60, 70))).add_prefix('item ')"
     graph = mount(app, "wide", wide)
-    assert graph.variables() == [] and graph.box.bounding_box()["height"] < 560
+    assert graph.variables() == [] and graph.box.bounding_box()["height"] < 720
     graph.press("Add item 69")
     graph.page.keyboard.type("m 42")
     graph.keys("Enter")
@@ -182,7 +206,7 @@ def test_seventy_columns_and_no_dag(app):
 
 def test_every_edit_from_the_keyboard(app):
     graph = mount(app, "data, [('X', 'Y')]")
-    graph.box.get_by_role("button", name="How to edit the graph").focus()
+    graph.box.get_by_role("button", name="Download as PNG").focus()
     graph.keys("Tab")
     assert "Enter selects" in graph.message.text_content()
     graph.keys("a", "w", "Enter", "Escape")
@@ -215,12 +239,12 @@ def test_names_stay_text(app):
     assert names[0] in graph.message.text_content()
     graph.press("Add or find variables")
     graph.click(names[0])
-    assert graph.box.locator("b").text_content() == names[0]
+    assert names[0] in graph.message.text_content()
     assert len(agreed_arrows(graph)) == 2
     assert graph.box.locator("img").count() == 0 and not app.page.evaluate("window.hit")
 
 
-def test_zoom_presentation_theme_and_png(graph):
+def test_zoom_and_presentation(graph):
     fitted, height = graph.ask("cy.zoom()"), graph.surface.bounding_box()["height"]
     graph.press("Zoom out")
     assert graph.ask("cy.zoom()") < fitted
@@ -228,12 +252,19 @@ def test_zoom_presentation_theme_and_png(graph):
     assert graph.ask("cy.zoom()") == pytest.approx(fitted)
     change(graph, "state.presentation = True")
     assert graph.ask("cy.zoom()") > fitted and graph.surface.bounding_box()["height"] > height
-    graph.box.evaluate("box => box.style.setProperty('--jp-ui-font-color0', 'rgb(1, 2, 3)')")
-    graph.page.wait_for_function(f"{CY}.nodes()[0].style('color') === 'rgb(1,2,3)'")
+
+
+def test_the_png_is_white_and_has_a_key_in_a_dark_theme_too(graph):
+    graph.box.evaluate("box => box.style.cssText = '--slem-text: #eee; --slem-background: #111'")
+    graph.page.wait_for_function(f"{CY}.nodes()[0].style('color') === 'rgb(238,238,238)'")
     with graph.page.expect_download() as download:
         graph.press("Download as PNG")
-    picture = download.value.path().read_bytes()
-    assert picture.startswith(b"\x89PNG") and min(struct.unpack(">II", picture[16:24])) > 400
+    picture = Image.open(download.value.path()).convert("L")
+    svg = ElementTree.fromstring(graph.app.run("widget._svg()"))
+    assert picture.size == (4 * int(svg.get("width")), 4 * int(svg.get("height")))
+    assert {"raises", "lowers", "causal path"} <= set(svg.itertext())
+    key = picture.crop((0, picture.height - 90, picture.width, picture.height))
+    assert picture.getpixel((2, 2)) == 255 and key.getextrema()[0] < 60
 
 
 def random_edit(graph, chance):

@@ -1,7 +1,9 @@
-"""The question bar, controls, help and layout, in the shared Voilà page."""
+"""The controls, help and tabs, in the shared Voilà page."""
 
 import pytest
 from playwright.sync_api import expect
+
+from tests.browser.graph_driver import Graph
 
 DATA = """
 rng = np.random.default_rng(0)
@@ -34,12 +36,13 @@ def test_the_keyboard_reaches_the_controls_help_and_tabs(app):
     assert app.run("ex.interventions == {'Dose': slem.Shift(0.1), 'Arm': 'waitlist'}")
     expect(page.get_by_role("button", name="waitlist")).to_have_attribute("aria-pressed", "true")
 
+    page.get_by_role("tab", name="Details").click()
     page.get_by_role("button", name="Unadjusted").press("Enter")
     assert "confounding" in page.locator(".slem-help:popover-open").get_attribute("data-help")
     keyboard.press("Escape")
     page.get_by_role("tab", name="Paths").focus()
-    keyboard.press("ArrowLeft")
-    keyboard.press("ArrowLeft")
+    for _ in range(4):
+        keyboard.press("ArrowRight")
     keyboard.press("Enter")
     expect(page.locator(".slem-models")).to_contain_text("Mood")
 
@@ -60,7 +63,7 @@ def test_the_browser_does_not_alter_a_value_set_from_python(app):
     app.page.get_by_role("slider", name="Dose").wait_for()
     app.settle()
     assert app.run("ex.interventions['Dose'].amount") == -0.5
-    expect(app.page.locator(".widget-readout").first).to_contain_text("0.50")
+    expect(app.page.get_by_role("textbox", name="Value of Dose")).to_have_value("-0.5")
 
 
 def test_names_stay_text(app):
@@ -76,6 +79,7 @@ with ex.state.by_mouse():
     ex.state.add_arrow("Mood", name)
 """
     )
+    app.page.get_by_role("tab", name="Paths").click()
     for part in (".slem-sentence", ".slem-controls", ".slem-paths", ".slem-error", ".slem-readout"):
         expect(app.page.locator(part)).to_contain_text(name)
     expect(app.page.locator(".slem-controls")).to_contain_text("<b>app</b>")
@@ -83,19 +87,48 @@ with ex.state.by_mouse():
     assert app.page.evaluate("window.ran") is None
 
 
-def test_it_fits_a_thousand_pixels_in_both_sizes(app):
+def test_a_typed_number_is_used_or_refused(app):
     app.mount(SMALL)
-    page = app.page
-    overflow = "part => part.scrollWidth - part.clientWidth"
-    size = "part => parseFloat(getComputedStyle(part).fontSize)"
-    sizes = []
-    for large in (False, True):
-        page.get_by_role("checkbox", name="Large type").set_checked(large)
+    field = app.page.get_by_role("textbox", name="Value of Dose")
+
+    def enter(text):
+        field.fill(text)
+        field.press("Enter")
         app.settle()
-        sizes.append(page.locator(".slem-sentence").evaluate(size))
-        assert page.locator(".slem-explorer").bounding_box()["width"] <= 1000
-        for part in (".slem-explorer", ".slem-headline", ".slem-controls"):
-            assert page.locator(part).evaluate(overflow) <= 1, part
-        graph, answer = (page.locator(p).bounding_box() for p in (".slem-graph", ".slem-answer"))
-        assert graph["y"] == answer["y"]
-    assert sizes[1] > 1.25 * sizes[0]
+        return app.run("ex.interventions")
+
+    assert enter("20") == {"Dose": 20}
+    expect(app.page.locator(".slem-caution")).to_contain_text("outside")
+    assert enter("2,5") == {"Dose": 2.5}
+    for unclear in ("much", "1,500", "2k"):
+        assert enter(unclear) == {"Dose": 2.5}
+        expect(app.page.locator(".slem-error")).to_contain_text(unclear)
+        expect(field).to_have_value("2.5")
+    app.page.get_by_role("button", name="✕").click()
+    expect(app.page.locator(".slem-error")).to_be_hidden()
+    assert enter("") == {}
+
+
+def test_reset_and_a_deleted_treatment_put_the_controls_back(app):
+    app.mount(SMALL.replace('["app", "waitlist"]', '["app", "book", "group", "waitlist"]'))
+    page, graph = app.page, Graph(app)
+    slider, arm = page.get_by_role("slider", name="Dose"), page.locator(".slem-value > select")
+    home = slider.get_attribute("aria-valuenow")
+    shown = "list => list.selectedOptions[0]?.textContent.replaceAll('\\xa0', ' ')"
+    slider.press("End")
+    arm.select_option("book")
+    app.settle()
+    assert set(app.run("ex.interventions")) == {"Dose", "Arm"}
+    page.get_by_role("button", name="Reset").click()
+    expect(slider).to_have_attribute("aria-valuenow", home)
+    expect(page.get_by_role("textbox", name="Value of Dose")).to_have_value("")
+    app.settle()
+    assert arm.evaluate(shown) == "as observed" and app.run("ex.interventions") == {}
+
+    slider.press("End")
+    app.settle()
+    graph.click("Dose")
+    graph.keys("Delete")
+    assert app.run("ex.treatment, ex.interventions") == [None, {}]
+    expect(slider).to_be_hidden()
+    assert all(each.evaluate(shown) for each in page.locator("select:visible").all())

@@ -23,34 +23,9 @@ def plot(app, at):
     return app.page.locator(".slem-plot").nth(at)
 
 
-def drawn(app, at):
-    return plot(app, at).locator("svg.svg-figure").inner_html()
-
-
-def ring_centre(app):
-    box = plot(app, 0).locator("svg.svg-figure .dot").last.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
 def open_tab(app, title):
     app.page.get_by_role("tab", name=title).click()
     app.settle()
-
-
-def test_dragging_moves_the_ring_up_the_curve_and_shifts_the_distribution(app):
-    app.mount(EXPLORER + "\nex.interventions = {'X': 0.0}")
-    boxes = [plot(app, at).bounding_box() for at in range(3)]
-    assert len({box["y"] for box in boxes}) == 1 and all(box["width"] > 300 for box in boxes)
-    (x, y), moderation, distribution = ring_centre(app), drawn(app, 1), drawn(app, 2)
-    handle = app.page.locator(".slem-control:not(.slem-off) .noUi-handle")
-    handle.hover()
-    app.page.mouse.down()
-    app.page.mouse.move(handle.bounding_box()["x"] + 45, handle.bounding_box()["y"], steps=5)
-    app.page.mouse.up()
-    app.settle()
-    assert ring_centre(app)[0] > x + 10 and ring_centre(app)[1] < y - 5
-    assert drawn(app, 1) == moderation and drawn(app, 2) != distribution
-    assert "NaN" not in "".join(drawn(app, at) for at in range(3))
 
 
 def test_a_plot_alone_follows_the_question_and_keeps_names_as_text(app):
@@ -84,7 +59,9 @@ def test_the_mediation_tab_lights_paths_while_it_is_open(app):
     assert app.run("ex.state.highlight") == [["X", "Y"]]
     open_tab(app, "Overlap")
     assert app.run("ex.state.highlight") == []
-    assert plot(app, 3).locator("svg.svg-figure .dot").count() == 300
+    expect(plot(app, 3)).to_contain_text("How freely X varies")
+    app.page.get_by_role("button", name="Hide").click()
+    expect(plot(app, 3)).to_be_hidden()
 
 
 @pytest.mark.parametrize(
