@@ -11,6 +11,7 @@ from slem.errors import SlemError
 from slem.formats.reading import DagLike
 from slem.scenarios import Scenario
 from slem_widgets.editor.dag_editor import DAGEditor
+from slem_widgets.export.still import ShownWithStill
 from slem_widgets.panels.headline import Headline
 from slem_widgets.panels.mediation import MediationPanel
 from slem_widgets.panels.sliders import Sliders
@@ -35,7 +36,7 @@ SCENARIO_VIEWS = {"world": ScenarioControls, "pile": RepeatsPlot}
 FULL_WIDTH = ("world", "pile", "mediation")
 
 
-class Bench(View):
+class Bench(ShownWithStill):
     """`Bench(scenario, "graph", "answer")` shows only the named parts of the explorer.
 
     "world" (the sample, experiment, truth and sliders) goes on top, and "pile"
@@ -57,6 +58,7 @@ class Bench(View):
             raise SlemError(f"Name the parts to show, from {known}, not {list(parts)}.")
         if "pile" not in parts:  # the headline's naive row would show the trap before it is tried
             scenario = replace(scenario, naive=())
+        self.still_parts = parts
         self._told, self._names = scenario, dict.fromkeys(parts)
         super().__init__(ExplorerState(**opening_arguments(scenario, dag), **options))
         replace_earlier_runs(self)

@@ -1,11 +1,17 @@
 """Tabs whose views are made when first needed, and work only while they are shown."""
 
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 
-from slem_widgets.view import View, set_class
+from slem_widgets.runtime.scripted import Scripted, module
+from slem_widgets.view import View
+
+
+class _IntoView(Scripted):
+    _esm = module(Path(__file__).with_suffix(".js"))
 
 
 class _Views(Mapping[str, View]):
@@ -41,7 +47,7 @@ class Tabs(View):
         self.on_input(self.tab, self._reveal, "selected_index")
         self.on_click(self.hide, lambda: self._reveal(None))
         self.add_class("slem-tabbed")
-        self.show(self.tab, self.hide)
+        self.show(self.tab, self.hide, _IntoView(_dom_classes=["slem-hidden"]))
         self._reveal(None)
 
     def select(self, title: str) -> None:
@@ -51,7 +57,6 @@ class Tabs(View):
 
     def _reveal(self, index: int | None) -> None:
         self.tab.selected_index = index
-        set_class(self, "slem-shut", index is None)
         # A hidden page is left empty: plots cannot measure themselves where they have no size.
         for at, (title, page) in enumerate(zip(self.views, self.tab.children, strict=True)):
             if at == index or title in self.views.made:

@@ -12,7 +12,6 @@ from slem.drawing.looks import ArrowLook, arrow_looks, causal_route, short_numbe
 from slem.drawing.routing import Arrow
 from slem.graph.dag import latents
 from slem.graph.verdict import analyse_adjustment
-from slem.questions.contrast import Contrast
 from slem.questions.display import readable_step
 from slem_widgets.present.what_if import SHORT
 from slem_widgets.state.adjustment import Adjustment
@@ -34,7 +33,9 @@ def effect_looks(
     known = {}
     if arrows is not None:
         current = arrows[arrows["source"].isin(variables) & arrows["target"].isin(variables)]
-        known = arrow_looks(current, partial(_write, variables))
+        # Of an arrow's several comparisons, those that the question is about stand for it.
+        chosen = current.groupby(["source", "target"])["asked"].transform("any")
+        known = arrow_looks(current[current["asked"] == chosen], partial(_write, variables))
     looks = {arrow: known.get(arrow, ArrowLook()) for arrow in dag.edges}
     for arrow, look in looks.items():
         if latents(dag).intersection(arrow):  # its dashed box already says why there is no number
@@ -72,9 +73,7 @@ def _in_points(document: Document, variables: Mapping[str, Variable], arrow: Arr
 
 def _write(variables: Mapping[str, Variable], row: dict) -> tuple[str, str]:
     display, cause = row["display"], variables[row["source"]]
-    # The amount names a slope's step, which need not be the one unit of the engine's words.
-    contrast = row["contrast"].removeprefix(Contrast(cause).words).removeprefix(", ")
-    in_full = display.amount(row["estimate"], signed=True) + (contrast and f" ({contrast})")
+    amount = replace(display, per="").amount(row["estimate"], signed=True)
     number = short_number(display.scaled(row["estimate"]))
     if row["total"]:  # digit for digit the headline's
         number = re.sub("^-", "−", display.number(row["estimate"], signed=True))
@@ -83,4 +82,4 @@ def _write(variables: Mapping[str, Variable], row: dict) -> tuple[str, str]:
         parts.append(display.short_unit)
     if readable_step(cause) != 1:
         parts.append(display.per.removesuffix(cause.unit).strip())
-    return " ".join(filter(None, parts)), in_full
+    return " ".join(filter(None, parts)), f"{amount} ({row['contrast']})"

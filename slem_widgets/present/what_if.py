@@ -44,7 +44,8 @@ class Change:
     @property
     def brief(self) -> str:
         """For the variable's box in the graph."""
-        after = self._unit if self.level is None else f"% {self.level}"
+        unnamed = self.level is None or self.variable.indicator
+        after = self._unit if unnamed else f"% {self.level}"
         after = after if len(after) <= SHORT + 1 else "%" * self.variable.discrete
         return f"{self._number(self.before, 2)} → {self._number(self.after, 2)}{after}"
 

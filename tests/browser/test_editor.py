@@ -98,7 +98,8 @@ def test_a_loop_is_refused_and_shown(graph):
 
 
 def test_arrows_show_their_effects_and_dim_while_stale(graph):
-    look = "[edge.data('label'), edge.width(), edge.style('line-color'), edge.style('target-arrow-fill')]"
+    styles = "['line-color', 'target-arrow-fill'].map(name => edge.style(name))"
+    look = f"[edge.data('label'), edge.width(), ...{styles}]"
     strong, weak = graph.of_arrow("X", "M", look), graph.of_arrow("Z", "Y", look)
     assert float(strong[0]) == pytest.approx(2, abs=0.15)
     assert float(weak[0].replace("−", "-")) == pytest.approx(-0.5, abs=0.15)

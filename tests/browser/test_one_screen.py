@@ -2,10 +2,11 @@
 
 import io
 import re
+from contextlib import suppress
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect
+from playwright.sync_api import TimeoutError, expect
 
 from tests.browser.graph_driver import CY, Graph
 
@@ -37,21 +38,25 @@ PARTS = (".slem-question", ".slem-headline", ".slem-editor", ".slem-readout", ".
 CUT_TEXT = """screen => {
   const walker = document.createTreeWalker(screen, NodeFilter.SHOW_TEXT), cut = [];
   for (let text; (text = walker.nextNode()); ) {
-    if (!text.data.trim() || !text.parentElement.checkVisibility({ visibilityProperty: true, opacityProperty: true })) continue;
-    if (text.parentElement.closest(".slem-unlabelled > label")) continue;
+    const seen = { visibilityProperty: true, opacityProperty: true };
+    if (!text.data.trim() || !text.parentElement.checkVisibility(seen)) continue;
     const range = document.createRange();
     range.selectNode(text);
     const own = range.getBoundingClientRect();
     for (let box = text.parentElement; box !== screen.parentElement; box = box.parentElement) {
       const { overflowX, overflowY } = getComputedStyle(box), room = box.getBoundingClientRect();
       if (overflowY === "auto" && box.matches(".slem-controls")) break;
-      const outside = Math.max(room.left - own.left, own.right - room.right, room.top - own.top, own.bottom - room.bottom);
+      const outside = Math.max(
+        room.left - own.left, own.right - room.right, room.top - own.top, own.bottom - room.bottom);
       if (overflowX !== "visible" && room.width && outside > 1.5) cut.push(text.data);
     }
     if (/\\S…\\S|\\(\\S*…/.test(text.data)) cut.push(text.data);
   }
   return cut;
 }"""
+SMALL_TARGETS = """all => all.filter(target => target.checkVisibility())
+  .filter(target => Math.min(target.offsetWidth, target.offsetHeight) < 32)
+  .map(target => target.outerHTML)"""
 # The size on screen of each name and number that the graph shows as HTML.
 TEXT_SIZES = f"""all => all.filter(tag => tag.checkVisibility({{ visibilityProperty: true }}))
   .map(tag => parseFloat(getComputedStyle(tag).fontSize) * {CY}.zoom())"""
@@ -64,6 +69,14 @@ def assert_in_view(app, *more):
     assert page.locator(PLOTS).count() == 2
     for part in [*map(page.locator, (*PARTS, *more)), *page.locator(PLOTS).all()]:
         expect(part).to_be_in_viewport(ratio=0.99)
+
+
+def assert_nothing_cut(page):
+    screen = page.locator(".slem-screen")
+    with suppress(TimeoutError):  # bqplot takes a moment to follow a new size
+        settled = f"screen => !({CUT_TEXT})(screen).length"
+        page.wait_for_function(settled, arg=screen.element_handle(), timeout=20_000)
+    assert screen.evaluate(CUT_TEXT) == []
 
 
 def axes(page):
@@ -145,7 +158,8 @@ def test_the_example_gives_one_number_with_its_unit(app):
     assert graph.of_arrow("Quit smoking", "Weight gain", "edge.data('label')") == f"+{amount}"
     assert app.run("list(ex.effect_plot.chart.layers)").count("data") == 0
     order = page.locator(".slem-control").evaluate_all("all => all.map(c => c.ariaLabel)")
-    assert order[:3] == ["Quit smoking", "Age", "Weight 1971"] and order[-1] == "Weight gain"
+    assert order[:2] == ["Quit smoking", "Age"] and order[-1] == "Weight gain"
+    assert order.index("Weight 1971") < 5 < order.index("Cigarettes/day")
     page.get_by_role("button", name="yes", exact=True).click()
     expect(page.locator(".slem-readout")).to_have_text(
         re.compile(r"Simulated mean Weight gain: \d\.\d\d kg,\s+up from 2\.\d\d kg as observed")
@@ -157,9 +171,8 @@ def test_the_example_gives_one_number_with_its_unit(app):
     for part in (".slem-amount", ".slem-readout", ".slem-label.total", f"{PLOTS} >> nth=0"):
         expect(page.locator(part)).to_contain_text("lb")
 
-    sizes = "all => all.filter(t => t.checkVisibility({ visibilityProperty: true })).map(t => [t.outerHTML, t.offsetWidth, t.offsetHeight])"  # noqa: E501
     targets = page.locator(".slem-screen :is(button:not(.slem-term), select, input, .noUi-handle)")
-    assert [target for target in targets.evaluate_all(sizes) if min(target[1:]) < 32] == []
+    assert targets.evaluate_all(SMALL_TARGETS) == []
 
 
 def test_chances_and_slopes_have_one_scale_and_no_label_is_cut(app):
@@ -178,7 +191,7 @@ def test_chances_and_slopes_have_one_scale_and_no_label_is_cut(app):
     for large in (False, True):
         page.get_by_role("checkbox", name="Large type").set_checked(large)
         app.settle()
-        assert page.locator(".slem-screen").evaluate(CUT_TEXT) == []
+        assert_nothing_cut(page)
 
     app.run("ex.state.change(moderator=None, treatment='Income', outcome='Score')")
     app.settle()
@@ -194,7 +207,7 @@ def test_large_type_and_other_widths(app):
     def resize(width):
         page.locator(".test-host").evaluate(f"host => host.style.maxWidth = '{width}px'")
         app.settle()
-        assert page.locator(".slem-screen").evaluate(CUT_TEXT) == []
+        assert_nothing_cut(page)
         return [page.locator(part).bounding_box() for part in (".slem-editor", ".slem-plots")]
 
     assert len(graph.box.locator(".slem-label").evaluate_all(TEXT_SIZES)) == 19

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from slem.questions.display import Display
+from slem.wording import format_number
 from slem_widgets.present.charts.chart import Axis
 from slem_widgets.present.markup import render
-from slem_widgets.present.wording import number
 
 _DOT = 2  # the width of a stack, as a percentage of the axis
 
@@ -36,8 +36,8 @@ def _summary(values: pd.Series, samples: int, truth: float | None) -> str:
     if values.empty:
         return "gives no estimate" if samples else ""
     if len(values) == 1:
-        return number(values.iloc[0])
-    words = f"{number(values.mean())}, SD {number(values.std())}"
+        return format_number(values.iloc[0])
+    words = f"{format_number(values.mean())}, SD {format_number(values.std())}"
     if truth is None:
         return words
-    return f"{words}, off by {number(values.mean() - truth, signed=True)}"
+    return f"{words}, off by {format_number(values.mean() - truth, signed=True)}"
