@@ -1,6 +1,7 @@
 """The notebook cell that is running, and what its earlier runs left behind."""
 
 import os
+import sys
 import weakref
 from collections import deque
 from dataclasses import dataclass
@@ -55,12 +56,11 @@ def somebody_watches() -> bool:
 
 
 def notebook_name() -> str:
-    """The notebook's file, where the host tells it, or else something else that is its alone."""
-    shell = get_ipython()
+    """The notebook's file, where the host tells it, or else the command that starts its kernel."""
     return (
-        shell.user_ns.get("__vsc_ipynb_file__")
+        get_ipython().user_ns.get("__vsc_ipynb_file__")
         or os.environ.get("JPY_SESSION_NAME")
-        or shell.parent.connection_file
+        or " ".join(sys.orig_argv)
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from slem_widgets.saving.study import Study
 from slem_widgets.saving.values import plain
 
-TRAITS = ("parameters", "rows", "seed")
+TRAITS = ("rows", "seed", "parameters")
 
 
 def sample_of(scenario: Any) -> dict[str, Any]:

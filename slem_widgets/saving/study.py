@@ -14,8 +14,8 @@ from slem_widgets.saving.values import (
     encode_detail,
     encode_intervention,
     encode_options,
-    is_detail,
     is_option,
+    is_scalar,
 )
 from slem_widgets.state.document import DETAILS, ROLES, Document
 
@@ -35,7 +35,7 @@ _SECTIONS = {
     "options": dict,
     "cell": dict,
 }
-_SAMPLE = {"title": str, "rows": int, "seed": int, "parameters": dict}
+_SAMPLE = {"title": str, "rows": int, "seed": int | None, "parameters": dict}
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,8 +157,8 @@ def _document(saved: dict[str, Any]) -> Document:
         dag.add_edge(*arrow)
     question = saved["question"]
     _only(question, {*ROLES, *DETAILS, "adjusted"})
-    for name in DETAILS:
-        if not is_detail(name, question.get(name)):
+    for name in ("control", "treated", "level"):
+        if not (question.get(name) is None or is_scalar(question[name])):
             raise ValueError(f'"{name}" is malformed')
     held = {name: decode_intervention(entry) for name, entry in saved["interventions"].items()}
     return Document().changed(

@@ -54,13 +54,6 @@ def encode_detail(value: Any) -> Any:
     return plain(value) if value is None or is_scalar(value) else str(value)
 
 
-def is_detail(name: str, value: Any) -> bool:
-    if name == "among" and isinstance(value, dict):
-        ranges = [part if isinstance(part, list) else [part, part] for part in value.values()]
-        return all(len(ends) == 2 and all(map(is_scalar, ends)) for ends in ranges)
-    return value is None or is_scalar(value)
-
-
 def encode_intervention(value: Any) -> dict[str, Any] | None:
     """None for what has no such form, as a function."""
     if is_scalar(value):

@@ -1,12 +1,11 @@
 """One Chromium, one Voilà server and one JupyterLab server for all the browser tests."""
 
-import os
 from itertools import count
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.harness import HOST_CELL, App, find_chromium, serve, write_notebook
+from tests.browser.harness import HOST_CELL, App, find_chromium, lacking, serve, write_notebook
 
 NOTEBOOK_NUMBERS = count(1)
 
@@ -15,10 +14,7 @@ NOTEBOOK_NUMBERS = count(1)
 def browser():
     path = find_chromium()
     if path is None:
-        reason = "No Chromium found. Put one on PATH, or set SLEM_CHROMIUM to its path."
-        if os.environ.get("CI") == "true":
-            pytest.fail(reason)
-        pytest.skip(reason)
+        lacking("No Chromium found. Put one on PATH, or set SLEM_CHROMIUM to its path.")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path)
         yield chromium

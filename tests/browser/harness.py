@@ -13,6 +13,7 @@ from textwrap import dedent
 
 import nbformat
 import psutil
+import pytest
 
 ROOT = Path(__file__).parents[2]
 HOST_CELL = "from tests.browser.bridge import host\nhost"
@@ -23,6 +24,11 @@ NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
 def find_chromium():
     named = os.environ.get("SLEM_CHROMIUM")
     return next(filter(None, map(shutil.which, [named] if named else NAMES)), None)
+
+
+def lacking(reason):
+    """A program that a test needs is not there."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
 def write_notebook(path, *cells):
@@ -113,11 +119,14 @@ class App:
         self.page.on("dialog", lambda dialog: dialog.accept())  # "Leave this page?"
         self.errors = []
         self.page.on("pageerror", self._note_error)
+        self.open(url)
+        self.page.wait_for_function("window.slemKernel !== undefined")
+
+    def open(self, url):
         self.page.goto(url)
         self.in_notebook = ".ipynb" in url
         if self.in_notebook:
             self.run_all_cells()
-        self.page.wait_for_function("window.slemKernel !== undefined")
 
     def _note_error(self, error):
         # anywidget raises this on a slow machine. The widgets recover, as test_reload.py shows.

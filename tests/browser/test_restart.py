@@ -1,33 +1,23 @@
-"""Work survives a kernel restart and a rerun of its cell, in JupyterLab."""
+"""A page says when Python has gone, and the work comes back when the cell runs again."""
 
-import subprocess
-import sys
+import os
+import signal
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.graph_driver import Graph
-from tests.browser.harness import PATIENCE_MS, App, serve
+from tests.browser.harness import HOST_CELL, PATIENCE_MS, App, serve
 
-DATA = """
+CELL = """
 import numpy as np, pandas as pd
+from slem_widgets import Explorer
 rng = np.random.default_rng(0)
-data = pd.DataFrame({"Z": rng.normal(size=200)})
-data["X"] = np.where(data.Z + rng.normal(size=200) > 0, "yes", "no")
-data["Y"] = 2 * (data.X == "yes") + 3 * data.Z + rng.normal(size=200)
+data = pd.DataFrame({"Age": rng.normal(size=200)})
+data["X"] = np.where(data.Age + rng.normal(size=200) > 0, "yes", "no")
+data["Y"] = 2 * (data.X == "yes") + 3 * data.Age + rng.normal(size=200)
+explorer = Explorer(data, "Age -> X -> Y", "X", "Y", baseline=True)
+explorer
 """
-SETUP = DATA + "%load_ext slem_widgets\nfrom tests.browser.bridge import host\nhost"
-CELL = "%%dag data treatment=X outcome=Y path=study.json\nZ -> X -> Y"
-UNSAVED_CELL = "%%dag\nZ -> X -> Y"
-
-
-@pytest.fixture(scope="module")
-def lab(browser, tmp_path_factory):
-    with serve("lab", tmp_path_factory.mktemp("restart"), SETUP, CELL) as url:
-        app = App(browser, url, width=1400, height=2000)
-        app.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-        yield app
-        app.close()
 
 
 def shows(locator, text):
@@ -35,9 +25,9 @@ def shows(locator, text):
 
 
 def settled(app):
-    """Wait for the widget that the last cell shows."""
-    app.page.locator(".slem-editor").wait_for()
-    app.run("state = get_ipython().user_ns['_'].state")
+    app.page.locator(".slem-explorer[data-link=live] .slem-surface").wait_for()
+    app.run("ex = get_ipython().user_ns['explorer']")
+    app.scroll_to(".slem-explorer")
     return Graph(app)
 
 
@@ -46,75 +36,78 @@ def on_screen(graph):
     return graph.arrows(), graph.positions(), sorted(graph.labels()), numbers
 
 
-def run_last_cell(app, source):
-    """Run the cell, and wait until its old output has gone."""
-    old = app.page.locator(".slem-editor").element_handle()
-    app.page.evaluate(
-        """source => {
-          const notebook = window.jupyterapp.shell.currentWidget.content;
-          notebook.activeCellIndex = 1;
-          notebook.activeCell.model.sharedModel.setSource(source);
-        }""",
-        source,
-    )
-    app.command("notebook:run-cell")
-    app.page.wait_for_function("old => !old.isConnected", arg=old)
+def assert_says_that_python_has_gone(graph, advice):
+    page, before = graph.page, graph.positions()
+    shows(page.locator(".slem-link"), advice)
+    expect(page.locator(".slem-link")).to_be_in_viewport(ratio=1)
+    words = page.locator(".slem-explorer").inner_text()
+    assert not any(claim in words for claim in ("Ready", "Saved", "Draft"))
+    x, y = graph.centre("X")
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 30, y - 60, steps=3)
+    page.mouse.up()
+    assert graph.positions() == before
+
+
+def run_all_again(app):
+    app.page.evaluate("delete window.slemKernel")
+    app.run_all_cells()
+    app.page.wait_for_function("window.slemKernel !== undefined")
     return settled(app)
 
 
-def test_a_drawing_and_its_numbers_survive_a_restart_and_the_copied_code_agrees(lab):
-    page, graph = lab.page, settled(lab)
+def test_work_with_no_path_survives_a_restart_a_crash_and_a_renamed_column(notebook):
+    app = notebook(CELL)
+    page, graph, line = app.page, settled(app), app.page.locator(".slem-saving")
     untouched = on_screen(graph)
-    graph.draw("Z", "Y")
-    x, y = graph.centre("Z")
-    graph.drag((x, y), (x + 30, y - 90))
+    graph.draw("Age", "Y")
+    x, y = graph.centre("Age")
+    graph.drag((x, y), (x + 30, y - 60))
     page.locator(".slem-control").get_by_role("button", name="yes").click()
-    lab.settle()
+    app.settle()
     drawn = on_screen(graph)
     assert all(now != before for now, before in zip(drawn, untouched, strict=True))
-    kernel = lab.run("__import__('os').getpid()")
 
-    page.evaluate(
-        """async () => {
-          delete window.slemKernel;
-          await window.jupyterapp.commands.execute("notebook:clear-all-cell-outputs");
-          await window.jupyterapp.shell.currentWidget.sessionContext.restartKernel();
-        }"""
-    )
-    lab.run_all_cells()
-    page.wait_for_function("window.slemKernel !== undefined")
-    graph = settled(lab)
-    assert lab.run("__import__('os').getpid()") != kernel
+    page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    assert_says_that_python_has_gone(graph, "Run this cell again")
+    graph = run_all_again(app)
     assert on_screen(graph) == drawn
+    shows(line, "Draft restored")
+    assert set(os.listdir(app.path.parent)) <= {app.path.name, ".ipynb_checkpoints"}
 
-    page.get_by_role("tab", name="Export").click()
-    page.get_by_role("button", name="Copy as code").click()
-    shows(page.locator(".slem-export"), "Copied")
-    code = page.evaluate("navigator.clipboard.readText()")
-    numbers = "estimate.estimate, estimate.ci_low, estimate.ci_high, after.mean('Y'), change"
-    check = (
-        "from slem.wording import format_number\n"
-        f"print(*map(format_number, [{numbers}]))\n"
-        "import sys; assert 'ipywidgets' not in sys.modules"
-    )
-    run = subprocess.run(
-        [sys.executable, "-c", DATA + code + check], capture_output=True, text=True
-    )
-    assert (run.returncode, run.stderr) == (0, "")
-    for number in run.stdout.splitlines()[-1].split():
-        assert number in " ".join(drawn[-1])
-
-
-def test_rerunning_a_cell_offers_its_unsaved_drawing_back(lab):
-    settled(lab)
-    graph = run_last_cell(lab, UNSAVED_CELL)
-    graph.click_arrow("Z", "X")
+    graph.click_arrow("Age", "X")
     graph.press("Reverse arrow")
-    shows(lab.page.locator(".slem-saving"), "Unsaved edits")
-    drawn = graph.arrows(), graph.positions()
-    graph = run_last_cell(lab, UNSAVED_CELL)
-    assert graph.arrows() == [("X", "Y"), ("Z", "X")]
-    lab.page.get_by_role("button", name="Bring it back").click()
-    lab.settle()
-    assert (graph.arrows(), graph.positions()) == drawn
-    assert lab.errors == []
+    page.get_by_role("button", name="Save to a new file").click()
+    shows(line, "Saved in study.json")
+    drawn = on_screen(graph)
+    os.kill(app.run("__import__('os').getpid()"), signal.SIGKILL)
+    page.get_by_role("button", name="Ok", exact=True).click()  # "The kernel appears to have died"
+    assert_says_that_python_has_gone(graph, "Run this cell again")
+    graph = run_all_again(app)
+    assert on_screen(graph) == drawn
+    shows(line, "Saved in study.json")
+
+    renamed = "data.rename(columns={'Age': 'Age in years'})"
+    app.run_cell(1, f"explorer = Explorer({renamed}, path='study.json')\nexplorer")
+    card = page.locator(".slem-saving-card")
+    card.wait_for()
+    graph = settled(app)
+    place = graph.box.bounding_box()
+    expect(card).to_be_in_viewport(ratio=1)
+    card.get_by_role("combobox", name="Age").select_option("Age in years")
+    card.get_by_role("button", name="Match").click()
+    app.settle()
+    assert graph.arrows() == [("Age in years", "Y"), ("X", "Age in years"), ("X", "Y")]
+    assert card.is_hidden() and graph.box.bounding_box() == place
+    assert "Age in years" in app.path.with_name("study.json").read_text()
+
+
+def test_a_served_page_says_when_its_server_has_gone(browser, tmp_path):
+    with serve("voila", tmp_path, CELL, HOST_CELL) as url:
+        app = App(browser, url)
+        graph = settled(app)
+        graph.draw("Age", "Y")
+    assert_says_that_python_has_gone(graph, "Reload the page")
+    app.close()
+    assert not list(tmp_path.rglob("draft-*"))

@@ -66,7 +66,6 @@ class Kernel:
     def __init__(self, monkeypatch, folder):
         self.monkeypatch, self.folder, self.runs = monkeypatch, folder, count()
         self.user_ns, self.kernel = {}, object()
-        self.parent = SimpleNamespace(connection_file="kernel-1.json")
         monkeypatch.setattr(cells, "get_ipython", lambda: self)
         monkeypatch.chdir(folder)
         self.restart("a.ipynb")

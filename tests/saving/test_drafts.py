@@ -6,6 +6,8 @@ import stat
 
 import pytest
 
+import slem
+from slem_widgets import Explorer
 from slem_widgets.saving import drafts
 from tests.saving.conftest import DAG, words
 
@@ -46,6 +48,19 @@ def test_a_question_alone_comes_back(kernel, reopen):
         state.change(treatment="X", outcome="Y", among="treated")
     kernel.restart()
     assert reopen(None, DAG)[0].asked == {"treatment": "X", "outcome": "Y", "among": "treated"}
+
+
+def test_a_scenarios_sample_comes_back(kernel):
+    first = Explorer(slem.scenarios.confounding(), baseline=True)
+    with first.state.by_mouse():
+        first.scenario.rows, first.scenario.seed = 120, 2
+    rows = first.state.data
+    kernel.run()
+    again = Explorer(slem.scenarios.confounding(), baseline=True)
+    assert first.state.closed and again.state.data.equals(rows)
+    again.saving.button.click()
+    assert (again.scenario.rows, again.scenario.seed) == (1000, 0)
+    again.close()
 
 
 def test_starting_afresh_goes_back_to_the_cell_and_can_be_undone(kernel, reopen, drawn):

@@ -98,7 +98,7 @@ def test_a_declined_dag_is_not_offered_again(reopen, path):
         (lambda text: text.replace('"position": [', '"position": [1, '), "position"),
         (lambda text: text.replace('"k": 5', '"k": "five"'), "option"),
         (lambda text: text.replace('"types"', '"my notes": 1, "types"'), "my notes"),
-        (lambda text: text.replace('"among": null', '"among": {"Z": [1]}'), "among"),
+        (lambda text: text.replace('"level": null', '"level": [1]'), "level"),
         (lambda text: text.replace('"scale": "difference"', '"scale": "odds"'), "scale"),
         (lambda text: text.replace('"units": {}', '"units": {"Z": 1}'), "unit"),
         (lambda text: text.replace('"scenario": {}', '"scenario": {"rows": 9}'), "title"),
