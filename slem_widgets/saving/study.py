@@ -123,7 +123,7 @@ def study_from_json(saved: Any) -> Study:
         raise ValueError(f'it lacks "format": "{FORMAT}"')
     version = saved.get("version")
     if type(version) is not int or version < 1:
-        raise ValueError("it has no version number")
+        raise ValueError('its "version" is not a whole number, such as 2')
     if version > VERSION:
         raise NewerVersionError(version)
     if version == 1:

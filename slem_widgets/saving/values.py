@@ -34,7 +34,8 @@ def encode_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], list[str
     given = {
         name: list(value) if isinstance(value, tuple) else plain(value)
         for name, value in options.items()
-        if name in OPTION_TYPES
+        # With this default left out, merely opening a file of version 1 does not rewrite it.
+        if name in OPTION_TYPES and (name != "missing" or value != "allow")
     }
     kept = {name: value for name, value in given.items() if is_option(name, value)}
     return kept, [name for name in given if name not in kept]

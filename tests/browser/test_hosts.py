@@ -1,6 +1,5 @@
 """The explorer under npm's html-manager, which stands in for VS Code and for Colab."""
 
-import re
 import shutil
 import subprocess
 import sys
@@ -33,7 +32,8 @@ dark => {
   const cy = document.querySelector(".slem-editor .custom-widget")._cyreg.cy;
   const inks = [style(".slem-sentence").color, style(".slem-plot .tick text").fill];
   inks.push(cy.nodes()[0].style("color"));
-  const grounds = [style(".slem-explorer").backgroundColor, cy.nodes()[0].style("background-color")];
+  const grounds = [style(".slem-explorer").backgroundColor];
+  grounds.push(cy.nodes()[0].style("background-color"));
   return inks.every((ink) => isLight(ink) === dark) && !(dark && grounds.some(isLight));
 }
 """

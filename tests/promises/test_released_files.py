@@ -70,7 +70,11 @@ def test_version_1_keeps_its_adjustment_beside_the_cell_that_made_it(tmp_path):
     dag = slem.as_dag([tuple(arrow) for arrow in saved["arrows"]])
     for name, entry in saved["variables"].items():
         dag.add_node(name, **{mark: entry.get(mark, False) for mark in ("latent", "selected")})
-    for name, mark in {"Quit smoking": "exposure", "Weight gain": "outcome", "Age": "adjusted"}.items():
+    for name, mark in {
+        "Quit smoking": "exposure",
+        "Weight gain": "outcome",
+        "Age": "adjusted",
+    }.items():
         dag.nodes[name][mark] = True
     explorer = Explorer(DATA, dag, path=path, baseline=True)
     assert explorer.adjusted == {"Age", "Sex"} and not explorer.autosave.offers

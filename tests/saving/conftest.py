@@ -2,7 +2,6 @@ import json
 import weakref
 from collections import deque
 from itertools import count
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
