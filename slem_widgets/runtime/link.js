@@ -49,8 +49,10 @@ async function render({ model, el }) {
   const timer = setInterval(tick, TICK_MS);
   el.setAttribute("role", "alert");
   model.on("msg:custom", () => {
-    if (view?.dataset.link === "silent") send("catch up");
     silence = null;
+    if (view?.dataset.link !== "silent") return;
+    show("live");
+    send("catch up");
   });
   send(model.get("copied") ? "catch up" : "there?");
   return () => {

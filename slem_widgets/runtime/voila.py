@@ -1,1 +1,0 @@
-from slem_widgets.runtime.hosts import in_voila as in_voila
