@@ -68,6 +68,7 @@ class Autosave(Observable):
             # A slider is saved when it rests, so that the disk never slows a drag.
             self.state.listen(self._keep, " ".join(_PARTS - {"interventions"}) + " rested closed")
             self.state.listen(self._keep_unless_dragged, "interventions")
+            self.state.listen(self._let_go, "closed")
             self._keep()
 
     @property
@@ -188,13 +189,8 @@ class Autosave(Observable):
             take = partial(self._take_draft, draft)
             offer = Offer(draft.summary, "Bring it back", decline, draft.study, take, draft.discard)
             self.offers.append(offer)
-            two_files = draft.file and self.file
-            if (
-                unasked
-                and draft is drafts[-1]
-                and draft.comes_back_unasked(self.cell)
-                and not two_files
-            ):
+            uncontested = unasked and draft is drafts[-1] and not (draft.file and self.file)
+            if uncontested and draft.comes_back_unasked(self.cell):
                 self.scheduler.attempt(self.accept, offer)
                 self.restored = self.edited and self._cells_file is None
 
@@ -240,6 +236,10 @@ class Autosave(Observable):
         for offer in [offer for offer in self.offers if offer.study.work == study.work]:
             self._settle(offer)
         self._publish(updates=self.updates + 1)
+
+    def _let_go(self) -> None:
+        # A notebook's Out[...] keeps a closed explorer, which must not keep its data.
+        self.cell.columns.data = self._scenario = None
 
     def _keep_draft(self, drafts: DraftKeeper, study: Study) -> None:
         in_file = self.file and not self.file.problem and not self.unmatched

@@ -1,8 +1,7 @@
 """Fitting saved work to data that have changed since: renamed columns, other types and levels."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -25,21 +24,23 @@ _DETAILS_BY_WORDS = {
 }
 
 
-@dataclass(frozen=True)
 class Columns:
-    """The data of today. Without any, only their names are known."""
+    """The data of today, and the types that the cell gives. Without data, only names are known."""
 
-    names: list[str]
-    data: pd.DataFrame | None
-    types: dict[str, str]  # those that the cell gives
+    def __init__(self, names: list[str], data: pd.DataFrame | None, types: dict[str, str]) -> None:
+        self.names, self.data, self.types = names, data, types
+        self._described: dict[tuple[str, str | None], Variable | str] = {}
 
     def lacking(self, document: Document) -> list[str]:
         """The drawing's measured variables for which there is no usable column."""
-        return [
-            name
-            for name in document.measured
-            if name not in self.names or (self.data is not None and not self._read(name, document))
-        ]
+        read = self._read(document)
+        unusable = {name for name, found in read.items() if isinstance(found, str)}
+        return [name for name in document.measured if name not in self.names or name in unusable]
+
+    def obstacles(self, document: Document) -> list[str]:
+        """Why a column of the right name cannot be used."""
+        read = self._read(document).values()
+        return [found for found in read if isinstance(found, str)]
 
     def resemble(self, document: Document) -> bool:
         """Whether the drawing can be about these data, give or take some renamed columns."""
@@ -67,9 +68,8 @@ class Columns:
                 raise SlemError(
                     f"{new!r} cannot be {old!r} and another variable too. Choose again."
                 )
-        cell = study.cell | {
-            r: new for r in ROLES for old, new in names.items() if study.cell.get(r) == old
-        }
+        asked = {role: str(study.cell.get(role)) for role in ROLES}
+        cell = study.cell | {role: names[old] for role, old in asked.items() if old in names}
         document = _renamed(_unmeasured(study.document, wanted.keys() - names.keys()), names)
         return replace(study, document=document, cell=cell)
 
@@ -78,9 +78,7 @@ class Columns:
         document = _unmeasured(document, set(self.lacking(document)))
         if self.data is None:
             return document, ()
-        variables = {
-            name: found for name in document.measured if (found := self._read(name, document))
-        }
+        variables = {n: v for n, v in self._read(document).items() if isinstance(v, Variable)}
         types = {name: kind for name, kind in document.var_types.items() if name in self.names}
         losses = []
         for name, variable in variables.items():
@@ -108,11 +106,20 @@ class Columns:
                 losses.append(f"{words} could not be restored. {error}")
         return suited, tuple(losses)
 
-    def _read(self, name: str, document: Document) -> Variable | None:
-        for kind in (document.var_types.get(name), self.types.get(name), None):
-            with suppress(SlemError):
+    def _read(self, document: Document) -> dict[str, Variable | str]:
+        """Each variable that has a column, or why that column is none."""
+        present = [] if self.data is None else [n for n in document.measured if n in self.names]
+        keys = [(name, document.var_types.get(name)) for name in present]
+        self._described |= {key: self._describe(*key) for key in keys if key not in self._described}
+        return {key[0]: self._described[key] for key in keys}
+
+    def _describe(self, name: str, saved_kind: str | None) -> Variable | str:
+        for kind in (saved_kind, self.types.get(name), None):
+            try:
                 return describe(self.data, name, kind)
-        return None
+            except SlemError as error:
+                refusal = str(error)
+        return refusal
 
 
 def checked_matches(renamed: Any) -> Matches:
@@ -130,10 +137,9 @@ def _unmeasured(document: Document, names: set[str]) -> Document:
         return document
     dag = nx.DiGraph(document.dag)
     nx.set_node_attributes(dag, dict.fromkeys(names, True), "latent")
-    # A choice of adjustment that lacks one of its variables is no longer the user's choice.
-    return document.changed(
-        dag=dag, **({"adjusted": None} if names & (document.adjusted or set()) else {})
-    )
+    if names & (document.adjusted or set()):  # what is left of it was never the user's choice
+        document = document.changed(adjusted=None)
+    return document.changed(dag=dag)
 
 
 def _renamed(document: Document, names: Mapping[str, str]) -> Document:

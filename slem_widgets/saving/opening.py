@@ -76,10 +76,11 @@ def reopen(
 
 def unmatched_error(path: Path, cell: Cell, unmatched: Study) -> SlemError:
     guesses = cell.columns.guesses(unmatched.document)
-    return SlemError(
+    lack = (
         f"{path} uses {listing(guesses)}, which the data lack. It has been left as it is. Say "
         f"which column each one is now, as in renamed={guesses}. None keeps one as unmeasured."
     )
+    return SlemError(" ".join([*cell.columns.obstacles(unmatched.document), lack]))
 
 
 def _cell(

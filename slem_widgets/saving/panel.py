@@ -73,7 +73,8 @@ class SavingPanel(View):
         """The most pressing thing to say, with its two answers."""
         autosave = self.autosave
         if autosave.unmatched and autosave.unmatched not in self._read:
-            text = "The saved work has variables that these data lack. Which column is each now?"
+            ask = "The saved work has variables that these data lack. Which column is each now?"
+            text = " ".join([*autosave.cell.columns.obstacles(autosave.unmatched.document), ask])
             later = partial(self._mark, autosave.unmatched)
             return text, ("Match", self._match), ("Not now", later)
         if autosave.offers:

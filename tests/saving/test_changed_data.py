@@ -87,6 +87,7 @@ def test_a_confounder_that_is_lost_is_never_passed_over(reopen, path, data, save
     frame = data.drop(columns="Z") if now == "gone" else data.assign(Z=dates)
     state, panel = reopen(path, frame=frame)
     assert isinstance(state.refusal, slem.NotIdentifiedError)
+    assert ("dates" in words(panel)) == (now == "dates")
     panel.accept_button.click()
     state.wait()
     assert isinstance(state.refusal, slem.NotIdentifiedError) and "Saved in" in words(panel)
