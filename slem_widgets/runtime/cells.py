@@ -6,6 +6,7 @@ import weakref
 from collections import deque
 from dataclasses import dataclass
 from typing import Any
+from uuid import uuid4, uuid5
 
 from IPython import get_ipython
 
@@ -13,6 +14,7 @@ from slem_widgets.runtime.hosts import in_voila
 from slem_widgets.runtime.stand_in import StandIn
 
 STAND_INS_KEPT = 20
+_THIS_KERNEL = uuid4()
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,14 @@ def made_so_far(run: Run) -> int:
 
 def has_open_view(cell: str) -> bool:
     return any(run.cell == cell for run, _ in _opened.values())
+
+
+def lasting_name(view: Any) -> str:
+    """A name that the views which take this one's place in its cell will have too."""
+    run, place = _opened.get(view, (None, 0))
+    if run is None or run.cell is None:
+        return uuid4().hex
+    return uuid5(_THIS_KERNEL, f"{run.cell} {place}").hex
 
 
 def replace_earlier_runs(view: Any) -> None:
