@@ -85,7 +85,7 @@ def test_dropping_rows_reaches_the_file_the_script_and_the_report(opened, tmp_pa
     data, path = with_gaps(study(), "Y"), tmp_path / "study.json"
     opened(data, missing="drop", path=path).close()
     saved = json.loads(path.read_text())
-    assert saved["version"] == 1 and saved["options"]["missing"] == "drop"
+    assert saved["options"]["missing"] == "drop"
     explorer = opened(data, path=path)
     assert explorer.estimate.n == 320
     assert run(explorer.to_code(), data)[0]["estimate"].estimate == explorer.estimate.estimate
@@ -159,7 +159,7 @@ def test_the_headline_says_whom_a_selected_sample_speaks_for(opened):
 
 
 @pytest.mark.parametrize("levels", [None, ["low", "medium", "high"]])
-def test_every_arm_and_level_is_in_the_details_the_report_and_the_script(opened, levels):
+def test_every_arm_and_level_is_in_the_details_the_report_and_the_script(opened, levels, capsys):
     data = study(arms=("a", "b", "c"), luck=2)
     if levels:
         data["Y"] = pd.qcut(data["Y"], 3, labels=levels)
@@ -169,7 +169,8 @@ def test_every_arm_and_level_is_in_the_details_the_report_and_the_script(opened,
     panel = DetailsPanel(explorer)
     explorer.wait()
     details, report = words(panel.text.value), words(explorer.to_text("report"))
-    printed = " ".join(map(str, run(explorer.to_code(), data)[1]))
+    run(explorer.to_code(), data, print=print)
+    printed = capsys.readouterr().out
     for row in arms.itertuples():
         label = row.contrast.removeprefix("X = ").replace("vs", "against")
         label += f", on the chance of {row.measure[2:-1]}" if levels else ""

@@ -90,22 +90,16 @@ def test_a_left_out_arrow_is_found_and_added_by_one_click(app):
 
 
 def test_each_pair_that_is_counted_is_listed_and_no_direction_is_guessed(app):
-    # X and Y are claimed to be unrelated twice: given M, and given N. Nothing orders I and Z.
-    chain = """
-data["X"], data["I"] = noise(), data.Z + noise()
-data["M"] = data.X + noise()
-data["N"] = data.M + noise()
-data["Y"] = data.N + 2 * data.X + noise()
-dag = slem.as_dag("X -> M -> N -> Y; I; Z")
-"""
-    panel = open_tab(app, chain)
+    # Nothing orders I and X, so the DAG makes two claims about them. Z comes before Y.
+    setup = "data['I'] = data.X + noise(); dag = slem.as_dag('Z -> X -> Y; I')"
+    panel = open_tab(app, setup)
     click(app, button(panel, "Test the DAG"))
     counted = int(re.search(r"contradict the DAG for (\d+)", panel.inner_text())[1])
     assert counted == panel.locator(".slem-failure:visible").count()
     assert counted < app.run("int(ex.learner.test_dag()['violated'].sum())")
-    assert button(panel, "Add I → Z").is_visible() and button(panel, "Add Z → I").is_visible()
+    assert button(panel, "Add I → X").is_visible() and button(panel, "Add X → I").is_visible()
     suggested = [set(pair) for pair in app.run("ex.state.suggestions")]
-    assert {"X", "Y"} in suggested and {"I", "Z"} not in suggested
+    assert suggested == [{"Z", "Y"}]
 
 
 def test_a_hidden_confounder_gives_routes_and_no_number(app):
