@@ -106,6 +106,15 @@ def test_the_arrows_of_the_question_are_marked_by_its_arm(opened):
     }
 
 
+def test_the_arrows_follow_any_pair_of_arms_and_either_level(opened):
+    state = opened(outcome="Recovered", control="combined", treated="CBT", level="no")
+    arrows = state.arrows.query("asked and source == 'Therapy'").set_index("target")["estimate"]
+    expected = {"Sleep": -1, "Mood": 2, "Recovered": 0.28}
+    assert arrows.to_dict() == pytest.approx(expected, rel=0.3)
+    [sex] = state.arrows.query("source == 'Sex' and target == 'Recovered'").itertuples()
+    assert "P(Recovered = no)" in sex.contrast and sex.ci_low < sex.estimate < sex.ci_high
+
+
 def test_a_curve_among_the_treated_is_about_the_chosen_arm(opened):
     state = opened(treated="exercise", among="treated")
     curve = state.analysis().table("response_curve").set_index("value")["estimate"]

@@ -72,7 +72,7 @@ class World:
         Parameters
         ----------
         name : the column's name; by default the function's.
-        unit : shown beside the variable in the classroom.
+        unit : shown with the variable's numbers. Samples carry it in `attrs["units"]`.
         levels : labels for the values 0, 1, ... Other functions still receive the numbers.
         latent : the variable is in the DAG but in no sample.
         selects : only rows where the variable is 1 (or its last level) enter a sample.

@@ -1,6 +1,7 @@
 """The number on each arrow, on the scale on which it is shown."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import product
 from math import nan
 from typing import Any
@@ -15,6 +16,9 @@ from slem.questions.display import Display
 from slem.questions.question import Question
 
 _NUMBERS = ("estimate", "se", "ci_low", "ci_high")
+_SIZES = ("estimate", "standardised")
+
+Row = dict[str, Any]
 
 
 def with_displays(effects: pd.DataFrame, variables: Mapping[str, Variable]) -> pd.DataFrame:
@@ -29,13 +33,15 @@ def with_displays(effects: pd.DataFrame, variables: Mapping[str, Variable]) -> p
 
 
 def with_answer(arrows: pd.DataFrame, dag: nx.DiGraph, answer: Estimate) -> pd.DataFrame:
-    """Mark the rows that are about the arms and the level `asked` about.
+    """Put the arrows in terms of the question's arms and level, and mark those rows as `asked`.
 
     An arrow that is the only causal path carries the `total` effect, so it shows the answer.
     """
     asked = answer.question
     source, target = asked.names
-    arrows = arrows.assign(asked=[bool(q) and _agrees(q, asked) for q in arrows["question"]])
+    rows = [_for_level(row, asked) for row in arrows.to_dict("records")]
+    arrows = pd.DataFrame([*_between_arms(rows, asked), *rows], columns=arrows.columns)
+    arrows["asked"] = [bool(own) and _agrees(own, asked) for own in arrows["question"]]
     own = (arrows["source"] == source) & (arrows["target"] == target)
     if not own.any() or nx.descendants(dag, source) & nx.ancestors(dag, target):
         return arrows
@@ -55,13 +61,40 @@ def with_answer(arrows: pd.DataFrame, dag: nx.DiGraph, answer: Estimate) -> pd.D
     return pd.DataFrame([row, *arrows[~own].to_dict("records")])
 
 
+def _for_level(row: Row, asked: Question) -> Row:
+    """Of two levels, the chance of one rises by as much as the other's falls."""
+    own = row["question"]
+    if not own or own.outcome != asked.outcome or len(own.outcome.levels) != 2:
+        return row
+    if own.code == asked.code:
+        return row
+    turned = {name: -row[name] for name in _SIZES}
+    turned |= {"ci_low": -row["ci_high"], "ci_high": -row["ci_low"]}
+    return row | _shown(replace(own, code=asked.code)) | turned
+
+
+def _between_arms(rows: list[Row], asked: Question) -> Iterator[Row]:
+    """The engine compares each arm with the first. Any other pair is a difference of two rows."""
+    control, treated = asked.contrast.codes or (0, 0)
+    if not asked.treatment.discrete or not control:
+        return
+    by_arm: dict[Question, dict[float, Row]] = {}
+    for row in rows:
+        if (own := row["question"]) and own.treatment == asked.treatment:
+            wanted = replace(own, contrast=asked.contrast)
+            by_arm.setdefault(wanted, {0: dict.fromkeys(_SIZES, 0.0)})[own.contrast.codes[1]] = row
+    for wanted, arms in by_arm.items():
+        sizes = {name: arms[treated][name] - arms[control][name] for name in _SIZES}
+        yield arms[control] | _shown(wanted) | dict.fromkeys(_NUMBERS, nan) | sizes
+
+
 def _questions(cause: Variable, child: Variable) -> dict[str, Question]:
     pairs = product(Contrast.all_of(cause), range(len(child.levels)) or [None])
     questions = (Question(contrast, child, code) for contrast, code in pairs)
     return {question.words: question for question in questions}
 
 
-def _shown(question: Question) -> dict[str, Any]:
+def _shown(question: Question) -> Row:
     """The engine's slopes are per unit, and those on screen per readable step."""
     display, whom = question.display, question.among.words
     words = f"average slope {display.per}" if display.per else question.contrast.words
