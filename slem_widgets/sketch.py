@@ -16,7 +16,7 @@ from slem_widgets.saving.files import PathLike, as_path
 from slem_widgets.saving.panel import SavingPanel
 from slem_widgets.saving.study import read_study
 from slem_widgets.state.fitter import NoData
-from slem_widgets.view import html
+from slem_widgets.view import box, html
 
 
 class Sketch(ExportMethods):
@@ -38,7 +38,8 @@ class Sketch(ExportMethods):
         self.exports = ExportPanel(self.state)
         hint = html(text=render("parts.small", "For estimates, name a data frame: %%dag data"))
         self.add_class("slem-sketch")
-        self.show(self.editor, self.saving, self.exports, hint)
+        drawing = box("slem-drawing", self.editor, self.saving)
+        self.show(drawing, box("slem-texts", self.exports, hint))
 
     @property
     def dag(self) -> nx.DiGraph:

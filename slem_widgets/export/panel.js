@@ -45,7 +45,7 @@ function render({ model, el }) {
   }
 
   const pages = Object.entries(model.get("pages")).map(([page, label]) =>
-    button(label, () => model.send({ asker, page }), "slem-main-action"),
+    button(label, () => model.send({ asker, page }), "mod-primary"),
   );
   const main = pages.length ? [...pages, button("Copy as code", copyCode)] : [];
   const others = [

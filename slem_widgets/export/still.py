@@ -8,19 +8,21 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from secrets import token_hex
 
 from IPython import get_ipython
 from IPython.display import display
 from traitlets import Dict, Unicode
 
 from slem_widgets.present import still
-from slem_widgets.runtime.cells import running_cell
+from slem_widgets.runtime.cells import lasting_name, running_cell
 from slem_widgets.runtime.hosts import has_threads, in_voila
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.runtime.scripted import Scripted, module
+from slem_widgets.runtime.stand_in import StandIn
 from slem_widgets.state.explorer_state import ExplorerState, Phase
 from slem_widgets.view import View
+
+_SHOWN = "dag treatment outcome asked moderator snapshot stale estimate refusal truth"
 
 
 class StillScript(Scripted):
@@ -32,16 +34,14 @@ class StillScript(Scripted):
 class StillKeeper(View):
     """An edit takes the numbers out of the still at once, and a job puts the new ones in."""
 
-    def __init__(self, state: ExplorerState, parts: Collection[str]) -> None:
-        self._parts, self._displayed = parts, False
+    def __init__(self, state: ExplorerState, parts: Collection[str], name: str) -> None:
+        self._parts, self._name, self._displayed = parts, name, False
         super().__init__(state)
 
     def build(self) -> None:
-        self._script = StillScript(name=token_hex(6))
+        self._script = StillScript(name=self._name)
         self.add_class("slem-hidden").show(self._script)
-        self.watch(
-            "dag asked moderator variables snapshot stale estimate refusal truth", self._draw_anew
-        )
+        self.watch(_SHOWN, self._draw_anew)
         self.watch("rested phase", self._draw_what_if)
 
     def display(self) -> None:
@@ -51,7 +51,11 @@ class StillKeeper(View):
             get_ipython().events.register("post_execute", self.state.wait)
         self._displayed = True
         self._output(update=False)
-        self._output(update=True)  # a job may have come in between
+
+    def vacate(self) -> None:
+        """Another cell may hold this output too. A successor that is displayed takes it over."""
+        self.cancel()
+        self._keep(still.Still("What this showed has been replaced."))
 
     def _draw_anew(self) -> None:
         state = self.state
@@ -81,16 +85,15 @@ class StillKeeper(View):
         self._keep(replace(self._still, what_if=what_if))
 
     def _keep(self, drawn: still.Still) -> None:
-        self._still, bundle = drawn, drawn.bundle(self._script.name)
+        self._still, bundle = drawn, drawn.bundle(self._name)
         if bundle != self._script.bundle:
             self._script.bundle = bundle
             if self._displayed:
                 self._output(update=True)
 
     def _output(self, update: bool) -> None:
-        name = self._script.name
-        metadata = {"slem_still": name}
-        display(self._script.bundle, raw=True, metadata=metadata, display_id=name, update=update)
+        bundle, metadata = self._script.bundle, {"slem_still": self._name}
+        display(bundle, raw=True, metadata=metadata, display_id=self._name, update=update)
 
 
 class ShownWithStill(View):
@@ -112,8 +115,13 @@ class ShownWithStill(View):
             self.redraw(self._add_keeper)
         display(live, raw=True)
         if self._keeper is not None:
-            self._keeper.display()
+            self.redraw(self._keeper.display)
+
+    def retire(self) -> StandIn:
+        if self._keeper is not None and not self.state.closed:
+            self.redraw(self._keeper.vacate)
+        return super().retire()
 
     def _add_keeper(self) -> None:
-        self._keeper = StillKeeper(self.state, self.still_parts)
+        self._keeper = StillKeeper(self.state, self.still_parts, lasting_name(self))
         self.children += (self._keeper,)

@@ -11,7 +11,6 @@ from markupsafe import Markup
 from slem.errors import SlemError
 from slem.formats.write_dagitty import to_dagitty
 from slem.graph.dag import latents
-from slem.graph.verdict import Verdict, analyse_adjustment
 from slem.inference.estimate import Estimate
 from slem_widgets.present import answer, assumptions, graph, mediation, models, what_if
 from slem_widgets.present.charts import svg
@@ -21,7 +20,7 @@ from slem_widgets.present.charts.effect import effect_chart
 from slem_widgets.present.charts.moderation import KINDS, moderation_chart
 from slem_widgets.present.charts.overlap import overlap_chart
 from slem_widgets.present.comparisons import compared, tracks_for
-from slem_widgets.present.figures import without_extremes
+from slem_widgets.present.for_readers import ForReaders, without_extremes
 from slem_widgets.present.markup import Row, Table, Term, fragment, render, stylesheet
 from slem_widgets.present.rows import rows_used
 from slem_widgets.state.adjustment import Adjustment
@@ -29,7 +28,7 @@ from slem_widgets.state.analysis import Analysis
 
 
 def report_html(analysis: Analysis, script: str) -> str:
-    return render("report.page", Report(analysis, script))
+    return render("report.page", Report(ForReaders.of(analysis), script))
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ class Report:
             explained = isinstance(cell, Term) and cell.explanation
             return (str(cell), fragment("parts.small", explained)) if explained else cell
 
-        table = answer.arms_table(self.analysis) if self.estimate else None
+        table = answer.arms_table(self.analysis) if self.estimate is not None else None
         if table is None:
             return None
         rows = [replace(row, cells=list(map(written_out, row.cells))) for row in table.rows]
@@ -130,7 +129,9 @@ class Report:
             lambda: overlap_chart(analysis),
             *(partial(self._moderation, kind) for kind in kinds),
         ]
-        for draw in charts:
+        for draw in (
+            charts if self.estimate is not None else charts[:1]
+        ):  # the first has the observed means
             try:
                 figures.append(self._figure(draw()))
             except SlemError as refusal:
@@ -162,18 +163,13 @@ class Report:
 
     @cached_property
     def dag_test(self) -> assumptions.DagTest:
-        adjustment = self._adjustment() if self.analysis.document.asked else None
+        document = self.analysis.document
+        adjustment = Adjustment.of(document, self.analysis.gaps) if document.asked else None
         return assumptions.DagTest(self.analysis.learner.test_dag(), adjustment)
-
-    def verdict(self) -> Verdict:
-        return analyse_adjustment(*self._adjustment())
 
     def sensitivity(self) -> tuple[str, Table]:
         found = self.analysis.sensitivity()
         return found.sentence(), assumptions.benchmarks_table(found)
-
-    def _adjustment(self) -> Adjustment:
-        return Adjustment.of(self.analysis.document, self.analysis.gaps)
 
     # The appendix
 

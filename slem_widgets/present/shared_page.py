@@ -17,13 +17,13 @@ from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.progress import tracked
 from slem_widgets.present import answer, what_if
-from slem_widgets.present.anonymity import FEWEST, crowded_range
+from slem_widgets.present.anonymity import crowded_range
 from slem_widgets.present.charts import svg
 from slem_widgets.present.charts.chart import Chart, round_step
 from slem_widgets.present.charts.distribution import Distribution
 from slem_widgets.present.charts.moderation import moderation_chart, with_setting
 from slem_widgets.present.charts.what_if_curve import WhatIfCurve
-from slem_widgets.present.figures import as_observed, on_common_axes, without_extremes
+from slem_widgets.present.for_readers import ForReaders, on_common_axes, without_extremes
 from slem_widgets.present.graph import dag_svg
 from slem_widgets.present.influence import by_influence
 from slem_widgets.present.markup import render, stylesheet
@@ -38,7 +38,7 @@ Frame = dict[str, str]  # the HTML of each part of the page that moves
 
 
 def shared_page(analysis: Analysis) -> str:
-    analysis = as_observed(analysis)
+    analysis = ForReaders.of(analysis, interventions={})
     positions, drawer = _positions(analysis), _Drawer(analysis)
     controls = tracked(positions.items(), len(positions), "Trying each control")
     frames = [drawer.frames([{name: value} for value in values]) for name, values in controls]
@@ -63,7 +63,7 @@ def _headline(analysis: Analysis) -> str:
     return render("shared_page.no_number", answer.sentence(analysis))
 
 
-def _positions(analysis: Analysis) -> dict[str, list[Any]]:
+def _positions(analysis: ForReaders) -> dict[str, list[Any]]:
     """The values that each control offers, for the variables that are a cause of anything."""
     document, data = analysis.document, analysis.learner.data_
     causes = [name for name in analysis.variables if document.dag.out_degree(name)]
@@ -72,17 +72,20 @@ def _positions(analysis: Analysis) -> dict[str, list[Any]]:
     positions = {}
     for name in by_influence(document, causes, analysis.snapshot):
         variable = analysis.variables[name]
-        if len(values := _values(variable, variable.read(data), steps)) > 1:
+        if variable.discrete:
+            rare = analysis.rare_levels(name)
+            values = [level for level in variable.levels if level not in rare]
+        else:
+            values = _round_values(variable, variable.read(data), steps)
+        if len(values) > 1:
             positions[name] = values
     return positions
 
 
-def _values(variable: Variable, codes: np.ndarray, most: int) -> list[Any]:
-    """Levels that several rows have, or round numbers that stay clear of the outermost rows."""
-    if variable.discrete:
-        return [level for at, level in enumerate(variable.levels) if (codes == at).sum() >= FEWEST]
+def _round_values(variable: Variable, observed: np.ndarray, most: int) -> list[float]:
+    """Across the curves' range, and clear of the outermost rows."""
     grid = variable.grid()
-    low, high = np.clip([grid[0], grid[-1]], *crowded_range(codes))
+    low, high = np.clip([grid[0], grid[-1]], *crowded_range(observed))
     step = max(round_step(((high - low) or 1.0) / most), variable.integer)
     counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     return [float(f"{count * step:.12g}") for count in counts]

@@ -10,17 +10,18 @@ from markupsafe import Markup
 
 from slem.drawing.svg import to_svg
 from slem.errors import SlemError
-from slem_widgets.present import answer, wording
+from slem_widgets.present import wording
 from slem_widgets.present.charts.chart import Chart
 from slem_widgets.present.charts.distribution import Distribution
 from slem_widgets.present.charts.effect import effect_chart
 from slem_widgets.present.charts.moderation import moderation_chart
-from slem_widgets.present.figures import as_observed, without_extremes
+from slem_widgets.present.for_readers import ForReaders, without_extremes
 from slem_widgets.present.graph import dag_svg
 from slem_widgets.present.markup import fragment, render
 from slem_widgets.present.poster import as_png, poster
 from slem_widgets.present.what_if import changes_table, interventions_in_words
 from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.errors import explain
 from slem_widgets.state.explorer_state import ExplorerState, Phase
 
 PARTS = GRAPH, ANSWER, EFFECT, MODERATION, WHAT_IF = (
@@ -66,7 +67,7 @@ def sentence(state: ExplorerState, parts: Collection[str] = PARTS) -> str:
         return f"No estimate. {state.error}".strip()
     if state.estimating:
         return f"The effect of {state.treatment} on {state.outcome} has not been worked out yet."
-    return answer.sentence(state.analysis())
+    return state.estimate.sentence() if state.refusal is None else explain(state.refusal)
 
 
 def at_once(state: ExplorerState, parts: Collection[str]) -> Still:
@@ -83,7 +84,7 @@ def at_once(state: ExplorerState, parts: Collection[str]) -> Still:
 
 def in_full(still: Still, analysis: Analysis, parts: Collection[str]) -> Still:
     """With the arrows' numbers and the plots."""
-    analysis = as_observed(analysis)
+    analysis = ForReaders.of(analysis, interventions={})
     charts = tuple(chart.without(still.notes) for chart in _charts(analysis, parts))
     described = wording.sentences(still.described, *(f"Plot: {chart.title}." for chart in charts))
     graph = still.graph and dag_svg(analysis)

@@ -67,8 +67,11 @@ def shows_the_still(page, answer):
 
 
 def test_a_saved_notebook_shows_the_last_answer_with_no_kernel(notebook, offline, tmp_path):
-    app = notebook(CELL)
+    app = notebook(CELL, "%load_ext slem_widgets", "%%dag\nA -> B -> A")
     page = app.page
+    refusal = page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
+    expect(refusal).to_have_text(re.compile(r"^%%dag: [^\n]*form a loop[^\n]*\s*$"))
+    app.scroll_to(".slem-explorer")
     page.locator(".slem-editor").wait_for()
     first = kept_answer(app)
     expect(page.locator(".slem-still")).to_be_hidden()
@@ -80,8 +83,9 @@ def test_a_saved_notebook_shows_the_last_answer_with_no_kernel(notebook, offline
     page.wait_for_function(f"{STILL}['text/html'].includes('Simulated, with')")
     expect(slider).to_be_focused()
 
-    # After a reload JupyterLab no longer knows where the kernel's updates belong.
+    # This reload brings back an earlier run's outputs, and JupyterLab forgets their display ids.
     app.save_notebook()
+    app.run_cell(1)
     app.reload()
     page.locator(".slem-editor").wait_for()
     app.scroll_to(".slem-explorer")
@@ -152,13 +156,31 @@ def test_the_shared_page_gives_the_engines_numbers_offline(offline, tmp_path):
     assert (page.errors, page.asked_for) == ([], [page.url])
 
 
-def test_the_export_tab_downloads_the_report_and_the_page(app):
-    app.mount("widget = ExportPanel(ex := Explorer(slem.datasets.linear(200).data, 'X -> Y'))")
+def test_the_export_tab_gives_the_code_the_report_and_the_page(app):
+    app.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    app.mount("ex = Explorer(slem.datasets.linear(200).data, 'X -> Y', 'X', 'Y', baseline=True)")
+    app.page.get_by_role("tab", name="Export").click()
+    app.page.get_by_role("button", name="Copy as code").click()
+    expect(app.page.locator(".slem-export")).to_contain_text("Copied as Python")
+    names = {"data": slem.datasets.linear(200).data}
+    exec(app.page.evaluate("navigator.clipboard.readText()"), names)
+    expect(app.page.locator(".slem-sentence")).to_contain_text(
+        names["estimate"].sentence_parts()[1]
+    )
+
     for label, name in [("Report", "report.html"), ("Page with sliders", "explorer.html")]:
         with app.page.expect_download() as download:
             app.page.get_by_role("button", name=label).click()
         assert download.value.suggested_filename == name
         assert ('id="lookup"' in download.value.path().read_text("utf-8")) == (label != "Report")
+
+
+def test_a_dag_cell_says_what_it_leaves_unused(lab):
+    lab.mount("""
+        get_ipython().run_line_magic("load_ext", "slem_widgets")
+        ex = get_ipython().run_cell_magic("dag", "", "dag { A [exposure]; B [exposure]; A -> B }")
+    """)
+    expect(lab.page.get_by_text("[exposure] on B is not used")).to_be_in_viewport(ratio=1)
 
 
 def test_a_drawing_without_data_is_copied_in_any_format_through_edits(app):
