@@ -132,6 +132,7 @@ def test_a_curve_among_the_treated_is_about_the_chosen_arm(opened):
         ("among", "nobody", "among"),
         ("among", {"Sleep": (0, 1)}, "is affected by"),
         ("among", {"Age": (60, 40)}, "backwards"),
+        ("among", {"Age": (200, 300)}, "No rows lie"),
         ("among", {"Sx": "male"}, "Sex"),
         ("units", {"Mod": "points"}, "Mood"),
         ("units", "kg", "must be a dict"),

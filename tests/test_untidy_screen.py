@@ -143,7 +143,7 @@ def test_no_overlap_is_refused_once_and_in_its_own_words(opened):
     assert explorer.effect_plot.chart.note == "Not identified."
     notes = {note["name"]: note for note in describe_doing(explorer.state)["notes"]}
     assert reason in notes["Y"]["detail"]
-    for tab in ("Assumptions", "Mediation"):
+    for tab in ("Details", "Assumptions", "Mediation", "Overlap"):
         explorer.tabs.select(tab)
         assert "for the reason given with the answer" in on_screen(explorer.tabs.views[tab])
         assert on_screen(explorer).count(reason) == 1

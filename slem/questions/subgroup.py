@@ -45,8 +45,8 @@ class Subgroup:
             require_unaffected(dag, treatment.name, name)
             between = isinstance(value, tuple | list) and len(value) == 2 and not variable.discrete
             ends = value if between else (value, value)
-            if between and variable.code(ends[0]) > variable.code(ends[1]):
-                raise SlemError(f"The range of {name!r} runs backwards. Give its lower end first.")
+            if not variable.discrete:
+                _require_range(variable, *map(variable.code, ends))
             if variable == treatment and variable.discrete:
                 level = variable.code(value)
             else:
@@ -70,6 +70,16 @@ class Subgroup:
         for variable, low, high in self.ranges:
             inside &= (column(variable.name) >= low) & (column(variable.name) <= high)
         return inside
+
+
+def _require_range(variable: Variable, low: float, high: float) -> None:
+    if low > high:
+        raise SlemError(f"The range of {variable.name!r} runs backwards. Give its lower end first.")
+    if high < variable.low or low > variable.high:
+        raise SlemError(
+            f"No rows lie in that range of {variable.name!r}, which runs from "
+            f"{variable.label(variable.low)} to {variable.label(variable.high)}."
+        )
 
 
 def measured(dag: nx.DiGraph, variables: Mapping[str, Variable], name: str) -> Variable:
