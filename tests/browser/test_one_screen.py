@@ -128,7 +128,8 @@ def test_all_is_in_view_while_the_mouse_moves_graph_readout_and_plots(lab):
     for _ in drag_through(lab, "Age", -50, 20, 60, 110):
         assert_in_view(lab)
         assert axes(page) == still
-        assert all(new != old for new, old in zip(answers(), before, strict=True))
+        for new, old in zip(answers(), before, strict=True):
+            assert new != old
         before = answers()
     expect(page.locator(PLOTS).last).to_contain_text("Moderation: p")
 
