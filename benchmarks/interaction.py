@@ -36,6 +36,7 @@ slem.SuperLearner.fit = lambda *given, **named: fits.append(1) or fit(*given, **
 """
 
 READOUT = "changed('.slem-readout')"
+PLOT = "changed('.slem-plots > .slem-plot svg.svg-figure')"
 CURVES = "cleared('.slem-plot.slem-stale')"
 FITTED = "cleared('.slem-label.stale')"
 ANSWERED = "cleared('.slem-headline.slem-stale')"
@@ -75,21 +76,9 @@ def holding(app: App, name: str) -> Iterator[Callable[[], None]]:
     page.mouse.up()
 
 
-def drag(app: App, name: str, moves: int = 100) -> list[float]:
+def drag(app: App, name: str, goal: str = READOUT, moves: int = 100) -> list[float]:
     with holding(app, name) as move:
-        return [timed(app, "pointermove", move, READOUT)[0] for _ in range(moves)]
-
-
-def drag_ends(app: App, name: str, drags: int = 10) -> list[float]:
-    """From the last move of a drag, at 60 moves a second, until no plot is out of date."""
-    times = []
-    for _ in range(drags):
-        with holding(app, name) as move:
-            for _ in range(10):
-                move()
-                time.sleep(1 / 60)
-            times += timed(app, "pointermove", move, CURVES)
-    return times
+        return [timed(app, "pointermove", move, goal)[0] for _ in range(moves)]
 
 
 def edits(app: App, arrows: list[tuple[str, str]], where: str = "") -> Times:
@@ -145,7 +134,7 @@ def sliders(app: App) -> Times:
     # Z5 is upstream of four models and of both curves, so it is the costliest slider.
     return times | {
         "slider Z5: readout": drag(app, "Z5"),
-        "slider Z5, drag ends: all curves": drag_ends(app, "Z5"),
+        "slider Z5: effect plot": drag(app, "Z5", PLOT),
     }
 
 
@@ -200,7 +189,7 @@ def main() -> None:
         sync_playwright() as playwright,
     ):
         chromium = find_chromium()
-        app = App(playwright.chromium.launch(executable_path=chromium), url, 1400, 1500)
+        app = App(playwright.chromium.launch(executable_path=chromium), url)
         app.page.add_script_tag(path=Path(__file__).with_name("stopwatch.js"))
         for name in given.parts or PARTS:
             report(PARTS[name](app))

@@ -14,20 +14,13 @@ IMAGES = Path(__file__).parent / "images"
 NHEFS = """
 study = slem.datasets.nhefs()
 ex = Explorer(study.data, study.dag, study.treatment, study.outcome, study.moderator)
-ex.interventions = {study.treatment: "yes"}
 """
-UNDRAWN = """
-story = slem.scenarios.confounding()
-question = story.treatment, story.outcome
-confounder, = set(story.dag) - set(question)
-ex = Explorer(story.sample(), story.dag, *question, confounder)
-ex.edges = [arrow for arrow in ex.edges if arrow != (confounder, story.outcome)]
-"""
+UNDRAW = 'ex.edges = [arrow for arrow in ex.edges if arrow != ("Age", "Weight gain")]'
 Point = tuple[float, float]
 
 
 class Film:
-    """Frames of the explorer down to its plots, with the mouse drawn in."""
+    """Frames of the explorer, with the mouse drawn in."""
 
     def __init__(self, app: App) -> None:
         self.app, self.pointer = app, (300.0, 300.0)
@@ -35,9 +28,9 @@ class Film:
 
     def picture(self) -> Image.Image:
         page = self.app.page
-        plots = page.locator(".slem-plots").bounding_box()
-        height = self.frames[0][0].height if self.frames else plots["y"] + plots["height"]
-        clip = {"x": 0, "y": 0, "width": page.viewport_size["width"], "height": height}
+        screen = page.locator(".slem-explorer").bounding_box()
+        height = self.frames[0][0].height if self.frames else screen["y"] + screen["height"]
+        clip = {"x": 0, "y": 0, "width": 2 * screen["x"] + screen["width"], "height": height}
         return Image.open(io.BytesIO(page.screenshot(clip=clip))).convert("RGB")
 
     def shoot(self, milliseconds: int) -> None:
@@ -79,14 +72,13 @@ def record(app: App) -> None:
     still.hold()
     still.picture().save(IMAGES / "explorer.png", optimize=True)
 
-    app.mount(UNDRAWN)
-    confounder, outcome = app.run("confounder, story.outcome")
+    app.run(UNDRAW)
     graph, film = Graph(app), Film(app)
     film.hold()
-    film.drag(graph.centre(confounder), graph.centre(outcome))
-    box = app.page.get_by_role("slider", name=confounder, exact=True).bounding_box()
+    film.drag(graph.rim("Age"), graph.centre("Weight gain"))
+    box = app.page.get_by_role("slider", name="Age", exact=True).bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    film.drag((x, y), (x + 40, y), (x - 40, y))
+    film.drag((x, y), (x + 85, y), (x - 50, y))
     film.save(IMAGES / "explorer.gif")
 
 

@@ -282,3 +282,14 @@ def test_long_level_names_turn_a_plot_and_are_written_in_full(opened):
     assert list(plot.marks["estimate points"].y) == [2, 1, 0]
     written = "".join(ElementTree.fromstring(chart_svg(plot.chart)).itertext())
     assert all(name in written for name in names)
+
+
+def test_a_ratios_wide_band_does_not_flatten_its_curve(opened):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Z": rng.normal(size=400), "X": rng.integers(2, size=400)})
+    data["Y"] = (rng.random(400) < 0.08 + 0.2 * data["X"]).astype(int)
+    state = opened(data, "Z -> Y; X -> Y", "X", "Y", "Z", scale="ratio")
+    chart = ModerationPlot(state).chart
+    assert list(chart.layers["zero"].y) == [1, 1] and chart.y.label == "Effect (risk ratio)"
+    assert chart.y.high < 3 * np.nanmax(chart.layers["estimate"].y)
+    assert "beyond the top" in chart.note

@@ -13,10 +13,10 @@ from slem.drawing.routing import Arrow
 from slem.graph.dag import latents
 from slem.graph.verdict import analyse_adjustment
 from slem.questions.display import readable_step
-from slem_widgets.present.what_if import SHORT
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.document import Document
 
+_LONGEST_UNIT = 8  # letters; a longer one is given when the arrow is pointed at
 _PATH_WORDS = {
     "causal": "on a causal path",
     "biasing": "on an open biasing path",
@@ -78,7 +78,7 @@ def _write(variables: Mapping[str, Variable], row: dict) -> tuple[str, str]:
     if row["total"]:  # digit for digit the headline's
         number = re.sub("^-", "−", display.number(row["estimate"], signed=True))
     parts = ["risk ratio" if display.null else "", number]
-    if len(display.short_unit) <= SHORT:
+    if len(display.short_unit) <= _LONGEST_UNIT:
         parts.append(display.short_unit)
     if readable_step(cause) != 1:
         parts.append(display.per.removesuffix(cause.unit).strip())

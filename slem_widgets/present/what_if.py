@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from slem.data.variables import Variable
+from slem.drawing.boxes import LABEL_SIZE, name_box, text_width
 from slem.questions.display import Display
 from slem.questions.interventions import Fixed, Rule, Setting, Shift, read_setting
 from slem_widgets.present import wording
@@ -14,7 +15,7 @@ from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document
 from slem_widgets.state.snapshot import WhatIf
 
-SHORT = 8  # the letters of a unit or level that the graph has room for
+_OVERHANG = 4  # pixels
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,11 @@ class Change:
     @property
     def brief(self) -> str:
         """For the variable's box in the graph."""
-        unnamed = self.level is None or self.variable.indicator
-        after = self._unit if unnamed else f"% {self.level}"
-        after = after if len(after) <= SHORT + 1 else "%" * self.variable.discrete
-        return f"{self._number(self.before, 2)} → {self._number(self.after, 2)}{after}"
+        before, after = self._number(self.before, 2), self._number(self.after, 2)
+        mark = "%" * self.variable.discrete
+        unit = self._unit if self.level is None or self.variable.indicator else f"% {self.level}"
+        forms = f"{before} → {after}{unit}", f"{before} → {after}{mark}", f"→ {after}{mark}"
+        return _fitting(self.variable, *forms)
 
     @property
     def _unit(self) -> str:
@@ -96,7 +98,7 @@ def describe_setting(variable: Variable, setting: Setting) -> tuple[str, str]:
             return f"shift {by}", f"shifted by {by}{unit}"
         case Fixed(code) if variable.discrete:
             label = variable.label(variable.levels[int(code)])
-            return label if len(label) <= 2 * SHORT else "set", f"set to {label}"
+            return label, f"set to {label}"
         case Fixed(code):
             return variable.label(code), f"set to {variable.label(code)}{unit}"
         case Rule():
@@ -118,7 +120,8 @@ def variable_notes(analysis: Analysis, what_if: WhatIf) -> dict[str, dict[str, s
     for name, value in what_if.interventions.items():
         variable = analysis.variables[name]
         inside, phrase = describe_setting(variable, read_setting(variable, value))
-        notes[name] = {"kind": "set", "text": f"do({inside})", "detail": phrase}
+        text = _fitting(variable, f"do({inside})", "do()")
+        notes[name] = {"kind": "set", "text": text, "detail": phrase}
     for name in sorted(what_if.changes.keys() & analysis.variables.keys() - notes.keys()):
         if refusal := what_if.simulation.refused.get(name):
             detail = wording.refusal_note(analysis.learner.dag, refusal)
@@ -150,3 +153,9 @@ def changes_table(analysis: Analysis) -> Table:
             cells = [subject, change.amount(change.before), change.amount(change.after)]
         rows.append(Row(cells))
     return Table("slem-table", ["", "As observed", "Simulated"], rows)
+
+
+def _fitting(variable: Variable, *forms: str) -> str:
+    """The fullest form that the variable's box has room for, or else the last."""
+    room = name_box(variable.name).width + _OVERHANG
+    return next((form for form in forms if text_width(form, LABEL_SIZE) <= room), forms[-1])

@@ -54,8 +54,8 @@ CUT_TEXT = """screen => {
   }
   return cut;
 }"""
-SMALL_TARGETS = """all => all.filter(target => target.checkVisibility())
-  .filter(target => Math.min(target.offsetWidth, target.offsetHeight) < 32)
+SMALL_TARGETS = """(all, least) => all.filter(target => target.checkVisibility())
+  .filter(target => Math.min(target.offsetWidth, target.offsetHeight) < least)
   .map(target => target.outerHTML)"""
 # The size on screen of each name and number that the graph shows as HTML.
 TEXT_SIZES = f"""all => all.filter(tag => tag.checkVisibility({{ visibilityProperty: true }}))
@@ -85,11 +85,7 @@ def axes(page):
 
 
 def marks(page):
-    figures = page.locator(f"{PLOTS} svg.svg-figure").all()
-    return [
-        figure.locator(".mark").evaluate_all("all => all.map(m => m.innerHTML)")
-        for figure in figures
-    ]
+    return [figure.inner_html() for figure in page.locator(f"{PLOTS} svg.svg-figure").all()]
 
 
 def drag_through(app, name, *distances):
@@ -173,7 +169,14 @@ def test_the_example_gives_one_number_with_its_unit(app):
         expect(page.locator(part)).to_contain_text("lb")
 
     targets = page.locator(".slem-screen :is(button:not(.slem-term), select, input, .noUi-handle)")
-    assert targets.evaluate_all(SMALL_TARGETS) == []
+    assert targets.evaluate_all(SMALL_TARGETS, 32) == []
+    screen = page.context.new_cdp_session(page)
+    screen.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    try:
+        page.wait_for_function("matchMedia('(pointer: coarse)').matches")
+        assert targets.evaluate_all(SMALL_TARGETS, 44) == []
+    finally:
+        screen.send("Emulation.setTouchEmulationEnabled", {"enabled": False})
 
 
 def test_chances_and_slopes_have_one_scale_and_no_label_is_cut(app):

@@ -23,6 +23,7 @@ from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.snapshot import WhatIf
 
 KINDS = {"among": "as observed", "set": "if set"}
+_MOST_ABOVE_RATIO = 2.5
 
 
 def moderator_of(analysis: Analysis) -> str:
@@ -57,6 +58,7 @@ def moderation_chart(analysis: Analysis, kind: str) -> Chart:
     # No effect stays in view, so that a slight variation does not look like a large one.
     layers["zero"] = level_line(across, display.null)
     layers = {n: replace(part, y=display.scaled(np.asarray(part.y))) for n, part in layers.items()}
+    cut = bool(display.null) and _cut_bands(layers)
     label = f"Effect ({display.label})" if display.label else f"Effect on {question.subject}"
     up = Axis.spanning(label, *(layer.y for layer in layers.values()))
 
@@ -68,12 +70,23 @@ def moderation_chart(analysis: Analysis, kind: str) -> Chart:
     notes = (
         test and f"Test of no moderation: {test}.",
         given_note(given),
+        "The band runs on beyond the top of the plot." * cut,
         *table.attrs["notes"],
         "With baseline=True, this is the usual interaction model." * linear,
     )
     gist = gist_of(table, "With your settings" if given else test and f"Moderation: {test}")
     title = f"Effect of {question.treatment.name}{arms} on {question.subject} {where}"
     return Chart(title, across, up, layers, tuple(filter(None, notes)), gist)
+
+
+def _cut_bands(layers: dict[str, Layer]) -> bool:
+    """A ratio's interval can reach the hundreds, which would flatten the curve. True if cut."""
+    bands = layers.keys() & {"band", "whole band"}
+    others = np.concatenate([np.asarray(layers[name].y) for name in layers.keys() - bands])
+    top = _MOST_ABOVE_RATIO * np.nanmax(others)
+    cut = [name for name in bands if np.nanmax(np.asarray(layers[name].y)) > top]
+    layers |= {name: replace(layers[name], y=np.minimum(layers[name].y, top)) for name in cut}
+    return bool(cut)
 
 
 def with_setting(chart: Chart, moderator: Variable, what_if: WhatIf) -> Chart:

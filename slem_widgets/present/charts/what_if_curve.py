@@ -14,7 +14,7 @@ from slem_widgets.present.charts.chart import Axis, Chart, Layer
 from slem_widgets.present.charts.effect import effect_chart, rows_asked_about
 from slem_widgets.present.charts.layers import marker_on
 from slem_widgets.present.influence import by_influence
-from slem_widgets.present.wording import listed, sentences
+from slem_widgets.present.wording import listed
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.observable import same
 from slem_widgets.state.snapshot import PREVIEW_ROWS, WhatIf
@@ -80,7 +80,7 @@ class WhatIfCurve:
         if "band" in layers:
             layers["band"] = replace(layers["band"], label="without")
         note = f"Simulated with the intervention on {names}. The 95% band is for the curve without."
-        gist = sentences("Simulated.", chart.gist if chart.notes else "")
+        gist = f"Simulated · {chart.gist}" if chart.notes else "Simulated"
         return replace(chart, y=up, layers=layers, notes=(note, *chart.notes), gist=gist)
 
     def _simulate(self, given: dict[str, Any]) -> np.ndarray:
