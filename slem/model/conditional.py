@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 from slem.data.variables import Variable
-from slem.model.group_levels import GroupLevels
+from slem.model.group_levels import GroupLevels, GroupOdds
 from slem.model.possible_values import Donors, Support
 
 _ENTRY = 5.0  # the squared z score that a term needs
@@ -58,7 +58,9 @@ def factors_of(variable: Variable, seen: np.ndarray) -> tuple[list[Factor], list
 class Conditional:
     """`scores` holds each row's mean and spread or, level by level, its log odds of stopping."""
 
-    def __init__(self, variable: Variable, seen: np.ndarray, groups: GroupLevels | None) -> None:
+    def __init__(
+        self, variable: Variable, seen: np.ndarray, groups: GroupLevels | GroupOdds | None
+    ) -> None:
         self.variable, self._groups = variable, groups
         self.support = Support() if variable.discrete else Support.of(variable, seen)
         self.terms: list[Term] = []
@@ -106,13 +108,16 @@ class Conditional:
         own = values[self.variable.name]
         design = _design(values, self.terms, len(own))
         x, y, weights = design[rows], own[rows], weights[rows]
-        levels = self._groups.draw(x, y, rows, weights) if self._groups else np.zeros(len(own))
-        if self.variable.discrete:
+        added: np.ndarray | float = 0.0
+        if isinstance(self._groups, GroupOdds):
+            self._coefficients, added = self._groups.draw(x, y, rows, weights, self._coefficients)
+        elif self.variable.discrete:
             self._refit_levels(x, y, weights)
         else:
+            levels = self._groups.draw(x, y, rows, weights) if self._groups else np.zeros(len(own))
             self._refit_mean_and_spread(x, y, weights, levels[rows])
-        self.scores = design @ self._coefficients
-        self.scores[:, 0] += levels
+            added = np.outer(levels, [1, 0])
+        self.scores = design @ self._coefficients + added
 
     def draw(self, rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
         """`count` values for each row, given its causes alone."""

@@ -26,6 +26,7 @@ class Gaps:
 
     def __init__(self, dag: nx.DiGraph, table: Table, allowed_for: bool) -> None:
         self._table, self.dag = table, dag
+        self._nearest_found: dict[tuple[str, frozenset[str]], set[str]] = {}
         self.counts = {n: count for n in table.variables if (count := int(table.gaps(n).sum()))}
         self.names = set(self.counts) if allowed_for else set()
         self.reasons = {name: node for name in sorted(self.names) if (node := self._reason(name))}
@@ -64,9 +65,9 @@ class Gaps:
         return told & self._table.gaps(name)
 
     def told_by_groups(self, name: str) -> bool:
-        """Whether a continuous variable is known for some of a group's rows and not for others."""
+        """Whether a variable is known for some of a group's rows and not for others."""
         lost, groups = self._table.gaps(name), self._table.groups
-        if groups is None or self._table.variables[name].discrete:
+        if groups is None:
             return False
         return bool(np.isin(groups[lost], groups[~np.isnan(self._table.column(name))]).any())
 
@@ -106,9 +107,11 @@ class Gaps:
         return {n for n in self._usable - selection(self.dag) if (lost & ~gaps(n)).any()}
 
     def _nearest(self, name: str, inputs: Collection[str]) -> set[str]:
-        held, known = selection(self.dag), self._known_when_lost(name)
-        moral = without(moral_graph(self.dag, [name, *known, *inputs, *held]), held)
-        return first_met(moral, [name], known | set(inputs)) | set(inputs)
+        if (key := (name, frozenset(inputs))) not in self._nearest_found:
+            held, known = selection(self.dag), self._known_when_lost(name)
+            moral = without(moral_graph(self.dag, [name, *known, *inputs, *held]), held)
+            self._nearest_found[key] = first_met(moral, [name], known | set(inputs)) | set(inputs)
+        return self._nearest_found[key]
 
     def _reason(self, name: str) -> str | None:
         """A yes/no node at one level of which `name` is always missing, and seldom otherwise."""

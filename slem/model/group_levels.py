@@ -1,6 +1,10 @@
 """Each group's own level of a variable, so that a person's known values inform their lost ones."""
 
 import numpy as np
+from scipy import optimize, sparse
+from scipy.special import expit, logsumexp
+
+_PLACES = np.linspace(-3.6, 3.6, 25)  # on a standard normal scale
 
 
 class GroupLevels:
@@ -37,3 +41,50 @@ class GroupLevels:
         self._between = between
         spread = np.sqrt((1 - trust) * between)
         return (centre + spread * self._random.normal(size=count))[self._units]
+
+
+class GroupOdds:
+    """The same for a variable with levels: a logistic model with a random intercept.
+
+    A group has one place on a normal scale, which moves each level's log odds by its own amount.
+    """
+
+    def __init__(self, units: np.ndarray, random: np.random.Generator) -> None:
+        self._units, self._random = units, random
+        self._last: optimize.OptimizeResult | None = None
+
+    def draw(
+        self, x: np.ndarray, y: np.ndarray, rows: np.ndarray, weights: np.ndarray, start: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The coefficients, and what every row's group adds to its log odds of stopping.
+
+        `start` has the coefficients as they were, and zeros once the terms have changed.
+        """
+        units, count, stops = self._units[rows], self._units.max() + 1, np.arange(start.shape[1])
+        member = sparse.csr_array((np.ones(len(y)), (units, np.arange(len(y)))), (count, len(y)))
+        counted = member @ weights / np.maximum(member.sum(axis=1), 1)
+        stopped, reached = (y[:, None] == stops)[:, None], (y[:, None] >= stops)[:, None]
+        ridge = np.array([0.01, *[0.2] * (x.shape[1] - 1), 0.02])[:, None]
+
+        def evidence(fitted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            """Each group's log probability of each place and its values, and each row's misses."""
+            chances = expit((x @ fitted[:-1])[:, None] + _PLACES[:, None] * fitted[-1])
+            misses = (stopped - chances) * reached
+            return member @ np.log1p(1e-12 - abs(misses)).sum(axis=2) - _PLACES**2 / 2, misses
+
+        def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+            joint, misses = evidence(fitted := flat.reshape(-1, len(stops)))
+            total = logsumexp(joint, axis=1)
+            misses *= (np.exp(joint - total[:, None]) * counted[:, None])[units, :, None]
+            slope = np.vstack([x.T @ misses.sum(axis=1), _PLACES @ misses.sum(axis=0)])
+            return (ridge * fitted**2).sum() / 2 - counted @ total, (ridge * fitted - slope).ravel()
+
+        first, options = np.vstack([start, np.ones(len(stops))]), {"gtol": 0.02 * np.sqrt(count)}
+        if self._last and start.any():
+            first = self._last.x
+            options["hess_inv0"] = (self._last.hess_inv + self._last.hess_inv.T) / 2
+        self._last = optimize.minimize(loss, first.ravel(), jac=True, options=options)
+        fitted = self._last.x.reshape(-1, len(stops))
+        joint, _ = evidence(fitted)
+        places = _PLACES[(joint + self._random.gumbel(size=joint.shape)).argmax(axis=1)]
+        return fitted[:-1], places[self._units, None] * fitted[-1]

@@ -12,7 +12,7 @@ import numpy as np
 
 from slem.data.table import Table
 from slem.model.conditional import Conditional, factors_of
-from slem.model.group_levels import GroupLevels
+from slem.model.group_levels import GroupLevels, GroupOdds
 from slem.progress import checkpoint
 
 _FEW_VARIABLES = 15
@@ -21,7 +21,7 @@ _TRIES = 10
 
 @dataclass(frozen=True, eq=False)
 class Imputations:
-    """`values[name][copy]` fills the rows `gaps[name]`. `signs` is +1 or -1 for each row."""
+    """`values[name][copy]` fills the rows `gaps[name]`. `signs` is +1 or -1, by row or group."""
 
     copies: int
     gaps: dict[str, np.ndarray]
@@ -58,8 +58,8 @@ def impute(
         chain.run(settling // 6 + 1)
         for name, gaps in chain.gaps.items():
             kept[name].append(chain.values[name][gaps])
-    signs = np.zeros(table.size)
-    signs[chain.rows] = np.random.default_rng(seed).choice([-1, 1], len(chain.rows))
+    signs, units = np.zeros(table.size), table.units(chain.rows)
+    signs[chain.rows] = np.random.default_rng(seed).choice([-1, 1], units.max() + 1)[units]
     gaps_in_table = {name: chain.rows[gaps] for name, gaps in chain.gaps.items()}
     return Imputations(copies, gaps_in_table, {n: np.array(v) for n, v in kept.items()}, signs)
 
@@ -84,7 +84,8 @@ class _Chain:
             values[missing] = random.choice(values[~missing], missing.sum())
             self._factors[name] = factors_of(table.variables[name], values[~missing])
             if any(gaps.any() for gaps in self._missing.values()):
-                levels = GroupLevels(self._units, random) if name in grouped else None
+                kind = GroupOdds if table.variables[name].discrete else GroupLevels
+                levels = kind(self._units, random) if name in grouped else None
                 self._models[name] = Conditional(table.variables[name], values[~missing], levels)
         self.gaps = {n: np.flatnonzero(gaps) for n, gaps in self._missing.items() if gaps.any()}
         self._telling = {name: ~missing for name, missing in self._missing.items()}
