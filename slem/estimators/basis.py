@@ -14,17 +14,22 @@ from slem.model.mechanism import Columns, Predictor
 Shape = Callable[[np.ndarray], np.ndarray]
 
 _ROWS_PER_TERM = 15
-_FINER = (1, 1.5, 2.5, 4)
+_KNOTS_TRIED = (2, 3, 4, 5, 6, 8, 11)
+_EVENNESS = 0.6
 
 
-def shape_of(variable: Variable, values: np.ndarray, knots: int = 2) -> Shape:
-    """Indicators of the later levels, a line, or a natural spline that includes the line."""
+def shape_of(variable: Variable, values: np.ndarray, knots: int = 2, tails: bool = False) -> Shape:
+    """Indicators of the later levels, a line, or a natural spline that includes the line.
+
+    Knots lie at quantiles, which leaves the tails stiff. With `tails` they are spaced more evenly,
+    and two more lie at the very ends.
+    """
     if variable.discrete:
         return partial(_indicators, len(variable.levels))
     line = partial(_line, values.mean(), values.std() or 1.0)
-    if knots <= 2 or len(places := _knots(values, knots)) <= 2:
+    if knots <= 2 or len(places := _knots(variable.evened(values), knots, tails)) <= 2:
         return line
-    cardinal = CubicSpline(variable.evened(places), np.eye(len(places)), bc_type="natural")
+    cardinal = CubicSpline(places, np.eye(len(places)), bc_type="natural")
     return partial(_spline, variable, line, cardinal)
 
 
@@ -32,17 +37,18 @@ def knots_for(rows: float) -> int:
     return int(np.ceil(rows**0.2))
 
 
-def knots_to_follow(
+def shape_to_follow(
     variable: Variable, values: np.ndarray, response: np.ndarray, least: int
-) -> int:
-    """One more knot than the response's curve shows a need for."""
+) -> Shape:
+    """Twice the knots that the response's curve shows a need for, so that little bias is left."""
+    shape = partial(shape_of, variable, values, tails=True)
 
     def misfit(knots: int) -> float:
-        curve = shape_of(variable, values, knots)(values)
+        curve = shape(knots)(values)
         fitted = LinearFit.of(curve, response[:, None], classify=False).predict(curve)[:, 0]
         return len(values) * np.log(np.var(response - fitted) + 1e-300) + 3 * curve.shape[1]
 
-    return min((round(least * finer) for finer in _FINER), key=misfit) + 1
+    return shape(max(2 * min(_KNOTS_TRIED, key=misfit), least))
 
 
 def _indicators(levels: int, values: np.ndarray) -> np.ndarray:
@@ -53,13 +59,19 @@ def _line(centre: float, unit: float, values: np.ndarray) -> np.ndarray:
     return ((values - centre) / unit)[:, None]
 
 
-def _knots(values: np.ndarray, count: int) -> np.ndarray:
+def _knots(values: np.ndarray, count: int, tails: bool) -> np.ndarray:
     distinct, ties = np.unique(values, return_counts=True)
     if len(distinct) <= count:
         return distinct
     # A value that many rows share takes one knot, however many they are.
     passed = np.minimum(ties, len(values) / count).cumsum()
-    return np.unique(distinct[passed.searchsorted(np.linspace(0.01, 0.99, count) * passed[-1])])
+    ranked = distinct[passed.searchsorted(np.linspace(0.01, 0.99, count) * passed[-1])]
+    if not tails:
+        return np.unique(ranked)
+    wanted = ranked + _EVENNESS * (np.linspace(ranked[0], ranked[-1], count) - ranked)
+    # Each moves to the nearest value, since a knot in an empty stretch would swing freely.
+    nearest = ((distinct[1:] + distinct[:-1]) / 2).searchsorted(wanted)
+    return np.unique(distinct[[0, *nearest, -1]])
 
 
 def _spline(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slem.determinism import fingerprint
-from slem.estimators.basis import Basis, Shape, knots_for, knots_to_follow, shape_of
+from slem.estimators.basis import Basis, Shape, knots_for, shape_of, shape_to_follow
 from slem.estimators.ensembles import Effort, Ensembles
 from slem.estimators.projection import Projection
 from slem.estimators.sample import Sample
@@ -231,16 +231,13 @@ class Scorer:
     ) -> Shape:
         """A value's effect needs knots for all of its curve's shape; a slope averages that out."""
         variable, values = self.sample.model.variable(name), self.sample.column(name)
-        knots, sloped = (
-            knots_for(rows) + 1,
-            name == self._treatment and not self.question.contrast.codes,
-        )
-        if name in step.sets and not (variable.discrete or sloped):
-            entries = np.flatnonzero((self.sample.copy <= 0) & ~np.isnan(left))
-            from_middle = Move({}, minus={name: float(np.median(values))})
-            own_part = left[entries] + from_middle.read(ensemble, self.sample, entries)
-            knots = knots_to_follow(variable, values[entries], own_part, knots)
-        return shape_of(variable, values, knots)
+        sloped = name == self._treatment and not self.question.contrast.codes
+        if name not in step.sets or variable.discrete or sloped:
+            return shape_of(variable, values, knots_for(rows) + 1)
+        entries = np.flatnonzero((self.sample.copy <= 0) & ~np.isnan(left))
+        from_middle = Move({}, minus={name: float(np.median(values))})
+        own_part = left[entries] + from_middle.read(ensemble, self.sample, entries)
+        return shape_to_follow(variable, values[entries], own_part, knots_for(rows))
 
     def _widened(self, scores: Scores, arm: Sequence[Move]) -> Scores:
         """Under poor overlap, bounded weights hide how little the data say about an arm."""
