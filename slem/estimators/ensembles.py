@@ -65,22 +65,26 @@ class Ensembles:
             return np.full(len(sample), share)
         regression = self._regression(sample.informants, seen * 1.0, quick=True, levels=2)
         chances = regression.held_out(sample.column, sample.rows, thorough=False)
-        return np.maximum(chances[:, 1], self._least_chance * min(2 * share, 1))
+        chances = _shared_by_like_rows(chances, regression.design(sample.column), seen)
+        return np.maximum(chances[:, 1], self._least_chance(seen) * min(2 * share, 1))
 
     def _chances(
         self, treatment: Mechanism, main: bool, columns: Columns, entries: np.ndarray
     ) -> np.ndarray:
         given, levels = columns(treatment.child.name), len(treatment.child.levels)
-        fitted = pd.DataFrame(self._held_out(treatment, None, main, columns, entries))
-        # Like rows fall in different folds, and which goes where must not depend on their order.
-        fitted = fitted.groupby(row_keys(treatment.design(columns), given)).transform("mean")
-        floor = self._least_chance * rarity(given, levels)
-        return np.clip(fitted.to_numpy(), floor, 1 - floor[::-1] if levels == 2 else 1)
+        fitted = self._held_out(treatment, None, main, columns, entries)
+        fitted = _shared_by_like_rows(fitted, treatment.design(columns), given)
+        floor = self._least_chance(given) * rarity(given, levels)
+        return np.clip(fitted, floor, 1 - floor[::-1] if levels == 2 else 1)
 
-    @property
-    def _least_chance(self) -> float:
-        rows = max(self._sample.weights.sum(), 3)
-        return min(5 / (np.sqrt(rows) * np.log(rows)), 0.1)
+    def _least_chance(self, decided: np.ndarray) -> float:
+        """It falls with the number of decisions, which are the groups if each has one value."""
+        table, count = self._model.table, self._sample.weights.sum()
+        if table.groups is not None:
+            values = pd.Series(decided).groupby(table.groups[self._sample.rows]).nunique()
+            count = len(values) if values.max() == 1 else count
+        count = max(count, 3)
+        return min(5 / (np.sqrt(count) * np.log(count)), 0.1)
 
     def _regression(
         self, inputs: tuple[str, ...], response: np.ndarray, quick: bool, levels: int = 0
@@ -103,3 +107,8 @@ class Ensembles:
         thorough = main and self._effort is Effort.FULL
         fitted = regression.held_out(columns, self._sample.rows[entries], thorough)
         return fitted if code is None else fitted[:, code]
+
+
+def _shared_by_like_rows(fitted: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Like rows fall in different folds, and which goes where must not depend on their order."""
+    return pd.DataFrame(fitted).groupby(row_keys(x, y)).transform("mean").to_numpy()

@@ -56,6 +56,42 @@ def test_a_persons_earlier_outcomes_inform_their_lost_ones():
     assert effect.se == pytest.approx(mixed.bse["X"], rel=0.15)
 
 
+@pytest.mark.parametrize("cuts", [[0.5], [-1, 1.5]], ids=["two levels", "three levels"])
+def test_a_persons_earlier_levels_inform_their_lost_ones(cuts):
+    random, people = np.random.default_rng(3), 2000
+    x = random.binomial(1, 0.5, people)
+    felt = (x + 2 * random.normal(size=people))[:, None] + 1.7 * random.normal(size=(people, 4))
+    y = np.digitize(felt, cuts) * 1.0
+    leaves = (y == len(cuts)) & (x[:, None] == 1) & (random.random(y.shape) < 0.6)
+    y[:, 1:][leaves.cumsum(axis=1)[:, :-1] > 0] = np.nan
+    data = pd.DataFrame({"X": x.repeat(4), "Y": y.ravel(), "id": np.arange(people).repeat(4)})
+    learner = DAGLearner("X -> Y", {"Y": "cat"}, learner_list=QUICK).fit(data, groups="id")
+    had_all_stayed = (felt[x == 1] > cuts[-1]).mean() - (felt[x == 0] > cuts[-1]).mean()
+    assert learner.effect("X", "Y").estimate == pytest.approx(had_all_stayed, abs=0.02)
+    assert learner.effect("X", "Y", method="unadjusted").estimate < had_all_stayed - 0.07
+
+
+def test_one_unlikely_group_does_not_decide_a_cluster_study():
+    random, group = np.random.default_rng(0), np.arange(30).repeat(40)
+    z = np.r_[np.linspace(-1.3, 1.2, 29), 3]
+    x = (z + 0.5 * np.resize([1, -1], 30) > 0) & (z < 3)
+    data = pd.DataFrame({"X": x[group], "Z": z[group], "id": group})
+    data["Y"] = data.X + data.Z + 0.3 * random.normal(size=30)[group] + random.normal(size=1200)
+    effect = DAGLearner(TRIANGLE, learner_list=["LR"]).fit(data, groups="id").effect("X", "Y")
+    assert effect.predictions.propensity.between(0.09, 0.91).all()
+    assert_near(effect, 1, widest=1.5)
+
+
+def test_a_curve_follows_a_wave_into_the_tails():
+    errors, doses = [], np.array([-1.5, 1.5])
+    for seed in range(20):
+        x, noise = np.random.default_rng(seed).normal(size=(2, 500))
+        data = pd.DataFrame({"X": x, "Y": 1.5 * np.sin(2 * x) + noise})
+        curve = fit("X -> Y", data, learner_list=QUICK).response_curve("X", "Y", values=doses)
+        errors.append(curve.estimate - 1.5 * np.sin(2 * doses))
+    assert np.abs(np.mean(errors, axis=0)).max() < 0.1
+
+
 def test_a_small_cluster_trial_is_not_taken_for_one_without_overlap():
     covered, group = 0, np.arange(12).repeat(25)
     for seed in range(20):

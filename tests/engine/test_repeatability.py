@@ -26,6 +26,16 @@ def test_jobs_and_edge_order_change_nothing(learner):
     assert not fit(EDGES, DATA, seed=1).infer(DATA, {"X": 1}).equals(learner.infer(DATA, {"X": 1}))
 
 
+def test_row_order_changes_nothing_when_outcomes_are_lost():
+    data = datasets.nhefs().data
+    dag = '{Exercise Age} -> {"Quit smoking" "Weight gain"}; "Quit smoking" -> "Weight gain"'
+    one, other = (
+        fit(dag, rows, baseline=True).effect("Quit smoking", "Weight gain")
+        for rows in (data, data.sample(frac=1, random_state=0))
+    )
+    assert (one.estimate, one.se) == pytest.approx((other.estimate, other.se), rel=1e-6)
+
+
 def test_with_dag_refits_only_what_changed_and_equals_a_fresh_fit(learner):
     edited = learner.with_dag([("X", "M"), ("M", "Y")])
     assert edited.models_["M"] is learner.models_["M"]
