@@ -9,6 +9,7 @@ from scipy import stats
 from slem.inference.estimates import Estimates
 
 _FEW = 15
+_TELLING = 5
 
 
 def has_few_events(mean: Estimates, rows: float) -> bool:
@@ -18,8 +19,11 @@ def has_few_events(mean: Estimates, rows: float) -> bool:
 def as_proportion(mean: Estimates, rows: float) -> Estimates:
     """With Wilson's interval. `rows` is how many equally weighted rows would be as precise."""
     share = mean.values.clip(0, 1)
-    if rows * share[0] * (1 - share[0]) > 1:  # enough to see what groups and gaps cost
-        rows = min(rows, share[0] * (1 - share[0]) / mean.se[0] ** 2)
+    variance, of_rows_alone = share[0] * (1 - share[0]), (mean.influence**2).sum()
+    if (events := rows * variance) > 1:
+        # Which weights the events fell on is mostly luck until there are several.
+        rows *= (variance / of_rows_alone / rows) ** (events / (events + _TELLING))
+        rows *= min(of_rows_alone / mean.se[0] ** 2, 1)  # what groups and gaps cost
     return replace(mean, values=share, limits=partial(_wilson, share, rows))
 
 
