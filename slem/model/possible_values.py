@@ -8,6 +8,7 @@ from slem.data.variables import Variable
 
 _LUMP_SHARE = 0.03
 _REACHED_SHARE = 0.003
+_RATING_SCALES = {(0, 4), (0, 6), (0, 10), (1, 5), (1, 7), (1, 9), (1, 10), (-2, 2), (-3, 3)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,8 @@ class Support:
         if distinct[0] >= 0:
             lower = 0.0
             upper = next((top for top in (1, 100) if 0.9 * top < distinct[-1] <= top), np.inf)
+        if variable.integer and (distinct[0], distinct[-1]) in _RATING_SCALES:
+            lower, upper = distinct[0], distinct[-1]
         lower = distinct[0] if shared[0] else lower
         upper = distinct[-1] if shared[-1] else upper
         # On a rating scale every value is shared, and none is special.

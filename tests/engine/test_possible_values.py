@@ -21,6 +21,14 @@ def test_a_mediator_that_is_mostly_zero():
     assert contrast(learner, data) == pytest.approx(indirect + 0.3, abs=0.12)
 
 
+def test_a_rating_stays_on_its_scale_though_few_reach_the_ends():
+    rating = np.round(5 + 0.5 * Z + X + 1.3 * A).clip(0, 10)
+    data = pd.DataFrame({"X": X, "Z": Z, "Y": np.r_[0, 10, rating[2:]]})
+    learner = fit("{X Z} -> Y", data, learner_list=QUICK)
+    assert (data.Y == 10).mean() < 0.01
+    assert learner.simulate(data, {"X": 1, "Z": 1}).draws("Y").max() == 10
+
+
 def made(kind, x):
     pull, random = 0.8 * x + 0.5 * Z, np.random.default_rng(5)
     return {
