@@ -3,6 +3,7 @@
 from slem import datasets, scenarios
 from slem.bootstrap import bootstrapper
 from slem.dag_learner import DAGLearner
+from slem.data.fingerprint import same_data
 from slem.diagnostics.dag_check import check_dag
 from slem.drawing.layout import tidy_positions
 from slem.drawing.picture import arrange
@@ -61,6 +62,7 @@ __all__ = [
     "parse_dag",
     "path_text",
     "roles",
+    "same_data",
     "scenarios",
     "tidy_positions",
     "to_dagitty",

@@ -104,11 +104,7 @@ def curve_table(
     table.insert(0, "value", [variable.levels[int(c)] for c in codes] if variable.levels else codes)
     outside = codes.min() < variable.low or codes.max() > variable.high
     notes = dict.fromkeys([*answer.notes, *[extrapolation_note(variable)] * bool(outside)])
-    table.attrs = {
-        "note": " ".join(notes),
-        "notes": tuple(notes),
-        "poor_overlap": answer.overlap.poor,
-    }
+    table.attrs = {"notes": tuple(notes), "poor_overlap": answer.overlap.poor}
     return table
 
 

@@ -77,9 +77,7 @@ class Estimator(Generic[Found]):
         return model.cached(key, names, lambda: self._carry_out(model, plan))
 
     def _carry_out(self, model: Model, plan: Plan) -> Answer[Found]:
-        question = plan.question
-        sample = Sample.of(model, plan.inputs, question.outcome.name, self.ROWS)
-        sample = sample.where(question.among.in_ranges(sample.column, len(sample)))
+        question, sample = plan.question, self.sample(model, plan)
         self.require_rows(question, sample)
         overlap = self.judge(model, plan).require()
         notes = [overlap.note, *sample.notes]
@@ -90,6 +88,10 @@ class Estimator(Generic[Found]):
         with one_blas_thread():
             found = self.estimate(plan, sample, overlap)
         return Answer(plan, found, overlap, tuple(filter(None, notes)))
+
+    def sample(self, model: Model, plan: Plan) -> Sample:
+        sample = Sample.of(model, plan.inputs, plan.question.outcome.name, self.ROWS)
+        return sample.where(plan.question.among.in_ranges(sample.column, len(sample)))
 
     def judge(self, model: Model, plan: Plan) -> Overlap:
         return judge_overlap(model, plan.question.contrast, plan.confounders, plan.question.among)

@@ -62,7 +62,10 @@ class Mediation(Estimator[Estimates]):
         found, outcome = channels(dag, *question.names), question.outcome.name
         parts = _Parts(plan, sample, overlap, mediators(dag, *question.names))
         direct = next((channel for channel in found if outcome in channel.children), None)
-        arms = Scorer(sample, question, plan.steps, parts.effort, overlap).arms()
+        # On `effect`'s own sample the total is its number. Plain regressions add up only on one.
+        alone = self.sample(sample.model, replace(plan, also=frozenset()))
+        rows_of_total = sample if parts.effort.classical else alone
+        arms = Scorer(rows_of_total, question, plan.steps, parts.effort, overlap).arms()
         total = compared(replace(question, scale="difference"), *arms)
         nothing, unknown = total.scaled(np.zeros(1), np.zeros(1)), Estimates.unknown(total.table)
         if direct is None:
@@ -257,7 +260,6 @@ def mediation(model: Model, question: Question, intervals: bool) -> pd.DataFrame
             row: sorted({a for c in own for a in c.arrows}) for row, own in carriers.items()
         },
         "contrast": f"{question.contrast.words}, on {question.measure}",
-        "note": " ".join(answer.notes),
         "notes": answer.notes,
         "poor_overlap": answer.overlap.poor,
     }

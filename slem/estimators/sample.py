@@ -11,7 +11,6 @@ from scipy.special import entr
 from slem.data.table import Table
 from slem.inference.estimates import Estimates
 from slem.model.model import Model
-from slem.wording import format_setting
 
 
 class Rows(Enum):
@@ -142,11 +141,7 @@ def _totals(values: np.ndarray, labels: np.ndarray, least: int = 0) -> np.ndarra
 
 
 def _stray_note(model: Model, name: str) -> str:
-    values, variable = model.table.column(name)[model.set_aside(name)], model.variable(name)
-    if not len(values):
+    """It gives no value, since notes go into reports and shared pages."""
+    if not (count := model.set_aside(name).sum()):
         return ""
-    return (
-        f"Left out: the row{'s' * (len(values) > 1)} with {name} = "
-        f"{', '.join(map(format_setting, np.unique(values)))}, far beyond the rest "
-        f"({format_setting(variable.low)} to {format_setting(variable.high)})."
-    )
+    return f"Left out: the row{'s' * int(count > 1)} with {name} far beyond the rest."

@@ -34,7 +34,7 @@ def test_dropout_after_treatment(after_treatment, baseline):
     assert_near(learner.effect("X", "Y", method="linear"), 1, widest=0.2)
     curve = learner.response_curve("X", "Y")
     assert_near(curve, [0, 1], widest=0.4)
-    assert "Missing: Y" in curve.attrs["note"]
+    assert "Missing: Y" in curve.attrs["notes"][0]
 
 
 def test_dropping_gives_the_complete_rows_analysis(after_treatment):

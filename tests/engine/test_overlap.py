@@ -69,7 +69,7 @@ def test_nsw_with_survey_controls():
     note = learner.effect("treat", "re78").notes[0]
     assert "Poor overlap" in note and 'among="treated"' in note
     assert note in learner.effect("treat", "re78", method="linear").notes
-    assert note in learner.response_curve("treat", "re78").attrs["note"]
+    assert note in learner.response_curve("treat", "re78").attrs["notes"]
     arrow = learner.path_effects().set_index(["source", "target"]).loc["treat", "re78"]
     assert arrow.poor_overlap and note in arrow.note and arrow.ci_low < 0 < arrow.ci_high
     with pytest.warns(ExtrapolationWarning) as warned:

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from worlds import QUICK, assert_near, coin, fit, lose, normals, with_latents
 
 import slem
 from slem.scenarios import World
-from tests.engine.worlds import QUICK, assert_near, coin, fit, normals, with_latents
 
 SUBGROUPS = ["treated", {"B": 1}, {"A": (0, 2)}]
 
@@ -84,6 +84,18 @@ def test_the_parts_of_a_risk_ratio_are_true_and_multiply_to_it(sides):
     split = assert_true(sides, "mediation", "X", "D", scale="ratio", widest=0.5)["estimate"]
     assert split["direct"] * split["indirect"] == pytest.approx(split["total"])
     assert split["total"] == pytest.approx(sides[0].effect("X", "D", scale="ratio").estimate)
+
+
+def test_the_total_of_a_split_is_the_effect_though_mediators_have_gaps():
+    data = slem.datasets.mediation(400).data
+    learner = fit(
+        "X -> M -> Y; X -> Y",
+        data.assign(M=lose(data.M, 0.2), Y=lose(data.Y, 0.1, 4)),
+        learner_list=QUICK,
+    )
+    split = learner.mediation("X", "Y")
+    assert split.estimate["total"] == pytest.approx(learner.effect("X", "Y").estimate)
+    assert_near(split, [1.14, 0.5, 0.64], widest=0.7)
 
 
 def test_a_subgroup_that_ties_mediator_to_outcome_is_refused():
