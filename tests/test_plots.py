@@ -293,3 +293,14 @@ def test_a_ratios_wide_band_does_not_flatten_its_curve(opened):
     assert list(chart.layers["zero"].y) == [1, 1] and chart.y.label == "Effect (risk ratio)"
     assert chart.y.high < 3 * np.nanmax(chart.layers["estimate"].y)
     assert "beyond the top" in chart.note
+
+
+def test_the_moved_curve_follows_an_interaction_to_its_ends(opened):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"Z": rng.normal(size=600), "X": rng.normal(size=600)})
+    data["Y"] = data["X"] * (1 + data["Z"]) + 0.1 * rng.normal(size=600)
+    state = opened(data, "Z -> Y; X -> Y", "X", "Y", baseline=False, learner_list=["poly"])
+    plot = EffectPlot(state)
+    state.interventions = {"Z": 2.0, "X": data["X"].max()}
+    assert slope(plot.marks["estimate"]) == pytest.approx(3, abs=0.2)
+    assert plot.marks["marker"].y[0] == pytest.approx(state.result["Y"].mean(), rel=0.1)

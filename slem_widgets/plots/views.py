@@ -1,5 +1,6 @@
 """The four plots: what each depends on, and which chart it asks for."""
 
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -118,7 +119,7 @@ class DistributionPlot(Plot):
         self._show(known.chart(what_if))
         if analysis.truth is not None:
             # The world's many rows are too slow to follow the hand, so they wait for it to rest.
-            work = partial(known.chart, what_if, analysis.truth)
+            work = partial(copy(known).chart, what_if, analysis.truth)
             self.compute("truth", work, self._show, Priority.SIMULATION)
 
 

@@ -37,8 +37,9 @@ def effect_looks(
         chosen = current.groupby(["source", "target"])["asked"].transform("any")
         known = arrow_looks(current[current["asked"] == chosen], partial(_write, variables))
     looks = {arrow: known.get(arrow, ArrowLook()) for arrow in dag.edges}
+    hidden = latents(dag)
     for arrow, look in looks.items():
-        if latents(dag).intersection(arrow):  # its dashed box already says why there is no number
+        if hidden.intersection(arrow):  # its dashed box already says why there is no number
             looks[arrow] = ArrowLook(detail="unmeasured, so it has no number", identified=False)
         elif {"numbered", "total"} & set(look.parts) and _in_points(document, variables, arrow):
             looks[arrow] = look.playing("points")

@@ -15,8 +15,6 @@ from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document
 from slem_widgets.state.snapshot import WhatIf
 
-_OVERHANG = 4  # pixels
-
 
 @dataclass(frozen=True)
 class Change:
@@ -157,5 +155,5 @@ def changes_table(analysis: Analysis) -> Table:
 
 def _fitting(variable: Variable, *forms: str) -> str:
     """The fullest form that the variable's box has room for, or else the last."""
-    room = name_box(variable.name).width + _OVERHANG
+    room = name_box(variable.name).width
     return next((form for form in forms if text_width(form, LABEL_SIZE) <= room), forms[-1])

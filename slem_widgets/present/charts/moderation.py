@@ -72,7 +72,7 @@ def moderation_chart(analysis: Analysis, kind: str) -> Chart:
         given_note(given),
         "The band runs on beyond the top of the plot." * cut,
         *table.attrs["notes"],
-        "With baseline=True, this is the usual interaction model." * linear,
+        "This is the usual linear interaction model." * linear,
     )
     gist = gist_of(table, "With your settings" if given else test and f"Moderation: {test}")
     title = f"Effect of {question.treatment.name}{arms} on {question.subject} {where}"

@@ -25,8 +25,11 @@ _MOST_STRETCH = 5  # a longer axis than this many times the answer's would flatt
 
 
 class WhatIfCurve:
-    """Other interventions move the curve by what they change in a simulation, which is quick
-    enough to follow a hand. The band stays behind, as the answer without them."""
+    """The `answer` chart, moved by what the other interventions change in a simulation.
+
+    That is quick enough to follow a hand: one simulation at each level, or at five values. The
+    band stays behind, with the answer.
+    """
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self.answer = analysis, effect_chart(analysis)
@@ -36,7 +39,8 @@ class WhatIfCurve:
         treatment, rows = analysis.variables[name], analysis.learner.data_
         rows = rows[rows_asked_about(analysis)]
         self._rows = rows.sample(min(len(rows), PREVIEW_ROWS), random_state=0)
-        self._doses = treatment.grid(3)
+        ends = () if treatment.discrete else (treatment.low, treatment.high)
+        self._doses = sorted({*treatment.grid(3), *ends}, key=treatment.code)
         self._places = [treatment.code(dose) for dose in self._doses]
         self._unmoved = self._simulate({})
         self._reaches: dict[tuple[str, bool], np.ndarray] = {}
@@ -80,8 +84,7 @@ class WhatIfCurve:
         if "band" in layers:
             layers["band"] = replace(layers["band"], label="without")
         note = f"Simulated with the intervention on {names}. The 95% band is for the curve without."
-        gist = f"Simulated · {chart.gist}" if chart.notes else "Simulated"
-        return replace(chart, y=up, layers=layers, notes=(note, *chart.notes), gist=gist)
+        return replace(chart, y=up, layers=layers, notes=(note, *chart.notes), gist="Simulated")
 
     def _simulate(self, given: dict[str, Any]) -> np.ndarray:
         """The mean outcome at each dose, or NaN where that is refused."""
