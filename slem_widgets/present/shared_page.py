@@ -101,7 +101,9 @@ class _Drawer:
         frames, plots = [], []
         for setting in settings:
             found = self.analysis.snapshot.what_if(setting)
-            readout = what_if.readout(self.analysis, found)
+            readout = "Move a control, and the graph shows what changes."
+            if self.analysis.document.outcome is not None:
+                readout = what_if.readout(self.analysis, found)
             frames.append({"graph": str(dag_svg(self.analysis, found)), "readout": readout})
             plots.append(self._plots(found))
         steady = [on_common_axes(list(charts)) for charts in zip(*plots, strict=True)]
