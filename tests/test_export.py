@@ -128,7 +128,7 @@ def test_the_script_stops_on_other_data(women, spoil, message):
     "same",
     [
         lambda rows: rows.assign(Added=1, Race="unused"),
-        lambda rows: rows.iloc[:, ::-1],
+        lambda rows: rows.sample(frac=1, random_state=0).iloc[:, ::-1],
         lambda rows: pd.read_csv(io.StringIO(rows.to_csv())),
         lambda rows: rows.convert_dtypes(),
     ],
@@ -136,11 +136,6 @@ def test_the_script_stops_on_other_data(women, spoil, message):
 def test_the_script_takes_the_same_data_in_another_form(women, same):
     rows, code, estimate = women
     assert run(code, same(rows))[0]["estimate"].estimate == pytest.approx(estimate)
-
-
-def test_the_script_takes_the_rows_in_any_order(women):
-    rows, code, _ = women
-    assert run(code, rows[::-1])[0]["checked"].equals(rows[::-1])
 
 
 def test_an_unidentified_effect_leaves_no_number_in_report_or_code(explorer, data):

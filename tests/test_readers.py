@@ -111,6 +111,7 @@ def test_no_bar_of_a_histogram_stands_for_a_few_rows(rows):
 def test_no_rows_value_is_in_a_page(form):
     z, x, y = np.random.default_rng(0).normal(size=(3, 200))
     data = pd.DataFrame({"Z": 5000 + 300 * z, "X": 70 + 9 * (z + x), "Y": 900 + 80 * (x + y)})
+    data.loc[0, "Y"] = 87654.3
     with opened(data, "Z -> X -> Y; Z -> Y", "X", "Y", "Z") as explorer:
         explorer.interventions = {"X": 75}
         html = explorer.to_text(form)
@@ -173,6 +174,7 @@ OTHERS = [
     "%load_ext slem_widgets",
     "%%dag\nRain -> Mud",
     "Bench(slem.scenarios.confounding(), 'graph', baseline=True)",
+    "import ipywidgets; ipywidgets.VBox([Explorer(study.data, study.dag, 'X', 'Y', k=2)])",
 ]
 
 

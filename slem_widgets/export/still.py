@@ -14,7 +14,7 @@ from IPython.display import display
 from traitlets import Dict, Unicode
 
 from slem_widgets.present import still
-from slem_widgets.runtime.cells import lasting_name, running_cell
+from slem_widgets.runtime.cells import lasting_name, running_cell, somebody_watches
 from slem_widgets.runtime.hosts import has_threads, in_voila
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.runtime.scripted import Scripted, module
@@ -45,10 +45,6 @@ class StillKeeper(View):
         self.watch("rested phase", self._draw_what_if)
 
     def display(self) -> None:
-        run = running_cell()
-        if not self._displayed and run is not None and not run.by_hand:
-            # A program such as nbconvert hears nothing of a cell once it has ended.
-            get_ipython().events.register("post_execute", self.state.wait)
         self._displayed = True
         self._output(update=False)
 
@@ -101,6 +97,12 @@ class ShownWithStill(View):
 
     still_parts: Collection[str] = still.PARTS
     _keeper: StillKeeper | None = None
+
+    def __init__(self, state: ExplorerState) -> None:
+        super().__init__(state)
+        if running_cell() is not None and not somebody_watches():
+            # A program such as nbconvert hears nothing of a cell once it has ended.
+            get_ipython().events.register("post_execute", state.wait)
 
     def __repr__(self) -> str:
         return still.sentence(self.state, self.still_parts)
