@@ -14,6 +14,8 @@ import psutil
 from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 
+from slem_widgets.runtime.cells import STAND_INS_KEPT
+
 SETUP = """
 import gc, itertools, random, threading, time
 import ipywidgets, slem
@@ -167,7 +169,8 @@ def main() -> None:
     kernel = Kernel()
     try:
         kernel.run(SETUP)
-        kernel.run(QUICK)
+        for _ in range(STAND_INS_KEPT + 1):  # so many earlier runs leave a stand-in by design
+            kernel.run(QUICK)
         passed = [
             levels_off(kernel, "500 edits", EDITS),
             levels_off(kernel, "5,000 slider moves", "for _ in range(1000): slide()"),

@@ -81,7 +81,7 @@ def test_a_bench_has_only_the_named_parts_and_closes_them():
     bench.state.wait()
     assert list(bench.parts) == ["world", "answer"]
     assert bench.state.estimate.estimate == pytest.approx(8, abs=0.5)
-    assert "True effect" in bench.parts["answer"].text.value
+    assert "slem-row-truth" in bench.parts["answer"].text.value
     bench.close()
     assert bench.state.closed and all(part.comm is None for part in bench.parts.values())
     with pytest.raises(SlemError, match="'graph'"):
