@@ -8,6 +8,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from slem.errors import SlemError
+from slem_widgets.present.wording import plural
 from slem_widgets.runtime.cells import Run, has_open_view, made_so_far, notebook_name
 from slem_widgets.saving.cell import Cell
 from slem_widgets.saving.files import own_folder, write_atomically
@@ -69,11 +70,9 @@ class Draft:
 
     @property
     def summary(self) -> str:
-        dag = self.study.document.dag
+        arrows = len(self.study.document.dag.edges)
         where = f"in {self.file.path.name}" if self.file else "unsaved"
-        return (
-            f"An earlier run left work {where} (variables: {len(dag)}, arrows: {len(dag.edges)})."
-        )
+        return f"An earlier run left work {where}, with {arrows} {plural('arrow', arrows)}."
 
     def discard(self) -> None:
         _remove(self.location)

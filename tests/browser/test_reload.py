@@ -60,6 +60,7 @@ def test_ten_reloads_on_a_slow_machine_each_take_an_edit(notebook):
         app.page.evaluate("hurried => { sessionStorage.hurried = hurried; }", reloads % 3 == 0)
         app.reload()
         toggle_an_arrow(app)
+        expect(app.page.locator(".slem-still")).to_be_hidden()  # the saved picture of the first run
     devtools.send("Emulation.setCPUThrottlingRate", {"rate": 1})
 
 
