@@ -89,6 +89,6 @@ def test_only_the_runtime_knows_threads_and_no_view_takes_a_turn():
 
     assert rooms(IMPORTS.pred["threading"]) == {"runtime"}
     taking = [name for name in FILES if mentions(name, "turn", "as_one", "in_background")]
-    models = {"saving.autosave", "teaching.scenario_state", "teaching.repeats"}
+    models = {"saving.autosave", "saving.opening", "teaching.scenario_state", "teaching.repeats"}
     views = [name for name in taking if name.removeprefix("slem_widgets.") not in models]
     assert rooms(views) == {"runtime", "state", "view"}
