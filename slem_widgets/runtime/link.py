@@ -21,7 +21,7 @@ class Link(Scripted):
     listens. It calls `catch_up`, or a fit that ended in between would never be shown.
     """
 
-    _esm = module(Path(__file__).with_suffix(".js"))
+    _esm = module(Path(__file__).with_suffix(".js"), Path(__file__).with_name("outputs.js"))
     _css = Path(__file__).with_suffix(".css").read_text("utf-8")
 
     notices = Dict().tag(sync=True)

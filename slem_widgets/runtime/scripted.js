@@ -11,4 +11,5 @@ async function initialize({ model }) {
     whole.comm?.on_msg(base._handle_comm_msg.bind(whole));
     whole.comm?.send({ method: "request_state" });
   });
+  if (typeof whenMade === "function") whenMade(model);
 }

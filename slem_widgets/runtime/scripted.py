@@ -9,7 +9,10 @@ from traitlets import Unicode
 
 
 def module(*scripts: Path) -> str:
-    """Scripts joined into one module. One of them defines `function render({ model, el })`."""
+    """Scripts joined into one module. One of them defines `function render({ model, el })`.
+
+    `function whenMade(model)`, if there is one, runs once on each page, with or without a view.
+    """
     files = (Path(__file__).with_suffix(".js"), *scripts)
     texts = [file.read_text("utf-8") for file in files]
     return "\n".join([*texts, "export default { initialize, render };"])
