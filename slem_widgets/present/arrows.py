@@ -79,7 +79,7 @@ def _write(variables: Mapping[str, Variable], row: dict) -> tuple[str, str]:
     if row["total"]:  # digit for digit the headline's
         number = re.sub("^-", "−", display.number(row["estimate"], signed=True))
     parts = ["risk ratio" if display.null else "", number]
-    if len(display.short_unit) <= _LONGEST_UNIT:
+    if len(display.short_unit) <= _LONGEST_UNIT * (2 if row["total"] else 1):
         parts.append(display.short_unit)
     if readable_step(cause) != 1:
         parts.append(display.per.removesuffix(cause.unit).strip())
