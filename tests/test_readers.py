@@ -13,6 +13,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 import slem
 from slem_widgets import Explorer
 from slem_widgets.present.anonymity import FEWEST, pooled_counts
+from slem_widgets.present.still import Still
 from tests.kernel import run_cleanly
 from tests.pages import Page
 
@@ -126,7 +127,8 @@ def test_a_level_that_one_row_has_gives_that_row_away_nowhere(trial):
     rare = trial.astype({"Arm": str})
     rare.loc[0, "Arm"], rare.loc[1, "Sex"] = "odd", "x"
     with opened(rare, "Arm -> Pain; Sex -> Pain", "Arm", "Pain", "Sex") as explorer:
-        report, page = explorer.to_text("report"), explorer.to_text("page")
+        report, page, drawing = map(explorer.to_text, ("report", "page", "svg"))
+    assert "Sex = m vs f" in drawing and "Sex = x vs f" not in drawing
     assert Page(report).says("Sex = x vs f Left out", "odd against placebo no estimate")
     for html in (report, page):  # three of the four arms, and two of the three sexes
         dots = [path.count("M") for path in re.findall(r' d="(M[^"]*a4 4[^"]*)"', html)]
@@ -154,6 +156,17 @@ def test_the_still_never_keeps_a_stale_number_or_a_preview(monkeypatch):
         mean = explorer.wait().result["Y"].mean()
     (shown,) = {Page(output["text/html"]).text for output in outputs}
     assert float(re.search(r"Mean Y \S+ (\S+)", shown)[1].replace("−", "-")) == round(mean, 2)
+
+
+def test_a_notebook_does_not_typeset_the_dollar_signs_of_a_still():
+    html = Still("Rent raises Debt by 3 $ per 100 $.").bundle("name")["text/html"]
+    assert re.match(r'<div class="[^"]*tex2jax_ignore mathjax_ignore', html)
+
+
+def test_the_saving_lines_advice_stays_inside_its_tooltip(trial, tmp_path):
+    for path in (None, tmp_path / "my first study.json"):
+        with opened(trial, "Arm -> Cured", path=path) as explorer:
+            assert Page(explorer.saving.line.value).attributes == {"role", "class", "title"}
 
 
 SETUP = """

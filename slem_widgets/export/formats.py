@@ -13,6 +13,7 @@ from slem.formats.write_dagitty import to_dagitty
 from slem.formats.write_dot import to_dot
 from slem.formats.write_lavaan import to_lavaan
 from slem_widgets.export.script import drawing_script, script
+from slem_widgets.present.for_readers import ForReaders
 from slem_widgets.present.graph import dag_svg
 from slem_widgets.present.report import report_html
 from slem_widgets.present.shared_page import shared_page
@@ -47,6 +48,10 @@ def _report(analysis: Analysis) -> str:
     return report_html(analysis, script(analysis))
 
 
+def _drawing(analysis: Analysis) -> str:
+    return str(dag_svg(ForReaders.of(analysis)))
+
+
 def _study(analysis: Analysis) -> str:
     return Study(analysis.document, analysis.options, sample=analysis.sample).to_bytes().decode()
 
@@ -57,7 +62,7 @@ TEXTS = {
     "lavaan": Format("lavaan", "model.lav", of_drawing=to_lavaan),
     "dot": Format("DOT", "dag.dot", of_drawing=to_dot),
     "tikz": Format("TikZ", "dag.tex", of_drawing=to_tikz),
-    "svg": Format("SVG", "dag.svg", lambda analysis: str(dag_svg(analysis)), to_svg),
+    "svg": Format("SVG", "dag.svg", _drawing, to_svg),
     "study": Format("Study file", "study.json", _study),
 }
 # These take a while, so the Export tab writes them only when asked.
