@@ -69,6 +69,26 @@ def test_the_pile_tells_bias_from_variance(opened):
     assert len(explorer.wait().scenario.repeats.table) == 1
 
 
+def test_a_unit_leaves_the_pile_standing(opened):
+    explorer = opened(Explorer, scenarios.confounding())
+    explorer.scenario.repeat(2)
+    before = explorer.wait().scenario.repeats.table
+    explorer.units = {"Exam mark": "stars"}
+    assert len(before) == 3 and explorer.wait().scenario.repeats.table.equals(before)
+
+
+def test_nothing_of_the_last_sample_stands_beside_a_new_one(opened):
+    explorer = opened(Explorer, scenarios.confounding()).wait()
+    explorer.tabs.select("Export")
+    explorer.scenario.experiment = True
+    assert explorer.state.comparisons
+    with explorer.state.as_one():
+        explorer.scenario.seed = 7
+        assert not explorer.state.comparisons
+    files = {file["name"]: file["text"] for file in explorer.tabs.views["Export"].downloads.files}
+    assert json.loads(files["study.json"])["scenario"]["seed"] == 7
+
+
 def test_a_challenge_sends_nothing_that_gives_it_away(opened):
     scenario, before = scenarios.m_bias(), live_widgets()
     room = opened(Classroom, [scenario], challenge=True)

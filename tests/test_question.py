@@ -6,7 +6,15 @@ import pytest
 
 import slem
 from slem.questions.display import per_step
-from slem_widgets import ExplorerState, Headline, MediationPanel, PathsPanel, QuestionBar
+from slem_widgets import (
+    DAGEditor,
+    ExplorerState,
+    Headline,
+    MediationPanel,
+    PathsPanel,
+    QuestionBar,
+    Sliders,
+)
 from slem_widgets.panels.headline import DetailsPanel
 from slem_widgets.present.rows import rows_used
 from slem_widgets.present.wording import read_typed
@@ -113,6 +121,42 @@ def test_the_arrows_follow_any_pair_of_arms_and_either_level(opened):
     assert arrows.to_dict() == pytest.approx(expected, rel=0.3)
     [sex] = state.arrows.query("source == 'Sex' and target == 'Recovered'").itertuples()
     assert "P(Recovered = no)" in sex.contrast and sex.ci_low < sex.estimate < sex.ci_high
+
+
+def test_the_arrows_follow_the_level_of_a_question_that_is_refused(opened):
+    state = opened(outcome="Recovered", level="no")
+    state.add_variable("U", latent=True)
+    state.edges += [("U", "Therapy"), ("U", "Recovered")]
+    assert state.refusal is not None
+    [sex] = state.arrows.query("source == 'Sex' and target == 'Recovered'").itertuples()
+    assert "P(Recovered = no)" in sex.contrast
+
+
+def test_an_arrow_between_two_later_arms_has_the_doubts_of_both(opened):
+    data = trial()
+    data = data[(data["Therapy"] == "combined") == (data["Age"] > 60)]
+    dag = "Therapy -> Sleep -> Mood; Age -> {Therapy Sleep}"
+    state = opened(data=data, dag=dag, control="CBT", treated="combined")
+    rows = state.arrows.query("source == 'Therapy'").set_index("contrast")
+    between, last = rows.loc["Therapy = combined vs CBT"], rows.loc["Therapy = combined vs control"]
+    assert last["note"] and last["note"] in between["note"]
+    assert not between["identified"]
+
+
+def test_the_simulation_follows_the_level_also_with_no_treatment(opened):
+    state = opened(None, "Recovered")
+    sliders = Sliders(state)
+    state.intervene("Therapy", "CBT")
+    state.level = "no"
+    assert "chance of Recovered = no" in words(sliders.readout.value)
+
+
+def test_new_rows_decide_which_columns_are_unusable(opened):
+    state = opened()
+    editor = DAGEditor(state)
+    assert editor._controller.unusable == ["Id"]
+    state.replace_data(trial().assign(Id=lambda data: data["Sex"]))
+    assert editor._controller.unusable == []
 
 
 def test_a_curve_among_the_treated_is_about_the_chosen_arm(opened):

@@ -58,14 +58,14 @@ class DAGEditor(View):
         self.show(Surface(), self._controller)
         self.observe(lambda _: self.redraw(self._draw_scene), "show_paths")
         self.watch("adjusted", self._follow_adjustment)
-        self.watch("columns var_types", self._draw_columns)
+        self.watch("data columns var_types", self._draw_columns)
         self.watch("presentation", self._draw_size)
         self.watch(
             "dag variables units arrows stale asked treatment outcome adjusted highlight "
             "suggestions data can_undo can_redo",
             self._draw_scene,
         )
-        self.watch("interventions reading stale asked", self._draw_doing)
+        self.watch("interventions reading stale outcome level", self._draw_doing)
         self.watch("error failure", self._draw_problem)
 
     def embed(self) -> Self:

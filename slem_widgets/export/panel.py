@@ -10,8 +10,8 @@ from traitlets import Bool, Dict, List, Unicode
 from slem_widgets.export.formats import PAGES, TEXTS, Format
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.runtime.scripted import Scripted, module
-from slem_widgets.state.document import require
-from slem_widgets.state.explorer_state import explain
+from slem_widgets.state.document import Document, require
+from slem_widgets.state.errors import explain
 from slem_widgets.view import View
 
 
@@ -35,8 +35,7 @@ class ExportPanel(View):
         self.downloads = Downloads(pages=pages)
         self.on_request(self.downloads, self._write_page)
         self.show(self.downloads)
-        watched = "snapshot stale dag asked treatment outcome moderator adjusted interventions"
-        self.watch(watched, self._refresh)
+        self.watch(f"snapshot stale sample {' '.join(Document().values())}", self._refresh)
         self.watch("snapshot stale", self._drop_pages)
 
     def _refresh(self) -> None:

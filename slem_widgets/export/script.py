@@ -15,7 +15,6 @@ from slem.questions.display import Display
 from slem_widgets.export.literals import Code, Literals
 from slem_widgets.export.source import Source
 from slem_widgets.present.charts.moderation import KINDS
-from slem_widgets.present.mediation import has_mediator
 from slem_widgets.present.what_if import Change
 from slem_widgets.saving.values import OPTION_TYPES, plain
 from slem_widgets.state.analysis import Analysis
@@ -122,7 +121,7 @@ def _tables(analysis: Analysis) -> Iterator[_Printed]:
     for kind, words in KINDS.items() if by else ():
         more: dict[str, Any] = {"by": by, "kind": kind, "given": analysis.given(but=by)}
         calls.append((f"The effect by {by}, {words}", question.display, "moderation", more))
-    if has_mediator(analysis.document):
+    if analysis.document.has_mediator:
         calls.append(("Mediation, from models of its own", question.display, "mediation", {}))
     for title, display, method, more in calls:
         with suppress(SlemError):

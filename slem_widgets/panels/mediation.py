@@ -7,7 +7,7 @@ import pandas as pd
 
 from slem.errors import SlemError
 from slem_widgets.present.markup import as_html, render
-from slem_widgets.present.mediation import describe_split, has_mediator, no_mediator, split_effect
+from slem_widgets.present.mediation import describe_split, no_mediator, split_effect
 from slem_widgets.present.wording import refusal_once
 from slem_widgets.state.errors import explain
 from slem_widgets.view import View, html, set_class
@@ -45,7 +45,7 @@ class MediationPanel(View):
         analysis = self.state.analysis()
         try:
             self._question = analysis.question
-            if not has_mediator(analysis.document):
+            if not analysis.document.has_mediator:
                 raise SlemError(no_mediator(self._question))
         except SlemError as nothing_to_split:
             self._say(str(nothing_to_split))

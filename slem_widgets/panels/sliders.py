@@ -21,7 +21,7 @@ class Sliders(View):
         self.readout = html("slem-readout", "slem-live")
         self.show(box("slem-header", self.readout, self.reset), self._list, AccessibleNames())
         self.watch("variables units treatment outcome moderator snapshot", self._list_controls)
-        self.watch("reading stale outcome asked said", self._read_out)
+        self.watch("reading stale outcome level among said", self._read_out)
         self.watch("interventions", self._show_values)
 
     def _list_controls(self) -> None:

@@ -3,22 +3,15 @@
 from collections.abc import Sequence
 from math import isclose, isfinite
 
-import networkx as nx
 import pandas as pd
 
 from slem.questions.question import Question
 from slem_widgets.present.comparisons import tracks_for
 from slem_widgets.present.markup import Row, Table, Term, fragment
 from slem_widgets.state.analysis import Analysis
-from slem_widgets.state.document import Document
 
 _NUMBERS = ["estimate", "ci_low", "ci_high", "se"]
 _OWN_MODELS = "from the models of the split, so not quite the total"
-
-
-def has_mediator(document: Document) -> bool:
-    dag, treatment, outcome = document.posed
-    return bool(nx.descendants(dag, treatment) & nx.ancestors(dag, outcome))
 
 
 def no_mediator(question: Question) -> str:

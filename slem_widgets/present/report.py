@@ -104,7 +104,7 @@ class Report:
         return Table("slem-table slem-compared", ["", "Estimate", "95% interval", ""], rows)
 
     def split(self) -> str | None:
-        if self.estimate is None or not mediation.has_mediator(self.analysis.document):
+        if self.estimate is None or not self.analysis.document.has_mediator:
             return None
         return self.or_reason(
             lambda: mediation.describe_split(

@@ -1,5 +1,6 @@
 """The state at one moment, frozen so that a job or an export cannot mix two drawings."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -14,7 +15,7 @@ from slem.errors import SlemError
 from slem.inference.estimate import Estimate
 from slem.model.gaps import Gaps
 from slem.questions.question import Question
-from slem_widgets.state.arrows import with_answer
+from slem_widgets.state.arrows import as_asked, with_answer
 from slem_widgets.state.document import Document
 from slem_widgets.state.fitter import options_of
 from slem_widgets.state.snapshot import Snapshot, WhatIf
@@ -86,9 +87,17 @@ class Analysis:
 
     @cached_property
     def arrows(self) -> pd.DataFrame:
-        """`learner.path_effects()`, as it is shown. See `with_displays` and `with_answer`."""
+        """As they are shown: an arrow that is the only causal path has the answer on it."""
+        with suppress(SlemError):
+            if self.connected and not self.document.has_mediator:
+                return with_answer(self.arrows_as_asked, self.sound_effect)
+        return self.arrows_as_asked
+
+    @cached_property
+    def arrows_as_asked(self) -> pd.DataFrame:
+        """`learner.path_effects()` for the question's arms and level. It fits no model."""
         try:
-            return with_answer(self.snapshot.arrows, self.document.dag, self.sound_effect)
+            return as_asked(self.snapshot.arrows, self.question)
         except SlemError:
             return self.snapshot.arrows
 

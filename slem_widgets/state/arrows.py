@@ -6,7 +6,6 @@ from itertools import product
 from math import nan
 from typing import Any
 
-import networkx as nx
 import pandas as pd
 
 from slem.data.variables import Variable
@@ -17,6 +16,7 @@ from slem.questions.question import Question
 
 _NUMBERS = ("estimate", "se", "ci_low", "ci_high")
 _SIZES = ("estimate", "standardised")
+_FIRST_ARM = dict.fromkeys(_SIZES, 0.0) | {"note": "", "identified": True, "poor_overlap": False}
 
 Row = dict[str, Any]
 
@@ -32,19 +32,19 @@ def with_displays(effects: pd.DataFrame, variables: Mapping[str, Variable]) -> p
     return pd.DataFrame(rows, columns=[*effects, *blank])
 
 
-def with_answer(arrows: pd.DataFrame, dag: nx.DiGraph, answer: Estimate) -> pd.DataFrame:
-    """Put the arrows in terms of the question's arms and level, and mark those rows as `asked`.
-
-    An arrow that is the only causal path carries the `total` effect, so it shows the answer.
-    """
-    asked = answer.question
-    source, target = asked.names
+def as_asked(arrows: pd.DataFrame, asked: Question) -> pd.DataFrame:
+    """Put the arrows in terms of the question's arms and level, and mark those rows as `asked`."""
     rows = [_for_level(row, asked) for row in arrows.to_dict("records")]
     arrows = pd.DataFrame([*_between_arms(rows, asked), *rows], columns=arrows.columns)
     arrows["asked"] = [bool(own) and _agrees(own, asked) for own in arrows["question"]]
+    return arrows
+
+
+def with_answer(arrows: pd.DataFrame, answer: Estimate) -> pd.DataFrame:
+    """For a question with no mediator, whose one arrow carries the `total` effect."""
+    asked = answer.question
+    source, target = asked.names
     own = (arrows["source"] == source) & (arrows["target"] == target)
-    if not own.any() or nx.descendants(dag, source) & nx.ancestors(dag, target):
-        return arrows
     size = answer.estimate * (1 if asked.contrast.codes else asked.treatment.sd)
     spread = 1 if asked.outcome.discrete else asked.outcome.sd
     row = {
@@ -82,10 +82,21 @@ def _between_arms(rows: list[Row], asked: Question) -> Iterator[Row]:
     for row in rows:
         if (own := row["question"]) and own.treatment == asked.treatment:
             wanted = replace(own, contrast=asked.contrast)
-            by_arm.setdefault(wanted, {0: dict.fromkeys(_SIZES, 0.0)})[own.contrast.codes[1]] = row
+            by_arm.setdefault(wanted, {0: _FIRST_ARM})[own.contrast.codes[1]] = row
     for wanted, arms in by_arm.items():
-        sizes = {name: arms[treated][name] - arms[control][name] for name in _SIZES}
-        yield arms[control] | _shown(wanted) | dict.fromkeys(_NUMBERS, nan) | sizes
+        yield _difference(arms[treated], arms[control]) | _shown(wanted)
+
+
+def _difference(treated: Row, control: Row) -> Row:
+    """It has no interval, and the doubts of both rows."""
+    sizes = {name: treated[name] - control[name] for name in _SIZES}
+    notes = dict.fromkeys(row["note"] for row in (control, treated) if row["note"])
+    doubts = {
+        "note": " ".join(notes),
+        "identified": control["identified"] and treated["identified"],
+        "poor_overlap": control["poor_overlap"] or treated["poor_overlap"],
+    }
+    return control | dict.fromkeys(_NUMBERS, nan) | sizes | doubts
 
 
 def _questions(cause: Variable, child: Variable) -> dict[str, Question]:

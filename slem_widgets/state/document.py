@@ -71,6 +71,11 @@ class Document:
             raise SlemError("Choose a treatment and an outcome.")
         return self.dag, self.treatment, self.outcome
 
+    @property
+    def has_mediator(self) -> bool:
+        dag, treatment, outcome = self.posed
+        return bool(nx.descendants(dag, treatment) & nx.ancestors(dag, outcome))
+
     def question(self, variables: Mapping[str, Variable]) -> Question:
         """Raises SlemError, in words fit for the screen, if there is none or it cannot be put."""
         dag, *_ = self.posed
@@ -91,12 +96,16 @@ class Document:
         if self.asked and not (halfway and not variables[str(self.treatment)].discrete):
             self.question(variables)
 
-    def same_model(self, other: "Document") -> bool:
-        """Whether one fit serves both: they differ at most in where the variables are drawn."""
-        return (self.types_in_use, self.units) == (other.types_in_use, other.units) and (
+    def same_assumptions(self, other: "Document") -> bool:
+        """Whether they have the same variables, types and arrows, and so the same numbers."""
+        return self.types_in_use == other.types_in_use and (
             self.dag is other.dag
             or (self.dag.edges == other.dag.edges and same(_marks(self.dag), _marks(other.dag)))
         )
+
+    def same_model(self, other: "Document") -> bool:
+        """Whether one learner serves both. It carries the units, for its sentences."""
+        return self.units == other.units and self.same_assumptions(other)
 
     def same_drawing(self, other: "Document") -> bool:
         return self.same_model(other) and (

@@ -413,7 +413,7 @@ class ExplorerState(Observable):
                 Priority.ESTIMATE,
                 lambda error: self._publish(refusal=error),
             )
-        return {"estimate": None, "refusal": None, "arrows": snapshot.arrows}
+        return {"estimate": None, "refusal": None, "arrows": analysis.arrows_as_asked}
 
     def _use_answer(self, asked: Question, estimate: Estimate, arrows: pd.DataFrame) -> None:
         if estimate.question == asked:

@@ -24,7 +24,7 @@ class ChallengePanel(ScenarioView):
         if feedback is None:
             self.text.value = render("teaching.data", self._first_rows(), len(self.state.data))
         else:
-            edited = not now.same_model(marked) or now.adjusted != marked.adjusted
+            edited = not now.same_assumptions(marked) or now.adjusted != marked.adjusted
             self.text.value = render("teaching.marking", feedback, edited, self._true_picture())
 
     def _true_picture(self) -> Markup:

@@ -47,9 +47,8 @@ class Repeats(Observable):
     def follow(self, scenario: Scenario | None, rows: int, seed: int) -> None:
         """Take note of the sample on screen."""
         document, setting = self.state.document, scenario and (scenario.world.parameters, rows)
-        same_analysis = document.same_model(self._document) and document.same_question(
-            self._document
-        )
+        before = self._document
+        same_analysis = document.same_assumptions(before) and document.same_question(before)
         if setting != self._setting or not same_analysis:
             self._estimates, self.waiting = {}, []
         self._setting, self._document = setting, document

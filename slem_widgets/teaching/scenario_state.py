@@ -91,6 +91,7 @@ class ScenarioState(Observable):
         with state.in_background():
             self._publish(definition=scenario, rows=scenario.rows, locked=challenge)
             self._publish(parameters=_values(scenario))
+            state.listen(partial(setattr, state, "comparisons", {}), "data")
             state.listen(self._compare, "stale snapshot asked adjusted")
             self._compare()
 
