@@ -8,7 +8,7 @@ from slem_widgets.magic import load_ipython_extension
 from slem_widgets.panels.assumptions import AssumptionsPanel
 from slem_widgets.panels.headline import DetailsPanel, Headline
 from slem_widgets.panels.mediation import MediationPanel
-from slem_widgets.panels.question import QuestionBar
+from slem_widgets.panels.question_bar import QuestionBar
 from slem_widgets.panels.sliders import Sliders
 from slem_widgets.panels.status import StatusLine
 from slem_widgets.panels.tables import ModelsPanel, PathsPanel

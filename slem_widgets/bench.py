@@ -11,7 +11,7 @@ from slem.errors import SlemError
 from slem.formats.reading import DagLike
 from slem.scenarios import Scenario
 from slem_widgets.editor.dag_editor import DAGEditor
-from slem_widgets.export.still import ShownWithStill
+from slem_widgets.export.still_keeper import ShownWithStill
 from slem_widgets.panels.headline import Headline
 from slem_widgets.panels.mediation import MediationPanel
 from slem_widgets.panels.sliders import Sliders

@@ -12,10 +12,10 @@ from slem_widgets.export.panel import ExportPanel
 from slem_widgets.panels.assumptions import AssumptionsPanel
 from slem_widgets.panels.headline import DetailsPanel, Headline
 from slem_widgets.panels.mediation import MediationPanel
-from slem_widgets.panels.question import QuestionBar
+from slem_widgets.panels.plot_switch import PlotSwitch
+from slem_widgets.panels.question_bar import QuestionBar
 from slem_widgets.panels.sliders import Sliders
 from slem_widgets.panels.status import StatusLine
-from slem_widgets.panels.switch import PlotSwitch
 from slem_widgets.panels.tables import ModelsPanel, PathsPanel
 from slem_widgets.panels.tabs import Tabs
 from slem_widgets.plots.views import DistributionPlot, EffectPlot, ModerationPlot, OverlapPlot

@@ -16,7 +16,7 @@ from slem_widgets import (
     Sliders,
 )
 from slem_widgets.panels.headline import DetailsPanel
-from slem_widgets.present.rows import rows_used
+from slem_widgets.present.rows_used import rows_used
 from slem_widgets.present.wording import read_typed
 from tests.test_untidy_screen import words
 

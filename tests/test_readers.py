@@ -138,7 +138,9 @@ def test_a_level_that_one_row_has_gives_that_row_away_nowhere(trial):
 
 def test_the_still_never_keeps_a_stale_number_or_a_preview(monkeypatch):
     outputs = []
-    monkeypatch.setattr("slem_widgets.export.still.display", lambda data, **_: outputs.append(data))
+    monkeypatch.setattr(
+        "slem_widgets.export.still_keeper.display", lambda data, **_: outputs.append(data)
+    )
     data = slem.datasets.linear(5000).data
     with opened(data, "Z -> X -> Y", "X", "Y") as explorer:
         explorer._ipython_display_()

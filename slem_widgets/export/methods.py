@@ -4,7 +4,7 @@ from pathlib import Path
 
 from slem.errors import SlemError
 from slem_widgets.export.formats import FORMATS, PAGES, TEXTS
-from slem_widgets.export.still import ShownWithStill
+from slem_widgets.export.still_keeper import ShownWithStill
 from slem_widgets.saving.autosave import Autosave
 from slem_widgets.saving.files import PathLike, as_path, name_taken, write_atomically
 from slem_widgets.state.document import require

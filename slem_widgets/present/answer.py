@@ -15,7 +15,7 @@ from slem_widgets.present.comparisons import (
     forest,
 )
 from slem_widgets.present.markup import Row, Table, Term, as_html, fragment, render
-from slem_widgets.present.rows import rows_used
+from slem_widgets.present.rows_used import rows_used
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.errors import explain
 

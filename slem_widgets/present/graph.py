@@ -13,7 +13,7 @@ from slem.drawing.svg import draw_svg
 from slem.errors import CycleError
 from slem.graph.dag import causal_order
 from slem.graph.roles import roles
-from slem_widgets.present.arrows import effect_looks, path_looks
+from slem_widgets.present.arrow_looks import effect_looks, path_looks
 from slem_widgets.present.what_if import variable_notes
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document

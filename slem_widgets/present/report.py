@@ -22,7 +22,7 @@ from slem_widgets.present.charts.overlap import overlap_chart
 from slem_widgets.present.comparisons import compared, tracks_for
 from slem_widgets.present.for_readers import ForReaders, without_extremes
 from slem_widgets.present.markup import Row, Table, Term, fragment, render, stylesheet
-from slem_widgets.present.rows import rows_used
+from slem_widgets.present.rows_used import rows_used
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
 

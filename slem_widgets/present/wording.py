@@ -12,7 +12,7 @@ from slem.graph.paths import path_text
 from slem.questions.contrast import Contrast
 from slem.wording import format_number, format_setting, in_words
 
-KINDS = {"cont": "continuous", "bin": "binary", "cat": "categorical"}
+TYPE_NAMES = {"cont": "continuous", "bin": "binary", "cat": "categorical"}
 _LEARNERS = {
     "LR": "linear",
     "Elastic": "elastic net",

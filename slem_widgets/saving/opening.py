@@ -17,9 +17,9 @@ from slem_widgets.saving.study import Study
 from slem_widgets.saving.study_file import StudyFile
 from slem_widgets.state.document import ROLES, Document
 from slem_widgets.state.explorer_state import ExplorerState
+from slem_widgets.state.first_document import DOCUMENT_KEYWORDS, fitter_for, open_document
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.marks import unused_marks
-from slem_widgets.state.opening import DOCUMENT_KEYWORDS, fitter_for, open_document
 
 
 @dataclass(frozen=True, eq=False)

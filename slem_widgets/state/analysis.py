@@ -15,7 +15,7 @@ from slem.errors import SlemError
 from slem.inference.estimate import Estimate
 from slem.model.gaps import Gaps
 from slem.questions.question import Question
-from slem_widgets.state.arrows import as_asked, with_answer
+from slem_widgets.state.arrow_table import as_asked, with_answer
 from slem_widgets.state.document import Document
 from slem_widgets.state.fitter import options_of
 from slem_widgets.state.snapshot import Snapshot, WhatIf

@@ -18,7 +18,7 @@ from slem_widgets.state.observable import same
 ROLES = ("treatment", "outcome", "moderator")
 # The rest of the question, by the keywords of `DAGLearner.effect`, with their defaults.
 DETAILS = {"control": None, "treated": None, "level": None, "among": None, "scale": "difference"}
-KINDS = ("cont", "bin", "cat")
+_TYPES = ("cont", "bin", "cat")
 UNDO_STEPS = 200
 _VALUE_OF = {"control": "treatment", "treated": "treatment", "level": "outcome"}
 _QUESTION_MARKS = ("exposure", "outcome", "adjusted")
@@ -213,7 +213,7 @@ class Document:
                 raise SlemError(f"{detail} is a value of the {role}, so choose the {role} first.")
         require_choice("scale", self.scale, ("difference", "ratio"))
         for name, kind in self.var_types.items():
-            if kind not in KINDS:
+            if kind not in _TYPES:
                 raise SlemError(f"{kind!r} is no type for {name!r}. Use 'cont', 'bin' or 'cat'.")
 
 

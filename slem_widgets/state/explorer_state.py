@@ -21,9 +21,9 @@ from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document, History, require
 from slem_widgets.state.errors import explain
+from slem_widgets.state.first_document import DOCUMENT_KEYWORDS, fitter_for, open_document
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.observable import Field, Observable, same
-from slem_widgets.state.opening import DOCUMENT_KEYWORDS, fitter_for, open_document
 from slem_widgets.state.revision import Revision
 from slem_widgets.state.snapshot import Snapshot, WhatIf
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from slem.dag_learner import DAGLearner
 from slem.questions.interventions import Shift
-from slem_widgets.state.arrows import with_displays
+from slem_widgets.state.arrow_table import with_displays
 
 PREVIEW_ROWS = 2000
 _TABLES_KEPT = 16

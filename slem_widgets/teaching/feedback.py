@@ -10,7 +10,7 @@ from slem_widgets.teaching.controls import ScenarioView
 from slem_widgets.teaching.scenario_state import true_dag
 from slem_widgets.view import html
 
-PREVIEW_ROWS = 8
+_ROWS_SHOWN = 8
 
 
 class ChallengePanel(ScenarioView):
@@ -37,6 +37,6 @@ class ChallengePanel(ScenarioView):
     def _first_rows(self) -> Table:
         rows = [
             Row([setting(cell) if isinstance(cell, float) else cell for cell in row])
-            for row in self.state.data.head(PREVIEW_ROWS).itertuples(index=False)
+            for row in self.state.data.head(_ROWS_SHOWN).itertuples(index=False)
         ]
         return Table("slem-table", list(self.state.data), rows)

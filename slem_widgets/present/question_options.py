@@ -16,14 +16,14 @@ _PROMPTS = {"treatment": "a treatment…", "outcome": "an outcome…", "moderato
 _SCALES = (("a difference", "difference"), ("a risk ratio", "ratio"))
 
 
-class Offer(NamedTuple):
+class Options(NamedTuple):
     """(label, value) pairs, and the value that stands chosen."""
 
-    options: tuple[tuple[str, Any], ...]
+    pairs: tuple[tuple[str, Any], ...]
     chosen: Any
 
 
-def offer_roles(state: ExplorerState) -> dict[str, Offer]:
+def offer_roles(state: ExplorerState) -> dict[str, Options]:
     """Columns that will be refused come last, where they are in nobody's way."""
     document, unusable = state.document, state.unusable
     ordered = sorted(state.columns, key=lambda name: name in unusable)
@@ -33,11 +33,11 @@ def offer_roles(state: ExplorerState) -> dict[str, Offer]:
         names = [
             (n + " (unusable as it is)" * (n in unusable), n) for n in ordered if n not in taken
         ]
-        offers[role] = Offer(((_PROMPTS[role], None), *names), getattr(document, role))
+        offers[role] = Options(((_PROMPTS[role], None), *names), getattr(document, role))
     return offers
 
 
-def offer_details(state: ExplorerState) -> dict[str, Offer]:
+def offer_details(state: ExplorerState) -> dict[str, Options]:
     """By the name of each detail. "between" says if a continuous treatment has two values."""
     document, variables = state.document, state.variables
     if not document.asked or not variables:
@@ -49,13 +49,13 @@ def offer_details(state: ExplorerState) -> dict[str, Offer]:
     offers = {"among": _offer_subgroups(document, variables)}
     if treatment.discrete:
         for arm in ("control", "treated"):
-            offers[arm] = Offer(_levels(treatment), state.arms.get(arm))
+            offers[arm] = Options(_levels(treatment), state.arms.get(arm))
     else:
-        offers["between"] = Offer(((per_step(treatment), False), ("set to", True)), between)
+        offers["between"] = Options(((per_step(treatment), False), ("set to", True)), between)
     if outcome.discrete:
-        offers["level"] = Offer(_levels(outcome), _counted_level(document, outcome))
+        offers["level"] = Options(_levels(outcome), _counted_level(document, outcome))
         if treatment.discrete or between:
-            offers["scale"] = Offer(_SCALES, document.scale)
+            offers["scale"] = Options(_SCALES, document.scale)
     return offers
 
 
@@ -76,7 +76,7 @@ def chosen_range(document: Document) -> tuple[str, Any, Any] | None:
     return None
 
 
-def _offer_subgroups(document: Document, variables: Mapping[str, Variable]) -> Offer:
+def _offer_subgroups(document: Document, variables: Mapping[str, Variable]) -> Options:
     dag, treatment, outcome = document.posed
     options: list[tuple[str, Any]] = [("everyone", None)]
     if variables[treatment].discrete:
@@ -94,7 +94,7 @@ def _offer_subgroups(document: Document, variables: Mapping[str, Variable]) -> O
     if document.among not in [value for _, value in options]:  # it was set from Python
         parts = (f"{name} = {_span(value)}" for name, value in document.subgroup.items())
         options.append((" and ".join(parts) or str(document.among), document.among))
-    return Offer(tuple(options), document.among)
+    return Options(tuple(options), document.among)
 
 
 def _counted_level(document: Document, outcome: Variable) -> Any:

@@ -7,8 +7,8 @@ from typing import Any
 import ipywidgets as widgets
 
 from slem_widgets.panels.access import AccessibleNames
-from slem_widgets.present.question import (
-    Offer,
+from slem_widgets.present.question_options import (
+    Options,
     chosen_range,
     offer_details,
     offer_roles,
@@ -69,7 +69,7 @@ class QuestionBar(View):
         state, document = self.state, self.state.document
         offers = offer_roles(state) | offer_details(state)
         for name, dropdown in self.lists.items():
-            _fill(dropdown, offers.get(name, Offer((), None)))
+            _fill(dropdown, offers.get(name, Options((), None)))
         typed: dict[str, Any] = {}
         if "between" in offers and offers["between"].chosen:
             typed |= {"treated": document.treated, "control": document.control}
@@ -112,11 +112,11 @@ class QuestionBar(View):
             state.change(among={variable.name: (low, high)})
 
 
-def _fill(dropdown: widgets.Dropdown, offer: Offer) -> None:
-    options = tuple((text, _NOTHING if value is None else value) for text, value in offer.options)
+def _fill(dropdown: widgets.Dropdown, offer: Options) -> None:
+    options = tuple((text, _NOTHING if value is None else value) for text, value in offer.pairs)
     if options != dropdown.options:
         dropdown.options = options
-    values = [value for _, value in offer.options]
+    values = [value for _, value in offer.pairs]
     dropdown.index = values.index(offer.chosen) if offer.chosen in values else None
     set_class(dropdown, "slem-hidden", not options)
 
