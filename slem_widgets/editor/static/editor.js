@@ -39,6 +39,7 @@ class Editor {
       "change:doing": () => this.followSlider(),
       "change:problem": () => this.dress(),
       "change:columns": () => this.palette.update(),
+      "change:unusable": () => this.palette.update(),
       "change:presentation": () => this.resize(),
       "msg:custom": ({ answered, result }) => this.settle(answered, result),
     };

@@ -67,7 +67,7 @@ class Palette {
     const drawn = matching(stage.all("variable").map(({ id }) => id));
     this.addAll.textContent = `Add all ${this.unused.length}`;
     this.addAll.hidden = this.unused.length < 2 || this.unused.length > MOST_ADDED_AT_ONCE;
-    const wanted = JSON.stringify([this.unused, drawn]);
+    const wanted = JSON.stringify([this.unused, drawn, model.get("unusable")]);
     if (wanted === this.built) return;
     this.built = wanted;
     this.list.replaceChildren(

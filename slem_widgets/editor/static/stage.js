@@ -8,7 +8,7 @@ class Stage {
     this.surface = surface;
     this.items = new Map(); // variables, arrows and suggestions by id
     this.sketches = element("svg", { class: "slem-sketches" });
-    this.band = element("svg", { class: "slem-sketches slem-band" });
+    this.band = element("svg", { class: "slem-sketches" });
     this.labels = element("div");
     this.notes = element("div");
     this.print = new SmallPrint(this);
