@@ -33,7 +33,7 @@ STATE_VIEWS: dict[str, Callable[..., View]] = {
     "mediation": MediationPanel,
 }
 SCENARIO_VIEWS = {"world": ScenarioControls, "pile": RepeatsPlot}
-FULL_WIDTH = ("world", "pile", "mediation")
+_ABOVE, _BELOW = ("world",), ("pile", "mediation")
 
 
 class Bench(ShownWithStill):
@@ -59,19 +59,20 @@ class Bench(ShownWithStill):
         if "pile" not in parts:  # the headline's naive row would show the trap before it is tried
             scenario = replace(scenario, naive=())
         self.still_parts = parts
-        self._told, self._names = scenario, dict.fromkeys(parts)
+        self._definition, self._names = scenario, dict.fromkeys(parts)
         super().__init__(ExplorerState(**opening_arguments(scenario, dag), **options))
         replace_earlier_runs(self)
 
     def build(self) -> None:
-        self.scenario = ScenarioState(self.state, self._told)
+        self.scenario = ScenarioState(self.state, self._definition)
         self.parts = {name: self._part(name).embed() for name in self._names}
-        paired = [view for name, view in self.parts.items() if name not in FULL_WIDTH]
+        paired = [view for name, view in self.parts.items() if name not in _ABOVE + _BELOW]
         columns = [widgets.VBox(views) for views in (paired[:1], paired[1:]) if views]
-        above, *below = ([self.parts[name]] if name in self.parts else [] for name in FULL_WIDTH)
+        above = [self.parts[name] for name in _ABOVE if name in self.parts]
+        below = [self.parts[name] for name in _BELOW if name in self.parts]
         main = box("slem-columns", *columns)
         self.add_class("slem-bench")
-        self.show(*above, main, *sum(below, []), StatusLine(self.state))
+        self.show(*above, main, *below, StatusLine(self.state))
 
     def _part(self, name: str) -> View:
         if name in SCENARIO_VIEWS:

@@ -113,11 +113,11 @@ class Explorer(ExportMethods, View):
         challenge: bool = False,
         **options: Any,
     ) -> None:
-        self._told = data if isinstance(data, Scenario) else None
+        self._definition = data if isinstance(data, Scenario) else None
         self._challenge, self._opens_large = challenge, presentation
         question = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
         opening = {"data": data, "dag": dag, **question}
-        if self._told:
+        if self._definition:
             opening = opening_arguments(data, dag, challenge, **question)
         elif challenge:
             raise SlemError("A challenge needs a scenario, such as slem.scenarios.confounding().")
@@ -149,7 +149,9 @@ class Explorer(ExportMethods, View):
         above: list[View] = []
         under_graph: list[View] = []
         others: dict[str, View] = {}
-        self.scenario: Any = self._told and ScenarioState(state, self._told, self._challenge)
+        self.scenario: Any = self._definition and ScenarioState(
+            state, self._definition, self._challenge
+        )
         if self.scenario:
             self.autosave.follow(self.scenario)
             self.story, self.world = Story(self.scenario), ScenarioControls(self.scenario)

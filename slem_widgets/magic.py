@@ -10,7 +10,8 @@ from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 from slem.errors import SlemError
 from slem_widgets.explorer import Explorer
 from slem_widgets.sketch import Sketch
-from slem_widgets.state.document import ROLES, require
+from slem_widgets.state.document import ROLES
+from slem_widgets.state.errors import require
 from slem_widgets.state.fitter import is_frame
 
 _SETTINGS = (*ROLES, "path", "name")

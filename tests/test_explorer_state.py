@@ -11,7 +11,7 @@ from sklearn.linear_model import LinearRegression
 import slem
 from slem_widgets import ExplorerState
 from slem_widgets.runtime.jobs import Priority
-from slem_widgets.state.document import UNDO_STEPS
+from slem_widgets.state.history import UNDO_STEPS
 from slem_widgets.state.snapshot import PREVIEW_ROWS
 
 EDGES = [("C", "X"), ("C", "Y"), ("M", "Y"), ("X", "M")]

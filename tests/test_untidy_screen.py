@@ -13,7 +13,7 @@ import slem
 from slem.wording import format_number
 from slem_widgets import EffectPlot, Explorer, ExplorerState
 from slem_widgets.panels.headline import DetailsPanel
-from slem_widgets.present.graph import describe_doing, describe_scene
+from slem_widgets.present.scene import describe_doing, describe_scene
 from tests.test_export import run
 
 DAG = "Z -> X; Z -> Y; X -> Y"

@@ -1,9 +1,11 @@
 """The box that a variable is drawn in. All lengths are pixels, and y grows downward."""
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 Point = tuple[float, float]
+Arrow = tuple[str, str]
 
 FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 NAME_SIZE = 13
@@ -37,6 +39,12 @@ class Box:
             abs(self.x - other.x) < (self.width + other.width) / 2 + gap
             and abs(self.y - other.y) < (self.height + other.height) / 2 + gap
         )
+
+
+def extent(boxes: Iterable[Box], margin: float = 0) -> tuple[float, float, float, float]:
+    """The bounds that hold all the boxes."""
+    left, top, right, bottom = zip(*(box.bounds(margin) for box in boxes), strict=True)
+    return min(left), min(top), max(right), max(bottom)
 
 
 def name_box(name: str, at: Point = (0, 0)) -> Box:

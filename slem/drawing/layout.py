@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from itertools import combinations, count, pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from slem.drawing.boxes import Box, Point, name_box
+from slem.drawing.boxes import Box, Point, extent, name_box
 
 FRAME = (390, 440)  # the room for the graph in an explorer on a laptop
 _FAN = 4  # this many common causes of the same variables are drawn between them
@@ -62,9 +62,8 @@ def drawn_positions(dag: nx.DiGraph) -> dict[str, Point]:
         for name, pos in dag.nodes(data="pos")
         if pos is not None and np.isfinite([float(pos[0]), float(pos[1])]).all()
     }
-    given = {
-        name: at for at, name in {at: name for name, at in given.items()}.items()
-    }  # one a spot
+    holders = {at: name for name, at in given.items()}  # of two on one spot, the last keeps it
+    given = {name: at for at, name in holders.items()}
     if not given or sum(name not in given and dag.degree(name) > 0 for name in dag) > len(given):
         return tidy_positions(dag)
     placed = _as_pixels(given)
@@ -260,13 +259,8 @@ def _keep_off_long_arrows(side: dict[Hashable, float], layers: list[list[Hashabl
             side[before[0]] = side[after[0]] = side[lanes[0]]
 
 
-def _extent(boxes: Iterable[Box]) -> tuple[float, float, float, float]:
-    left, top, right, bottom = zip(*(box.bounds() for box in boxes), strict=True)
-    return min(left), min(top), max(right), max(bottom)
-
-
 def _size(placed: dict[str, Point], boxes: dict[str, Box]) -> Point:
-    left, top, right, bottom = _extent(
+    left, top, right, bottom = extent(
         Box(*at, boxes[name].width, boxes[name].height) for name, at in placed.items()
     )
     return right - left, bottom - top
@@ -300,7 +294,7 @@ def rows_below(
         max(b.height for b in boxes) + 0.8 * gap,
     )
     left, _, right, bottom = (
-        _extent(name_box(name, at) for name, at in placed.items()) if placed else (0, 0, 0, 0)
+        extent(name_box(name, at) for name, at in placed.items()) if placed else (0, 0, 0, 0)
     )
     square = math.ceil(math.sqrt(len(names) * down / across * frame[0] / frame[1]))
     columns = min(len(names), max(square, int((right - left) // across)))

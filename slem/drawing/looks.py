@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import networkx as nx
 import pandas as pd
 
-from slem.drawing.routing import Arrow
+from slem.drawing.boxes import Arrow
 from slem.wording import format_number
 
 # Each part that an arrow can have, with its words. Those in LINES are shown by a sample of line.
@@ -108,9 +108,14 @@ def short_number(value: float) -> str:
     """A signed number of about two digits: enough to read an arrow by."""
     size = abs(value)
     if size < 0.001 or size >= 99.5:
-        return format_number(value, signed=True).replace("-", "−", value < 0)
+        return with_true_minus(format_number(value, signed=True))
     decimals = 1 if size >= 0.995 else 2 if size >= 0.0995 else 3
-    return f"{value:+.{decimals}f}".replace("-", "−")
+    return with_true_minus(f"{value:+.{decimals}f}")
+
+
+def with_true_minus(number: str) -> str:
+    """A hyphen beside a line is easily missed."""
+    return f"−{number[1:]}" if number.startswith("-") else number
 
 
 def _as_given(row: dict) -> tuple[str, str]:

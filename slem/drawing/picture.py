@@ -7,9 +7,9 @@ from functools import lru_cache
 
 import networkx as nx
 
-from slem.drawing.boxes import LABEL_SIZE, Box, name_box, text_width
+from slem.drawing.boxes import LABEL_SIZE, Arrow, Box, name_box, text_width
 from slem.drawing.layout import drawn_positions
-from slem.drawing.routing import Arrow, Route, route_arrows
+from slem.drawing.routing import Route, route_arrows
 
 _NUMBER_WIDTH = 40  # kept for every label, so that most new numbers move nothing
 _MOST_ROUTED_AFRESH = 40  # arrows; up to here, routing them all again is too quick to notice

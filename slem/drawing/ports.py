@@ -9,10 +9,8 @@ from statistics import median
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from slem.drawing.boxes import Box, Point
-from slem.drawing.shapes import LEVEL_ENDS, SHAPES
-
-Arrow = tuple[str, str]
+from slem.drawing.boxes import Arrow, Box, Point
+from slem.drawing.shapes import LEVEL_END, LEVEL_ENDS, LEVEL_START, STRAIGHT, Shape
 
 
 def side_by_side(one: Box, other: Box) -> bool:
@@ -29,10 +27,10 @@ def _leaps(boxes: Mapping[str, Box], arrow: Arrow) -> bool:
     return bottom.y - top.y < 60 * (passed + 1)
 
 
-def fan_shapes(boxes: Mapping[str, Box], arrows: list[Arrow]) -> dict[Arrow, int]:
-    """Arrows between a column of variables and one hub meet the column level (shapes.SHAPES)."""
-    shapes = {a: SHAPES.index(LEVEL_ENDS) if _leaps(boxes, a) else 0 for a in arrows}
-    for spoke in (0, 1):
+def fan_shapes(boxes: Mapping[str, Box], arrows: list[Arrow]) -> dict[Arrow, Shape]:
+    """Arrows between a column of variables and one hub meet the column level."""
+    shapes = {arrow: LEVEL_ENDS if _leaps(boxes, arrow) else STRAIGHT for arrow in arrows}
+    for spoke, shape in enumerate((LEVEL_START, LEVEL_END)):  # the column holds causes, or effects
         fans = defaultdict(list)
         for arrow in arrows:
             hub, end = boxes[arrow[1 - spoke]], boxes[arrow[spoke]]
@@ -42,7 +40,7 @@ def fan_shapes(boxes: Mapping[str, Box], arrows: list[Arrow]) -> dict[Arrow, int
             column = median(boxes[arrow[spoke]].x for arrow in fan)
             lined_up = [arrow for arrow in fan if abs(boxes[arrow[spoke]].x - column) < 30]
             if len(lined_up) >= 4:
-                shapes.update(dict.fromkeys(lined_up, 1 + spoke))
+                shapes.update(dict.fromkeys(lined_up, shape))
     return shapes
 
 

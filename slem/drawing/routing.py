@@ -9,9 +9,9 @@ from itertools import islice
 import numpy as np
 
 from slem.drawing import shapes
-from slem.drawing.boxes import Box, Point
+from slem.drawing.boxes import Arrow, Box, Point
 from slem.drawing.occupancy import CLEARANCE, Occupancy
-from slem.drawing.ports import Arrow, aim_points, fan_shapes, side_by_side
+from slem.drawing.ports import aim_points, fan_shapes, side_by_side
 
 LABEL_HEIGHT = 14
 MOST_ROUTED_ARROWS = 400  # past this, arrows are straight and unlabelled
@@ -160,8 +160,8 @@ class _Router:
         """Curves that touch no box, best first: plain ones that keep away from other arrows."""
         taken, own = self.taken, [self.boxes[name] for name in arrow]
         shape = self.shapes[arrow]
-        if shape and side_by_side(*own):
-            shape = shapes.SHAPES.index(shapes.LEVEL_ENDS)
+        if shape != shapes.STRAIGHT and side_by_side(*own):
+            shape = shapes.LEVEL_ENDS
         controls, cost = shapes.control_points(*self.ends[arrow], shape)
         if gentle_only:
             controls, cost = controls[:16], cost[:16]
@@ -200,7 +200,8 @@ class _Router:
     def _spots(self, arrow: Arrow, line: np.ndarray, width: float) -> np.ndarray:
         """Centres for a label that the line runs through, best first."""
         # In a fan the labels line up beside the spokes' own variables, away from the hub.
-        wanted = (len(line) / 2, 0, len(line), len(line) / 2)[self.shapes[arrow]]
+        share = {shapes.LEVEL_START: 0, shapes.LEVEL_END: 1}.get(self.shapes[arrow], 0.5)
+        wanted = share * len(line)
         steps = np.arange(0, len(line), max(3, len(line) // 60))
         on_line = line[steps[np.argsort(np.abs(steps - wanted), kind="stable")]]
         across, down = np.abs(line[-1] - line[0])

@@ -9,6 +9,7 @@ import numpy as np
 from slem.drawing.boxes import Box, Point
 
 # The two control points of a cubic curve, as shares of the way across and of the way down.
+Shape = tuple[Point, Point]
 STRAIGHT = ((1 / 3, 1 / 3), (2 / 3, 2 / 3))
 LEVEL_START = ((0.72, 0.0), (0.96, 0.12))
 LEVEL_END = ((0.04, 0.88), (0.28, 1.0))
@@ -19,16 +20,16 @@ _BOWS = (0, 16, -16, 34, -34, 56, -56, 84, -84, 120, -120, 170, -170, 240, -240)
 _BOW_PAIRS = np.array(list(product(_BOWS, _BOWS)), dtype=float)
 
 
-def control_points(start: Point, end: Point, shape: int) -> tuple[np.ndarray, np.ndarray]:
-    """Candidate curves (curve, 4, 2) and how ungainly each is. `SHAPES[shape]` comes first."""
+def control_points(start: Point, end: Point, shape: Shape) -> tuple[np.ndarray, np.ndarray]:
+    """Candidate curves (curve, 4, 2) and how ungainly each is. `shape` comes first."""
     origin, chord = np.array(start), np.subtract(end, start)
     length = max(math.hypot(*chord), 1.0)
     normal = np.array([-chord[1], chord[0]]) / length
     bows = _BOW_PAIRS[np.abs(_BOW_PAIRS).max(axis=1) <= max(0.7 * length, 120)]
-    plain = origin + np.array(SHAPES) * chord
-    inner = np.concatenate([plain, plain[shape] + bows[1:, :, None] * normal])
+    plain, chosen = origin + np.array(SHAPES) * chord, SHAPES.index(shape)
+    inner = np.concatenate([plain, plain[chosen] + bows[1:, :, None] * normal])
     bowing = 8 + 0.1 * np.abs(bows[1:]).sum(axis=1) + 0.12 * np.abs(bows[1:, 0] - bows[1:, 1])
-    ungainly = np.concatenate([np.where(np.arange(len(SHAPES)) == shape, 0, 18), bowing])
+    ungainly = np.concatenate([np.where(np.arange(len(SHAPES)) == chosen, 0, 18), bowing])
     order = np.argsort(ungainly, kind="stable")
     ends = np.broadcast_to([start, end], (len(inner), 2, 2))
     return np.concatenate([ends[:, :1], inner, ends[:, 1:]], axis=1)[order], ungainly[order]

@@ -8,10 +8,20 @@ from html import escape
 import networkx as nx
 import pandas as pd
 
-from slem.drawing.boxes import FONT, LABEL_SIZE, LINE_HEIGHT, NAME_SIZE, Box, Point, text_width
+from slem.drawing.boxes import (
+    FONT,
+    LABEL_SIZE,
+    LINE_HEIGHT,
+    NAME_SIZE,
+    Arrow,
+    Box,
+    Point,
+    extent,
+    text_width,
+)
 from slem.drawing.looks import LINES, ArrowLook, arrow_looks, key_for, with_route
 from slem.drawing.picture import arrange
-from slem.drawing.routing import Arrow, Route
+from slem.drawing.routing import Route
 from slem.formats.reading import DagLike, as_dag
 from slem.graph.dag import latents
 
@@ -65,8 +75,7 @@ def draw_svg(
             parts.append(_label(route.label, looks[arrow]))
         elif texts.get(arrow):
             unplaced.append(f"{arrow[0]} → {arrow[1]}: {texts[arrow]}")
-    edges = list(zip(*(box.bounds(10) for box in filled or [Box(0, 0, 0, 0)]), strict=True))
-    left, top, right, bottom = min(edges[0]), min(edges[1]), max(edges[2]), max(edges[3])
+    left, top, right, bottom = extent(filled or [Box(0, 0, 0, 0)], margin=10)
     for line in unplaced:
         parts.append(_text(left + 10, bottom + 6, line, LABEL_SIZE, "start"))
         right, bottom = max(right, left + 20 + text_width(line, LABEL_SIZE)), bottom + LINE_HEIGHT

@@ -13,7 +13,7 @@ from slem.drawing.picture import Picture
 from slem.errors import SlemError
 from slem.wording import in_words
 from slem_widgets.editor.surface import Controller, Surface
-from slem_widgets.present import graph
+from slem_widgets.present import scene
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.view import View
 
@@ -78,7 +78,7 @@ class DAGEditor(View):
         self.state.move(tidy_positions(self.state.document.marked_dag(), frame))
 
     def _draw_scene(self) -> None:
-        described, self._picture = graph.describe_scene(self.state, self.show_paths, self._picture)
+        described, self._picture = scene.describe_scene(self.state, self.show_paths, self._picture)
         self._controller.scene = described
 
     def _draw_doing(self) -> None:
@@ -86,10 +86,10 @@ class DAGEditor(View):
             notes = self._controller.doing.get("notes", []) if self.state.interventions else []
             self._controller.doing = {"notes": notes, "stale": True}
         else:
-            self._controller.doing = graph.describe_doing(self.state)
+            self._controller.doing = scene.describe_doing(self.state)
 
     def _draw_problem(self) -> None:
-        self._controller.problem = graph.describe_problem(self.state, self._shows_errors)
+        self._controller.problem = scene.describe_problem(self.state, self._shows_errors)
 
     def _draw_columns(self) -> None:
         self._controller.unusable = list(self.state.unusable)
@@ -130,7 +130,7 @@ class DAGEditor(View):
         self._controller.send({"answered": request["action"], "result": result})
 
     def _svg(self) -> str:
-        return graph.scene_svg(self.state, self.show_paths)
+        return scene.scene_svg(self.state, self.show_paths)
 
     def _place(self, name: str, near: Point | None) -> Point:
         return free_position(dict(self.state.dag.nodes(data="pos")), name, near)

@@ -13,8 +13,8 @@ from slem.formats.write_dagitty import to_dagitty
 from slem.formats.write_dot import to_dot
 from slem.formats.write_lavaan import to_lavaan
 from slem_widgets.export.script import drawing_script, script
+from slem_widgets.present.diagram import dag_svg
 from slem_widgets.present.for_readers import ForReaders
-from slem_widgets.present.graph import dag_svg
 from slem_widgets.present.report import report_html
 from slem_widgets.present.shared_page import shared_page
 from slem_widgets.saving.study import Study

@@ -7,7 +7,7 @@ from slem_widgets.export.formats import FORMATS, PAGES, TEXTS
 from slem_widgets.export.still_keeper import ShownWithStill
 from slem_widgets.saving.autosave import Autosave
 from slem_widgets.saving.files import PathLike, as_path, name_taken, write_atomically
-from slem_widgets.state.document import require
+from slem_widgets.state.errors import require
 
 _BY_SUFFIX = {Path(form.file_name).suffix: name for name, form in TEXTS.items()}
 _BY_SUFFIX[".html"] = "report"

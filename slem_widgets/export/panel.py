@@ -10,8 +10,8 @@ from traitlets import Bool, Dict, List, Unicode
 from slem_widgets.export.formats import PAGES, TEXTS, Format
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.runtime.scripted import Scripted, module
-from slem_widgets.state.document import Document, require
-from slem_widgets.state.errors import explain
+from slem_widgets.state.document import Document
+from slem_widgets.state.errors import explain, require
 from slem_widgets.view import View
 
 

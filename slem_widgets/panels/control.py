@@ -9,7 +9,7 @@ import ipywidgets as widgets
 from slem.data.variables import Variable
 from slem.questions.interventions import Setting, Shift
 from slem_widgets.present.markup import as_label
-from slem_widgets.present.what_if import common_value, slider_step
+from slem_widgets.present.what_if import common_value
 from slem_widgets.present.wording import read_typed
 from slem_widgets.view import View, close_tree, html, set_class
 
@@ -92,7 +92,7 @@ class SliderControl(Control):
         self.mode = widgets.Dropdown(options=["set", "shift"], tooltip="Set, or shift")
         # The slider's own readout would silently cut "2,5" to 2, and 20 to the end of its range.
         self.number = widgets.Text(placeholder=_OFF, continuous_update=False)
-        self.step = slider_step(variable)
+        self.step = _slider_step(variable)
         self._digits = max(0, -math.floor(math.log10(self.step)))
         self._written: deque[float] = deque(maxlen=64)
         view.on_input(self.mode.add_class("slem-mode"), self._change_mode)
@@ -171,3 +171,11 @@ class SliderControl(Control):
             self.number.value = "" if setting is None else "varies"
         else:
             self.number.value = f"{number:{'+' * shifting}.10g}"
+
+
+def _slider_step(variable: Variable) -> float:
+    """1, 2 or 5 times a power of ten, which gives the range at least a hundred steps."""
+    rough = (variable.high - variable.low) / 100
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = max((m * power for m in (2, 5) if m * power <= rough), default=power)
+    return max(step, 1.0) if variable.integer else step

@@ -2,7 +2,6 @@
 
 from slem_widgets.present.markup import render
 from slem_widgets.present.models import models_table, paths_table
-from slem_widgets.state.snapshot import Snapshot
 from slem_widgets.view import View, html, set_class
 
 
@@ -16,12 +15,12 @@ class _TablePanel(View):
 
     def _update(self) -> None:
         if not self.state.stale and self.state.edges:
-            self._fill(self.state.snapshot)
+            self.table.value = self._text()
         elif not self.state.stale:
             self.table.value = render("parts.prompt", "Draw an arrow, and it will appear here.")
         set_class(self.table, "slem-stale", self.state.stale)
 
-    def _fill(self, snapshot: Snapshot) -> None:
+    def _text(self) -> str:
         raise NotImplementedError
 
 
@@ -31,13 +30,14 @@ class PathsPanel(_TablePanel):
     STYLES = ("answer",)
     WATCHED = "arrows stale asked said"
 
-    def _fill(self, snapshot: Snapshot) -> None:
+    def _text(self) -> str:
         table = paths_table(self.state.arrows, self.state.document, self.state.said)
-        self.table.value = render("models.paths", table, self.state.document)
+        return render("models.paths", table, self.state.document)
 
 
 class ModelsPanel(_TablePanel):
     """Each variable's type, rows, cross-validated fit and blend of learners."""
 
-    def _fill(self, snapshot: Snapshot) -> None:
-        self.table.value = render("models.models", models_table(snapshot.learner), snapshot.learner)
+    def _text(self) -> str:
+        learner = self.state.snapshot.learner
+        return render("models.models", models_table(learner), learner)

@@ -17,7 +17,7 @@ from slem_widgets.present.comparisons import (
 from slem_widgets.present.markup import Row, Table, Term, as_html, fragment, render
 from slem_widgets.present.rows_used import rows_used
 from slem_widgets.state.analysis import Analysis
-from slem_widgets.state.errors import explain
+from slem_widgets.state.errors import explain, unless_refused
 
 
 def sentence(analysis: Analysis) -> str:
@@ -41,7 +41,8 @@ def headline(
         top = fragment("answer.estimated", estimate, rows_used(estimate), sound)
     else:
         estimate, top = None, fragment("answer.message", _verdict(refusal), explain(refusal))
-    if (question := _question(analysis)) is None:
+    question = unless_refused(lambda: analysis.question)
+    if question is None:
         return str(top)
     if with_forest:
         below = as_html(forest(compared(analysis, estimate, others), question.display))
@@ -51,7 +52,8 @@ def headline(
 
 
 def details(analysis: Analysis, refusal: Exception | None, others: Mapping[str, Estimate]) -> str:
-    estimate, question = None if refusal else analysis.effect(), _question(analysis)
+    estimate = None if refusal else analysis.effect()
+    question = unless_refused(lambda: analysis.question)
     if question is None or not isinstance(refusal, SlemError | None):
         return render("parts.note", "There is no estimate to describe.")
     rows = forest(compared(analysis, estimate, others), question.display)
@@ -78,7 +80,9 @@ def arms_table(analysis: Analysis) -> Table | None:
     for question in sorted(questions, key=lambda each: (each.contrast.codes or (), each.code)):
         control, treated = question.contrast.values or (None, None)
         row = attempt(analysis, "", control=control, treated=treated, level=question.level)
-        label = wording.compared(question.contrast) + f", on {question.subject}" * several_levels
+        label = wording.versus(question.contrast) or "average slope"
+        if several_levels:
+            label += f", on {question.subject}"
         look = "slem-lit" if question == asked else ""
         rows.append(Row(_arm_cells(label, row, question), look))
     return Table("slem-table slem-arms", ["Every comparison", "Estimate", "95% interval"], rows)
@@ -95,10 +99,3 @@ def _arm_cells(label: str, row: Compared, question: Question) -> list[object]:
 
 def _verdict(refusal: Exception) -> Term:
     return Term("Not identified" if isinstance(refusal, NotIdentifiedError) else "No estimate")
-
-
-def _question(analysis: Analysis) -> Question | None:
-    try:
-        return analysis.question
-    except SlemError:
-        return None

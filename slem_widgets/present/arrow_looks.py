@@ -1,6 +1,5 @@
 """What each arrow shows: its number on the question's scale, or its part in the paths."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -8,8 +7,15 @@ from functools import partial
 import pandas as pd
 
 from slem.data.variables import Variable
-from slem.drawing.looks import ArrowLook, arrow_looks, causal_route, short_number, with_route
-from slem.drawing.routing import Arrow
+from slem.drawing.boxes import Arrow
+from slem.drawing.looks import (
+    ArrowLook,
+    arrow_looks,
+    causal_route,
+    short_number,
+    with_route,
+    with_true_minus,
+)
 from slem.graph.dag import latents
 from slem.graph.verdict import analyse_adjustment
 from slem.questions.display import readable_step
@@ -77,7 +83,7 @@ def _write(variables: Mapping[str, Variable], row: dict) -> tuple[str, str]:
     amount = replace(display, per="").amount(row["estimate"], signed=True)
     number = short_number(display.scaled(row["estimate"]))
     if row["total"]:  # digit for digit the headline's
-        number = re.sub("^-", "−", display.number(row["estimate"], signed=True))
+        number = with_true_minus(display.number(row["estimate"], signed=True))
     parts = ["risk ratio" if display.null else "", number]
     if len(display.short_unit) <= _LONGEST_UNIT * (2 if row["total"] else 1):
         parts.append(display.short_unit)

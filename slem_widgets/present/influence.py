@@ -18,7 +18,7 @@ def by_influence(document: Document, names: Iterable[str], snapshot: Snapshot | 
     """
     sizes = {}
     if snapshot is not None:
-        effects = snapshot.path_effects
+        effects = snapshot.arrows
         by_arrow = effects["standardised"].abs().groupby([effects["source"], effects["target"]])
         sizes = by_arrow.max().dropna().to_dict()
     dag, strength = document.dag, dict[str, float]()

@@ -64,5 +64,5 @@ def _blend(weights: pd.DataFrame) -> str:
     for row in weights.itertuples():
         numbers = wording.percent(row.weight), wording.number(row.score)
         rows.append(Row([fragment("models.learner", row.learner), *numbers, row.note]))
-    every = Table("slem-table slem-learners", ["Learner", "Weight", "Score", ""], rows)
+    every = Table("slem-table", ["Learner", "Weight", "Score", ""], rows)
     return fragment("models.blend", list(used.itertuples()), every)

@@ -12,7 +12,7 @@ from slem.errors import SlemError
 from slem.formats.write_dagitty import to_dagitty
 from slem.graph.dag import latents
 from slem.inference.estimate import Estimate
-from slem_widgets.present import answer, assumptions, graph, mediation, models, what_if
+from slem_widgets.present import answer, assumptions, mediation, models, what_if
 from slem_widgets.present.charts import svg
 from slem_widgets.present.charts.chart import Chart
 from slem_widgets.present.charts.distribution import Distribution
@@ -20,11 +20,13 @@ from slem_widgets.present.charts.effect import effect_chart
 from slem_widgets.present.charts.moderation import KINDS, moderation_chart
 from slem_widgets.present.charts.overlap import overlap_chart
 from slem_widgets.present.comparisons import compared, tracks_for
+from slem_widgets.present.diagram import dag_svg
 from slem_widgets.present.for_readers import ForReaders, without_extremes
 from slem_widgets.present.markup import Row, Table, Term, fragment, render, stylesheet
 from slem_widgets.present.rows_used import rows_used
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.errors import unless_refused
 
 
 def report_html(analysis: Analysis, script: str) -> str:
@@ -59,10 +61,7 @@ class Report:
     @cached_property
     def estimate(self) -> Estimate | None:
         """None if there is no question, or slem refuses it."""
-        try:
-            return self.analysis.effect()
-        except SlemError:
-            return None
+        return unless_refused(self.analysis.effect)
 
     @cached_property
     def said(self) -> tuple[str, ...]:
@@ -118,20 +117,18 @@ class Report:
     # Pictures
 
     def diagram(self) -> Markup:
-        return graph.dag_svg(self.analysis)
+        return dag_svg(self.analysis)
 
     def plots(self) -> list[str]:
         """A plot that slem refuses gives the reason, unless that stands at the top."""
         analysis, figures = self.analysis, []
-        kinds = KINDS if analysis.document.moderator else ()
-        charts: list[Callable[[], Chart]] = [
-            lambda: without_extremes(effect_chart(analysis)),
-            lambda: overlap_chart(analysis),
-            *(partial(self._moderation, kind) for kind in kinds),
-        ]
-        for draw in (
-            charts if self.estimate is not None else charts[:1]
-        ):  # the first has the observed means
+        # The first has the observed means, so it is worth drawing also with no estimate.
+        charts: list[Callable[[], Chart]] = [lambda: without_extremes(effect_chart(analysis))]
+        if self.estimate is not None:
+            charts.append(partial(overlap_chart, analysis))
+            if analysis.document.moderator:
+                charts += [partial(self._moderation, kind) for kind in KINDS]
+        for draw in charts:
             try:
                 figures.append(self._figure(draw()))
             except SlemError as refusal:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -23,11 +23,12 @@ from slem_widgets.present.charts.chart import Chart, round_step
 from slem_widgets.present.charts.distribution import Distribution
 from slem_widgets.present.charts.moderation import moderation_chart, with_setting
 from slem_widgets.present.charts.what_if_curve import WhatIfCurve
+from slem_widgets.present.diagram import dag_svg
 from slem_widgets.present.for_readers import ForReaders, on_common_axes, without_extremes
-from slem_widgets.present.graph import dag_svg
 from slem_widgets.present.influence import by_influence
 from slem_widgets.present.markup import render, stylesheet
 from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.errors import unless_refused
 from slem_widgets.state.snapshot import WhatIf
 
 _SCRIPT = Markup(Path(__file__).with_suffix(".js").read_text("utf-8"))
@@ -126,18 +127,11 @@ class _Drawer:
 
     @cached_property
     def _curve(self) -> WhatIfCurve | None:
-        return _unless_refused(lambda: WhatIfCurve(self.analysis))
+        return unless_refused(lambda: WhatIfCurve(self.analysis))
 
     @cached_property
     def _moderation(self) -> Chart | None:
-        return _unless_refused(lambda: without_extremes(moderation_chart(self.analysis, "among")))
-
-
-def _unless_refused(make: Callable[[], Any]) -> Any:
-    try:
-        return make()
-    except SlemError:
-        return None
+        return unless_refused(lambda: without_extremes(moderation_chart(self.analysis, "among")))
 
 
 def _figure(chart: Chart) -> str:

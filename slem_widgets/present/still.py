@@ -15,8 +15,8 @@ from slem_widgets.present.charts.chart import Chart
 from slem_widgets.present.charts.distribution import Distribution
 from slem_widgets.present.charts.effect import effect_chart
 from slem_widgets.present.charts.moderation import moderation_chart
+from slem_widgets.present.diagram import dag_svg
 from slem_widgets.present.for_readers import ForReaders, without_extremes
-from slem_widgets.present.graph import dag_svg
 from slem_widgets.present.markup import fragment, render
 from slem_widgets.present.poster import as_png, poster
 from slem_widgets.present.what_if import changes_table, interventions_in_words

@@ -7,6 +7,7 @@ from typing import Any
 
 from slem.data.variables import Variable
 from slem.drawing.boxes import LABEL_SIZE, name_box, text_width
+from slem.drawing.looks import with_true_minus
 from slem.questions.display import Display
 from slem.questions.interventions import Fixed, Rule, Setting, Shift, read_setting
 from slem_widgets.present import wording
@@ -58,7 +59,7 @@ class Change:
         spread = 50 if self.variable.discrete else self.variable.sd or 1
         decimals = max(0, digits - 1 - math.floor(math.log10(spread)))
         number = Display.of_mean(self.variable).scaled(value)
-        return f"{number:z,.{decimals}f}".replace("-", "−") if math.isfinite(number) else "–"
+        return with_true_minus(f"{number:z,.{decimals}f}") if math.isfinite(number) else "–"
 
 
 def named(variable: Variable) -> str:
@@ -77,14 +78,6 @@ def position_of(variable: Variable, interventions: Mapping[str, Any]) -> float |
     if variable.name not in interventions:
         return None
     return common_value(read_setting(variable, interventions[variable.name]))
-
-
-def slider_step(variable: Variable) -> float:
-    """1, 2 or 5 times a power of ten, which gives the range at least a hundred steps."""
-    rough = (variable.high - variable.low) / 100
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = max((m * power for m in (2, 5) if m * power <= rough), default=power)
-    return max(step, 1.0) if variable.integer else step
 
 
 def describe_setting(variable: Variable, setting: Setting) -> tuple[str, str]:

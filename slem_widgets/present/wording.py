@@ -86,10 +86,6 @@ def versus(contrast: Contrast, joint: str = " against ") -> str:
     return joint.join(reversed(contrast.labels))
 
 
-def compared(contrast: Contrast) -> str:
-    return versus(contrast) or "average slope"
-
-
 def given_note(given: dict[str, object]) -> str:
     return f"With the intervention on {', '.join(given)}." if given else ""
 

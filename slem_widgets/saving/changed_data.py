@@ -13,7 +13,8 @@ from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.questions.interventions import read_setting
 from slem_widgets.saving.study import Study
-from slem_widgets.state.document import DETAILS, ROLES, Document, require
+from slem_widgets.state.document import DETAILS, ROLES, Document
+from slem_widgets.state.errors import require
 
 Matches = Mapping[str, str | None]  # each saved name's column, or None to make it unmeasured
 _DETAILS_BY_WORDS = {

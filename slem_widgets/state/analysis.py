@@ -17,6 +17,7 @@ from slem.model.gaps import Gaps
 from slem.questions.question import Question
 from slem_widgets.state.arrow_table import as_asked, with_answer
 from slem_widgets.state.document import Document
+from slem_widgets.state.errors import unless_refused
 from slem_widgets.state.fitter import options_of
 from slem_widgets.state.snapshot import Snapshot, WhatIf
 
@@ -131,7 +132,4 @@ def true_effect(truth: Any, document: Document) -> float | None:
 
 
 def _ask(truth: Any, method: str, arguments: dict[str, Any]) -> Any:
-    try:
-        return None if truth is None else getattr(truth, method)(**arguments)
-    except SlemError:
-        return None
+    return None if truth is None else unless_refused(lambda: getattr(truth, method)(**arguments))

@@ -1,4 +1,4 @@
-"""What the user has drawn and asked, as immutable values, and the history of the drawing."""
+"""What the user has drawn and asked, as one immutable value."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -7,21 +7,20 @@ from typing import Any
 import networkx as nx
 
 from slem.data.preparation import checked_units
+from slem.data.typing_rules import KINDS
 from slem.data.variables import Variable
 from slem.drawing.layout import drawn_positions
-from slem.errors import SlemError, require_choice, suggestion
+from slem.errors import SlemError, require_choice
 from slem.formats.reading import as_dag
-from slem.graph.dag import latents
 from slem.questions.question import Question
+from slem_widgets.state.errors import require
 from slem_widgets.state.observable import same
 
 ROLES = ("treatment", "outcome", "moderator")
 # The rest of the question, by the keywords of `DAGLearner.effect`, with their defaults.
 DETAILS = {"control": None, "treated": None, "level": None, "among": None, "scale": "difference"}
-_TYPES = ("cont", "bin", "cat")
-UNDO_STEPS = 200
 _VALUE_OF = {"control": "treatment", "treated": "treatment", "level": "outcome"}
-_QUESTION_MARKS = ("exposure", "outcome", "adjusted")
+QUESTION_MARKS = ("exposure", "outcome", "adjusted")
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +119,7 @@ class Document:
         """A copy of the DAG with the question as node attributes, for the exporters."""
         dag = nx.DiGraph(self.dag)
         for mark, names in zip(
-            _QUESTION_MARKS, ([self.treatment], [self.outcome], self.adjusted or ()), strict=True
+            QUESTION_MARKS, ([self.treatment], [self.outcome], self.adjusted or ()), strict=True
         ):
             nx.set_node_attributes(dag, dict.fromkeys(names, True), mark)
         return dag
@@ -213,44 +212,8 @@ class Document:
                 raise SlemError(f"{detail} is a value of the {role}, so choose the {role} first.")
         require_choice("scale", self.scale, ("difference", "ratio"))
         for name, kind in self.var_types.items():
-            if kind not in _TYPES:
+            if kind not in KINDS:
                 raise SlemError(f"{kind!r} is no type for {name!r}. Use 'cont', 'bin' or 'cat'.")
-
-
-@dataclass(frozen=True)
-class History:
-    past: tuple[Document, ...] = ()
-    future: tuple[Document, ...] = ()
-
-    def after_edit(self, left: Document) -> "History":
-        return History((*self.past, left)[-UNDO_STEPS:])
-
-    def after_undo(self, left: Document) -> "History":
-        return History(self.past[:-1], (*self.future, left))
-
-    def after_redo(self, left: Document) -> "History":
-        return History((*self.past, left), self.future[:-1])
-
-
-def marked_question(dag: nx.DiGraph) -> dict[str, Any]:
-    """The question that DAGitty text carries as node attributes."""
-    exposures, outcomes, adjusted = (
-        [name for name, on in dag.nodes(data=mark) if on and name not in latents(dag)]
-        for mark in _QUESTION_MARKS
-    )
-    return {
-        "treatment": next(iter(exposures), None),
-        "outcome": next(iter(outcomes), None),
-        "adjusted": frozenset(adjusted) or None,
-    }
-
-
-def require(names: Iterable[Any], name: object, where: str = "a variable of the DAG") -> None:
-    known = [str(option) for option in names]
-    if isinstance(name, str) and name in known:
-        return
-    way_out = suggestion(name, known) if known else "Add it first."
-    raise SlemError(f"{name!r} is not {where}. {way_out}")
 
 
 def _marks(dag: nx.DiGraph) -> dict[str, dict[str, Any]]:
@@ -270,7 +233,7 @@ def _drawable(dag: nx.DiGraph) -> nx.DiGraph:
     placed = drawn_positions(dag)
     for name, attributes in dag.nodes(data=True):
         attributes["pos"] = (float(placed[name][0]), float(placed[name][1]))
-        for mark in _QUESTION_MARKS:
+        for mark in QUESTION_MARKS:
             attributes.pop(mark, None)
     return nx.freeze(dag)
 

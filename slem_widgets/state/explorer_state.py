@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import networkx as nx
 import pandas as pd
 
+from slem.drawing.boxes import Point
 from slem.errors import SlemError
 from slem.formats.reading import as_dag
 from slem.inference.estimate import Estimate
@@ -19,15 +20,15 @@ from slem_widgets.runtime.jobs import Job, Priority
 from slem_widgets.runtime.scheduler import Scheduler
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
-from slem_widgets.state.document import Document, History, require
-from slem_widgets.state.errors import explain
+from slem_widgets.state.document import Document
+from slem_widgets.state.errors import explain, require
 from slem_widgets.state.first_document import DOCUMENT_KEYWORDS, fitter_for, open_document
 from slem_widgets.state.fitter import Fitter
+from slem_widgets.state.history import History
 from slem_widgets.state.observable import Field, Observable, same
 from slem_widgets.state.revision import Revision
 from slem_widgets.state.snapshot import Snapshot, WhatIf
 
-Position = tuple[float, float]
 Traits = dict[str, Any]
 
 
@@ -212,7 +213,7 @@ class ExplorerState(Observable):
             dag.clear_edges()
             dag.update(as_dag(edges, self.columns))
 
-    def add_variable(self, name: str, latent: bool = False, pos: Position | None = None) -> None:
+    def add_variable(self, name: str, latent: bool = False, pos: Point | None = None) -> None:
         with self._redrawing() as dag:
             if name in dag:
                 raise SlemError(f"{name!r} is already in the graph.")
@@ -225,7 +226,7 @@ class ExplorerState(Observable):
             require(dag, name)
             dag.remove_node(name)
 
-    def move(self, positions: Mapping[str, Position]) -> None:
+    def move(self, positions: Mapping[str, Point]) -> None:
         with self._redrawing() as dag:
             for name, position in positions.items():
                 require(dag, name)

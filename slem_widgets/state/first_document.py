@@ -7,8 +7,9 @@ import networkx as nx
 from slem.dag_learner import DAGLearner
 from slem.errors import SlemError
 from slem.formats.reading import as_dag
-from slem_widgets.state.document import DETAILS, Document, marked_question
+from slem_widgets.state.document import DETAILS, Document
 from slem_widgets.state.fitter import Fitter
+from slem_widgets.state.marks import marked_question
 
 # The explorer's keywords that belong to the document. The others are the learner's options.
 DOCUMENT_KEYWORDS = ("var_types", "units", *DETAILS)

@@ -17,7 +17,8 @@ from slem.data.typing_rules import describe
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.model.gaps import Gaps
-from slem_widgets.state.document import DETAILS, Document, require
+from slem_widgets.state.document import DETAILS, Document
+from slem_widgets.state.errors import require
 from slem_widgets.state.snapshot import Snapshot
 
 _SPARE_ROWS = 20

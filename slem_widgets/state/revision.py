@@ -9,8 +9,9 @@ from slem.errors import SlemError
 from slem.questions.contrast import Contrast
 from slem.questions.interventions import read_setting
 from slem_widgets.state.adjustment import Adjustment
-from slem_widgets.state.document import Document, History
+from slem_widgets.state.document import Document
 from slem_widgets.state.fitter import Fitter
+from slem_widgets.state.history import History
 
 _OPPOSITE = {
     "treatment": "outcome",

@@ -51,8 +51,7 @@ class Snapshot:
 
     def __init__(self, learner: DAGLearner) -> None:
         self.learner = learner
-        self.path_effects = learner.path_effects()
-        self.arrows = with_displays(self.path_effects, learner.variables_)
+        self.arrows = with_displays(learner.path_effects(), learner.variables_)
         self._as_observed: dict[bool, tuple[set[str], Any]] = {}
         self._tables: deque[tuple[object, pd.DataFrame]] = deque(maxlen=_TABLES_KEPT)
 

@@ -1,33 +1,22 @@
-"""The graph as plain data for the editor, and as a picture for the report and the saved file."""
+"""What the editor draws, as plain data for its JavaScript."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import networkx as nx
-from markupsafe import Markup
 
+from slem.drawing.boxes import Arrow
 from slem.drawing.looks import LINES, ArrowLook, key_for
 from slem.drawing.picture import Picture, arrange
-from slem.drawing.routing import Arrow
-from slem.drawing.svg import draw_svg
 from slem.errors import CycleError
 from slem.graph.dag import causal_order
 from slem.graph.roles import roles
 from slem_widgets.present.arrow_looks import effect_looks, path_looks
+from slem_widgets.present.diagram import noted_svg
 from slem_widgets.present.what_if import variable_notes
-from slem_widgets.state.analysis import Analysis
-from slem_widgets.state.document import Document
 from slem_widgets.state.explorer_state import ExplorerState
-from slem_widgets.state.snapshot import WhatIf
 
 MOST_SUGGESTIONS = 6
-
-
-def dag_svg(analysis: Analysis, what_if: WhatIf | None = None) -> Markup:
-    """The graph with its numbers and their key, and with what `what_if` does to each variable."""
-    notes = {} if what_if is None else variable_notes(analysis, what_if)
-    looks = effect_looks(analysis.document, analysis.arrows, analysis.variables)
-    return Markup(_svg(analysis.document, looks, notes))
 
 
 def scene_svg(state: ExplorerState, show_paths: bool) -> str:
@@ -35,7 +24,7 @@ def scene_svg(state: ExplorerState, show_paths: bool) -> str:
     parts = _parts(state, show_paths)
     notes = {name: {"kind": "role", "text": part["note"]} for name, part in parts.items()}
     notes |= {note["name"]: note for note in describe_doing(state)["notes"]}
-    return _svg(state.document, _looks(state, show_paths), notes)
+    return noted_svg(state.document, _looks(state, show_paths), notes)
 
 
 def describe_scene(
@@ -91,13 +80,6 @@ def describe_problem(state: ExplorerState, alone: bool) -> dict[str, Any]:
     return {"text": state.error, "alone": alone, "loop": list(loop)}
 
 
-def _svg(document: Document, looks: dict[Arrow, ArrowLook], notes: dict[str, dict]) -> str:
-    texts = {name: note["text"] for name, note in notes.items()}
-    changed = any(note["kind"] == "changed" for note in notes.values())
-    about = "in boxes: as observed → simulated" * changed
-    return draw_svg(document.marked_dag(), looks, texts, about_notes=about)
-
-
 def _looks(state: ExplorerState, show_paths: bool) -> dict[Arrow, ArrowLook]:
     if not show_paths:
         return effect_looks(state.document, state.arrows, state.variables)
@@ -114,8 +96,10 @@ def _parts(state: ExplorerState, show_paths: bool) -> dict[str, dict[str, Any]]:
     for name, latent in state.dag.nodes(data="latent"):
         asked = [role for role in ("treatment", "outcome") if getattr(state, role) == name]
         words = [*found.get(name, asked), *(["unmeasured"] if latent else [])]
+        note = words[0] if words else ""
         adjusted = in_paths and name in state.adjustment.names
-        note = f"✓ {[*words, 'adjusted'][0]}" if adjusted else [*words, ""][0]
+        if adjusted:
+            note = f"✓ {note or 'adjusted'}"
         flags = {"latent": latent, "asked": asked, "adjusted": adjusted}
         parts[name] = {"roles": words, "note": note, "classes": [f for f in flags if flags[f]]}
     return parts
