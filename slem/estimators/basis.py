@@ -16,6 +16,7 @@ Shape = Callable[[np.ndarray], np.ndarray]
 _ROWS_PER_TERM = 15
 _KNOTS_TRIED = (2, 3, 4, 5, 6, 8, 11)
 _EVENNESS = 0.6
+_COST_OF_A_KNOT = 5
 
 
 def shape_of(variable: Variable, values: np.ndarray, knots: int = 2, tails: bool = False) -> Shape:
@@ -46,7 +47,9 @@ def shape_to_follow(
     def misfit(knots: int) -> float:
         curve = shape(knots)(values)
         fitted = LinearFit.of(curve, response[:, None], classify=False).predict(curve)[:, 0]
-        return len(values) * np.log(np.var(response - fitted) + 1e-300) + 3 * curve.shape[1]
+        # Absolute misses, or a few wild outcomes would each earn a knot.
+        miss = np.abs(response - fitted).mean() + 1e-300
+        return 2 * len(values) * np.log(miss) + _COST_OF_A_KNOT * curve.shape[1]
 
     return shape(max(2 * min(_KNOTS_TRIED, key=misfit), least))
 
