@@ -17,8 +17,6 @@ from slem_widgets.present.charts.layers import (
 from slem_widgets.present.what_if import named
 from slem_widgets.state.analysis import Analysis
 
-_TAIL_POINTS = 4
-
 
 def effect_chart(analysis: Analysis) -> Chart:
     """Every value of the treatment, with nothing else intervened on."""
@@ -37,9 +35,7 @@ def effect_chart(analysis: Analysis) -> Chart:
     else:
         across = Axis.spanning(named(treatment), [treatment.low, treatment.high])
         layers["observed"] = Layer(x, y)
-    if "estimate" in layers:
-        layers["tails"] = _tails(analysis, curve["value"].min(), curve["value"].max())
-    elif "estimate points" in layers and (pair := question.contrast.codes):
+    if "estimate points" in layers and (pair := question.contrast.codes):
         layers["compared"] = Layer(pair, curve["estimate"].iloc[list(map(int, pair))])
     label = f"Chance of {outcome.name} = {question.level}" if outcome.discrete else named(outcome)
     up = Axis.spanning(label, *(layer.y for layer in layers.values()))
@@ -58,18 +54,6 @@ def rows_asked_about(analysis: Analysis) -> np.ndarray:
     if among.treatment_level is not None:
         inside &= question.treatment.read(data) == among.treatment_level
     return inside
-
-
-def _tails(analysis: Analysis, first: float, last: float) -> Layer:
-    """The slider reaches past the bulk of the data. There the curve is thin and has no band."""
-    treatment = analysis.question.treatment
-    x = np.r_[
-        np.linspace(treatment.low, first, _TAIL_POINTS),
-        np.linspace(last, treatment.high, _TAIL_POINTS),
-    ]
-    values, order = np.unique(x, return_inverse=True)
-    y = analysis.table("response_curve", values=values.tolist())["estimate"].to_numpy(float)[order]
-    return Layer(np.insert(x, _TAIL_POINTS, np.nan), np.insert(y, _TAIL_POINTS, np.nan))
 
 
 def _observed_means(analysis: Analysis) -> tuple[np.ndarray, np.ndarray]:

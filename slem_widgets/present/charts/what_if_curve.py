@@ -43,6 +43,8 @@ class WhatIfCurve:
         self._doses = sorted({*treatment.grid(3), *ends}, key=treatment.code)
         self._places = [treatment.code(dose) for dose in self._doses]
         self._unmoved = self._simulate({})
+        if "estimate" in self._curves:
+            self._add_tails()
         self._reaches: dict[tuple[str, bool], np.ndarray] = {}
         self._latest: tuple[dict[str, Any], np.ndarray] = ({}, 0 * self._unmoved)
 
@@ -69,6 +71,20 @@ class WhatIfCurve:
         x, y = np.hstack([np.array(part) for part in parts])
         marker = marker_on(Layer(x, y), question.treatment, held)
         return replace(chart, layers=chart.layers | marker)
+
+    def _add_tails(self) -> None:
+        """The slider reaches past the bulk of the data, where an estimate would follow single rows.
+
+        There the curve goes on as the simulation does, thin and with no band.
+        """
+        x, y = self._curves["estimate"].coordinates(keep_gaps=False)
+        along = np.array([self._places[0], x[0], np.nan, x[-1], self._places[-1]])
+        simulated = np.interp(along, self._places, self._unmoved)
+        heights = simulated + np.repeat([y[0] - simulated[1], y[-1] - simulated[3]], [2, 3])
+        up = self.answer.y
+        tails = self._curves["tails"] = Layer(along, heights.clip(0, 1) if up.percent else heights)
+        layers = self.answer.layers | {"tails": tails}
+        self.answer = replace(self.answer, y=up.holding(tails.y), layers=layers)
 
     def _moved(self, given: dict[str, Any]) -> Chart:
         if not same(given, self._latest[0]):
