@@ -348,8 +348,9 @@ class DAGLearner:
     def _question(self, treatment: str, outcome: str, *details: Any) -> Question:
         return Question.of(self._model.dag, self.variables_, treatment, outcome, *details)
 
-    def _table(self, data: pd.DataFrame) -> Table:
-        return Table(data, self._model.table.variables)
+    def _table(self, data: pd.DataFrame | Table) -> Table:
+        """A slider passes the same rows again and again, and so has them read beforehand."""
+        return data if isinstance(data, Table) else Table(data, self._model.table.variables)
 
     @respelling
     def _simulate(

@@ -154,6 +154,24 @@ def test_the_two_kinds_of_moderation_differ_for_a_mere_marker(opened):
     assert "were set" in plot.chart.title
 
 
+def test_the_average_line_follows_the_users_adjustment(opened):
+    data = confounded().assign(
+        W=lambda rows: rows.Y + np.random.default_rng(2).normal(size=len(rows))
+    )
+    state = opened(data, "Z -> X -> Y; Z -> Y; W -> Y", "X", "Y", "Z")
+    plot, by_the_dag = ModerationPlot(state), state.estimate.estimate
+    state.adjusted = ["Z"]
+    assert plot.marks["average"].y[0] == pytest.approx(state.estimate.estimate) != by_the_dag
+
+
+def test_a_curves_tails_do_not_follow_one_wild_row(opened):
+    x, noise = np.random.default_rng(0).normal(size=(2, 400))
+    data = pd.DataFrame({"X": x, "Y": x + noise + 9 * (x == x.max())})
+    plot = EffectPlot(opened(data, "X -> Y", "X", "Y", baseline=False, learner_list=["LR"]))
+    along, heights = plot.chart.layers["tails"].coordinates(keep_gaps=False)
+    assert along[-1] == x.max() and heights == pytest.approx(along, abs=1)
+
+
 def test_the_distribution_moves_with_the_intervention(opened):
     state = opened(confounded(), DAG, "X", "Y")
     plot = DistributionPlot(state)

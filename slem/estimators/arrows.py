@@ -125,10 +125,10 @@ def _records(model: Model, source: str, target: str) -> Iterator[dict[str, Any]]
     for contrast in Contrast.all_of(cause):
         for code in _reported_levels(child):
             checkpoint()
-            words = contrast.words + ("" if code is None else f", on {child.measure(code)}")
-            record: dict[str, Any] = usual | {"contrast": words, "scale": scale}
+            question = Question(contrast, child, code)
+            record: dict[str, Any] = usual | {"contrast": question.words, "scale": scale}
             try:
-                answer = Arrow().answer(model, Question(contrast, child, code))
+                answer = Arrow().answer(model, question)
             except SlemError as error:
                 refused = isinstance(error, NotIdentifiedError)
                 yield record | {"note": str(error), "identified": not refused}

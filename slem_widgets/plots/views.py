@@ -72,12 +72,12 @@ class ModerationPlot(Plot):
             tooltip="Compare those who have each value, or set it for everyone",
         ).add_class("slem-unlabelled")
         self.on_input(self.kind_list, lambda _: self._refresh())
-        self._start("moderator reading", self.kind_list)
+        self._start("moderator adjusted reading", self.kind_list)
 
     def _inputs(self, analysis: Analysis) -> tuple[Any, ...]:
         question, by = analysis.question, moderator_of(analysis)
         self._moderator = analysis.variables[by]
-        return question, by, self.kind_list.value, analysis.truth
+        return question, by, self.kind_list.value, analysis.document.adjusted, analysis.truth
 
     def _under(self, analysis: Analysis) -> Any:
         return analysis.given(but=analysis.document.moderator)

@@ -41,7 +41,7 @@ def effect_chart(analysis: Analysis) -> Chart:
     up = Axis.spanning(label, *(layer.y for layer in layers.values()))
     up = replace(up, percent=outcome.discrete)
     title = f"If {treatment.name} were set" + (
-        question.among.words and f", in {question.among.words}"
+        question.among.words and f", among {question.among.words}"
     )
     return Chart(title, across, up, layers, curve.attrs["notes"], gist_of(curve))
 

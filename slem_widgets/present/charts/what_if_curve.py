@@ -7,6 +7,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from slem.data.table import Table
 from slem.errors import SlemError
 from slem.progress import checkpoint
 from slem.questions.interventions import Shift
@@ -38,7 +39,9 @@ class WhatIfCurve:
         self._causes = nx.ancestors(nx.restricted_view(dag, [name], []), outcome)
         treatment, rows = analysis.variables[name], analysis.learner.data_
         rows = rows[rows_asked_about(analysis)]
-        self._rows = rows.sample(min(len(rows), PREVIEW_ROWS), random_state=0)
+        self._rows = Table(
+            rows.sample(min(len(rows), PREVIEW_ROWS), random_state=0), analysis.variables
+        )
         ends = () if treatment.discrete else (treatment.low, treatment.high)
         self._doses = sorted({*treatment.grid(3), *ends}, key=treatment.code)
         self._places = [treatment.code(dose) for dose in self._doses]
