@@ -151,6 +151,13 @@ def test_the_simulation_follows_the_level_also_with_no_treatment(opened):
     assert "chance of Recovered = no" in words(sliders.readout.value)
 
 
+def test_the_outcomes_arrows_come_first_also_with_no_treatment(opened):
+    state = opened(None, "Recovered")
+    paths = PathsPanel(state)
+    state.outcome = "Sleep"
+    assert words(paths.table.value).partition("→ ")[2].startswith("Sleep")
+
+
 def test_new_rows_decide_which_columns_are_unusable(opened):
     state = opened()
     editor = DAGEditor(state)

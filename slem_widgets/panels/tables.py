@@ -28,7 +28,7 @@ class PathsPanel(_TablePanel):
     """The effect along each arrow."""
 
     STYLES = ("answer",)
-    WATCHED = "arrows stale asked said"
+    WATCHED = "arrows stale treatment outcome among scale said"
 
     def _text(self) -> str:
         table = paths_table(self.state.arrows, self.state.document, self.state.said)
