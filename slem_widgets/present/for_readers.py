@@ -60,6 +60,7 @@ def without_extremes(chart: Chart) -> Chart:
     """
     if not chart.layers:
         raise SlemError(chart.note)
+    # The shared page draws a WhatIfCurve, whose tails run out to those two values.
     layers = {name: layer for name, layer in chart.layers.items() if name != "tails"}
     across = chart.x
     if not across.levels:
