@@ -48,9 +48,8 @@ class ForReaders(Analysis):
         return table
 
     def rare_levels(self, name: str) -> list[Any]:
-        variable = self.variables[name]
-        codes = variable.read(self.learner.data_)
-        return [level for at, level in enumerate(variable.levels) if (codes == at).sum() < FEWEST]
+        levels, codes = self.variables[name].levels, self.snapshot.every_row.column(name)
+        return [level for at, level in enumerate(levels) if (codes == at).sum() < FEWEST]
 
 
 def without_extremes(chart: Chart) -> Chart:

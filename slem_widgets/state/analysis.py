@@ -9,7 +9,6 @@ import networkx as nx
 import pandas as pd
 
 from slem.dag_learner import DAGLearner
-from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.inference.estimate import Estimate
@@ -58,8 +57,8 @@ class Analysis:
 
     @cached_property
     def gaps(self) -> Gaps:
-        table = Table(self.learner.data_, self.variables)
-        return Gaps(self.document.dag, table, allowed_for=self.options["missing"] != "drop")
+        allowed_for = self.options["missing"] != "drop"
+        return Gaps(self.document.dag, self.snapshot.every_row, allowed_for=allowed_for)
 
     @property
     def connected(self) -> bool:

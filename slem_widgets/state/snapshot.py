@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from slem.dag_learner import DAGLearner
+from slem.data.table import Table
 from slem.questions.interventions import Shift
 from slem_widgets.state.arrow_table import with_displays
 
@@ -52,19 +53,22 @@ class Snapshot:
     def __init__(self, learner: DAGLearner) -> None:
         self.learner = learner
         self.arrows = with_displays(learner.path_effects(), learner.variables_)
+        self.every_row = Table(
+            learner.data_, learner.variables_
+        )  # read once, for every slider move
         self._as_observed: dict[bool, tuple[set[str], Any]] = {}
         self._tables: deque[tuple[object, pd.DataFrame]] = deque(maxlen=_TABLES_KEPT)
 
     def what_if(self, interventions: dict[str, Any], quick: bool = False) -> WhatIf:
         preview = quick and len(self.learner.data_) > PREVIEW_ROWS
-        rows = self._sample if preview else self.learner.data_
+        rows = self._sample if preview else self.every_row
         simulation = self.learner.simulate(rows, interventions)
         names, as_observed = self._as_observed.get(preview, (None, None))
         if as_observed is None or names != set(interventions):
             as_observed = self.learner.simulate(rows, dict.fromkeys(interventions, Shift(0)))
             self._as_observed[preview] = (set(interventions), as_observed)
         changes: dict[str, float | None] = dict.fromkeys(simulation.refused)
-        found = WhatIf(interventions, rows, simulation, changes, preview, as_observed)
+        found = WhatIf(interventions, rows.data, simulation, changes, preview, as_observed)
         for name in simulation.affected:
             if name not in changes and name not in interventions:
                 changes[name] = found.change(name)
@@ -81,5 +85,6 @@ class Snapshot:
         return table
 
     @cached_property
-    def _sample(self) -> pd.DataFrame:
-        return self.learner.data_.sample(PREVIEW_ROWS, random_state=0)
+    def _sample(self) -> Table:
+        rows = self.learner.data_.sample(PREVIEW_ROWS, random_state=0)
+        return Table(rows, self.learner.variables_)
