@@ -77,6 +77,17 @@ def test_a_unit_leaves_the_pile_standing(opened):
     assert len(before) == 3 and explorer.wait().scenario.repeats.table.equals(before)
 
 
+def test_a_question_that_cannot_be_put_has_no_pile(opened):
+    explorer = opened(Explorer, scenarios.confounding()).wait()
+    (cause,) = explorer.dag.pred["Tutoring"]
+    variable = explorer.state.variables[cause]
+    explorer.among = {cause: (variable.low, variable.mean)}
+    assert "slem-dots" in explorer.wait().repeats_plot.picture.value
+    explorer.state.reverse_arrow(cause, "Tutoring")
+    assert "slem-dots" not in explorer.wait().repeats_plot.picture.value
+    assert "is affected by" in str(explorer.state.refusal) and not explorer.state.error
+
+
 def test_nothing_of_the_last_sample_stands_beside_a_new_one(opened):
     explorer = opened(Explorer, scenarios.confounding()).wait()
     explorer.tabs.select("Export")

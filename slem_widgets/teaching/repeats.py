@@ -10,7 +10,6 @@ import pandas as pd
 
 from slem.dag_learner import DAGLearner
 from slem.errors import SlemError
-from slem.questions.question import Question
 from slem.scenarios import Scenario
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.analysis import Analysis
@@ -103,13 +102,13 @@ def _analyse(scenario: Scenario, analysis: Analysis, rows: int, seed: int) -> li
         return refitted.effect(**asked)
 
     naive, trial = partial(scenario.naive_estimate, data), partial(scenario.experiment, rows, seed)
-    return [_number(way, analysis.question) for way in (naive, yours, trial)]
+    return [_number(way, analysis) for way in (naive, yours, trial)]
 
 
-def _number(analysis: Callable[[], Any], asked: Question) -> float:
+def _number(way: Callable[[], Any], analysis: Analysis) -> float:
     """NaN also for an analysis that answers another question than the one on screen."""
     try:
-        found = analysis()
-    except SlemError:  # not identified, or a small sample with an empty arm
+        asked, found = analysis.question, way()
+    except SlemError:  # a refused question, or a small sample with an empty arm
         return np.nan
     return float(found.estimate) if found.question.keywords == asked.keywords else np.nan

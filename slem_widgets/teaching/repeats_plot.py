@@ -2,14 +2,14 @@
 
 import ipywidgets as widgets
 
+from slem.errors import SlemError
 from slem_widgets.present.charts.repeats import piles_html
 from slem_widgets.present.markup import render
 from slem_widgets.state.analysis import true_effect
 from slem_widgets.teaching.controls import ScenarioView
-from slem_widgets.view import box, html, set_class
+from slem_widgets.view import box, html
 
 BATCH = 20
-_WAITING = {True: "Commit to your DAG first.", False: "Choose a treatment and an outcome."}
 
 
 class RepeatsPlot(ScenarioView):
@@ -32,20 +32,24 @@ class RepeatsPlot(ScenarioView):
             self.scenario.repeat(BATCH)
 
     def _draw_piles(self) -> None:
-        scenario, table = self.scenario, self.scenario.repeats.table
-        asked = None if scenario.locked else scenario.asked
-        set_class(self._bar, "slem-hidden", asked is None)
-        if asked is None:
-            self.picture.value = render("parts.prompt", _WAITING[scenario.locked])
+        state, scenario, table = self.state, self.scenario, self.scenario.repeats.table
+        try:
+            if scenario.locked:
+                raise SlemError("Commit to your DAG first.")
+            display = state.document.question(state.variables).display
+        except SlemError as nothing_to_pile:
+            self.picture.value = render("parts.prompt", nothing_to_pile)
+            self._bar.add_class("slem-hidden")
             return
+        self._bar.remove_class("slem-hidden")
         self.more.description = "Stop" if self._running else f"Draw {BATCH} more samples"
         self.caption.value = render("chart.samples", len(table))
-        labels = {"naive": "Naive" if asked.naive else "Unadjusted", "yours": "Your DAG"}
-        if self.state.adjusted is not None:
+        naive = scenario.asked and scenario.asked.naive
+        labels = {"naive": "Naive" if naive else "Unadjusted", "yours": "Your DAG"}
+        if state.adjusted is not None:
             labels["yours"] = "Your adjustment"
         if scenario.experiment:
             labels["experiment"] = "Experiment"
-        display = self.state.document.question(self.state.variables).display
         self.picture.value = piles_html(table, labels, self._true_effect(), display)
 
     def _true_effect(self) -> float | None:
