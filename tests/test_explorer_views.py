@@ -228,6 +228,14 @@ def test_whatever_the_engine_takes_as_an_intervention_is_shown(
     assert "interventions = {" in explorer.to_code() and "slem-study" in explorer.to_text("study")
 
 
+def test_a_level_too_long_for_its_box_still_reads_as_set():
+    notes = {"CBT": "do(CBT)", "CBT (online)": "CBT (online)", "Mindfulness in a group": "set"}
+    explorer = Explorer(chain(90).assign(G=[*notes] * 30), "G -> Y", baseline=True)
+    for level, note in notes.items():
+        explorer.interventions = {"G": level}
+        assert explorer.editor._controller.doing["notes"][0]["text"] == note
+
+
 def test_a_question_that_cannot_be_put_is_explained_everywhere():
     explorer = Explorer(chain().assign(K=1), "K -> M -> Y", "K", "Y", baseline=True)
     for title in explorer.tabs.views:

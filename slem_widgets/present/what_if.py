@@ -111,7 +111,7 @@ def variable_notes(analysis: Analysis, what_if: WhatIf) -> dict[str, dict[str, s
     for name, value in what_if.interventions.items():
         variable = analysis.variables[name]
         inside, phrase = describe_setting(variable, read_setting(variable, value))
-        text = _fitting(variable, f"do({inside})", "do()")
+        text = _fitting(variable, f"do({inside})", inside, "set")
         notes[name] = {"kind": "set", "text": text, "detail": phrase}
     for name in sorted(what_if.changes.keys() & analysis.variables.keys() - notes.keys()):
         if refusal := what_if.simulation.refused.get(name):
