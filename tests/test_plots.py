@@ -164,6 +164,13 @@ def test_the_average_line_follows_the_users_adjustment(opened):
     assert plot.marks["average"].y[0] == pytest.approx(state.estimate.estimate) != by_the_dag
 
 
+def test_an_arm_too_rare_for_an_interval_is_named_and_not_drawn(opened):
+    arms, noise = np.repeat(["a", "b", "c"], [50, 50, 2]), np.random.default_rng(0).normal(size=102)
+    chart = EffectPlot(opened(pd.DataFrame({"X": arms, "Y": noise}), "X -> Y", "X", "Y")).chart
+    assert chart.layers["estimate points"].coordinates(keep_gaps=False)[0].tolist() == [0, 1]
+    assert "Too few rows to draw: c." in chart.notes
+
+
 def test_a_curves_tails_do_not_follow_one_wild_row(opened):
     x, noise = np.random.default_rng(0).normal(size=(2, 400))
     data = pd.DataFrame({"X": x, "Y": x + noise + 9 * (x == x.max())})

@@ -56,7 +56,9 @@ def test_report_and_script_follow_the_whole_question_and_give_every_arm(trial, s
         answer = explorer.learner.effect("Arm", "Cured", **asked)
         third = explorer.learner.effect("Arm", "Cured", **asked | {"treated": "placebo"})
     assert page.says(answer.sentence(), third.display.amount(third.estimate))
-    assert page.says(f"{answer.display.amount(answer.estimate)} (95% confidence")
+    assert page.says(
+        f"{answer.display.amount(answer.estimate).replace('ratio', 'ratio of')} (95% conf"
+    )
     assert printed.startswith(f"THE ANSWER: {answer.sentence()}")
     assert printed.count(answer.sentence_parts()[0]) == 1
     assert third.display.amount(third.estimate) in printed

@@ -33,10 +33,10 @@ def refuse_dates(column: pd.Series, text: bool) -> None:
         held = f"data[{column.name!r}]"
         line = f"\n    {held} = pd.to_datetime({held}, format='mixed', utc=True, errors='coerce'"
         days = ").map(pd.Timestamp.toordinal, na_action='ignore')"
-        ways = f" of days:{line}{days}"
+        ways = f":{line}{days}"
         if any(match[1] for match in dates):
-            ways = f" of days. If the month comes first:{line}{days}"
+            ways = f". If the month comes first:{line}{days}"
             ways += f"\nIf the day comes first:{line}, dayfirst=True{days}"
-        raise SlemError(
-            problem + ways + "\nIf they name a few occasions, type it 'cat'." * bool(dates)
-        )
+        if dates:
+            ways += f"\nIf they name a few occasions, pass var_types={{{column.name!r}: 'cat'}}."
+        raise SlemError(f"{problem} of days, in a frame called data{ways}")

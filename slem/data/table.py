@@ -1,6 +1,6 @@
 """The checked rows of a frame."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -66,10 +66,10 @@ class Table:
         """A number for each of `rows`, shared within a group and counted in order of appearance."""
         return pd.factorize(rows if self.groups is None else self.groups[rows])[0]
 
-    def in_canonical_order(self) -> np.ndarray:
-        """Positions of the rows that are not blank, sorted by value."""
+    def in_canonical_order(self, by: Iterable[str]) -> np.ndarray:
+        """Positions of the rows that are not blank, sorted by these variables' values."""
         rows = np.flatnonzero(~self.blank)
-        return rows[np.lexsort([self.column(name)[rows] for name in sorted(self.variables)])]
+        return rows[np.lexsort([self.column(name)[rows] for name in sorted(by)])]
 
     def take(self, rows: np.ndarray, groups: np.ndarray | None = None) -> "Table":
         part = Table(self.data.iloc[rows], self.variables, groups)

@@ -58,14 +58,14 @@ class Sensitivity:
     def sentence(self) -> str:
         estimate = self.estimate
         text = (
-            "To bring the estimate to zero, an unmeasured confounder would have to explain "
+            "To explain the effect away, an unmeasured confounder would have to account for "
             f"{_percent(self.robustness_value)} of what is left unexplained in both "
             f"{estimate.treatment} and {estimate.outcome}"
         )
         if self.robustness_value_interval > 0:
-            text += f" ({_percent(self.robustness_value_interval)} for the interval to reach zero)."
+            text += f" ({_percent(self.robustness_value_interval)} to make it unclear)."
         else:
-            text += ", and the interval already includes zero."
+            text += ", and the effect is already unclear."
         if len(self.benchmarks) and np.isfinite(times := self.benchmarks["times"].iloc[0]):
             strongest = f"{self.benchmarks.index[0]}, the strongest measured one"
             if times < 1:
@@ -125,8 +125,8 @@ def _columns(model: Model, estimate: Estimate) -> tuple[Array, Array, dict[str, 
     """Treatment, outcome and covariates in the rows compared, and the share of rows those are."""
     question, names = estimate.question, estimate.adjusted_for
     treatment, outcome = question.names
-    sample = Sample.of(model, {treatment, *names, *question.among.names}, outcome, Rows.ALL_FILLED)
-    sample = sample.where(question.among.in_ranges(sample.column, len(sample)) & (sample.copy <= 0))
+    sample = Sample.of(model, {treatment, *names, *question.among.names}, question, Rows.ALL_FILLED)
+    sample = sample.where(sample.copy <= 0)
     cause, result, *covariates = map(sample.column, [treatment, outcome, *names])
     if question.treatment.discrete and (codes := question.contrast.codes):
         cause = np.select([cause == codes[0], cause == codes[1]], [0.0, 1.0], np.nan)

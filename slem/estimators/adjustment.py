@@ -99,9 +99,8 @@ class Adjustment(Estimator[Adjusted]):
         """The effort, and what to call it in short and in full."""
         discrete = plan.question.treatment.discrete
         if self.linear or compares_means(plan.question, plan.steps, sample):
-            name = (
-                "difference in means" if discrete and not plan.confounders else "linear regression"
-            )
+            plain = "ratio of risks" if plan.question.scale == "ratio" else "difference in means"
+            name = plain if discrete and not plan.confounders else "linear regression"
             return Effort.LINEAR, name, name
         weights = "AIPW" if discrete else "Riesz weights"
         return Effort.FULL, "doubly robust", f"cross-fitted doubly robust ({weights})"

@@ -77,7 +77,7 @@ class Estimator(Generic[Found]):
         return model.cached(key, names, lambda: self._carry_out(model, plan))
 
     def _carry_out(self, model: Model, plan: Plan) -> Answer[Found]:
-        question, sample = plan.question, self.sample(model, plan)
+        question, sample = plan.question, Sample.of(model, plan.inputs, plan.question, self.ROWS)
         self.require_rows(question, sample)
         overlap = self.judge(model, plan).require()
         notes = [overlap.note, *sample.notes]
@@ -89,15 +89,12 @@ class Estimator(Generic[Found]):
             found = self.estimate(plan, sample, overlap)
         return Answer(plan, found, overlap, tuple(filter(None, notes)))
 
-    def sample(self, model: Model, plan: Plan) -> Sample:
-        sample = Sample.of(model, plan.inputs, plan.question.outcome.name, self.ROWS)
-        return sample.where(plan.question.among.in_ranges(sample.column, len(sample)))
-
     def judge(self, model: Model, plan: Plan) -> Overlap:
         return judge_overlap(model, plan.question.contrast, plan.confounders, plan.question.among)
 
     def require_rows(self, question: Question, sample: Sample) -> None:
-        cause = question.treatment
+        cause, among = question.treatment, question.among
+        where = f", among {among.words}" if among.ranges else ""
         for code in (*(question.contrast.codes or ()), question.among.treatment_level):
             if (
                 code is not None
@@ -106,8 +103,8 @@ class Estimator(Generic[Found]):
             ):
                 raise SlemError(
                     f"Only {count} rows with an outcome have {cause.name} = "
-                    f"{cause.levels[int(code)]}, "
-                    f"and an interval needs {LEAST_PER_ARM}. Compare other levels, or merge some."
+                    f"{cause.levels[int(code)]}{where}, and an interval needs {LEAST_PER_ARM}. "
+                    f"Compare other levels, or {'ask about more rows' if where else 'merge some'}."
                 )
         seen = sample.column(cause.name)[~np.isnan(sample.column(question.outcome.name))]
         if len(np.unique(seen)) < 2:

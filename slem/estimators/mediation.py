@@ -63,7 +63,7 @@ class Mediation(Estimator[Estimates]):
         parts = _Parts(plan, sample, overlap, mediators(dag, *question.names))
         direct = next((channel for channel in found if outcome in channel.children), None)
         # On `effect`'s own sample the total is its number. Plain regressions add up only on one.
-        alone = self.sample(sample.model, replace(plan, also=frozenset()))
+        alone = Sample.of(sample.model, replace(plan, also=frozenset()).inputs, question, self.ROWS)
         rows_of_total = sample if parts.effort.classical else alone
         arms = Scorer(rows_of_total, question, plan.steps, parts.effort, overlap).arms()
         total = compared(replace(question, scale="difference"), *arms)
@@ -260,6 +260,7 @@ def mediation(model: Model, question: Question, intervals: bool) -> pd.DataFrame
             row: sorted({a for c in own for a in c.arrows}) for row, own in carriers.items()
         },
         "contrast": f"{question.contrast.words}, on {question.measure}",
+        "mediators": sorted(mediators(dag, treatment, outcome)),
         "notes": answer.notes,
         "poor_overlap": answer.overlap.poor,
     }

@@ -31,6 +31,7 @@ from slem.questions.subgroup import require_unaffected
 class Curve(NamedTuple):
     numbers: Estimates
     p_value: float  # against a flat curve
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,12 @@ class WhenSet(Moderation):
         return replace(plan, also=frozenset([self.by.name]))
 
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Curve:
+        if not any(self.by.name in step.sets for step in plan.steps):
+            average = Average(self.held).answer(sample.model, plan.question).found
+            note = (
+                f"The curve is flat by assumption: setting {self.by.name} cannot reach the outcome."
+            )
+            return Curve(average.take(np.zeros(len(self.codes), dtype=int)), np.nan, (note,))
         held = curves.held_values(sample, plan, self.held)
         scorer = self.scorer(plan, sample, overlap, Effort.CURVE)
 
@@ -171,6 +178,7 @@ def moderation(
         whose = f"if {by} were set to each value for {question.among.words or 'everyone'}"
     table.attrs |= {
         "average": float(Average(held).answer(model, question).found.values[0]),
+        "notes": (*answer.found.notes, *table.attrs["notes"]),
         "p_value": answer.found.p_value,
         "contrast": question.contrast.words,
         "label": f"Effect on {question.measure} {whose}",

@@ -11,6 +11,7 @@ from scipy.special import entr
 from slem.data.table import Table
 from slem.inference.estimates import Estimates
 from slem.model.model import Model
+from slem.questions.question import Question
 
 
 class Rows(Enum):
@@ -42,7 +43,9 @@ class Sample:
     _columns: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, model: Model, inputs: Iterable[str], outcome: str, taken: Rows) -> "Sample":
+    def of(cls, model: Model, inputs: Iterable[str], question: Question, taken: Rows) -> "Sample":
+        """The question's subgroup, with the `inputs` and the outcome that it needs."""
+        outcome, among = question.outcome.name, question.among
         table, names, informants = model.table, set(inputs), set()
         allowed = set() if taken is Rows.COMPLETE else model.gaps.names
         if outcome in allowed:
@@ -54,19 +57,24 @@ class Sample:
         for name in filled:
             model.gaps.require_recoverable(name)
 
-        needed, usable = sorted({*names, *informants, outcome}), table.weights > 0
-        notes = [model.gaps.note(needed, dropped=not allowed), table.note]
+        needed, inside = (
+            sorted({*names, *informants, outcome}),
+            ~among.outside(table.column, table.size),
+        )
+        notes = [model.gaps.note(needed, inside, dropped=not allowed), table.note]
+        usable = inside & (table.weights > 0)
         for name in needed:
             usable &= ~model.set_aside(name) & (name in allowed or ~table.gaps(name))
-            notes.append(_stray_note(model, name))
+            notes.append(_stray_note(name, model.set_aside(name) & inside))
         gappy = np.logical_or.reduce([usable & False, *map(table.gaps, filled)])
-        copies = model.imputations().copies if filled else 1
+        copies = model.imputations(min(filled)).copies if filled else 1
         whole, partial = np.flatnonzero(usable & ~gappy), np.flatnonzero(usable & gappy)
         rows = np.concatenate([whole, np.tile(partial, copies)])
         copy = np.concatenate([np.full(len(whole), -1), np.arange(copies).repeat(len(partial))])
         weights = table.weights[rows] / np.where(copy < 0, 1, copies)
         said = tuple(filter(None, notes))
-        return cls(model, rows, copy, weights, frozenset(filled), tuple(sorted(informants)), said)
+        found = cls(model, rows, copy, weights, frozenset(filled), tuple(sorted(informants)), said)
+        return found.where(among.in_ranges(found.column, len(found)))  # as their gaps are filled
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -75,7 +83,7 @@ class Sample:
         if name not in self._columns:
             whole = self.model.table.column(name)
             if name in self.filled:
-                values = self.model.imputations().filled(name, whole, self.rows, self.copy)
+                values = self.model.imputations(name).filled(name, whole, self.rows, self.copy)
             else:
                 values = whole[self.rows]
             self._columns[name] = values
@@ -118,7 +126,7 @@ class Sample:
         found = Estimates(values, table, rows, _totals(errors, place), freedom=freedom)
         if not (gappy := self.copy >= 0).any():
             return found
-        fillings = self.model.imputations()
+        fillings = self.model.imputations(min(self.filled))
         copies, signs = fillings.copies, fillings.signs[self.rows[gappy], None]
         # Random signs cancel what a filling's rows share, and leave the spread within it.
         between, within = (
@@ -140,8 +148,8 @@ def _totals(values: np.ndarray, labels: np.ndarray, least: int = 0) -> np.ndarra
     return np.column_stack([np.bincount(labels, column, least) for column in values.T])
 
 
-def _stray_note(model: Model, name: str) -> str:
+def _stray_note(name: str, rows: np.ndarray) -> str:
     """It gives no value, since notes go into reports and shared pages."""
-    if not (count := model.set_aside(name).sum()):
+    if not (count := rows.sum()):
         return ""
     return f"Left out: the row{'s' * int(count > 1)} with {name} far beyond the rest."

@@ -10,7 +10,7 @@ class Resampler:
     """Draws rows with replacement, or whole groups if the table has them."""
 
     def __init__(self, table: Table, seed: int) -> None:
-        self.rows = table.in_canonical_order()
+        self.rows = table.in_canonical_order(table.variables)
         self.unit = table.units(self.rows)
         self.units = int(self.unit.max()) + 1
         self._size, self._seed = table.size, seed

@@ -16,6 +16,8 @@ from slem.wording import in_words
 _MOST_FORCED_COLUMNS = 30
 _LEAST_LOST = 5
 
+Order = tuple[tuple[str, tuple[str, ...]], ...]
+
 
 class Gaps:
     """With `allowed_for` off, rows with gaps are dropped, and nothing counts as missing.
@@ -41,11 +43,20 @@ class Gaps:
         many = [name for name in self.names if self.counts[name] > np.sqrt(self._table.size) / 2]
         return sorted(many, key=lambda name: (-self.counts[name], name))
 
+    def order(self, filled: str) -> Order:
+        """The variables that help to fill one, in order, each with the causes its model keeps.
+
+        A variable with no arrows yet is no help to the others, so placing it changes no number.
+        """
+        return self._orders[not self.dag.degree(filled)]
+
     @cached_property
-    def order(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
-        """The variables in the order that gaps are filled, each with the causes its model keeps."""
+    def _orders(self) -> tuple[Order, Order]:
+        return self._ordered(self._usable - set(nx.isolates(self.dag))), self._ordered(self._usable)
+
+    def _ordered(self, usable: set[str]) -> Order:
         ranked = nx.lexicographical_topological_sort(self.dag, lambda n: (n in self.names, n))
-        names = [name for name in ranked if name in self._usable]
+        names = [name for name in ranked if name in usable]
         widths = np.cumsum([0, *(len(self._table.variables[name].columns) for name in names)])
 
         def forced(at: int, name: str) -> tuple[str, ...]:
@@ -87,15 +98,16 @@ class Gaps:
         if name in self.reasons:
             self._separator(name, self._usable - {name}, set())
 
-    def note(self, names: Collection[str], dropped: bool) -> str:
-        """How many rows lack each of `names`, and what is assumed about them."""
-        lacking = [f"{name} in {count:,}" for name, count in self.counts.items() if name in names]
+    def note(self, names: Collection[str], among: np.ndarray, dropped: bool) -> str:
+        """How many of the rows `among` lack each of `names`, and what is assumed about them."""
+        counts = {n: (self._table.gaps(n) & among).sum() for n in self.counts if n in names}
+        lacking = [f"{name} in {count:,}" for name, count in counts.items() if count]
         if not lacking:
             return ""
         assumed = "Those rows are left out, which assumes that they are like the rest."
         if not dropped:
             assumed = "All rows count, assuming that being missing depends only on what is known."
-        rows = (~self._table.blank).sum()
+        rows = (among & ~self._table.blank).sum()
         return f"Missing: {in_words(lacking, most=12)} of {rows:,} rows. {assumed}"
 
     @cached_property

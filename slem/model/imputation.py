@@ -74,7 +74,7 @@ class _Chain:
         grouped: Collection[str],
         random: np.random.Generator,
     ) -> None:
-        self.rows, self._forced, self._random = table.in_canonical_order(), forced, random
+        self.rows, self._forced, self._random = table.in_canonical_order(forced), forced, random
         self._units = table.units(self.rows)
         self.values = {name: table.column(name)[self.rows] for name in forced}
         self._missing, self._factors, self._models = {}, {}, {}

@@ -52,11 +52,14 @@ class Model:
 
         return self.cache.get(self._key(key, names), on_one_thread, columns * self.table.size)
 
-    def imputations(self) -> Imputations:
-        seed = derive_seed(self.options.seed, "gaps")
-        grouped = filter(self.gaps.told_by_groups, self.gaps.names)
-        make = partial(impute, self.table, dict(self.gaps.order), set(grouped), seed)
-        return self.cached("gaps", self.gaps.names, make, 20)
+    def imputations(self, name: str) -> Imputations:
+        """Those that fill the gaps of `name`, among others."""
+        order, seed = dict(self.gaps.order(name)), derive_seed(self.options.seed, "gaps")
+        gappy = self.gaps.names & order.keys()
+        make = partial(
+            impute, self.table, order, set(filter(self.gaps.told_by_groups, gappy)), seed
+        )
+        return self.cached("gaps", gappy, make, 20)
 
     def set_aside(self, name: str) -> np.ndarray:
         """The rows whose stray value of `name` no model is to see. Plain regression sees all."""
@@ -67,7 +70,7 @@ class Model:
         column = self.table.column(name)
         if name in self.gaps.names and np.any(filled):
             rows = np.arange(len(column))
-            once = self.imputations().filled(name, column, rows, np.zeros_like(rows))
+            once = self.imputations(name).filled(name, column, rows, np.zeros_like(rows))
             column = np.where(filled, once, column)
         return np.where(self.set_aside(name), np.nan, column)
 
@@ -134,13 +137,10 @@ class Model:
 
     def _key(self, key: Hashable, names: Iterable[str]) -> Hashable:
         variables = frozenset(map(self.variable, names))
-        filling = any(variable.name in self.gaps.names for variable in variables)
-        return key, variables, self._grouping, self._filling if filling else None
+        orders = {self.gaps.order(v.name) for v in variables if v.name in self.gaps.names}
+        helpers = frozenset(self.variable(name) for order in orders for name, _ in order)
+        return key, variables, self._grouping, frozenset(orders), helpers
 
     @cached_property
     def _grouping(self) -> Hashable:
         return None if self.table.groups is None else fingerprint(self.table.groups)
-
-    @cached_property
-    def _filling(self) -> Hashable:
-        return self.gaps.order, frozenset(self.table.variables.values())

@@ -71,6 +71,13 @@ class Subgroup:
             inside &= (column(variable.name) >= low) & (column(variable.name) <= high)
         return inside
 
+    def outside(self, column: Callable[[str], np.ndarray], rows: int) -> np.ndarray:
+        """The rows that are known not to belong, whatever their gaps hide."""
+        outside = np.zeros(rows, dtype=bool)
+        for variable, low, high in self.ranges:
+            outside |= (column(variable.name) < low) | (column(variable.name) > high)
+        return outside
+
 
 def _require_range(variable: Variable, low: float, high: float) -> None:
     if low > high:

@@ -62,7 +62,9 @@ class IndependenceSection(View):
     def _draw_untested(self) -> None:
         claims = assumptions.untested_claims(self.state.dag)
         self._offer([])
-        self.summary.value = render("assumptions.untested", len(claims.rows))
+        self.summary.value = render(
+            "assumptions.untested", assumptions.pairs_claimed(self.state.dag)
+        )
         self.claims.value = assumptions.fold_claims(claims)
 
     def _draw_results(self, snapshot: Snapshot, tests: pd.DataFrame) -> None:

@@ -85,7 +85,7 @@ def arms_table(analysis: Analysis) -> Table | None:
             label += f", on {question.subject}"
         look = "slem-lit" if question == asked else ""
         rows.append(Row(_arm_cells(label, row, question), look))
-    return Table("slem-table slem-arms", ["Every comparison", "Estimate", "95% interval"], rows)
+    return Table("slem-table slem-arms", ["Comparison", "Estimate", "95% interval"], rows)
 
 
 def _arm_cells(label: str, row: Compared, question: Question) -> list[object]:

@@ -77,6 +77,10 @@ def ways_to_link(dag: nx.DiGraph, first: str, second: str) -> list[tuple[str, st
     return [(first, second), *[(second, first)] * (not nx.has_path(dag, first, second))]
 
 
+def pairs_claimed(dag: nx.DiGraph) -> int:
+    return len({frozenset((first, second)) for first, second, _ in implied_independences(dag)})
+
+
 def untested_claims(dag: nx.DiGraph) -> Table:
     return _claims_table("", ((*claim, "") for claim in implied_independences(dag)))
 

@@ -23,5 +23,5 @@ def noted_svg(document: Document, looks: dict[Arrow, ArrowLook], notes: dict[str
     """`notes` are as `variable_notes` gives them."""
     texts = {name: note["text"] for name, note in notes.items()}
     changed = any(note["kind"] == "changed" for note in notes.values())
-    about = "in boxes: as observed → simulated" * changed
+    about = "in boxes: nothing set → simulated" * changed
     return draw_svg(document.marked_dag(), looks, texts, about_notes=about)

@@ -8,6 +8,7 @@ import pandas as pd
 from slem.questions.question import Question
 from slem_widgets.present.comparisons import tracks_for
 from slem_widgets.present.markup import Row, Table, Term, fragment
+from slem_widgets.present.wording import listed
 from slem_widgets.state.analysis import Analysis
 
 _NUMBERS = ["estimate", "ci_low", "ci_high", "se"]
@@ -48,7 +49,7 @@ def describe_split(
     rows = []
     for (route, *values), track in zip(numbers.itertuples(), tracks, strict=True):
         estimate, low, high, truth = values
-        name, meaning = _named(route, question)
+        name, meaning = _named(route, question, listed(split.attrs["mediators"]))
         cells = [
             (name, fragment("parts.small", split["note"].fillna("")[route] or meaning)),
             display.number(estimate) if isfinite(estimate) else "not identified",
@@ -62,17 +63,17 @@ def describe_split(
     return fragment("models.mediation", question, Table("slem-table", head, rows), notes)
 
 
-def _named(route: str, question: Question) -> tuple[Term | str, str]:
+def _named(route: str, question: Question, mediators: str) -> tuple[Term | str, str]:
     """A row's name, and what it is measured from."""
-    treatment, held = question.treatment.name, "as they are"
-    moved = f"{treatment} as it is, and the mediators moved as a step in it would move them"
+    treatment, held = question.treatment.name, "as observed"
+    moved = f"{treatment} as it is, and {mediators} moved as by a step in it"
     if labels := question.contrast.labels:
         control, treated = (f"{treatment} = {label}" for label in labels)
-        held = f"where they would be under {control}"
-        moved = f"{treated} for all, and the mediators moved from where {control} would put them"
+        held = f"as under {control}"
+        moved = f"{treated} for all, and {mediators} following it rather than {control}"
     named: dict[str, tuple[Term | str, str]] = {
         "total": (Term("Total effect"), ""),
-        "direct": (Term("Natural direct effect"), f"the mediators held {held}"),
+        "direct": (Term("Natural direct effect"), f"{mediators} held {held}"),
         "indirect": (Term("Natural indirect effect"), moved),
         "sum": ("The two parts together", ""),
     }

@@ -24,9 +24,7 @@ def rows_used(estimate: Estimate) -> str:
 def _left_out(estimate: Estimate, rows: np.ndarray) -> dict[str, int]:
     """Each row is counted under the first reason that holds for it."""
     table = estimate.numbers.table
-    outside = np.zeros(table.size, dtype=bool)
-    for variable, low, high in estimate.question.among.ranges:
-        outside |= (table.column(variable.name) < low) | (table.column(variable.name) > high)
+    outside = estimate.question.among.outside(table.column, table.size)
     strays = np.any([table.stray(name) for name in table.variables], axis=0)
     reasons = {
         "empty": table.blank,

@@ -8,6 +8,7 @@ from typing import Any
 from slem.data.variables import Variable
 from slem.drawing.boxes import LABEL_SIZE, name_box, text_width
 from slem.drawing.looks import with_true_minus
+from slem.questions.contrast import Contrast
 from slem.questions.display import Display
 from slem.questions.interventions import Fixed, Rule, Setting, Shift, read_setting
 from slem_widgets.present import wording
@@ -28,7 +29,12 @@ class Change:
 
     @classmethod
     def of(cls, variable: Variable, what_if: WhatIf, document: Document) -> "Change":
-        code = variable.outcome_code(document.level if variable.name == document.outcome else None)
+        asked = {document.outcome: document.level}
+        if variable.name == document.treatment and variable.discrete and not variable.constant:
+            asked[variable.name] = Contrast.of(variable, document.control, document.treated).values[
+                1
+            ]
+        code = variable.outcome_code(asked.get(variable.name))
         level = None if code is None else variable.levels[code]
         after = what_if.simulation.mean(variable.name, level)
         return cls(variable, level, after - what_if.change(variable.name, level), after)
@@ -48,6 +54,8 @@ class Change:
         mark = "%" * self.variable.discrete
         unit = self._unit if self.level is None or self.variable.indicator else f"% {self.level}"
         forms = f"{before} → {after}{unit}", f"{before} → {after}{mark}", f"→ {after}{mark}"
+        if len(self.variable.levels) > 2:  # a share with no level's name would be misread
+            forms = forms[0], f"→ {after}{unit}", "shares change"
         return _fitting(self.variable, *forms)
 
     @property
@@ -120,7 +128,7 @@ def variable_notes(analysis: Analysis, what_if: WhatIf) -> dict[str, dict[str, s
         else:
             change = Change.of(analysis.variables[name], what_if, analysis.document)
             before, after = map(change.amount, (change.before, change.after))
-            detail = f"simulated {change.subject} {after}, from {before} as observed"
+            detail = f"simulated {change.subject} {after}, from {before} with nothing set"
             notes[name] = {"kind": "changed", "text": change.brief, "detail": detail}
     return notes
 
@@ -143,7 +151,7 @@ def changes_table(analysis: Analysis) -> Table:
             subject = change.subject[0].upper() + change.subject[1:]
             cells = [subject, change.amount(change.before), change.amount(change.after)]
         rows.append(Row(cells))
-    return Table("slem-table", ["", "As observed", "Simulated"], rows)
+    return Table("slem-table", ["", "With nothing set", "Simulated"], rows)
 
 
 def _fitting(variable: Variable, *forms: str) -> str:

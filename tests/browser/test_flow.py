@@ -77,7 +77,9 @@ def main_flow(app):
     page.mouse.move(track["x"] + 0.8 * track["width"], track["y"], steps=8)
     readout = page.locator(".slem-readout")
     # The button is still down. Older people gained less.
-    expect(readout).to_contain_text(re.compile("down from .* as observed"), timeout=PATIENCE_MS)
+    expect(readout).to_contain_text(
+        re.compile("down from .* with nothing set"), timeout=PATIENCE_MS
+    )
     page.mouse.up()
     app.settle()
     assert app.run(f"{EXPLORER}.interventions")["Age"] == pytest.approx(25 + 0.8 * 49, abs=2)

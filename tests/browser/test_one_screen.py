@@ -159,7 +159,9 @@ def test_the_example_gives_one_number_with_its_unit(app):
     assert order.index("Weight 1971") < 5 < order.index("Cigarettes/day")
     page.get_by_role("button", name="yes", exact=True).click()
     expect(page.locator(".slem-readout")).to_have_text(
-        re.compile(r"Simulated mean Weight gain: \d\.\d\d kg,\s+up from 2\.\d\d kg as observed")
+        re.compile(
+            r"Simulated mean Weight gain: \d\.\d\d kg,\s+up from 2\.\d\d kg with nothing set"
+        )
     )
     graph.click("Weight gain")
     graph.box.get_by_label("Unit").fill("lb")

@@ -5,7 +5,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from worlds import TRIANGLE, contrast, fit
+from worlds import TRIANGLE, contrast, fit, lose, normals
 
 import slem
 from slem import datasets
@@ -34,6 +34,17 @@ def test_row_order_changes_nothing_when_outcomes_are_lost():
         for rows in (data, data.sample(frac=1, random_state=0))
     )
     assert (one.estimate, one.se) == pytest.approx((other.estimate, other.se), rel=1e-6)
+
+
+def test_placing_a_variable_with_no_arrows_changes_and_refits_nothing():
+    spare, other = normals(2, len(DATA))
+    data = DATA.assign(M=lose(DATA.M, 0.2), A=lose(spare, 0.3, 5), B=other)
+    before, dag = fit(EDGES, data, baseline=True), slem.as_dag(EDGES)
+    dag.add_nodes_from("AB")
+    assert before.with_dag(dag).models_["Y"] is before.models_["Y"]
+    afresh = fit(dag, data, baseline=True)
+    assert afresh.mediation("X", "Y").equals(before.mediation("X", "Y"))
+    assert afresh.moderation("X", "Y", "A")["se"].gt(0).all()
 
 
 def test_with_dag_refits_only_what_changed_and_equals_a_fresh_fit(learner):

@@ -98,6 +98,21 @@ def test_the_total_of_a_split_is_the_effect_though_mediators_have_gaps():
     assert_near(split, [1.14, 0.5, 0.64], widest=0.7)
 
 
+def test_setting_a_moderator_that_cannot_reach_the_outcome_gives_the_effect_itself(sides):
+    curve, effect = sides[0].moderation("X", "M", "B", kind="set"), sides[0].effect("X", "M")
+    assert curve["estimate"].tolist() == [effect.estimate] * 2
+    assert "flat by assumption" in curve.attrs["notes"][0]
+
+
+def test_notes_and_refusals_count_the_rows_of_the_subgroup():
+    group, x = np.repeat(["a", "b", "c"], [40, 40, 4]), np.arange(84) % 2
+    y = np.where(np.isin(np.arange(84), [0, 1, 40, 41, 42]), np.nan, normals(1, 84)[0])
+    learner = fit("{G X} -> Y", pd.DataFrame({"G": group, "X": x, "Y": y}), baseline=True)
+    assert "Y in 2 of 40 rows" in learner.effect("X", "Y", among={"G": "a"}).notes[0]
+    with pytest.raises(slem.SlemError, match="Only 2 rows .* among rows with G = c"):
+        learner.effect("X", "Y", among={"G": "c"})
+
+
 def test_a_subgroup_that_ties_mediator_to_outcome_is_refused():
     u, v, m, y = normals(4, 300)
     x = coin(np.full(300, 0.5))

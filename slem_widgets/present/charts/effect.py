@@ -26,6 +26,10 @@ def effect_chart(analysis: Analysis) -> Chart:
         curve = analysis.table("response_curve")
     except NotIdentifiedError as refusal:
         curve = blank_curve(treatment, refusal_notes(analysis.document.dag, refusal))
+    notes, unsure = curve.attrs["notes"], curve["ci_low"].isna() & curve["estimate"].notna()
+    if unsure.any():  # a bare dot would look the most certain of all
+        notes = (f"Too few rows to draw: {', '.join(map(str, curve['value'][unsure]))}.", *notes)
+        curve = curve.assign(estimate=curve["estimate"].mask(unsure))
     truth = analysis.ask_truth("response_curve", values=list(curve["value"]))
     layers = curve_layers(treatment, curve, "if set", truth)
     x, y = _observed_means(analysis)
@@ -43,7 +47,7 @@ def effect_chart(analysis: Analysis) -> Chart:
     title = f"If {treatment.name} were set" + (
         question.among.words and f", among {question.among.words}"
     )
-    return Chart(title, across, up, layers, curve.attrs["notes"], gist_of(curve))
+    return Chart(title, across, up, layers, notes, gist_of(curve))
 
 
 def rows_asked_about(analysis: Analysis) -> np.ndarray:

@@ -63,7 +63,9 @@ def moderation_chart(analysis: Analysis, kind: str) -> Chart:
     up = Axis.spanning(label, *(layer.y for layer in layers.values()))
 
     arms = f" ({versus(question.contrast)})" if question.contrast.codes else ""
+    whom = question.among.words
     where = f"among those with each {by}" if kind == "among" else f"if {by} were set"
+    where += f", for {whom}" * bool(whom)
     linear = analysis.options["baseline"] and not refused
     p = table.attrs.get("p_value", nan)
     test = f"p {p_value(p, '= ')}" if isfinite(p) else ""
