@@ -39,7 +39,8 @@ def blank_or_keep(column: pd.Series, rows: np.ndarray, numbers: list[float]) -> 
     """The two lines of code, one of which settles what the odd `numbers` in `rows` are."""
     kept = [*kept_values(column), *(int(n) if n.is_integer() else round(n, 2) for n in numbers)]
     return (
-        f"To make those rows missing, in a pandas frame called data:\n    {blanking_line(column, rows)}\n"
+        "To make those rows missing, in a pandas frame called data:\n"
+        f"    {blanking_line(column, rows)}\n"
         "To keep them as real values:\n"
         f"    data.attrs.setdefault('keep', {{}})[{column.name!r}] = {kept}"
     )

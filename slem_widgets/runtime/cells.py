@@ -25,6 +25,7 @@ class Run:
     code: str
     number: object
     by_hand: bool  # somebody is at a notebook's page, unlike under nbconvert or Voilà
+    deleted: tuple[str, ...] = ()  # the cells that have gone since the run before
 
     def repeats(self, earlier: "Run") -> bool:
         same_cell = (self.cell or self.code) == (earlier.cell or earlier.code)
@@ -48,7 +49,13 @@ def running_cell() -> Run | None:
     about, content = request.get("metadata", {}), request["content"]
     cell = about.get("cellId") or about.get("colab", {}).get("cell_id")
     by_hand = bool(cell or content.get("allow_stdin")) and not in_voila()
-    return Run(cell, content["code"], request["header"]["msg_id"], by_hand)
+    return Run(
+        cell,
+        content["code"],
+        request["header"]["msg_id"],
+        by_hand,
+        tuple(about.get("deletedCells", ())),
+    )
 
 
 def somebody_watches() -> bool:

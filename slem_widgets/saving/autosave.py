@@ -114,6 +114,8 @@ class Autosave(Observable):
 
     def start_afresh(self) -> None:
         """Leave restored work for what the cell asks for. A study file stays as it is."""
+        if self.drafts:
+            self.drafts.set_aside(self.study, self.path)
         self._take(self.cell.study, None)
         self.edited = self.restored = False
         self._keep()
@@ -179,23 +181,25 @@ class Autosave(Observable):
 
     def _bring_back_drafts(self, unasked: bool) -> None:
         drafts = self.drafts.left_by_earlier_runs(self.cell) if self.drafts else []
+        # A cell that has its file needs no other cell's work.
+        drafts = [draft for draft in drafts if unasked or not draft.borrowed]
+        returning = [draft for draft in drafts if draft.comes_back_unasked(self.cell)][-1:]
         for draft in drafts:
             if draft.file and draft.file.path == self.path:
                 draft.discard()  # the cell now names its file
                 continue
             for older in [offer for offer in self.offers if offer.study.work == draft.study.work]:
                 self._settle(older)
-            decline = "Leave it there" if draft.file else "Discard it"
+            decline = "Leave it there" if draft.file or draft.borrowed else "Discard it"
             take = partial(self._take_draft, draft)
             offer = Offer(draft.summary, "Bring it back", decline, draft.study, take, draft.discard)
             self.offers.append(offer)
-            uncontested = unasked and draft is drafts[-1] and not (draft.file and self.file)
-            if uncontested and draft.comes_back_unasked(self.cell):
+            if unasked and draft in returning and not (draft.file and self.file):
                 self.scheduler.attempt(self.accept, offer)
                 self.restored = self.edited and self._cells_file is None
 
     def _take_draft(self, draft: Draft) -> None:
-        if draft.file:
+        if draft.file and not draft.borrowed:
             self._take(draft.study, draft.file, keep_drawing=True)
         else:
             self._replace_with(draft.study)

@@ -62,6 +62,7 @@ class Draft:
     file: StudyFile | None
     mouse_only: bool
     same_cell: bool
+    borrowed: bool  # another cell of the notebook may still want it
 
     def comes_back_unasked(self, cell: Cell) -> bool:
         # Code that made some of the edits would be run again, on top of them.
@@ -72,32 +73,46 @@ class Draft:
     def summary(self) -> str:
         arrows = len(self.study.document.dag.edges)
         where = f"in {self.file.path.name}" if self.file else "unsaved"
-        return f"An earlier run left work {where}, with {arrows} {plural('arrow', arrows)}."
+        who = "Another cell has" if self.borrowed else "An earlier run left"
+        return f"{who} work {where}, with {arrows} {plural('arrow', arrows)}."
 
     def discard(self) -> None:
-        _remove(self.location)
+        if not self.borrowed:
+            _remove(self.location)
 
 
 class DraftKeeper:
     """Keeps one explorer's draft. `problem` says why it could not."""
 
     def __init__(self, run: Run) -> None:
-        self._origin = Origin.of(run)
-        self._name = f"draft-{uuid4().hex}.json"
+        self._origin, self._deleted_cells = Origin.of(run), run.deleted
+        self._name = _new_name()
         self._held: bytes | None = None
         self.problem = ""
 
     def left_by_earlier_runs(self, cell: Cell) -> list[Draft]:
-        """Those of this cell that can be about its data. The newest is last."""
+        """Those of this cell that can be about its data. The newest is last.
+
+        A cell with none may stand in the place of one that was deleted or merged with it. Only in
+        the same kernel is it certain that the notebook is the same.
+        """
         found = []
         for location in _stored():
             with suppress(OSError, KeyError, NewerVersionError, *DAMAGE):
                 entry = json.loads(location.read_bytes())
-                if self._origin.follows(origin := Origin(**entry["origin"])):
+                origin = Origin(**entry["origin"])
+                own, same_cell = self._origin.follows(origin), origin.cell == self._origin.cell
+                if own or not same_cell and self._may_replace(origin, cell):
                     study, file = _latest(study_from_json(entry["study"]), entry["file"])
-                    same_cell = origin.cell == self._origin.cell
-                    found.append(Draft(location, study, file, entry["mouse_only"], same_cell))
-        return [draft for draft in found if cell.columns.resemble(draft.study.document)]
+                    found.append(
+                        Draft(location, study, file, entry["mouse_only"], same_cell, not own)
+                    )
+        found = [draft for draft in found if cell.columns.resemble(draft.study.document)]
+        return [draft for draft in found if not draft.borrowed] or found
+
+    def _may_replace(self, origin: Origin, cell: Cell) -> bool:
+        here = origin.notebook == self._origin.notebook and has_open_view(str(origin.cell))
+        return here and (origin.cell in self._deleted_cells or not cell.document.dag.edges)
 
     def hold(self, study: Study, file: Path | None, mouse_only: bool) -> None:
         entry = {"origin": asdict(self._origin), "study": study.to_json()}
@@ -116,10 +131,19 @@ class DraftKeeper:
                 _remove(oldest)
         self._held, self.problem = content, ""
 
+    def set_aside(self, study: Study, file: Path | None) -> None:
+        """Leave this work to be offered to the next run, and keep any further work apart."""
+        self.hold(study, file, mouse_only=False)
+        self._name, self._held = _new_name(), None
+
     def release(self) -> None:
         if self._held is not None:
             _remove(own_folder() / self._name)
         self._held, self.problem = None, ""
+
+
+def _new_name() -> str:
+    return f"draft-{uuid4().hex}.json"
 
 
 def _stored() -> list[Path]:

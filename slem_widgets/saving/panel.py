@@ -29,9 +29,10 @@ class SavingPanel(View):
         self._listed: Study | None = None
         self._read: set[object] = set()  # what the user has seen and put away
         self._actions: dict[widgets.Button, Action] = {}
-        self.button, self.accept_button, self.decline_button = (self._button() for _ in range(3))
+        self.button, self.later_button = self._button(), self._button()
+        self.accept_button, self.decline_button = self._button(), self._button()
         self._list_box = box("slem-matches")
-        buttons = box("slem-decisions", self.decline_button, self.accept_button)
+        buttons = box("slem-decisions", self.later_button, self.decline_button, self.accept_button)
         self._card = box("slem-saving-card", self.text, self._list_box, buttons)
         self.accept_button.add_class("slem-accept")
         self.add_class("slem-saving")
@@ -46,13 +47,14 @@ class SavingPanel(View):
     def _update(self) -> None:
         self.line.value = render("saving.line", self.autosave, in_voila())
         self._list_columns()
-        text, accept, decline = self._decision()
+        text, accept, decline, later = self._decision()
         self.text.value = as_html(text)
         set_class(self._card, "slem-hidden", not text)
         self._actions = {
             self.button: self._next_step(),
             self.accept_button: accept,
             self.decline_button: decline,
+            self.later_button: later,
         }
         for button, action in self._actions.items():
             button.description = action[0] if action else ""
@@ -69,24 +71,25 @@ class SavingPanel(View):
             ("Save to a new file", self._save_beside) if wants_a_file and not in_voila() else None
         )
 
-    def _decision(self) -> tuple[str, Action, Action]:
-        """The most pressing thing to say, with its two answers."""
+    def _decision(self) -> tuple[str, Action, Action, Action]:
+        """The most pressing thing to say, with its answers: yes, no, and later."""
         autosave = self.autosave
         if autosave.unmatched and autosave.unmatched not in self._read:
             ask = "The saved work has variables that these data lack. Which column is each now?"
             text = " ".join([*autosave.cell.columns.obstacles(autosave.unmatched.document), ask])
             later = partial(self._mark, autosave.unmatched)
-            return text, ("Match", self._match), ("Not now", later)
-        if autosave.offers:
-            offer = autosave.offers[-1]
+            return text, ("Match", self._match), ("Not now", later), None
+        if unread := [offer for offer in autosave.offers if offer not in self._read]:
+            offer = unread[-1]
             accept = offer.accept_label, partial(autosave.accept, offer)
-            return offer.text, accept, (offer.decline_label, partial(autosave.decline, offer))
+            decline = offer.decline_label, partial(autosave.decline, offer)
+            return offer.text, accept, decline, ("Not now", partial(self._mark, offer))
         news = [
             text
             for text in (autosave.problem, *autosave.remarks)
             if text and text not in self._read
         ]
-        return " ".join(news), None, ("OK", partial(self._mark, *news))
+        return " ".join(news), None, ("OK", partial(self._mark, *news)), None
 
     def _mark(self, *things: object, read: bool = True) -> None:
         self._read = self._read | set(things) if read else self._read - set(things)

@@ -68,14 +68,44 @@ def test_starting_afresh_goes_back_to_the_cell_and_can_be_undone(kernel, reopen,
     state, panel = reopen(None, DAG)
     assert panel.button.description == "Start afresh"
     panel.button.click()
-    assert (
-        len(state.edges) == 3
-        and panel.autosave.drafts.left_by_earlier_runs(panel.autosave.cell) == []
-    )
+    assert len(state.edges) == 3
     with state.by_mouse():
         state.undo()
     kernel.run()
     assert reopen(None, DAG)[0].edges == drawn
+
+
+def test_work_left_by_starting_afresh_is_offered_to_the_next_run(kernel, reopen, drawn):
+    kernel.run()
+    reopen(None, DAG)[1].button.click()
+    kernel.restart()
+    state, panel = reopen(None, DAG)
+    assert len(state.edges) == 3
+    panel.accept_button.click()
+    assert state.edges == drawn
+
+
+def test_a_cell_that_is_changed_back_gets_its_older_draft(kernel, reopen, drawn, own_folder):
+    kernel.run()
+    draw(reopen(None, "N -> Y; W -> X")[0])
+    kernel.run()
+    state, panel = reopen(None, DAG)
+    assert state.edges == drawn and "An earlier run left work" in words(panel)
+    panel.later_button.click()
+    assert "earlier run" not in words(panel) and len(list(own_folder.glob("draft-*"))) == 2
+
+
+def test_an_empty_explorer_in_a_new_cell_may_copy_the_old_cells_work(kernel, reopen, drawn):
+    kernel.run("merged with the cell above", code="other code")
+    state, panel = reopen(None)
+    assert not state.edges and "Another cell has work" in words(panel)
+    panel.accept_button.click()
+    assert state.edges == drawn
+    kernel.run()
+    assert reopen(None, DAG)[0].edges == drawn
+    kernel.restart("b.ipynb")
+    kernel.run("in another notebook")
+    assert not reopen(None)[1].autosave.offers
 
 
 def test_a_draft_never_overrules_the_cells_options(kernel, reopen):
