@@ -156,6 +156,20 @@ def test_the_arrow_of_the_question_keeps_its_label_in_a_crowd():
     assert picture.routes["X", "Y"].label
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_arrows_routed_for_their_room_hold_still_under_any_question(seed):
+    dag = random_dag(8, 14, seed)
+    nx.set_node_attributes(dag, tidy_positions(dag), "pos")
+    room, drawings = dict.fromkeys(dag.edges, "+0.000 points"), set()
+    for cause, effect in dag.edges:
+        asked = dag.copy()
+        asked.nodes[cause]["exposure"] = asked.nodes[effect]["outcome"] = True
+        picture = arrange(asked, {(cause, effect): "risk ratio 1.60 per 10"}, room=room)
+        assert_clean(picture)
+        drawings.add(tuple(route.points for route in picture.routes.values()))
+    assert len(drawings) == 1
+
+
 def test_a_confounder_sits_above_and_between_exposure_and_outcome():
     dag = nx.DiGraph([("Z", "X"), ("Z", "Y"), ("X", "Y")])
     dag.nodes["X"]["exposure"] = dag.nodes["Y"]["outcome"] = True

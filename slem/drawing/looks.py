@@ -40,6 +40,7 @@ class ArrowLook:
     width: float = 1.4
     identified: bool = True
     parts: tuple[str, ...] = ()
+    room: str = ""  # a text as wide as its label usually is, whatever the question
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -53,6 +54,10 @@ def key_for(looks: Iterable[ArrowLook]) -> dict[str, str]:
     used = {name for look in looks for name in look.classes}
     used -= {"route"} if "total" in used else set()
     return {name: words for name, words in KEY.items() if name in used}
+
+
+def room_for(looks: Mapping[Arrow, ArrowLook]) -> dict[Arrow, str]:
+    return {arrow: look.room for arrow, look in looks.items() if look.room}
 
 
 def arrow_looks(effects: pd.DataFrame, write: Writer | None = None) -> dict[Arrow, ArrowLook]:

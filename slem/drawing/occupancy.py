@@ -20,6 +20,10 @@ class Occupancy:
         self.solid = np.zeros(self.shape, dtype=np.int16)
         self.ink = np.zeros(self.shape, dtype=np.int16)
         self.near_ink = np.zeros(self.shape // 3 + 1, dtype=np.int16)
+        self.near_box = np.zeros(self.shape, dtype=bool)
+        for box in boxes:
+            self.block(box)
+            self.near_box[self.area(box, 8)] = True
 
     def cells(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         column, row = (

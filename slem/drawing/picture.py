@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import networkx as nx
 
@@ -12,6 +12,7 @@ from slem.drawing.layout import drawn_positions
 from slem.drawing.routing import Route, route_arrows
 
 _NUMBER_WIDTH = 40  # kept for every label, so that most new numbers move nothing
+_MOST_RETRIED, _ATTEMPTS = 24, 3  # arrows, and how often they may all be routed again
 _MOST_ROUTED_AFRESH = 40  # arrows; up to here, routing them all again is too quick to notice
 
 
@@ -24,32 +25,47 @@ class Picture:
 
 
 def arrange(
-    dag: nx.DiGraph, labels: Mapping[Arrow, str] | None = None, previous: Picture | None = None
+    dag: nx.DiGraph,
+    labels: Mapping[Arrow, str] | None = None,
+    previous: Picture | None = None,
+    *,
+    room: Mapping[Arrow, str] | None = None,
 ) -> Picture:
     """Place the variables (at their `pos` if they have one) and route the arrows round them.
 
     With `labels`, even an empty one, every arrow gets a clear spot for a label if there is room.
+    With `room`, arrows are routed for those texts, and hold still as labels and question change.
     In a large graph, the arrows that an edit left alone keep their routes from `previous`.
     """
-    boxes = tuple((name, name_box(name, at)) for name, at in sorted(drawn_positions(dag).items()))
-    widths = tuple(
-        (arrow, 0 if labels is None else _label_width(labels.get(arrow, "")))
-        for arrow in sorted(dag.edges)
-    )
+    boxes = {name: name_box(name, at) for name, at in sorted(drawn_positions(dag).items())}
+    needed = {
+        a: 0 if labels is None else _label_width(labels.get(a, "")) for a in sorted(dag.edges)
+    }
+    planned = needed | {a: _label_width(room[a]) for a in needed if room and a in room}
     asked = (
-        a for a, _ in widths if dag.nodes[a[0]].get("exposure") and dag.nodes[a[1]].get("outcome")
+        a for a in needed if dag.nodes[a[0]].get("exposure") and dag.nodes[a[1]].get("outcome")
     )
     first = next(asked, None)
-    if previous is not None and len(widths) > _MOST_ROUTED_AFRESH:
-        return Picture(dict(boxes), route_arrows(dict(boxes), dict(widths), first, previous.routes))
-    return Picture(dict(boxes), dict(_routes(boxes, widths, first)))
+    if previous is not None and len(needed) > _MOST_ROUTED_AFRESH:
+        earlier = previous.routes
+    else:
+        earlier = _routes(tuple(boxes.items()), tuple(planned.items()), None if room else first)
+    widths = {arrow: max(needed[arrow], planned[arrow]) for arrow in needed}
+    return Picture(boxes, route_arrows(boxes, widths, first, earlier))
 
 
 @lru_cache(maxsize=16)
 def _routes(
     boxes: tuple[tuple[str, Box], ...], widths: tuple[tuple[Arrow, float], ...], first: Arrow | None
 ) -> dict[Arrow, Route]:
-    return route_arrows(dict(boxes), dict(widths), first)
+    """Arrows that find no spot for their label try going first, and the best attempt is kept."""
+    route = partial(route_arrows, dict(boxes), dict(widths))
+    plain = route(first)
+    if first or len(widths) > _MOST_RETRIED:
+        return plain
+    crowded = [arrow for arrow, width in widths if width and not plain[arrow].label]
+    attempts = [plain, *map(route, crowded[:_ATTEMPTS])]
+    return max(attempts, key=lambda routes: sum(bool(r.label) for r in routes.values()))
 
 
 def _label_width(text: str) -> float:

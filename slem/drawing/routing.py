@@ -74,8 +74,6 @@ class _Router:
         self.kept: dict[Arrow, tuple[Point, ...]] = {}
         self.first = first
         self.taken = Occupancy(list(boxes.values()))
-        for box in boxes.values():
-            self.taken.block(box)
 
     def trim(self, arrow: Arrow, line: np.ndarray) -> np.ndarray:
         return shapes.between(line, self.boxes[arrow[0]], self.boxes[arrow[1]])
@@ -171,7 +169,9 @@ class _Router:
         outside = ~(shapes.inside(points, own[0], 8) | shapes.inside(points, own[1], 8))
         clear = ~((taken.solid[column, row] > 0) & outside).any(axis=1)
         shared = ((taken.near_ink[column // 3, row // 3] > 0) & outside).mean(axis=1) * length
-        for index in np.argsort(cost + 0.3 * shared, kind="stable"):
+        # A line that runs along another box seems to end in it.
+        grazing = (taken.near_box[column, row] & outside).mean(axis=1) * length
+        for index in np.argsort(cost + 0.3 * shared + 0.5 * grazing, kind="stable"):
             if clear[index]:
                 line = self.trim(arrow, points[index])
                 if len(line) >= _SHORTEST and self._is_clear(line, own):

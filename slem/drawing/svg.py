@@ -19,7 +19,7 @@ from slem.drawing.boxes import (
     extent,
     text_width,
 )
-from slem.drawing.looks import LINES, ArrowLook, arrow_looks, key_for, with_route
+from slem.drawing.looks import LINES, ArrowLook, arrow_looks, key_for, room_for, with_route
 from slem.drawing.picture import arrange
 from slem.drawing.routing import Route
 from slem.formats.reading import DagLike, as_dag
@@ -61,7 +61,7 @@ def draw_svg(
 ) -> str:
     """The DAG with these looks for its arrows, and these `notes` under its variables' names."""
     texts = {arrow: look.label for arrow, look in looks.items()}
-    picture = arrange(dag, texts or None)
+    picture = arrange(dag, texts or None, room=room_for(looks))
     parts = [_arrow(a, route, looks.get(a, ArrowLook())) for a, route in picture.routes.items()]
     parts += [
         _variable(name, box, dag.nodes[name], notes.get(name, ""))
