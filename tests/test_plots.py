@@ -253,6 +253,11 @@ def test_ticks_are_few_and_distinct(values):
     assert 2 <= len(set(labels)) == len(labels) <= 7 and max(map(len, labels)) <= 8
 
 
+def test_long_numbers_get_fewer_ticks():
+    short, long = (Axis(low=start + 0.005, high=start + 0.064).ticks() for start in (0, 10_000))
+    assert (len(short), len(long)) == (6, 3)
+
+
 def test_an_undo_brings_back_the_curve_without_working_it_out_again(opened, monkeypatch):
     state = opened(confounded(200), DAG, "X", "Y")
     plot = EffectPlot(state)

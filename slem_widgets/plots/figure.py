@@ -1,13 +1,22 @@
 """A bqplot figure whose marks are made once, and then only given new coordinates."""
 
+from pathlib import Path
+
 import bqplot as bq
 import ipywidgets as widgets
 import numpy as np
 
 from slem_widgets.present.charts.chart import Axis, Chart, Layer, Pen
 from slem_widgets.present.charts.pens import PENS
+from slem_widgets.runtime.scripted import Scripted, module
 
 NOTHING = Layer([], [])
+
+
+class TickSpacer(Scripted):
+    """An invisible neighbour of a figure that keeps its ticks apart, in whatever room it has."""
+
+    _esm = module(Path(__file__).with_name("ticks.js"))
 
 
 class ChartFigure:

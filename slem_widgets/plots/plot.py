@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import ipywidgets as widgets
 
 from slem.errors import SlemError
-from slem_widgets.plots.figure import ChartFigure
+from slem_widgets.plots.figure import ChartFigure, TickSpacer
 from slem_widgets.present.charts.chart import Chart
 from slem_widgets.present.charts.svg import key
 from slem_widgets.present.markup import as_html, render
@@ -38,7 +38,7 @@ class Plot(View):
         self.figure, self.marks = self._drawing.figure, self._drawing.marks
         self._title, self._caption = html("slem-plot-title"), html("slem-plot-caption")
         self._side, self._foot = html("slem-plot-side"), html()
-        frame = box("slem-plot-frame", self.figure)
+        frame = box("slem-plot-frame", self.figure, TickSpacer().add_class("slem-hidden"))
         foot = box("slem-plot-foot", self._foot, *controls)
         self._picture = box("slem-picture", self._side, frame, foot, self._caption)
         self._shown: tuple[Any, ...] = ()
@@ -117,4 +117,5 @@ class Plot(View):
         self._title.value, self._foot.value = as_html(drawn.title), as_html(drawn.x.label)
         self._side.value = render("chart.side", drawn.y)
         self._caption.value = render("chart.brief_caption", key(drawn), drawn)
+        set_class(self._picture, "slem-named", bool(drawn.x.levels))
         set_class(self._picture, "slem-empty", not drawn.layers)

@@ -94,7 +94,10 @@ class Axis:
         if len(counts) < 2:  # one number gives no scale
             return self.ticks(most + 1)
         values = [float(f"{count * step:.12g}") for count in counts]
-        return [(value, self._tick_text(value, step)) for value in values]
+        ticks = [(value, self._tick_text(value, step)) for value in values]
+        while len(ticks) > 2 and len(ticks) * max(len(text) for _, text in ticks) > 6 * most:
+            ticks = ticks[::2]  # long numbers need more room
+        return ticks
 
     def _tick_text(self, value: float, step: float) -> str:
         scale, suffix = 1.0, ""

@@ -11,7 +11,7 @@ from slem_widgets.present.charts.pens import PENS
 from slem_widgets.present.markup import fragment
 
 WIDTH, HEIGHT = 440, 280
-RIGHT, TOP = WIDTH - 14, 10
+TOP = 10
 _LINE, _LETTER = 13, 6.6  # the room that text takes
 _SWATCHES = {"line": ([0, 16], [7, 7]), "area": ([2, 2, 14, 14, 2], [12, 2, 2, 12, 12])}
 
@@ -31,11 +31,12 @@ def chart_svg(chart: Chart) -> str:
     rows = [(value, wrap(text, 20)) for value, text in chart.y.ticks()]
     widest = max((len(line) for _, lines in rows for line in lines), default=0)
     left = round(18 + _LINE * len(labels[1]) + _LETTER * widest)
+    right = WIDTH - round(max(14, *(_LETTER * len(text) / 2 for _, text in chart.x.ticks())))
     needed = len(rows) * _LINE * max((len(lines) for _, lines in rows), default=0)
     bottom = max(HEIGHT - 31 - _LINE * len(labels[0]), TOP + needed)
 
     def across(values: np.ndarray | float) -> np.ndarray:
-        return (left + chart.x.share(values) * (RIGHT - left)).round(1)
+        return (left + chart.x.share(values) * (right - left)).round(1)
 
     def down(values: np.ndarray | float) -> np.ndarray:
         return (bottom - chart.y.share(values) * (bottom - TOP)).round(1)
@@ -46,7 +47,7 @@ def chart_svg(chart: Chart) -> str:
             x, y = chart.layers[name].coordinates(keep_gaps=pen.joined)
             marks.append(_mark(pen, across(x), down(y)))
     size = {"width": WIDTH, "height": bottom + 31 + _LINE * len(labels[0])}
-    frame = {"left": left, "right": RIGHT, "top": TOP, "bottom": bottom}
+    frame = {"left": left, "right": right, "top": TOP, "bottom": bottom}
     return fragment("chart.picture", chart, labels, rows, marks, across, down, **size, **frame)
 
 
