@@ -11,7 +11,6 @@ from slem.drawing.boxes import Point
 from slem.drawing.layout import FRAME, free_position, rows_below, tidy_positions
 from slem.drawing.picture import Picture
 from slem.errors import SlemError
-from slem.wording import in_words
 from slem_widgets.editor.surface import Controller, Surface
 from slem_widgets.present import scene
 from slem_widgets.state.explorer_state import ExplorerState
@@ -141,17 +140,11 @@ class DAGEditor(View):
 
     def _add_columns(self, names: list[str]) -> None:
         state = self.state
-        left_out = [name for name in names if name in state.unusable]
-        added = [name for name in names if name not in (*left_out, *state.dag)]
+        added = [name for name in names if name not in state.dag]
         dag = nx.DiGraph(state.dag)
         for name, pos in rows_below(dict(dag.nodes(data="pos")), added).items():
             dag.add_node(name, pos=pos)
         state.change(dag=dag)
-        if left_out:
-            raise SlemError(
-                f"Added {len(added)}, but not {in_words(left_out)}. "
-                "Click one under + Variables to see why."
-            )
 
     def _add_unmeasured(self, name: str, near: Point | None) -> None:
         taken = {*self.state.dag, *self.state.columns}

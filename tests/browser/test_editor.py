@@ -170,9 +170,9 @@ def test_a_suggestion_with_no_direction_offers_both(app):
 
 def test_add_all_leaves_out_an_identifier(app):
     graph = mount(app, "data", "data['id'] = [f'p{row}' for row in data.index]")
+    assert graph.box.get_by_label("Add all listed columns").text_content() == "Add all 6"
     graph.press("Add all listed columns")
-    assert graph.variables() == sorted("ZWVXMY")
-    assert "Added 6, but not id" in graph.message.text_content()
+    assert graph.variables() == sorted("ZWVXMY") and not app.run("state.error")
     graph.press("Add or find variables")
     graph.press("Add id")
     assert "400 different values" in graph.message.text_content()

@@ -65,6 +65,9 @@ class Editor {
 
   redraw() {
     const { scene, stage } = this;
+    // A whole drawing that arrives, as from a draft, needs the room that the list takes.
+    const arriving = scene.variables.filter(({ name }) => !stage.items.has(name));
+    if (arriving.length > 1 && scene.arrows.length) this.palette.show(false);
     stage.setScene(scene);
     const current = (item) => {
       const now = stage.items.get(item?.id);

@@ -5,6 +5,17 @@ function depthIn(box, { x, y }) {
   return Math.min(box.width / 2 - Math.abs(x - box.x), box.height / 2 - Math.abs(y - box.y));
 }
 
+function boundsOf(boxes) {
+  if (!boxes.length) return { x1: 0, y1: 0, x2: 1, y2: 1 };
+  const side = (pick, at) => boxes.map(at).reduce((a, b) => pick(a, b));
+  return {
+    x1: side(Math.min, ({ x, width }) => x - width / 2),
+    y1: side(Math.min, ({ y, height }) => y - height / 2),
+    x2: side(Math.max, ({ x, width }) => x + width / 2),
+    y2: side(Math.max, ({ y, height }) => y + height / 2),
+  };
+}
+
 function distanceToLine({ x, y }, points) {
   let nearest = Infinity;
   for (let i = 1; i < points.length; i++) {

@@ -3,7 +3,8 @@
 
 const [NAME_SIZE, LABEL_SIZE] = [13, 11]; // on the graph, as Python measures them
 const SMALLEST_TEXT = 10 / 13; // on the screen, as a share of the explorer's type size
-const ALWAYS_WANTED = ".chosen, .pointed, .refused, .suggestion, .near, .lit, .route";
+const IN_HAND = ".chosen, .pointed, .refused";
+const ALWAYS_WANTED = ".suggestion, .near, .lit, .route";
 
 class SmallPrint {
   constructor(stage) {
@@ -25,6 +26,7 @@ class SmallPrint {
     const nodes = distant ? cy.nodes().not(".faded").toArray() : [];
     this.writeNames(nodes.sort((a, b) => urge(b) - urge(a)));
     this.thinLabels(distant);
+    this.hideCutNotes();
   }
 
   writeNames(nodes) {
@@ -37,7 +39,7 @@ class SmallPrint {
     });
     this.names.replaceChildren(...tags);
     this.copyNotes();
-    const kept = keepApart(tags, []);
+    const kept = keepApart(this.framed(tags), []);
     this.named = kept.map(({ made, box }) => ({ variable: this.stage.items.get(made.dataset.variable), box }));
   }
 
@@ -49,15 +51,42 @@ class SmallPrint {
     }
   }
 
+  hideCutNotes() {
+    const { stage } = this;
+    for (const note of stage.notes.children) {
+      const variable = stage.items.get(note.dataset.variable);
+      note.hidden = !variable || !stage.allInView(boundsOf([variable]));
+    }
+  }
+
   thinLabels(distant) {
-    const { labels } = this.stage;
+    const { cy, labels } = this.stage;
     const busy = distant && this.stage.all("arrow").length >= BUSY_ARROWS;
     const others = busy ? [] : labels.querySelectorAll(":not(.crowded, .faded)");
-    const urgent = [".chosen, .pointed, .refused", ALWAYS_WANTED].flatMap((wanted) => [
-      ...labels.querySelectorAll(`:is(${wanted}):not(.faded)`),
-    ]);
+    const matching = (wanted) => [...labels.querySelectorAll(`:is(${wanted}):not(.faded)`)];
+    const rest = new Set([...matching(".total"), ...matching(ALWAYS_WANTED), ...others]);
     for (const label of labels.children) label.style.visibility = "hidden";
-    keepApart([...new Set([...urgent, ...others])], this.named.map(({ box }) => box));
+    // Only a label that is asked for may lie over a variable.
+    const asked = keepApart(this.framed(matching(IN_HAND)), []);
+    const variables = cy.nodes().not(".faded").map((node) => ({ ...node.data(), ...node.position() }));
+    const taken = [...variables, ...[...asked, ...this.named].map(({ box }) => box)];
+    keepApart(this.framed([...rest].filter((label) => !label.matches(IN_HAND))), taken);
+  }
+
+  // Part of a number reads as another number, so a tag at the frame's edge moves inside or is hidden.
+  framed(tags) {
+    const { x1, y1, x2, y2, w, h } = this.stage.cy.extent();
+    const rim = 4 / this.stage.cy.zoom();
+    const sizes = tags.map((made) => [made.offsetWidth, made.offsetHeight]);
+    const within = (at, low, high, size) => Math.min(Math.max(at, low + (size + rim) / 2), high - (size + rim) / 2);
+    return tags.flatMap((made, index) => {
+      const [[width, height], [left, top]] = [sizes[index], made.spot];
+      made.style.visibility = "hidden";
+      if (left < x1 || left > x2 || top < y1 || top > y2 || width > w || height > h) return [];
+      const [x, y] = [within(left, x1, x2, width), within(top, y1, y2, height)];
+      Object.assign(made.style, { left: `${x}px`, top: `${y}px` });
+      return [{ made, box: { x, y, width: width - 4, height: height - 3 } }];
+    });
   }
 
   at(point) {
@@ -66,11 +95,7 @@ class SmallPrint {
 }
 
 // Shows each tag that covers none of the earlier ones, nor any box that is `taken`.
-function keepApart(tags, taken) {
-  const measured = tags.map((made) => {
-    const [x, y] = [made.style.left, made.style.top].map(parseFloat);
-    return { made, box: { x, y, width: made.offsetWidth - 4, height: made.offsetHeight - 3 } };
-  });
+function keepApart(measured, taken) {
   return measured.filter(({ made, box }) => {
     const covers = (other) =>
       depthIn({ ...box, width: box.width + other.width, height: box.height + other.height }, other) > 0;

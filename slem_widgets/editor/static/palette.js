@@ -15,7 +15,7 @@ class Palette {
     });
     this.list = element("div", { class: "slem-palette-list", role: "group", "aria-label": "Columns" });
     this.addAll = button("", "Add all listed columns", () => {
-      editor.request("add_columns", this.unused);
+      editor.request("add_columns", this.usable);
       this.search.value = "";
       this.toggle(false); // they need the room
     });
@@ -65,15 +65,16 @@ class Palette {
         .sort((a, b) => rank(a) - rank(b));
     this.unused = matching(model.get("columns")).filter((name) => !stage.items.has(name));
     const drawn = matching(stage.all("variable").map(({ id }) => id));
-    this.addAll.textContent = `Add all ${this.unused.length}`;
-    this.addAll.hidden = this.unused.length < 2 || this.unused.length > MOST_ADDED_AT_ONCE;
+    this.usable = this.unused.filter((name) => !model.get("unusable").includes(name));
+    this.addAll.textContent = `Add all ${this.usable.length}`;
+    this.addAll.hidden = this.usable.length < 2 || this.usable.length > MOST_ADDED_AT_ONCE;
     const wanted = JSON.stringify([this.unused, drawn, model.get("unusable")]);
     if (wanted === this.built) return;
     this.built = wanted;
     this.list.replaceChildren(
       ...this.unused.map((name) => {
         const chip = button(`+ ${name}`, `Add ${name}`, () => this.add("add_column", name));
-        chip.classList.toggle("slem-unusable", model.get("unusable").includes(name));
+        chip.classList.toggle("slem-unusable", !this.usable.includes(name));
         return chip;
       }),
       ...drawn.map((name) => {

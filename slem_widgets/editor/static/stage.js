@@ -19,7 +19,7 @@ class Stage {
     this.largestZoom = 1.25;
     this.steered = false; // the user has zoomed or panned, so the view is theirs
     cy.renderer().forcedPixelRatio = Math.max(2, devicePixelRatio); // or its text is blurred
-    cy.on("viewport", () => this.followViewport());
+    cy.on("viewport resize", () => this.followViewport());
   }
 
   all(type) {
@@ -135,6 +135,7 @@ class Stage {
     });
     this.notes.replaceChildren(...tags);
     this.print.copyNotes();
+    this.print.hideCutNotes();
   }
 
   neighbourhood(pointed, chosen) {
@@ -187,14 +188,12 @@ class Stage {
   }
 
   bounds() {
-    const corners = [...this.items.values()].flatMap(
-      ({ points, x, y, width, height }) =>
-        points ?? [-0.5, 0.5].map((side) => [x + side * width, y + side * height]),
-    );
-    const [xs, ys] = [0, 1].map((axis) => corners.map((corner) => corner[axis]));
-    if (!corners.length) return { x1: 0, y1: 0, x2: 1, y2: 1 };
-    const [low, high] = [Math.min, Math.max].map((pick) => (v) => v.reduce((a, b) => pick(a, b)));
-    return { x1: low(xs), y1: low(ys), x2: high(xs), y2: high(ys) };
+    const items = [...this.items.values()];
+    const bends = items.flatMap(({ points }) => points ?? []).map(([x, y]) => ({ x, y, width: 0, height: 0 }));
+    const labels = items
+      .filter(({ label, spot }) => label && spot)
+      .map(({ label, spot: [x, y] }) => ({ x, y, width: 0.5 * LABEL_SIZE * label.length, height: LABEL_SIZE }));
+    return boundsOf([...this.all("variable"), ...bends, ...labels]);
   }
 
   allInView({ x1, y1, x2, y2 } = this.bounds()) {
@@ -241,7 +240,8 @@ class Stage {
 }
 
 function tag(text, [x, y], classes) {
-  return element("span", { class: classes.join(" "), style: `left:${x}px;top:${y}px` }, text);
+  const made = element("span", { class: classes.join(" "), style: `left:${x}px;top:${y}px` }, text);
+  return Object.assign(made, { spot: [x, y] });
 }
 
 // An arrow that is not part of the DAG: a suggestion, a refused one, or one being drawn.
