@@ -53,9 +53,12 @@ def test_three_ways_to_draw_an_arrow(graph):
     assert graph.positions() == before
     graph.press("Undo")
     graph.click("Z")
+    assert "another variable draws an arrow from Z" in graph.message.text_content()
     graph.click("M")
     graph.app.settle()
-    assert ("Z", "M") in agreed_arrows(graph)
+    assert ("Z", "M") in agreed_arrows(graph) and graph.message.text_content() == "Added Z → M."
+    graph.press("Undo")
+    assert "Added" not in graph.message.text_content()
 
 
 def test_delete_reverse_undo_and_redo(graph):

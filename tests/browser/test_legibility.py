@@ -16,12 +16,13 @@ data["Gender"] = rng.choice(["Woman", "Man", "Other"], 300)
 data["Age (years)"] = rng.integers(18, 70, 300)
 data["Household income ($/year)"] = rng.normal(40_000, 12_000, 300)
 data[remitted] = rng.choice(["Yes", "No"], 300)
-dag = [(cause, effect) for cause in (before, "Condition") for effect in (after, remitted, rumination)]
+dag = [(a, b) for a in (before, "Condition") for b in (after, remitted, rumination)]
 dag += [(cause, after) for cause in (rumination, "Age (years)", "Gender")]
 dag += [(before, "Condition"), ("Household income ($/year)", before)]
 """
 EXPLORER = f"{STUDY}ex = Explorer(data, dag, 'Condition', after, 'Age (years)', baseline=True)"
-SHOWN = """all => all.filter(part => part.textContent && part.checkVisibility({visibilityProperty: true}))
+SHOWN = """all => all
+  .filter(part => part.textContent && part.checkVisibility({visibilityProperty: true}))
   .map(part => ({ text: part.textContent, ...part.getBoundingClientRect().toJSON() }))"""
 
 
@@ -93,7 +94,8 @@ def test_ticks_never_collide_and_large_type_leaves_room_to_plot_and_drag(app):
     page.get_by_role("checkbox", name="Large type").check()
     app.settle()
     axes = page.locator(".slem-plot:visible .axis")
-    assert axes.first.locator(".domain").bounding_box()["width"] > 150
+    wide = "axis => axis.querySelector('.domain').getBoundingClientRect().width > 150"
+    page.wait_for_function(wide, arg=axes.first.element_handle())  # bqplot follows a moment later
     assert page.locator(".noUi-target").first.bounding_box()["width"] > 125
     try:
         for treatment in ("Condition", "Gender", "Household income ($/year)"):

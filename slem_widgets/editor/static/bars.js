@@ -119,14 +119,19 @@ class Footer {
   }
 
   sentence() {
-    const { box, chosen, pointed, problem, keyboard, scene } = this.editor;
+    const { added, box, chosen, pointed, problem, keyboard, scene, stage } = this.editor;
     const alone = problem.alone || document.fullscreenElement === box;
     if (problem.text && alone) return [problem.text, "problem"];
     if (chosen?.type === "variable" && pointed?.type === "variable" && pointed !== chosen) {
       return [`${keyboard ? "Press Enter" : "Click"} to draw ${chosen.id} → ${pointed.id}.`, "pinned"];
     }
-    if (chosen?.type === "variable") return [`Pick another variable for an arrow from ${chosen.id}.`, "pinned"];
+    if (chosen?.type === "variable") {
+      return [`${keyboard ? "Enter on" : "Clicking"} another variable draws an arrow from ${chosen.id}.`, "pinned"];
+    }
     if (chosen) return [this.describe(chosen), "pinned"];
+    if (added && stage.items.get(arrowId(added.source, added.target))?.type === "arrow") {
+      return [`Added ${added.source} → ${added.target}.`, "news"];
+    }
     if (pointed) return [this.describe(pointed)];
     if (keyboard) return [KEYS, "hint"];
     if (!scene.variables.length) return ["Add columns from the list to start the graph.", "hint"];

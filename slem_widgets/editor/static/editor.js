@@ -5,6 +5,7 @@ class Editor {
     this.model = model;
     this.box = el.closest(".slem-editor");
     this.chosen = this.pointed = null;
+    this.added = null; // the arrow just drawn, until the hand moves on
     this.keyboard = false;
     this.movesInFlight = 0;
     this.probe = element("i", { class: "slem-probe" });
@@ -131,6 +132,7 @@ class Editor {
   point(item) {
     if (item === this.pointed) return;
     this.pointed = item;
+    if (item && item.id !== this.added?.target) this.added = null;
     this.dress();
   }
 
@@ -161,8 +163,9 @@ class Editor {
     this.edit("reverse_arrow", arrow.source, arrow.target);
   }
 
-  edit(...request) {
-    this.request(...request);
+  edit(action, ...names) {
+    this.request(action, ...names);
+    this.added = action === "add_arrow" ? { source: names[0], target: names[1] } : null;
     this.chosen = this.pointed = null;
     this.dress();
   }
