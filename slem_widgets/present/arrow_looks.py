@@ -49,6 +49,8 @@ def effect_looks(
             looks[arrow] = ArrowLook(detail="unmeasured, so it has no number", identified=False)
         elif {"numbered", "total"} & set(look.parts) and _in_points(document, variables, arrow):
             looks[arrow] = look.playing("points")
+        if looks[arrow].identified and variables.keys() >= set(arrow):
+            looks[arrow] = replace(looks[arrow], room=_room(*(variables[name] for name in arrow)))
     if len(route := causal_route(dag)) == 1 and "numbered" in looks[route[0]].parts:
         # It will carry the answer, and until then no other estimate may stand in for that.
         looks[route[0]] = replace(looks[route[0]], label="", detail="", parts=())
@@ -76,6 +78,13 @@ def path_looks(adjustment: Adjustment) -> dict[Arrow, ArrowLook]:
 def _in_points(document: Document, variables: Mapping[str, Variable], arrow: Arrow) -> bool:
     as_ratio = document.scale == "ratio" and arrow == (document.treatment, document.outcome)
     return variables[arrow[1]].discrete and not as_ratio
+
+
+def _room(cause: Variable, effect: Variable) -> str:
+    """Made of the variables alone, so that no arrow moves when the question or a number changes."""
+    unit, step = "pp" if effect.discrete else effect.unit, readable_step(cause)
+    words = ["+0.000", unit * (len(unit) <= _LONGEST_UNIT), f"per {step:,g}" * (step != 1)]
+    return " ".join(filter(None, words))
 
 
 def _write(variables: Mapping[str, Variable], row: dict) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from typing import Any
 import networkx as nx
 
 from slem.drawing.boxes import Arrow
-from slem.drawing.looks import LINES, ArrowLook, key_for
+from slem.drawing.looks import LINES, ArrowLook, key_for, room_for
 from slem.drawing.picture import Picture, arrange
 from slem.errors import CycleError
 from slem.graph.dag import causal_order
@@ -36,7 +36,8 @@ def describe_scene(
     routed = state.document.marked_dag()
     routed.add_edges_from(suggested)
     # Both views keep room for the numbers, so that no arrow moves between them.
-    picture = arrange(routed, {arrow: look.label for arrow, look in numbered.items()}, previous)
+    labels = {arrow: look.label for arrow, look in numbered.items()}
+    picture = arrange(routed, labels, previous, room=room_for(numbered))
     looks = _looks(state, show_paths) if show_paths else numbered
     lit = {tuple(arrow) for arrow in state.highlight} & dag.edges
     arrows = []

@@ -88,6 +88,15 @@ def test_no_label_is_cut_or_lies_on_a_variable(app):
     expect(graph.box.locator(".slem-label.chosen")).to_be_visible()
 
 
+def test_the_drawing_stays_when_only_the_question_changes(app):
+    app.mount(f"{EXPLORER}; ex.units = {{after: 'points'}}")
+    routes = "[arrow['points'] for arrow in ex.editor._controller.scene['arrows']]"
+    drawn = app.run(routes)
+    for change in ("outcome = remitted", "scale = 'ratio'", "treatment = before", "outcome = None"):
+        app.run(f"ex.{change}")
+        assert app.run(routes) == drawn
+
+
 def test_ticks_never_collide_and_large_type_leaves_room_to_plot_and_drag(app):
     app.mount(EXPLORER)
     page = app.page
