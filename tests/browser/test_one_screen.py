@@ -129,11 +129,11 @@ def test_all_is_in_view_while_the_mouse_moves_graph_readout_and_plots(lab):
         before = answers()
     expect(page.locator(PLOTS).last).to_contain_text("Moderation: p")
 
-    seen = []
+    seen, effect_axes = [], axes(page)[0]
     for _ in drag_through(lab, "Weight 1971", -20, 15, 40):
         expect(page.locator(PLOTS).last).to_contain_text("Share of rows")
         seen.append((axes(page), marks(page)))
-    assert all(frames == seen[0][0] for frames, _ in seen)
+    assert all(frames == seen[0][0] for frames, _ in seen) and seen[0][0][0] == effect_axes
     assert len({str(drawn[plot]) for _, drawn in seen for plot in (0, 1)}) == 6
     assert not page.evaluate("window.faded")
 

@@ -122,7 +122,7 @@ def test_the_arrow_and_the_natural_direct_effect_have_two_names(app):
     ex = Explorer(data, "X -> M -> Y; X -> Y", "X", "Y", learner_list=["LR", "poly"])
     """)
     split = tab(app, "Mediation")
-    natural = re.search(rf"Natural direct effect the mediators held .*? X = 0 ({NUMBER})", split)
+    natural = re.search(rf"Natural direct effect M held .*? X = 0 ({NUMBER})", split)
     paths = tab(app, "Paths")
     along = re.search(rf"X → Y X = 1 vs 0 ({NUMBER})", paths)
     assert (float(natural[1]), float(along[1])) == pytest.approx((0.5, 1), abs=0.2)

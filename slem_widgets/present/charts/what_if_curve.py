@@ -50,6 +50,7 @@ class WhatIfCurve:
             self._add_tails()
         self._reaches: dict[tuple[str, bool], np.ndarray] = {}
         self._latest: tuple[dict[str, Any], np.ndarray] = ({}, 0 * self._unmoved)
+        self._up = self.answer.y  # as the controls that are on have lengthened it
 
     def make_room(self) -> "WhatIfCurve":
         """Lengthen the axis now for all that the main controls can do, one at a time."""
@@ -61,7 +62,7 @@ class WhatIfCurve:
             longer = self._holding(up, *self._reach(name, shifting=False))
             if name == document.moderator or longer.high - longer.low <= most:
                 up = longer
-        self.answer = replace(self.answer, y=up)
+        self.answer, self._up = replace(self.answer, y=up), up
         return self
 
     def chart(self, what_if: WhatIf) -> Chart:
@@ -70,6 +71,8 @@ class WhatIfCurve:
             return chart
         if given := {name: to for name, to in held.items() if name in self._causes}:
             chart = self._moved(given)
+        else:
+            self._up = chart.y
         parts = (chart.layers[name].coordinates(keep_gaps=False) for name in self._curves)
         x, y = np.hstack([np.array(part) for part in parts])
         marker = marker_on(Layer(x, y), question.treatment, held)
@@ -90,20 +93,24 @@ class WhatIfCurve:
         self.answer = replace(self.answer, y=up.holding(tails.y), layers=layers)
 
     def _moved(self, given: dict[str, Any]) -> Chart:
+        if not given.keys() & self._latest[0].keys():
+            self._up = self.answer.y
         if not same(given, self._latest[0]):
             self._latest = given, self._simulate(given) - self._unmoved
         chart, shift, names = self.answer, self._latest[1], listed(list(given))
         if not np.isfinite(shift).any():
             note = f"The curve leaves out the intervention on {names}, which is not identified."
             return replace(chart, notes=(note, *chart.notes), gist="Without your settings")
-        reach = sum(self._reach(name, isinstance(to, Shift)) for name, to in given.items())
-        up = self._holding(self._holding(chart.y, *np.asarray(reach)), shift)
+        if self._holding(self._up, shift) != self._up:  # then once, for all that may follow
+            reach = sum(self._reach(name, isinstance(to, Shift)) for name, to in given.items())
+            self._up = self._holding(self._up, *np.asarray(reach), shift)
         layers = {name: layer for name, layer in chart.layers.items() if name != "compared"}
         layers |= self._shifted(shift)
         if "band" in layers:
             layers["band"] = replace(layers["band"], label="without")
         note = f"Simulated with the intervention on {names}. The 95% band is for the curve without."
-        return replace(chart, y=up, layers=layers, notes=(note, *chart.notes), gist="Simulated")
+        notes = note, *chart.notes
+        return replace(chart, y=self._up, layers=layers, notes=notes, gist="Simulated")
 
     def _simulate(self, given: dict[str, Any]) -> np.ndarray:
         """The mean outcome at each dose, or NaN where that is refused."""
