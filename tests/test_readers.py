@@ -212,3 +212,11 @@ def test_a_notebook_that_nbconvert_runs_shows_its_last_answer_and_plain_images(t
     assert "Z → Y" in page.images[0]["alt"] and page.images[0]["alt"].count("Plot:") == 2
     assert "Rain → Mud" in page.images[2]["alt"]
     assert LatexExporter().from_notebook_node(new_notebook(cells=notebook.cells[:1]))[1]["outputs"]
+
+
+def test_a_long_sentence_is_whole_in_plain_text():
+    study = slem.datasets.nhefs()
+    asked = {"among": {"Sex": "female", "Age": (30, 60)}, "baseline": True}
+    explorer = Explorer(study.data, study.dag, "Quit smoking", "Weight gain", **asked).wait()
+    assert explorer._repr_mimebundle_()["text/plain"] == explorer.estimate.sentence()
+    explorer.close()

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from IPython import get_ipython
 from IPython.display import display
@@ -106,6 +107,10 @@ class ShownWithStill(View):
 
     def __repr__(self) -> str:
         return still.sentence(self.state, self.still_parts)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        """With the whole sentence, which ipywidgets would cut short."""
+        return super()._repr_mimebundle_(**options) | {"text/plain": repr(self)}
 
     def _ipython_display_(self) -> None:
         if self.state.closed:
