@@ -26,7 +26,7 @@ def report(stage: str, server: psutil.Process) -> None:
 
 
 def tour(page: Page) -> None:
-    page.get_by_label("Sample size").select_option("10,000")
+    page.get_by_label("Sample size").select_option("10,000 rows")
     expect(page.locator(".slem-headline")).to_contain_text("10,000 rows")
     for index, scenario in list(enumerate(catalogue()))[1:]:
         page.get_by_label("Scenario").select_option(index=index)
@@ -34,7 +34,7 @@ def tour(page: Page) -> None:
         page.get_by_role("button", name="Reveal the truth").click()
         expect(page.locator(".slem-truth")).to_be_visible()
     page.get_by_role("button", name="Draw 20 more samples").click()
-    expect(page.locator(".slem-pile-bar")).to_contain_text("samples: 21")
+    expect(page.locator(".slem-pile-bar")).to_contain_text("21 samples")
 
 
 def main() -> None:

@@ -39,6 +39,7 @@ QUESTIONS: list[tuple[str, str, tuple]] = [
     ("moderation, among", "weak_moderation", ("X", "Y", "Z")),
     ("moderation, set", "tutorial", ("X", "M", "RM")),
 ]
+DOUBLED = ("effect", "two values", "curve", "moderation, among", "moderation, set")
 POINTS = [-1.5, -0.5, 0.5, 1.5]
 
 
@@ -119,7 +120,7 @@ def trial(kind: str, study: str, question: tuple, seed: int) -> Records:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--repeats", type=int, default=100, help="twice as many for effect()")
+    parser.add_argument("--repeats", type=int, default=100, help="twice as many for some kinds")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--only", nargs="*", help="kinds of estimate, such as slope")
     options = parser.parse_args()
@@ -127,7 +128,7 @@ def main() -> None:
         (*question, options.first_seed + repeat)
         for question in QUESTIONS
         if not options.only or question[0] in options.only
-        for repeat in range(options.repeats * (2 if question[0] == "effect" else 1))
+        for repeat in range(options.repeats * (2 if question[0] in DOUBLED else 1))
     ]
     results = run("coverage", trial, tasks, options)
     print(results.groupby(["kind", "study"], sort=False).mean().round(3).to_string())

@@ -112,8 +112,8 @@ def judged(records: pd.DataFrame, variant: int) -> dict[str, float]:
 def main() -> None:
     parser = study.arguments(__doc__)
     parser.add_argument("--repeats", type=int, default=200, help="data sets below 20,000 rows")
-    parser.add_argument("--large-repeats", type=int, default=30, help="data sets at 20,000 rows")
-    parser.add_argument("--variant", type=int, default=1, help="other worlds, and other seeds")
+    parser.add_argument("--large-repeats", type=int, default=100, help="data sets at 20,000 rows")
+    parser.add_argument("--variant", type=int, default=5, help="other worlds, and other seeds")
     parser.add_argument("--only", default="", help="only conditions whose name holds this")
     options = parser.parse_args()
     tasks = [
