@@ -4,7 +4,7 @@ from itertools import combinations
 
 from playwright.sync_api import expect
 
-from tests.browser.graph_driver import Graph
+from tests.browser.graph_driver import CY, Graph
 
 STUDY = """
 rng = np.random.default_rng(0)
@@ -137,3 +137,13 @@ def test_the_card_for_a_renamed_column_gives_the_whole_name(app, tmp_path):
         "all => all.some(n => n.scrollWidth > n.clientWidth || n.scrollHeight > n.clientHeight + 1)"
     )
     assert not names.evaluate_all(cut)
+
+
+def test_the_drawing_recovers_from_any_colour_that_was_wrong_for_a_while(app):
+    app.mount(EXPLORER)
+    page, ink = app.page, f"{CY}.nodes().style('color')"
+    right = page.evaluate(ink)
+    sheet = page.add_style_tag(content=".slem-editor * { --slem-graph-ink: transparent; }")
+    page.wait_for_function(f"{ink} === 'rgb(255,255,255)'")
+    sheet.evaluate("sheet => sheet.remove()")
+    page.wait_for_function(f"{ink} === '{right}'")

@@ -8,7 +8,7 @@ class Editor {
     this.added = null; // the arrow just drawn, until the hand moves on
     this.keyboard = false;
     this.movesInFlight = 0;
-    this.probe = element("i", { class: "slem-probe" });
+    this.probe = makeProbe();
     this.surface = element("div", {
       class: "slem-surface",
       tabindex: 0,
@@ -109,15 +109,11 @@ class Editor {
     }
   }
 
-  get theme() {
-    const { color, borderColor } = getComputedStyle(this.probe);
-    return `${color} on ${borderColor}`;
-  }
-
   restyle() {
-    if (this.theme === this.styled) return;
-    this.styled = this.theme;
-    this.stage.cy.style().fromJson(stylesheet(readColours(this.probe))).update();
+    const swatches = swatchColours(this.probe);
+    if (swatches.join() === this.styled) return;
+    this.styled = swatches.join();
+    this.stage.cy.style().fromJson(stylesheet(readColours(swatches))).update();
   }
 
   resize() {

@@ -3,14 +3,23 @@
 const FONT = "Arial, Helvetica, Liberation Sans, sans-serif"; // the font that Python measures
 const COLOURS = "paper ink muted fill accent warning".split(" ");
 
-function readColours(probe) {
+// A swatch of each colour. Any of them may be wrong for a while, as in a cell that is out of view.
+function makeProbe() {
+  const swatch = (name) => element("i", { style: `background-color: var(--slem-graph-${name})` });
+  return element("i", { class: "slem-probe" }, ...COLOURS.map(swatch));
+}
+
+function swatchColours(probe) {
+  return [...probe.children].map((swatch) => getComputedStyle(swatch).backgroundColor);
+}
+
+function readColours(swatches) {
   const pixel = element("canvas", { width: 1, height: 1 }).getContext("2d", {
     willReadFrequently: true,
   });
   const colours = {};
-  for (const name of COLOURS) {
-    probe.style.backgroundColor = `var(--slem-graph-${name})`;
-    for (const coat of [colours.paper ?? "#fff", getComputedStyle(probe).backgroundColor]) {
+  for (const [place, name] of COLOURS.entries()) {
+    for (const coat of [colours.paper ?? "#fff", swatches[place]]) {
       pixel.fillStyle = coat;
       pixel.fillRect(0, 0, 1, 1);
     }
