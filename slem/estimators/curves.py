@@ -52,8 +52,8 @@ def plan_under(
     treatment, outcome = question.names
     settings = {**held, treatment: Fixed(0.0)}
     including = {*including, *question.among.names} - {treatment}
-    for name in including & held.keys():
-        raise SlemError(f"{name!r} picks the subgroup, so it cannot also be set.")
+    if clash := including & held.keys():
+        raise SlemError(f"{min(clash)!r} picks the subgroup, so it cannot also be set.")
     if refusal := plan_for(model, settings, [outcome], including).refused.get(outcome):
         raise NotIdentifiedError(str(refusal), refusal.path)
     altered = {name for name, setting in held.items() if isinstance(setting, Shift | Rule)}

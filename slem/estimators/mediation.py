@@ -63,8 +63,10 @@ class Mediation(Estimator[Estimates]):
         parts = _Parts(plan, sample, overlap, mediators(dag, *question.names))
         direct = next((channel for channel in found if outcome in channel.children), None)
         # On `effect`'s own sample the total is its number. Plain regressions add up only on one.
-        alone = Sample.of(sample.model, replace(plan, also=frozenset()).inputs, question, self.ROWS)
-        rows_of_total = sample if parts.effort.classical else alone
+        rows_of_total = sample
+        if not parts.effort.classical:
+            inputs = replace(plan, also=frozenset()).inputs
+            rows_of_total = Sample.of(sample.model, inputs, question, self.ROWS)
         arms = Scorer(rows_of_total, question, plan.steps, parts.effort, overlap).arms()
         total = compared(replace(question, scale="difference"), *arms)
         nothing, unknown = total.scaled(np.zeros(1), np.zeros(1)), Estimates.unknown(total.table)

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, partial, reduce
-from operator import truediv
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,9 +92,8 @@ class Among(Moderation):
         splines = [scores.regressed_on_target() for scores in smoothed]
 
         def effects_at(codes: np.ndarray) -> Estimates:
-            return reduce(
-                truediv, (each.combined(with_intercept(shape(codes))) for each in splines)
-            )
+            at = [spline.combined(with_intercept(shape(codes))) for spline in splines]
+            return at[0] / at[1] if question.scale == "ratio" else at[0]
 
         return self.curve(question, sample, effects_at)
 

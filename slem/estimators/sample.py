@@ -57,10 +57,8 @@ class Sample:
         for name in filled:
             model.gaps.require_recoverable(name)
 
-        needed, inside = (
-            sorted({*names, *informants, outcome}),
-            ~among.outside(table.column, table.size),
-        )
+        needed = sorted({*names, *informants, outcome})
+        inside = ~among.outside(table.column, table.size)
         notes = [model.gaps.note(needed, inside, dropped=not allowed), table.note]
         usable = inside & (table.weights > 0)
         for name in needed:

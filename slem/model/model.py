@@ -54,11 +54,13 @@ class Model:
 
     def imputations(self, name: str) -> Imputations:
         """Those that fill the gaps of `name`, among others."""
-        order, seed = dict(self.gaps.order(name)), derive_seed(self.options.seed, "gaps")
+        order = dict(self.gaps.order(name))
         gappy = self.gaps.names & order.keys()
-        make = partial(
-            impute, self.table, order, set(filter(self.gaps.told_by_groups, gappy)), seed
-        )
+
+        def make() -> Imputations:
+            grouped = set(filter(self.gaps.told_by_groups, gappy))
+            return impute(self.table, order, grouped, derive_seed(self.options.seed, "gaps"))
+
         return self.cached("gaps", gappy, make, 20)
 
     def set_aside(self, name: str) -> np.ndarray:

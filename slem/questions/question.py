@@ -1,10 +1,11 @@
 """One causal question, checked once and then shared by everything that answers or shows it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import networkx as nx
+import numpy as np
 
 from slem.data.variables import Variable
 from slem.errors import SlemError, require_choice
@@ -89,6 +90,11 @@ class Question:
         if self.contrast.codes:
             return Display.of_change(self.outcome)
         return Display.of_slope(self.treatment, self.outcome)
+
+    def is_about(self, column: Callable[[str], np.ndarray], rows: int) -> np.ndarray:
+        """Whether each row belongs to the subgroup, which may also be an arm."""
+        inside, level = self.among.in_ranges(column, rows), self.among.treatment_level
+        return inside if level is None else inside & (column(self.treatment.name) == level)
 
     def siblings(self, arms: bool, levels: bool) -> list["Question"]:
         """The same question for each other arm, and each other level of the outcome."""

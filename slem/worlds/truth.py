@@ -162,11 +162,7 @@ class Truth:
         return low, high
 
     def _inside(self, question: Question) -> np.ndarray:
-        observed, among = self._people.kept_values, question.among
-        inside = among.in_ranges(observed, len(self._people.kept))
-        if among.treatment_level is None:
-            return inside
-        return inside & (observed(question.treatment.name) == among.treatment_level)
+        return question.is_about(self._people.kept_values, len(self._people.kept))
 
     def _compared(
         self,

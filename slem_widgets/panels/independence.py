@@ -60,11 +60,9 @@ class IndependenceSection(View):
             self.compute("test", work, publish, Priority.IDLE, dim=self._results)
 
     def _draw_untested(self) -> None:
-        claims = assumptions.untested_claims(self.state.dag)
+        claims, pairs = assumptions.untested_claims(self.state.dag)
         self._offer([])
-        self.summary.value = render(
-            "assumptions.untested", assumptions.pairs_claimed(self.state.dag)
-        )
+        self.summary.value = render("assumptions.untested", pairs)
         self.claims.value = assumptions.fold_claims(claims)
 
     def _draw_results(self, snapshot: Snapshot, tests: pd.DataFrame) -> None:

@@ -77,12 +77,11 @@ def ways_to_link(dag: nx.DiGraph, first: str, second: str) -> list[tuple[str, st
     return [(first, second), *[(second, first)] * (not nx.has_path(dag, first, second))]
 
 
-def pairs_claimed(dag: nx.DiGraph) -> int:
-    return len({frozenset((first, second)) for first, second, _ in implied_independences(dag)})
-
-
-def untested_claims(dag: nx.DiGraph) -> Table:
-    return _claims_table("", ((*claim, "") for claim in implied_independences(dag)))
+def untested_claims(dag: nx.DiGraph) -> tuple[Table, int]:
+    """The claims, and how many pairs of variables they are about."""
+    claims = implied_independences(dag)
+    pairs = {frozenset((first, second)) for first, second, _ in claims}
+    return _claims_table("", ((*claim, "") for claim in claims)), len(pairs)
 
 
 def tested_claims(tests: pd.DataFrame) -> Table:

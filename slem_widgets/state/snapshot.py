@@ -53,9 +53,8 @@ class Snapshot:
     def __init__(self, learner: DAGLearner) -> None:
         self.learner = learner
         self.arrows = with_displays(learner.path_effects(), learner.variables_)
-        self.every_row = Table(
-            learner.data_, learner.variables_
-        )  # read once, for every slider move
+        # Read once, for every slider move.
+        self.every_row = Table(learner.data_, learner.variables_)
         self._as_observed: dict[bool, tuple[set[str], Any]] = {}
         self._tables: deque[tuple[object, pd.DataFrame]] = deque(maxlen=_TABLES_KEPT)
 

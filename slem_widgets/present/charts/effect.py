@@ -52,12 +52,8 @@ def effect_chart(analysis: Analysis) -> Chart:
 
 def rows_asked_about(analysis: Analysis) -> np.ndarray:
     """Whether each row of the data belongs to the question's subgroup."""
-    question, data = analysis.question, analysis.learner.data_
-    among = question.among
-    inside = among.in_ranges(lambda name: analysis.variables[name].read(data), len(data))
-    if among.treatment_level is not None:
-        inside &= question.treatment.read(data) == among.treatment_level
-    return inside
+    rows = analysis.snapshot.every_row
+    return analysis.question.is_about(rows.column, rows.size)
 
 
 def _observed_means(analysis: Analysis) -> tuple[np.ndarray, np.ndarray]:
