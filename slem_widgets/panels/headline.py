@@ -10,7 +10,7 @@ from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.present.answer import details, headline, remarks
 from slem_widgets.present.markup import render
 from slem_widgets.runtime.jobs import Priority
-from slem_widgets.state.explorer_state import Phase
+from slem_widgets.state.pipeline import Phase
 from slem_widgets.view import View, html, set_class
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from slem_widgets.panels.access import AccessibleNames
+from slem_widgets.plots.plot import Plot
 from slem_widgets.state.observable import same
 from slem_widgets.view import View, box, set_class
 
@@ -46,3 +47,5 @@ class PlotSwitch(View):
         self.buttons.value = title
         for name, plot in self.plots.items():
             set_class(plot, "slem-behind", name != title)
+            if isinstance(plot, Plot):
+                plot.set_covered(name != title)

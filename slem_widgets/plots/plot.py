@@ -31,6 +31,7 @@ class Plot(View):
     chart: Chart
     _base: Chart  # the chart without what follows the sliders
     _outdated: bool
+    _covered = False
 
     def _start(self, watched: str, *controls: widgets.Widget) -> None:
         """`controls` stand beside the label of the horizontal axis."""
@@ -45,7 +46,14 @@ class Plot(View):
         self.add_class("slem-plot")
         self._say("")
         self.show(self._title, self._picture)
-        self.watch(f"snapshot stale asked truth said {watched}", self._refresh)
+        self.watch(f"snapshot stale asked truth said rested {watched}", self._refresh)
+        self.watch("reading", self._follow_hand)
+
+    def set_covered(self, covered: bool) -> None:
+        """A plot that lies behind another follows a slider only when that rests."""
+        was_covered, self._covered = self._covered, covered
+        if was_covered and not covered:
+            self.redraw(self._refresh)
 
     def let_go(self) -> None:
         self._shown = ()
@@ -63,6 +71,10 @@ class Plot(View):
     def _overlaid(self, chart: Chart) -> Chart:
         """Add what follows the sliders."""
         return chart
+
+    def _follow_hand(self) -> None:
+        if not self._covered:
+            self._refresh()
 
     def _refresh(self) -> None:
         before, self._shown = self._shown, ()

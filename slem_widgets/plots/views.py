@@ -32,7 +32,7 @@ class EffectPlot(Plot):
     _curve: WhatIfCurve | None = None
 
     def build(self) -> None:
-        self._start("reading moderator")
+        self._start("moderator")
 
     def let_go(self) -> None:
         super().let_go()
@@ -72,7 +72,7 @@ class ModerationPlot(Plot):
             tooltip="Compare those who have each value, or set it for everyone",
         ).add_class("slem-unlabelled")
         self.on_input(self.kind_list, lambda _: self._refresh())
-        self._start("moderator adjusted reading", self.kind_list)
+        self._start("moderator adjusted", self.kind_list)
 
     def _inputs(self, analysis: Analysis) -> tuple[Any, ...]:
         question, by = analysis.question, moderator_of(analysis)
@@ -97,7 +97,7 @@ class DistributionPlot(Plot):
     _observed: Distribution | None = None
 
     def build(self) -> None:
-        self._start("reading outcome")
+        self._start("outcome")
 
     def let_go(self) -> None:
         super().let_go()

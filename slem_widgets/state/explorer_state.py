@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from enum import Enum
-from functools import partial
 from typing import Any, NamedTuple
 
 import networkx as nx
@@ -12,10 +10,7 @@ import pandas as pd
 from slem.drawing.boxes import Point
 from slem.errors import SlemError
 from slem.formats.reading import as_dag
-from slem.inference.estimate import Estimate
-from slem.progress import monitor
 from slem.questions.interventions import Setting
-from slem.questions.question import Question
 from slem_widgets.runtime.jobs import Job, Priority
 from slem_widgets.runtime.scheduler import Scheduler
 from slem_widgets.state.adjustment import Adjustment
@@ -25,26 +20,9 @@ from slem_widgets.state.errors import explain, require
 from slem_widgets.state.first_document import DOCUMENT_KEYWORDS, fitter_for, open_document
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.history import History
-from slem_widgets.state.observable import Field, Observable, same
+from slem_widgets.state.observable import Field, Observable
+from slem_widgets.state.pipeline import Phase, Pipeline
 from slem_widgets.state.revision import Revision
-from slem_widgets.state.snapshot import Snapshot, WhatIf
-
-Traits = dict[str, Any]
-
-
-class Phase(Enum):
-    """How far the numbers have come. The values are the words for `status`."""
-
-    NO_DATA = ""
-    FITTING = "Fitting…"
-    PREVIEW = "Preview on {:,} of {:,} rows"
-    READY = "Ready"
-    FAILED = "Not fitted"
-    CLOSED = "Closed"
-
-    def traits(self, *counts: int) -> Traits:
-        stale = self not in (Phase.PREVIEW, Phase.READY)
-        return {"phase": self, "status": self.value.format(*counts), "stale": stale}
 
 
 class _Choice(NamedTuple):
@@ -74,6 +52,7 @@ class ExplorerState(Observable):
     moderator = Field()
     adjusted = Field()  # None lets the DAG choose
 
+    document = Field(read_only=True)  # all of the above, as one value
     dag = Field(read_only=True)  # frozen, and every node has a `pos`
     asked = Field({}, read_only=True)  # changes with any part of the question; empty without one
     data = Field(read_only=True)
@@ -120,12 +99,12 @@ class ExplorerState(Observable):
         question = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
         fitter = fitter_for(data, options)
         given = {name: options.get(name) for name in DOCUMENT_KEYWORDS}
-        self.document = open_document(fitter, data, dag, question, **given)
-        self._revision = Revision(fitter, self.document, History())
-        self._last_fitted: Revision | None = None
+        document = open_document(fitter, data, dag, question, **given)
+        first = Revision(fitter, document, History())
+        self._pipeline = Pipeline(first, self.scheduler, self._publish)
         self._last_choice: _Choice | None = None
         with self.in_background():
-            self._commit(self._revision)
+            self._commit(first)
 
     # Reading
 
@@ -329,150 +308,19 @@ class ExplorerState(Observable):
             self._listeners.clear()
             self._publish(data=None, learner=None, result=None, snapshot=None, reading=None)
             self._publish(failure=None, truth=None, estimate=None, refusal=None, arrows=None)
-            del self._revision, self._last_fitted, self._last_choice
+            del self._pipeline, self._last_choice
 
-    # From a revision to its numbers
+    # What the edits and the traits share
+
+    @property
+    def _revision(self) -> Revision:
+        return self._pipeline.revision
 
     def _commit(self, revision: Revision) -> None:
-        """Each route works out all that can fail before it touches a job or a trait."""
-        if revision.fitter.data is None:
-            numbers = {}
-        elif not self.stale and revision.same_fit(self._revision):
-            numbers = self._keep_fit(revision.document)
-        elif self.scheduler.in_background:
-            numbers = self._fit_later(revision)
-        else:
-            numbers = self._fit_now(revision)
-        self._revision, self.document = revision, revision.document
-        if not numbers.get("stale", self.stale):
-            self._last_fitted = revision
-        self._publish(**revision.traits(), **numbers, error="", failure=None)
-
-    def _keep_fit(self, document: Document) -> Traits:
-        numbers: Traits = {}
-        if not same(document.interventions, self.document.interventions):
-            simulate = self._follow_drag if self.scheduler.in_background else self._simulate_now
-            numbers |= simulate(document.interventions)
-        if not document.same_question(self.document):
-            numbers |= self._answer_later(document, self.snapshot)
-        return numbers
-
-    def _fit_now(self, revision: Revision) -> Traits:
-        with monitor(lambda *_: None):  # or each assignment would leave a progress bar
-            snapshot = revision.fitter.fit(revision.document)
-        numbers = self._numbers(snapshot, snapshot.what_if(revision.document.interventions))
-        numbers |= self._drop_work_on_other_fit(revision)
-        self.scheduler.cancel("fit")
-        return numbers | self._answer_later(revision.document, snapshot) | self._at_rest()
-
-    def _fit_later(self, revision: Revision) -> Traits:
-        dropped = self._drop_work_on_other_fit(revision)
-        if not self.scheduler.has("fit"):
-            work = partial(revision.fitter.fit, revision.document)
-            self.scheduler.submit(
-                Job("fit", Priority.FIT, work, self._use_fit, self._roll_back, self._show_progress)
-            )
-        return {**dropped, **Phase.FITTING.traits(), "estimate": None, "refusal": None}
-
-    def _use_fit(self, snapshot: Snapshot) -> None:
-        try:
-            what_if = snapshot.what_if(self.interventions, quick=True)
-            numbers = self._numbers(snapshot, what_if)
-        except Exception as error:
-            self._roll_back(error)
-            return
-        self._last_fitted = self._revision
-        if what_if.preview:
-            self._rest_later(snapshot, what_if)
-        self._publish(**numbers, **self._answer_later(self.document, snapshot), **self._at_rest())
-
-    def _roll_back(self, error: Exception) -> None:
-        """A drawing that cannot be fitted gives way to the last one that could."""
-        earlier, self._last_fitted = self._last_fitted, None
-        self.scheduler.cancel("fit")
-        if earlier and earlier.fitter is self._revision.fitter:
-            with self.in_background():
-                self._commit(earlier)
-        else:
-            self._publish(**Phase.FAILED.traits(), progress=None)
-        self.scheduler.report(error)
-
-    def _drop_work_on_other_fit(self, revision: Revision) -> Traits:
-        if revision.same_fit(self._revision):
-            return {}
-        self.scheduler.cancel_all()
-        return {"suggestions": (), "highlight": frozenset()}
-
-    def _answer_later(self, document: Document, snapshot: Snapshot) -> Traits:
-        analysis = Analysis(document, snapshot)
-        self.scheduler.cancel("answer")
-        if document.asked:
-            self.compute(
-                "answer",
-                lambda: (analysis.effect(), analysis.arrows),
-                lambda answer: self._use_answer(analysis.question, *answer),
-                Priority.ESTIMATE,
-                lambda error: self._publish(refusal=error),
-            )
-        return {"estimate": None, "refusal": None, "arrows": analysis.arrows_as_asked}
-
-    def _use_answer(self, asked: Question, estimate: Estimate, arrows: pd.DataFrame) -> None:
-        if estimate.question == asked:
-            self._publish(estimate=estimate, arrows=arrows)
-        else:  # the engine passed over an arm that it cannot compare, and every view must follow
-            with self.in_background():
-                self.change(treated=estimate.question.contrast.values[1])
-
-    def _simulate_now(self, interventions: dict[str, Any]) -> Traits:
-        numbers = self._numbers(self.snapshot, self.snapshot.what_if(interventions))
-        self.scheduler.cancel("rest")
-        return numbers | self._at_rest()
-
-    def _follow_drag(self, interventions: dict[str, Any]) -> Traits:
-        self.scheduler.touch()  # so that jobs leave the processor to this
-        what_if = self.snapshot.what_if(interventions, quick=True)
-        numbers = self._numbers(self.snapshot, what_if)
-        self.scheduler.touch()  # the rest is counted from now
-        self._rest_later(self.snapshot, what_if)
-        return numbers
-
-    def _rest_later(self, snapshot: Snapshot, what_if: WhatIf) -> None:
-        """No job starts during a drag, so this one runs when the slider comes to rest."""
-
-        def simulate_every_row() -> WhatIf:
-            full, outcome = snapshot.what_if(what_if.interventions), self.outcome
-            # Left to the plot, these draws would be made in a turn, and hold up the slider.
-            if full.changes.get(outcome) is not None and not self.variables[outcome].discrete:
-                full.draws(outcome)
-            return full
-
-        def use_every_row(full: WhatIf) -> None:
-            self._publish(**self._numbers(snapshot, full))
-
-        def rest(_: None) -> None:
-            if what_if.preview:
-                self.compute("rest", simulate_every_row, use_every_row, Priority.SIMULATION)
-            self._publish(**self._at_rest())
-
-        self.compute("rest", lambda: None, rest, Priority.FIT)
-
-    def _at_rest(self) -> Traits:
-        return {"rested": self.rested + 1}
-
-    def _numbers(self, snapshot: Snapshot, what_if: WhatIf) -> Traits:
-        learner = snapshot.learner
-        numbers = {"snapshot": snapshot, "learner": learner, "reading": what_if, "progress": None}
-        if what_if.preview:
-            return numbers | Phase.PREVIEW.traits(len(what_if.rows), len(learner.data_))
-        return numbers | Phase.READY.traits() | {"result": what_if.simulation.frame()}
-
-    def _show_progress(self, fraction: float) -> None:
-        self._publish(progress=round(fraction * 20) / 20)  # whole steps keep the messages few
+        self._pipeline.commit(revision)
 
     def _show_error(self, error: Exception) -> None:
         self._publish(error=explain(error), failure=error)
-
-    # What the edits and the traits share
 
     @contextmanager
     def _editing(self) -> Iterator[None]:

@@ -77,6 +77,7 @@ class Revision:
         """The traits of the state that need no fit."""
         return {
             **self.document.values(),
+            "document": self.document,
             "asked": self.document.asked,
             "edges": sorted(self.document.dag.edges),
             "data": self.fitter.data,

@@ -51,7 +51,7 @@ class Snapshot:
     """A fitted learner with its path effects, and the latest tables that were asked of it."""
 
     def __init__(self, learner: DAGLearner) -> None:
-        self.learner = learner
+        self.learner, self.variables = learner, learner.variables_
         self.arrows = with_displays(learner.path_effects(), learner.variables_)
         # Read once, for every slider move.
         self.every_row = Table(learner.data_, learner.variables_)

@@ -1,0 +1,195 @@
+"""From a revision to its numbers: the fit, the simulation and the answer, now or as jobs."""
+
+from collections.abc import Callable
+from enum import Enum
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from slem.inference.estimate import Estimate
+from slem.progress import monitor
+from slem.questions.question import Question
+from slem_widgets.runtime.jobs import Job, Priority
+from slem_widgets.runtime.scheduler import Scheduler
+from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.document import Document
+from slem_widgets.state.observable import same
+from slem_widgets.state.revision import Revision
+from slem_widgets.state.snapshot import Snapshot, WhatIf
+
+Traits = dict[str, Any]
+
+
+class Phase(Enum):
+    """How far the numbers have come. The values are the words for `status`."""
+
+    NO_DATA = ""
+    FITTING = "Fitting…"
+    PREVIEW = "Preview on {:,} of {:,} rows"
+    READY = "Ready"
+    FAILED = "Not fitted"
+    CLOSED = "Closed"
+
+    def traits(self, *counts: int) -> Traits:
+        stale = self not in (Phase.PREVIEW, Phase.READY)
+        return {"phase": self, "status": self.value.format(*counts), "stale": stale}
+
+
+class Pipeline:
+    """Holds the current `revision`, and hands the traits that follow from it to `publish`.
+
+    It is only called in a turn.
+    """
+
+    def __init__(
+        self, revision: Revision, scheduler: Scheduler, publish: Callable[..., None]
+    ) -> None:
+        self.revision, self._scheduler, self._publish = revision, scheduler, publish
+        self._snapshot: Snapshot | None = None  # of `revision`, so None while that is being fitted
+        self._last_fitted: Revision | None = None
+        self._rests = 0
+
+    def commit(self, revision: Revision) -> None:
+        """Each route works out all that can fail before it touches a job or a trait."""
+        if revision.fitter.data is None:
+            numbers = {}
+        elif self._snapshot and revision.same_fit(self.revision):
+            numbers = self._keep_fit(revision.document, self._snapshot)
+        elif self._scheduler.in_background:
+            numbers = self._fit_later(revision)
+        else:
+            numbers = self._fit_now(revision)
+        self.revision = revision
+        if self._snapshot:
+            self._last_fitted = revision
+        self._publish(**revision.traits(), **numbers, error="", failure=None)
+
+    def _keep_fit(self, document: Document, snapshot: Snapshot) -> Traits:
+        numbers, before = {}, self.revision.document
+        if not same(document.interventions, before.interventions):
+            simulate = self._follow_drag if self._scheduler.in_background else self._simulate_now
+            numbers |= simulate(document, snapshot)
+        if not document.same_question(before):
+            numbers |= self._answer_later(document, snapshot)
+        return numbers
+
+    def _fit_now(self, revision: Revision) -> Traits:
+        with monitor(lambda *_: None):  # or each assignment would leave a progress bar
+            snapshot = revision.fitter.fit(revision.document)
+        numbers = _numbers(snapshot, snapshot.what_if(revision.document.interventions))
+        numbers |= self._drop_work_on_other_fit(revision)
+        self._scheduler.cancel("fit")
+        self._snapshot = snapshot
+        return numbers | self._answer_later(revision.document, snapshot) | self._at_rest()
+
+    def _fit_later(self, revision: Revision) -> Traits:
+        dropped, self._snapshot = self._drop_work_on_other_fit(revision), None
+        if not self._scheduler.has("fit"):
+            work = partial(revision.fitter.fit, revision.document)
+            self._scheduler.submit(
+                Job("fit", Priority.FIT, work, self._use_fit, self._roll_back, self._show_progress)
+            )
+        return {**dropped, **Phase.FITTING.traits(), "estimate": None, "refusal": None}
+
+    def _use_fit(self, snapshot: Snapshot) -> None:
+        document = self.revision.document
+        try:
+            what_if = snapshot.what_if(document.interventions, quick=True)
+            numbers = _numbers(snapshot, what_if)
+        except Exception as error:
+            self._roll_back(error)
+            return
+        self._snapshot, self._last_fitted = snapshot, self.revision
+        if what_if.preview:
+            self._rest_later(snapshot, what_if)
+        self._publish(**numbers, **self._answer_later(document, snapshot), **self._at_rest())
+
+    def _roll_back(self, error: Exception) -> None:
+        """A drawing that cannot be fitted gives way to the last one that could."""
+        earlier, self._last_fitted = self._last_fitted, None
+        self._scheduler.cancel("fit")
+        if earlier and earlier.fitter is self.revision.fitter:
+            with self._scheduler.turn(background=True):
+                self.commit(earlier)
+        else:
+            self._publish(**Phase.FAILED.traits(), progress=None)
+        self._scheduler.report(error)
+
+    def _drop_work_on_other_fit(self, revision: Revision) -> Traits:
+        if revision.same_fit(self.revision):
+            return {}
+        self._scheduler.cancel_all()
+        return {"suggestions": (), "highlight": frozenset()}
+
+    def _answer_later(self, document: Document, snapshot: Snapshot) -> Traits:
+        analysis = Analysis(document, snapshot)
+        self._scheduler.cancel("answer")
+        if document.asked:
+            job = Job(
+                "answer",
+                Priority.ESTIMATE,
+                lambda: (analysis.effect(), analysis.arrows),
+                lambda answer: self._use_answer(analysis.question, *answer),
+                lambda error: self._publish(refusal=error),
+            )
+            self._scheduler.submit(job)
+        return {"estimate": None, "refusal": None, "arrows": analysis.arrows_as_asked}
+
+    def _use_answer(self, asked: Question, estimate: Estimate, arrows: pd.DataFrame) -> None:
+        if estimate.question == asked:
+            self._publish(estimate=estimate, arrows=arrows)
+        else:  # the engine passed over an arm that it cannot compare, and every view must follow
+            with self._scheduler.turn(background=True):
+                self.commit(self.revision.changed(treated=estimate.question.contrast.values[1]))
+
+    def _simulate_now(self, document: Document, snapshot: Snapshot) -> Traits:
+        numbers = _numbers(snapshot, snapshot.what_if(document.interventions))
+        self._scheduler.cancel("rest")
+        return numbers | self._at_rest()
+
+    def _follow_drag(self, document: Document, snapshot: Snapshot) -> Traits:
+        self._scheduler.touch()  # so that jobs leave the processor to this
+        what_if = snapshot.what_if(document.interventions, quick=True)
+        numbers = _numbers(snapshot, what_if)
+        self._scheduler.touch()  # the rest is counted from now
+        self._rest_later(snapshot, what_if)
+        return numbers
+
+    def _rest_later(self, snapshot: Snapshot, what_if: WhatIf) -> None:
+        """No job starts during a drag, so this one runs when the slider comes to rest."""
+        submit, report = self._scheduler.submit, self._scheduler.report
+
+        def simulate_every_row() -> WhatIf:
+            full = snapshot.what_if(what_if.interventions)
+            outcome = self.revision.document.outcome or ""
+            # Left to the plot, these draws would be made in a turn, and hold up the slider.
+            changed = full.changes.get(outcome) is not None
+            if changed and not snapshot.variables[outcome].discrete:
+                full.draws(outcome)
+            return full
+
+        def use_every_row(full: WhatIf) -> None:
+            self._publish(**_numbers(snapshot, full))
+
+        def rest(_: None) -> None:
+            if what_if.preview:
+                submit(Job("rest", Priority.SIMULATION, simulate_every_row, use_every_row, report))
+            self._publish(**self._at_rest())
+
+        submit(Job("rest", Priority.FIT, lambda: None, rest, report))
+
+    def _at_rest(self) -> Traits:
+        self._rests += 1
+        return {"rested": self._rests}
+
+    def _show_progress(self, fraction: float) -> None:
+        self._publish(progress=round(fraction * 20) / 20)  # whole steps keep the messages few
+
+
+def _numbers(snapshot: Snapshot, what_if: WhatIf) -> Traits:
+    learner = snapshot.learner
+    numbers = {"snapshot": snapshot, "learner": learner, "reading": what_if, "progress": None}
+    if what_if.preview:
+        return numbers | Phase.PREVIEW.traits(len(what_if.rows), len(learner.data_))
+    return numbers | Phase.READY.traits() | {"result": what_if.simulation.frame()}
