@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
@@ -12,6 +12,7 @@ from joblib import Parallel, delayed
 
 from slem.dag_learner import DAGLearner
 from slem.data.frames import respelled
+from slem.data.weighting import mean_of_known
 from slem.errors import SlemError, require_count
 from slem.estimators.arrows import path_effects
 from slem.formats.reading import DagLike
@@ -25,13 +26,21 @@ from slem.questions.interventions import read_interventions
 _ATTEMPTS = 25
 
 
+class _Run(NamedTuple):
+    """What one fit gives, and the numbers that stand for it."""
+
+    frame: pd.DataFrame
+    numbers: pd.Series
+
+
 class BootstrapResult(Mapping[int, pd.DataFrame]):
     """Each replicate's table, by replicate number. `original` is the whole data's."""
 
     def __init__(
-        self, original: pd.DataFrame, replicates: list[pd.DataFrame], shrink: float, task: "_Task"
+        self, original: _Run, replicates: list[_Run], shrink: float, task: "_Task"
     ) -> None:
-        self.original, self._replicates = original, dict(enumerate(replicates))
+        self.original, self._whole = original
+        self._replicates = dict(enumerate(replicates))
         self._shrink, self._by_arrow = shrink, not task.interventions
         self._table, self._units = task.model.table, task.resampler.units
 
@@ -42,10 +51,8 @@ class BootstrapResult(Mapping[int, pd.DataFrame]):
         """
         if not 0 < confidence < 1:
             raise SlemError(f"confidence must lie between 0 and 1, not {confidence!r}.")
-        whole = self._numbers(self.original)
-        values = pd.DataFrame(
-            [self._numbers(table) for table in self.values()], columns=whole.index
-        )
+        whole, runs = self._whole, self._replicates.values()
+        values = pd.DataFrame([run.numbers for run in runs], columns=whole.index)
         found = Estimates.of_replicates(
             whole.to_numpy(), self._table, values.to_numpy(), self._units, self._shrink
         )
@@ -55,11 +62,8 @@ class BootstrapResult(Mapping[int, pd.DataFrame]):
             return self.original[["source", "target", "contrast"]].join(table)
         return table
 
-    def _numbers(self, table: pd.DataFrame) -> pd.Series:
-        return table["estimate"] if self._by_arrow else table.mean(numeric_only=True)
-
     def __getitem__(self, number: int) -> pd.DataFrame:
-        return self._replicates[number]
+        return self._replicates[number].frame
 
     def __iter__(self) -> Iterator[int]:
         return iter(self._replicates)
@@ -83,16 +87,17 @@ def bootstrapper(
     int_nodes_valb: Mapping[str, Any] | None = None,
     learner_list: Sequence[Any] | None = None,
     baseline: bool = False,
-    groups: str | None = None,
     seed: int = 42,
     n_jobs: int | None = -1,
     missing: str = "allow",
+    **design: Any,
 ) -> BootstrapResult:
     """Refit to resamples of `subsample_size` rows (by default, as many as the data have).
 
     Each replicate gives its path effects; with `int_nodes_val`, its interventional frame; with
     `int_nodes_valb` too, that frame minus the first. Replicates run in processes, or on whatever
-    backend `joblib.parallel_config` names.
+    backend `joblib.parallel_config` names. `groups`, `weights` and the rest of the `design` are as
+    for `DAGLearner.fit`.
     """
     require_count("num_bootstraps", num_bootstraps, 1)
     if subsample_size is not None:
@@ -100,7 +105,9 @@ def bootstrapper(
     if int_nodes_val is None and int_nodes_valb is not None:
         raise SlemError("int_nodes_valb is compared with int_nodes_val, so give that too.")
     learner = DAGLearner(dag, var_types, k, learner_list, baseline, seed, missing=missing)
-    model = learner.fit(data, groups=groups)._model
+    model = learner.fit(data, **design)._model
+    if subsample_size is not None and model.table.strata is not None:
+        raise SlemError("A resample keeps the size of each stratum. Leave out subsample_size.")
     given = [each for each in (int_nodes_val, int_nodes_valb) if each is not None]
     interventions = [respelled(each, model.dag) for each in given]
     for each in interventions:  # refusals and warnings come now, and once
@@ -120,7 +127,7 @@ def bootstrapper(
     return BootstrapResult(task.answer(model), replicates, (units / resampler.units) ** 0.5, task)
 
 
-def _replicate(packed: np.ndarray, number: int) -> pd.DataFrame:
+def _replicate(packed: np.ndarray, number: int) -> _Run:
     return cloudpickle.loads(packed.tobytes()).replicate(number)
 
 
@@ -131,19 +138,26 @@ class _Task:
     units: int
     interventions: list[Mapping[str, Any]]
 
-    def replicate(self, number: int) -> pd.DataFrame:
+    def replicate(self, number: int) -> _Run:
         """Draw again if a resample lacks what the question needs, such as a rare level."""
         for attempt in range(_ATTEMPTS):
             try:
                 with monitor(lambda fraction, text: None):
-                    return self.answer(self._refit(number, attempt))
+                    table = self.resampler.draw(number, attempt, units=self.units)
+                    return self.answer(Model(self.model.dag, table, self.model.options))
             except SlemError as error:
                 problem = error
         raise SlemError(f"Resamples keep failing; try a larger subsample_size. {problem}")
 
-    def answer(self, model: Model) -> pd.DataFrame:
+    def answer(self, model: Model) -> _Run:
         if not self.interventions:
-            return path_effects(model, intervals=False, standardise=False)
+            arrows = path_effects(model, intervals=False, standardise=False)
+            return _Run(arrows, arrows["estimate"])
+        frame = self._frame(model)
+        numbers = frame.select_dtypes(["number", "bool"]).astype(float)
+        return _Run(frame, numbers.apply(mean_of_known, raw=True, args=(model.table.weights,)))
+
+    def _frame(self, model: Model) -> pd.DataFrame:
         runs = [
             simulate(model, model.table, read_interventions(model.variable, each))
             for each in self.interventions
@@ -156,10 +170,3 @@ class _Task:
             for column, level in zip(variable.columns, levels, strict=True):
                 changes[column] = runs[1].expected(name, level) - runs[0].expected(name, level)
         return pd.DataFrame(changes, index=model.table.data.index)
-
-    def _refit(self, number: int, attempt: int) -> Model:
-        whole, order = self.model, self.resampler.rows
-        rows = np.repeat(order, self.resampler.counts(number, attempt, units=self.units)[order])
-        # Copies of a row share a fold, or flexible learners would be rewarded for memorising.
-        groups = rows if whole.table.groups is None else whole.table.groups[rows]
-        return Model(whole.dag, whole.table.take(rows, groups), whole.options)

@@ -10,12 +10,13 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from slem.data.design import Design
 from slem.data.frames import as_frame, respelled, respelling
-from slem.data.preparation import checked_types, checked_units, read_groups, read_table
+from slem.data.preparation import checked_types, checked_units, read_table
 from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
-from slem.diagnostics.dag_check import check_dag
+from slem.diagnostics.dag_check import check_table
 from slem.diagnostics.sensitivity import Sensitivity, sensitivity
 from slem.errors import ExtrapolationWarning, SlemError, require_choice, require_count
 from slem.estimators import arrows
@@ -106,25 +107,34 @@ class DAGLearner:
         """The arguments that would build this learner again."""
         return {name: getattr(self, name) for name in inspect.signature(DAGLearner).parameters}
 
-    def fit(self, data: pd.DataFrame, verbose: bool = False, groups: str | None = None) -> Self:
+    def fit(
+        self,
+        data: pd.DataFrame,
+        verbose: bool = False,
+        groups: str | None = None,
+        *,
+        weights: str | None = None,
+        strata: str | None = None,
+    ) -> Self:
         """Fit each variable on its parents.
 
         `groups` names a column of person or cluster labels, which folds, resamples and standard
-        errors then respect. `verbose` shows progress at once, and prints types and row counts.
+        errors then respect. `weights` and `strata` name a survey's columns, and make every number
+        describe its population. `verbose` shows progress at once, and prints types and row counts.
         """
         data = as_frame(data).copy()
         self.dag = as_dag(self.dag, data.columns)
         self.var_types = respelled(self.var_types, self.dag)
         described: dict[tuple[str, str | None], Variable] = {}
-        members = read_groups(data, groups)
-        table = read_table(self.dag, data, self.var_types, self.units, members, described)
+        design = Design(groups, weights, strata)
+        table = read_table(self.dag, data, self.var_types, self.units, design, described)
         options = Options(
             copy.deepcopy(self.learner_list), self.k, self.baseline, self.seed, self.missing
         )
         model = Model(nx.freeze(self.dag.copy()), table, options)
         model.fit(self.n_jobs, verbose)
         self._adopt(model)
-        self.groups_, self._described = groups, described
+        self.design_, self.groups_, self._described = design, groups, described
         if verbose:
             print(self)
         return self
@@ -141,9 +151,8 @@ class DAGLearner:
         kept = {n: kind for n, kind in self.var_types.items() if n in self.data_.columns}
         twin.var_types = checked_types(kept if var_types is None else var_types)
         twin.units = self.units if units is None else checked_units(units)
-        groups = old.table.groups if self.groups_ else None
         table = read_table(
-            twin.dag, self.data_, twin.var_types, twin.units, groups, self._described
+            twin.dag, self.data_, twin.var_types, twin.units, self.design_, self._described
         )
         model = Model(nx.freeze(twin.dag.copy()), table, old.options, old.cache)
         old.remember()
@@ -229,8 +238,9 @@ class DAGLearner:
 
         By default the second level is compared with the reference, or a continuous treatment gets
         its average slope. `level` picks the outcome's level. `among` is 'treated', 'untreated', or
-        a dict of levels and (low, high) ranges. `scale="ratio"` gives the risk ratio. `adjust`
-        overrides the DAG's adjustment set; `method` may also be 'linear' or 'unadjusted'.
+        a dict of levels and (low, high) ranges. `scale` may be 'ratio', of risks or of means, or
+        'odds ratio'. `adjust` overrides the DAG's adjustment set; `method` may also be 'linear' or
+        'unadjusted'.
         """
         question = self._question(treatment, outcome, control, treated, level, among, scale)
         others = question.siblings(control is None and treated is None, level is None)
@@ -298,7 +308,7 @@ class DAGLearner:
 
     def test_dag(self) -> pd.DataFrame:
         """Test the independences that the DAG implies against the data. See `check_dag`."""
-        return check_dag(self._model.table.data, self.dag, self.variables_, self.groups_, self.seed)
+        return check_table(self._model.table, self.dag, self.seed)
 
     @respelling
     def sensitivity(
@@ -340,7 +350,7 @@ class DAGLearner:
 
     def _adopt(self, model: Model) -> None:
         self._fitted = model
-        self.data_ = model.table.data
+        self.table_, self.data_ = model.table, model.table.data
         self.variables_ = dict(model.table.variables)
         self.var_types_ = {name: variable.kind for name, variable in self.variables_.items()}
         self.models_: dict[str, SuperLearner] = {n: m.model for n, m in model.mechanisms.items()}
@@ -350,7 +360,11 @@ class DAGLearner:
 
     def _table(self, data: pd.DataFrame | Table) -> Table:
         """A slider passes the same rows again and again, and so has them read beforehand."""
-        return data if isinstance(data, Table) else Table(data, self._model.table.variables)
+        if isinstance(data, Table):
+            return data
+        variables, data = self._model.table.variables, as_frame(data)
+        weights = self.design_.read_weights(data) if self.design_.weights in data.columns else None
+        return Table(data, variables, weights=weights)
 
     @respelling
     def _simulate(

@@ -62,7 +62,8 @@ def test_groups_stop_repeated_rows_from_counting_as_evidence():
     people = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 5)), columns=list("ABCDE"))
     data = people.loc[people.index.repeat(15)].reset_index(names="person")
     dag = nx.empty_graph(people.columns, nx.DiGraph)
-    assert slem.DAGLearner(dag).fit(data).test_dag()["violated"].any()
+    assert slem.check_dag(data, dag)["violated"].any()
+    assert not slem.DAGLearner(dag).fit(data).test_dag()["violated"].any()  # it notices the copies
     assert not slem.DAGLearner(dag).fit(data, groups="person").test_dag()["violated"].any()
 
 

@@ -1,4 +1,4 @@
-"""Matching a DAG, its types and its groups to the columns of a frame."""
+"""Matching a DAG, its types and its design to the columns of a frame."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,13 +8,14 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from slem.data.design import Design
 from slem.data.frames import as_frame, column_of, refuse_extra_rows, respelled
 from slem.data.missing_codes import blank_or_keep
 from slem.data.oddities import sets_of_copies
 from slem.data.table import Table
-from slem.data.text_values import label_key
 from slem.data.typing_rules import KINDS, describe
-from slem.data.variables import Variable, distinct_cells
+from slem.data.variables import Variable
+from slem.data.weighting import relative
 from slem.errors import SlemError, require_choice, suggestion
 from slem.graph.dag import latents
 
@@ -46,7 +47,7 @@ def read_table(
     data: pd.DataFrame,
     var_types: Mapping[str, str],
     units: Mapping[str, str],
-    groups: np.ndarray | None,
+    design: Design,
     described: dict[tuple[str, str | None], Variable],
 ) -> Table:
     """The data as the DAG's measured variables. `described` remembers columns already read."""
@@ -59,7 +60,8 @@ def read_table(
                     f"{argument} names {name!r}, which is in neither the DAG nor the data. "
                     + suggestion(name, dag or data.columns)
                 )
-    variables = {}
+    variables, weights = {}, design.read_weights(data)
+    groups, strata = design.read_units(data)
     for name in sorted(set(dag) - latents(dag)):
         if len(data.columns) == 1 and name != data.columns[0] and name in str(data.columns[0]):
             raise SlemError(
@@ -78,11 +80,27 @@ def read_table(
             )
         key = name, var_types.get(name)
         if key not in described:
-            described[key] = describe(data, *key)
+            described[key] = _in_population(describe(data, *key), data, weights)
         variables[name] = with_unit(described[key], data, units)
-    table = Table(data, variables, groups)
+    table = Table(data, variables, groups, weights, strata)
     _refuse_many_strays(dag, table)
-    return table if groups is not None or not variables else _with_copies_as_groups(table)
+    told = design.groups or design.strata
+    return table if told or not variables else _with_copies_as_groups(table)
+
+
+def _in_population(variable: Variable, data: pd.DataFrame, weights: np.ndarray | None) -> Variable:
+    """With the mean and the spread that the weights give it."""
+    if weights is None:
+        return variable
+    values = variable.read(data)
+    counted = (values >= variable.low) & (values <= variable.high) & (weights > 0)
+    if counted.sum() < 2:
+        raise SlemError(
+            f"{variable.name!r} has hardly any values in the rows with a weight above 0."
+        )
+    values, weights = values[counted], relative(weights[counted])
+    mean, variance = np.average(values, weights=weights), np.cov(values, aweights=weights)
+    return replace(variable, mean=float(mean), sd=float(np.sqrt(variance)))
 
 
 def _refuse_many_strays(dag: nx.DiGraph, table: Table) -> None:
@@ -102,7 +120,7 @@ def _refuse_many_strays(dag: nx.DiGraph, table: Table) -> None:
 
 def _with_copies_as_groups(table: Table) -> Table:
     """Counted as so many people, copies of a row would vouch for each other."""
-    rows = np.flatnonzero(~table.blank)
+    rows = np.flatnonzero(table.weights)
     if (sets := sets_of_copies([table.column(name)[rows] for name in table.variables])) is None:
         return table
     groups = np.full(table.size, -1)
@@ -115,19 +133,3 @@ def _with_copies_as_groups(table: Table) -> Table:
         ),
     )
     return table
-
-
-def read_groups(data: pd.DataFrame, name: str | None) -> np.ndarray | None:
-    if name is None:
-        return None
-    if not isinstance(name, str):
-        raise SlemError("groups must be the name of the column that says who each row belongs to.")
-    places, cells = distinct_cells(column_of(data, name))
-    # Identifiers that differ in case may be different people; only spaces are forgiven.
-    labels = [cell if isinstance(cell, str) else label_key(cell) for cell in cells]
-    codes = np.append(pd.factorize(pd.Series(labels).replace("", None))[0], -1)[places]
-    if unlabelled := int(((codes < 0) & data.notna().any(axis=1).to_numpy()).sum()):
-        raise SlemError(f"{name!r} is missing in {unlabelled} rows. Give each a group, or drop it.")
-    if codes.max(initial=0) < 1:
-        raise SlemError(f"{name!r} holds one group, and folds need at least two.")
-    return codes

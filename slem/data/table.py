@@ -8,13 +8,14 @@ import pandas as pd
 
 from slem.data.frames import as_frame
 from slem.data.variables import Variable
+from slem.data.weighting import relative
 
 
 class Table:
     """A frame's rows, read as numbers on demand, with their weights and groups.
 
-    `groups` numbers each row's person or cluster. Without it, rows are independent. `note`
-    goes with every result.
+    `groups` numbers each row's person or cluster. Without it, rows are independent. `weights` and
+    `strata` are a survey's. `note` goes with every result.
     """
 
     def __init__(
@@ -22,11 +23,12 @@ class Table:
         data: pd.DataFrame,
         variables: Mapping[str, Variable],
         groups: np.ndarray | None = None,
-        note: str = "",
+        weights: np.ndarray | None = None,
+        strata: np.ndarray | None = None,
     ) -> None:
         data = as_frame(data, variables)
         self.data, self.variables, self.groups, self.size = data, variables, groups, len(data)
-        self.note = note
+        self._weights, self.strata, self.note = weights, strata, ""
         self._columns: dict[str, np.ndarray] = {}
 
     def column(self, name: str) -> np.ndarray:
@@ -51,11 +53,15 @@ class Table:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """How much each row counts in an average."""
-        return np.where(self.blank, 0.0, 1.0)
+        """How much each row counts in an average. The mean of those that count is one."""
+        return relative(np.where(self.blank, 0.0, 1.0 if self._weights is None else self._weights))
+
+    @property
+    def weighted(self) -> bool:
+        return self._weights is not None
 
     def gaps(self, name: str) -> np.ndarray:
-        return np.isnan(self.column(name)) & ~self.blank
+        return np.isnan(self.column(name)) & (self.weights > 0)
 
     def stray(self, name: str) -> np.ndarray:
         """The rows whose value lies so far out that the variable's range leaves it out."""
@@ -67,25 +73,31 @@ class Table:
         return pd.factorize(rows if self.groups is None else self.groups[rows])[0]
 
     def in_canonical_order(self, by: Iterable[str]) -> np.ndarray:
-        """Positions of the rows that are not blank, sorted by these variables' values."""
-        rows = np.flatnonzero(~self.blank)
-        return rows[np.lexsort([self.column(name)[rows] for name in sorted(by)])]
+        """Positions of the rows that count, sorted by these variables' values."""
+        rows, keys = np.flatnonzero(self.weights), [self.weights, *map(self.column, sorted(by))]
+        return rows[np.lexsort([key[rows] for key in keys])]
 
-    def take(self, rows: np.ndarray, groups: np.ndarray | None = None) -> "Table":
-        part = Table(self.data.iloc[rows], self.variables, groups)
+    def take(
+        self, rows: np.ndarray, groups: np.ndarray | None = None, weights: np.ndarray | None = None
+    ) -> "Table":
+        """Some rows, with the given groups. They keep their weights, unless others are given."""
+        if weights is None and self._weights is not None:
+            weights = self._weights[rows]
+        part = Table(self.data.iloc[rows], self.variables, groups, weights)
         part._columns = {name: values[rows] for name, values in list(self._columns.items())}
         return part
 
     def with_columns(self, columns: Mapping[str, np.ndarray]) -> "Table":
         """The same rows, with other coded values for some variables."""
-        changed = Table(self.data, self.variables, self.groups)
+        changed = Table(self.data, self.variables, self.groups, self._weights, self.strata)
         changed._columns = {**self._columns, **columns}
         return changed
 
     def same_rows(self, other: "Table") -> bool:
-        """Whether both hold the same people in the same order and groups."""
+        """Whether both hold the same people in the same order, groups and strata."""
         shared = self.variables.keys() & other.variables.keys()
-        return np.array_equal(self.groups, other.groups) and (  # type: ignore[arg-type]
+        pairs = (self.groups, other.groups), (self.strata, other.strata)
+        return all(np.array_equal(*pair) for pair in pairs) and (  # type: ignore[arg-type]
             self.data is other.data
             or bool(shared)
             and all(self.data[name].equals(other.data[name]) for name in shared)

@@ -6,7 +6,9 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from slem.data.frames import as_frame, column_of, refuse_extra_rows
+from slem.data.design import Design
+from slem.data.frames import as_frame, refuse_extra_rows
+from slem.data.table import Table
 from slem.data.typing_rules import describe
 from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
@@ -35,13 +37,16 @@ def check_dag(
     variables: Mapping[str, Variable] | None = None,
     groups: str | None = None,
     seed: int = 42,
+    *,
+    weights: str | None = None,
+    strata: str | None = None,
 ) -> pd.DataFrame:
     """Test the DAG's implied independences, strongest evidence against it first.
 
     Parameters
     ----------
     variables : descriptions from `describe`; any not given are inferred.
-    groups : the column that marks rows from the same person or cluster.
+    groups, weights, strata : columns, as for `DAGLearner.fit`.
     seed : picks the 5,000 rows that a test uses when there are more.
 
     Returns
@@ -57,11 +62,13 @@ def check_dag(
     refuse_extra_rows(data, graph)
     measured = sorted(set(graph) - latents(graph))
     described = {name: (variables or {}).get(name) or describe(data, name) for name in measured}
-    values = {name: variable.read(data) for name, variable in described.items()}
-    membership = (
-        np.arange(len(data)) if groups is None else pd.factorize(column_of(data, groups))[0]
-    )
-    shuffled = np.random.default_rng(seed).permutation(len(data))
+    design = Design(groups, weights, strata)
+    table = Table(data, described, design.read_units(data)[0], design.read_weights(data))
+    return check_table(table, graph, seed)
+
+
+def check_table(table: Table, graph: nx.DiGraph, seed: int) -> pd.DataFrame:
+    shuffled = np.random.default_rng(seed).permutation(table.size)
     claims = implied_independences(graph)
     depths = {name: at for at, row in enumerate(nx.topological_generations(graph)) for name in row}
     tests = []
@@ -69,21 +76,23 @@ def check_dag(
     with one_blas_thread():
         for first, second, given in tracked(claims, len(claims), "Testing the DAG"):
             names = [first, second, *given]
-            complete = np.isfinite([values[name] for name in names]).all(axis=0) & (membership >= 0)
+            complete = np.isfinite([*map(table.column, names)]).all(axis=0) & (table.weights > 0)
             rows = np.sort(shuffled[complete[shuffled]][:MOST_ROWS])
             sampled |= len(rows) < complete.sum()
-            columns = [(values[name][rows], described[name].discrete) for name in names]
-            clusters = None if groups is None else pd.factorize(membership[rows])[0]
-            p_value = dependence_p_value(columns[0], columns[1], columns[2:], clusters)
+            columns = [(table.column(n)[rows], table.variables[n].discrete) for n in names]
+            clusters = None if table.groups is None else table.units(rows)
+            p_value = dependence_p_value(
+                columns[0], columns[1], columns[2:], clusters, table.weights[rows]
+            )
             arrow = tuple(sorted((first, second), key=lambda name: (depths[name], name)))
             directed = nx.has_path(graph, *arrow)
             tests.append((first, second, given, len(rows), p_value, arrow, directed))
-    table = pd.DataFrame(tests, columns=list(COLUMNS)).astype(COLUMNS)
-    table = table.sort_values("p_value", kind="stable", ignore_index=True)
-    table.insert(5, "p_adjusted", _holm(table["p_value"].to_numpy()))
-    table.insert(6, "violated", table["p_adjusted"] < ALPHA)
-    table.attrs["note"] = f"Tests use a random {MOST_ROWS:,} rows at most." if sampled else ""
-    return table
+    found = pd.DataFrame(tests, columns=list(COLUMNS)).astype(COLUMNS)
+    found = found.sort_values("p_value", kind="stable", ignore_index=True)
+    found.insert(5, "p_adjusted", _holm(found["p_value"].to_numpy()))
+    found.insert(6, "violated", found["p_adjusted"] < ALPHA)
+    found.attrs["note"] = f"Tests use a random {MOST_ROWS:,} rows at most." if sampled else ""
+    return found
 
 
 def _holm(ascending: Array) -> Array:

@@ -26,7 +26,11 @@ CHANCE_GAIN = 30  # in twice the log likelihood, from a closer fit with nothing 
 
 
 def dependence_p_value(
-    first: Column, second: Column, given: list[Column], groups: NDArray[np.intp] | None = None
+    first: Column,
+    second: Column,
+    given: list[Column],
+    groups: NDArray[np.intp] | None = None,
+    weights: Array | None = None,
 ) -> float:
     """The p-value for independence of two columns given others; NaN if it cannot be tested."""
     rows = len(first[0])
@@ -38,7 +42,7 @@ def dependence_p_value(
     degrees = np.stack(np.meshgrid(left_degree, right_degree, indexing="ij"), axis=-1)
     families = np.array([(degrees == simple).all(axis=-1) for simple in [(1, 1), (2, 1), (1, 2)]])
     families = np.array([*families, np.full(degrees.shape[:2], not families[0].all())])
-    fit = SharedFit(design(given, rows), np.hstack([left, right]))
+    fit = SharedFit(design(given, rows), np.hstack([left, right]), weights=weights)
     p_values = _p_values(fit, families, groups)
     if np.isnan(p_values).all():
         return np.nan

@@ -44,15 +44,20 @@ def standardised(columns: Array) -> Array:
 class SharedFit:
     """Residuals of standardised `targets` given `predictors`; `refine` makes the fit more flexible.
 
-    A term enters when its squared z-score for some target passes `entry`.
+    A term enters when its squared z-score for some target passes `entry`. With `weights`, each row
+    of the residuals and of the basis is multiplied by the root of its own.
     """
 
-    def __init__(self, predictors: Array, targets: Array, entry: float = 7.0) -> None:
+    def __init__(
+        self, predictors: Array, targets: Array, entry: float = 7.0, weights: Array | None = None
+    ) -> None:
         rows = len(targets)
         self.predictors, self.targets, self.entry = predictors, targets, entry
-        self.residuals = targets - targets.mean(axis=0)
+        weights = np.ones(rows) if weights is None else weights / weights.mean()
+        self._roots: Array = np.sqrt(weights)[:, None]
+        self.residuals = self._roots * (targets - np.average(targets, 0, weights))
         self._basis = np.empty((1 + min(MOST_TERMS, rows // 4), rows))
-        self._basis[0] = rows**-0.5
+        self._basis[0] = self._roots[:, 0] * rows**-0.5
         self.terms = 1
         self._picked: list[Array] = []
         # Straight lines go in unasked while there is room: many weak ones add up to a bias.
@@ -70,11 +75,11 @@ class SharedFit:
         before = self.terms
         if not self.predictors.size:
             return False
-        fitted = standardised(np.round(self.targets - self.residuals, 9))
+        fitted = standardised(np.round(self.targets - self.residuals / self._roots, 9))
         inputs = np.hstack([self.predictors, fitted])
         picked = np.column_stack(self._picked)
         candidates = [
-            _best_jumps(inputs, self.residuals),
+            _best_jumps(inputs, self.residuals * self._roots),
             _curves(inputs, 15),
             _products(fitted, inputs),
             _products(picked, picked),
@@ -87,8 +92,11 @@ class SharedFit:
     def _select(self, candidates: Array, entry: float) -> None:
         """Forward selection, keeping every candidate's unexplained size up to date."""
         candidates = standardised(candidates)
+        candidates *= self._roots
         rows = len(candidates)
-        size = rows - ((self.basis @ candidates) ** 2).sum(axis=0)
+        size = np.einsum("ij,ij->j", candidates, candidates) - ((self.basis @ candidates) ** 2).sum(
+            axis=0
+        )
         overlap = candidates.T @ self.residuals
         while candidates.size and self.terms < len(self._basis):
             noise = (self.residuals**2).sum(axis=0) / (rows - self.terms)
@@ -98,7 +106,7 @@ class SharedFit:
             if gain[best] < entry:
                 return
             term = candidates[:, best].copy()
-            self._picked.append(term)
+            self._picked.append(term / self._roots[:, 0])
             direction = term - (self.basis @ term) @ self.basis
             direction /= np.linalg.norm(direction)
             self._basis[self.terms] = direction

@@ -89,8 +89,8 @@ def sensitivity(model: Model, question: Question, adjust: Collection[str] | None
             f"The DAG has no causal path from {treatment} to {outcome}, so there is no effect to "
             "explain away. Draw one first."
         )
-    cause, result, covariates, compared = _columns(model, estimate)
-    unexplained = partial(_unexplained, question, cause, result)
+    cause, result, weights, covariates, compared = _columns(model, estimate)
+    unexplained = partial(_unexplained, question, cause, result, weights)
     with one_blas_thread():
         left = unexplained(list(covariates.values()))
         if not np.all(left > 1e-9 * unexplained([])):
@@ -121,8 +121,10 @@ def sensitivity(model: Model, question: Question, adjust: Collection[str] | None
     )
 
 
-def _columns(model: Model, estimate: Estimate) -> tuple[Array, Array, dict[str, Column], float]:
-    """Treatment, outcome and covariates in the rows compared, and the share of rows those are."""
+def _columns(
+    model: Model, estimate: Estimate
+) -> tuple[Array, Array, Array, dict[str, Column], float]:
+    """Treatment, outcome, weights and covariates in the rows compared, and those rows' share."""
     question, names = estimate.question, estimate.adjusted_for
     treatment, outcome = question.names
     sample = Sample.of(model, {treatment, *names, *question.among.names}, question, Rows.ALL_FILLED)
@@ -130,7 +132,9 @@ def _columns(model: Model, estimate: Estimate) -> tuple[Array, Array, dict[str, 
     cause, result, *covariates = map(sample.column, [treatment, outcome, *names])
     if question.treatment.discrete and (codes := question.contrast.codes):
         cause = np.select([cause == codes[0], cause == codes[1]], [0.0, 1.0], np.nan)
-    rows, compared = complete_rows([cause, result, *covariates]), np.mean(~np.isnan(cause))
+    weights = sample.row_weights
+    rows = complete_rows([cause, result, *covariates, weights])
+    compared = np.average(~np.isnan(cause), weights=weights)
     if len(rows) < _FEWEST_ROWS:
         raise SlemError(
             f"Only {len(rows)} rows are complete for this question, and a sensitivity analysis "
@@ -143,11 +147,11 @@ def _columns(model: Model, estimate: Estimate) -> tuple[Array, Array, dict[str, 
         name: (values[rows], model.variable(name).discrete)
         for name, values in zip(names, covariates, strict=True)
     }
-    return cause[rows], result[rows], columns, float(compared)
+    return cause[rows], result[rows], weights[rows] / weights[rows].mean(), columns, float(compared)
 
 
 def _unexplained(
-    question: Question, cause: Array, result: Array, covariates: list[Column]
+    question: Question, cause: Array, result: Array, weights: Array, covariates: list[Column]
 ) -> Array:
     """What the covariates leave of the treatment, and with the treatment of the outcome.
 
@@ -158,7 +162,9 @@ def _unexplained(
         return np.zeros(2)
     dose = question.treatment.evened(cause)
     of_dose, of_result = (
-        SharedFit(design(inputs, len(target)), standardised(target[:, None]), _STRICT_ENTRY)
+        SharedFit(
+            design(inputs, len(target)), standardised(target[:, None]), _STRICT_ENTRY, weights
+        )
         for target, inputs in [(dose, covariates), (result, [(dose, False), *covariates])]
     )
     left = [
@@ -166,15 +172,16 @@ def _unexplained(
         for target, fit in [(dose, of_dose), (result, of_result)]
     ]
     if question.treatment.discrete:
-        terms, least = of_dose.basis[1:].T * np.sqrt(len(cause)), 1 / len(cause)
-        chance = (
-            LinearFit.of(terms, cause[:, None], True).predict(terms)[:, 0].clip(least, 1 - least)
-        )
+        terms, least = of_dose.basis[1:].T * np.sqrt(len(cause) / weights)[:, None], 1 / len(cause)
+        logistic = LinearFit.of(terms, cause[:, None], True, counts=weights)
+        chance = logistic.predict(terms)[:, 0].clip(least, 1 - least)
         level, codes = question.among.treatment_level, question.contrast.codes or (0, 1)
         wanted = (
             np.ones(len(chance)) if level not in codes else np.abs(chance - (level == codes[0]))
         )
-        left[0] = wanted.mean() ** 2 / np.mean(wanted**2 / (chance * (1 - chance)))
+        left[0] = np.mean(weights * wanted) ** 2 / np.mean(
+            weights * wanted**2 / (chance * (1 - chance))
+        )
     return np.array(left)
 
 

@@ -28,6 +28,14 @@ from slem.model.overlap import Overlap
 from slem.questions.question import Question
 
 METHODS = ("doubly robust", "linear", "unadjusted")
+# By the kind of ratio.
+_PLAIN = {
+    "": "difference in means",
+    "risk ratio": "ratio of risks",
+    "ratio of means": "ratio of means",
+    "odds ratio": "ratio of odds",
+}
+_USUAL_REGRESSION = {"ratio of means": "Poisson regression", "odds ratio": "logistic regression"}
 
 
 class Adjusted(NamedTuple):
@@ -97,11 +105,13 @@ class Adjustment(Estimator[Adjusted]):
 
     def _choose(self, plan: Plan, sample: Sample) -> tuple[Effort, str, str]:
         """The effort, and what to call it in short and in full."""
-        discrete = plan.question.treatment.discrete
-        if self.linear or compares_means(plan.question, plan.steps, sample):
-            plain = "ratio of risks" if plan.question.scale == "ratio" else "difference in means"
-            name = plain if discrete and not plan.confounders else "linear regression"
-            return Effort.LINEAR, name, name
+        question, discrete = plan.question, plan.question.treatment.discrete
+        plain = _PLAIN[question.display.ratio] if discrete and not plan.confounders else ""
+        usual = _USUAL_REGRESSION.get(question.display.ratio)
+        if compares_means(question, plan.steps, sample) or self.linear and not usual:
+            return Effort.LINEAR, plain or "linear regression", plain or "linear regression"
+        if usual and (self.linear or sample.model.options.baseline):
+            return Effort.REGRESSION, plain or usual, plain or f"{usual}, averaged over the rows"
         weights = "AIPW" if discrete else "Riesz weights"
         return Effort.FULL, "doubly robust", f"cross-fitted doubly robust ({weights})"
 
@@ -198,6 +208,6 @@ def _zero_by_assumption(model: Model, question: Question) -> Estimate:
         f"The DAG has no causal path from {treatment} to {outcome}, so the effect is zero by "
         "assumption. The data were not consulted."
     )
-    numbers = Estimates(np.array([float(question.scale == "ratio")]), model.table)
-    method, rows = "zero by assumption", int((~model.table.blank).sum())
+    numbers = Estimates(np.array([question.null]), model.table)
+    method, rows = "zero by assumption", int((model.table.weights > 0).sum())
     return Estimate(question, numbers, method, method, rows, notes=(note,), assumed=True)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from slem.data.table import Table
 from slem.data.variables import Variable
+from slem.data.weighting import mean_of_known
 from slem.errors import NotIdentifiedError, SlemError
 from slem.estimators.comparison import compared
 from slem.estimators.ensembles import Effort
@@ -78,7 +79,7 @@ def path_effects(model: Model, intervals: bool, standardise: bool) -> pd.DataFra
 def zero_to_one(model: Model, table: Table) -> tuple[dict[str, float], set[str]]:
     """Equation 4 of the paper for each measured arrow, averaged over `table`, and any warnings."""
     variables, effects, warnings = model.table.variables, {}, set()
-    people = table.take(np.flatnonzero(~table.blank))
+    people = table.take(np.flatnonzero(table.weights))
     for source, target in model.dag.subgraph(variables).edges:
         cause, child = variables[source], variables[target]
         codes = (cause.code(0), cause.code(1)) if {0, 1} <= set(cause.levels) else (0.0, 1.0)
@@ -93,7 +94,8 @@ def zero_to_one(model: Model, table: Table) -> tuple[dict[str, float], set[str]]
             mechanism.expect(people.with_columns({source: np.full(people.size, code)}).column)
             for code in codes
         )
-        change = pd.DataFrame(high - low).mean().to_numpy()
+        by_level = (high - low).reshape(people.size, -1).T
+        change = np.array([mean_of_known(each, people.weights) for each in by_level])
         try:
             mechanism.require_support(source, codes)
             overlap = judge_overlap(model, contrast, plan.confounders)

@@ -13,27 +13,42 @@ from slem.questions.question import Question
 
 def arm_mean(question: Question, scores: Scores) -> Estimates:
     """An arm's mean outcome. A probability that rests on few events gets a score interval."""
-    mean = scores.mean(cushioned=question.code is None)
-    rows = scores.sample.weights.sum() / scores.mean_square(scores.leverage)
+    mean, sample = scores.mean(cushioned=question.code is None), scores.sample
+    carried = scores.leverage * np.sqrt(sample.row_weights)[:, None]
+    rows = sample.weights.sum() / scores.mean_square(carried)
     few = question.code is not None and has_few_events(mean, rows)
     return as_proportion(mean, rows) if few else mean
 
 
+def on_scale(question: Question, low: Estimates, high: Estimates) -> Estimates:
+    """From the two arms' means. A ratio is NaN where a mean is one that cannot have it."""
+    if question.scale == "odds ratio":
+        return (high.log_odds() - low.log_odds()).exp()
+    return high / low if question.scale == "ratio" else high - low
+
+
 def compared(question: Question, control: Scores, treated: Scores) -> Estimates:
-    if question.code is None or question.contrast.codes is None:
+    if not question.null and (question.code is None or question.contrast.codes is None):
         return (treated - control).mean()
     plain = (treated - control).mean(cushioned=False)
     low, high = arm_mean(question, control), arm_mean(question, treated)
-    if question.scale == "difference":
+    if not question.null:
         return high - low if low.limits or high.limits else plain
-    sample = control.sample
-    events = sample.column(question.treatment.name)[
-        sample.column(question.outcome.name) == question.code
-    ]
-    none = question.treatment.discrete and not np.isin(question.contrast.codes, events).all()
-    if none or min(*low.values, *high.values) <= 1e-9:
-        raise SlemError(
-            "The outcome never or hardly ever occurs in one group, so there is no risk ratio. "
-            "Ask for the difference."
-        )
-    return replace(high.log() - low.log(), freedom=plain.freedom).exp()
+    _require_ratio(question, control, np.append(low.values, high.values))
+    linked = Estimates.log_odds if question.scale == "odds ratio" else Estimates.log
+    return replace(linked(high) - linked(low), freedom=plain.freedom).exp()
+
+
+def _require_ratio(question: Question, scores: Scores, means: np.ndarray) -> None:
+    kinds = {"occurs": (scores.outcome > 0, means)}
+    if question.scale == "odds ratio":
+        kinds["fails to occur"] = scores.outcome < 1, 1 - means
+    treatment, codes = question.treatment, question.contrast.codes or ()
+    for happens, (rows, sizes) in kinds.items():
+        arms = scores.sample.column(treatment.name)[rows]
+        none = treatment.discrete and not np.isin(codes, arms).all()
+        if none or sizes.min() <= 1e-9 * sizes.max():
+            raise SlemError(
+                f"The outcome never or hardly ever {happens} in one group, so there is no "
+                f"{question.display.label}. Ask for the difference."
+            )

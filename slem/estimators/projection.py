@@ -1,5 +1,8 @@
 """A regression within a basis, and the weights that balance that basis."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import expit
 
@@ -8,18 +11,45 @@ from slem.estimators.basis import Basis
 from slem.estimators.sample import Sample
 from slem.learners.linear import whitening
 from slem.model.mechanism import Columns
+from slem.questions.question import Question
+
+
+class Link(NamedTuple):
+    """From a linear score to a mean; the score to start from; how steeply the mean rises."""
+
+    mean: Callable[[np.ndarray], np.ndarray]
+    start: Callable[[float], float]
+    steepness: Callable[[np.ndarray], np.ndarray]
+    least_steepness: float
+
+
+LOGIT = Link(expit, lambda mean: 0.0, lambda mean: mean * (1 - mean), 1e-4)
+LOG = Link(np.exp, lambda mean: np.log(mean or 1), lambda mean: mean, 0.0)
+
+
+def link_for(question: Question) -> Link | None:
+    """Logistic regression suits an outcome with levels, and Poisson regression a ratio of means."""
+    if question.code is not None:
+        return LOGIT
+    return LOG if question.scale == "ratio" else None
 
 
 class Projection:
-    """Least squares, or logistic regression, of `response` in the entries that are `seen`."""
+    """Least squares, or logistic or Poisson regression, of `response` in the entries `seen`."""
 
     def __init__(
-        self, basis: Basis, sample: Sample, seen: np.ndarray, response: np.ndarray, logistic: bool
+        self,
+        basis: Basis,
+        sample: Sample,
+        seen: np.ndarray,
+        response: np.ndarray,
+        link: Link | None,
     ) -> None:
-        self._basis, self._logistic, self._seen = basis, logistic, seen
+        link = LOGIT if link is True else link
+        self._basis, self._link, self._seen = basis, link, seen
         design, counts = basis(sample.column, np.arange(len(sample))), sample.weights * seen
-        if logistic:
-            self._coefficients = _logistic(design, response, counts)
+        if link:
+            self._coefficients = _likeliest(link, design, response, counts)
         self._counts = counts * self._steepness(design)
         # In these coordinates the design's weighted columns are orthonormal.
         self._whiten = whitening(design * np.sqrt(self._counts * len(design))[:, None])
@@ -29,10 +59,10 @@ class Projection:
                 f"Only {counts.sum():.0f} rows bear on this question, which is too few for what it "
                 "adjusts for. Ask about more rows, or fewer variables."
             )
-        if not logistic:
+        if not link:
             self._coefficients = self._whiten @ (self._design.T @ (counts * response))
         self.residuals = seen * (response - self._mean(design))
-        leverage = (self._design**2).sum(axis=1) * self._steepness(design)
+        leverage = (self._design**2).sum(axis=1) * self._steepness(design) * sample.row_weights
         # A fit is drawn towards each row by its leverage (HC2).
         self.true_residuals = self.residuals / np.sqrt(np.maximum(1 - leverage, 0.01))
         if sample.model.table.groups is not None:
@@ -64,26 +94,27 @@ class Projection:
 
     def _mean(self, design: np.ndarray) -> np.ndarray:
         score = design @ self._coefficients
-        return expit(score) if self._logistic else score
+        return self._link.mean(score) if self._link else score
 
     def _steepness(self, design: np.ndarray) -> np.ndarray:
-        if not self._logistic:
+        if not self._link:
             return np.ones(len(design))
-        return np.maximum(self._mean(design) * (1 - self._mean(design)), 1e-4)
+        return np.maximum(self._link.steepness(self._mean(design)), self._link.least_steepness)
 
 
-def _logistic(design: np.ndarray, response: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def _likeliest(
+    link: Link, design: np.ndarray, response: np.ndarray, counts: np.ndarray
+) -> np.ndarray:
     """Newton's method. Where a class is separated, it stops at chances that are all but 0 or 1."""
     whiten = whitening(design)
-    even, coefficients = design @ whiten, np.zeros(whiten.shape[1])
+    even = design @ whiten
+    coefficients = even.mean(axis=0) * link.start(np.average(response, weights=counts))
+    ridge = 1e-6 * link.steepness(link.mean(even @ coefficients)).mean() * np.eye(len(coefficients))
     for _ in range(15):
-        chance = expit(even @ coefficients)
-        curvature = (even.T * (counts * chance * (1 - chance))) @ even + 1e-6 * np.eye(
-            len(coefficients)
-        )
-        coefficients += (
-            step := np.linalg.solve(curvature, even.T @ (counts * (response - chance)))
-        )
+        mean = link.mean(even @ coefficients)
+        curvature = (even.T * (counts * link.steepness(mean))) @ even + ridge
+        step = np.linalg.solve(curvature, even.T @ (counts * (response - mean)))
+        coefficients += step / (1 if link is LOGIT else max(np.abs(even @ step).max() / 3, 1))
         if np.abs(step).max() < 1e-9:
             break
     return whiten @ coefficients

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,7 @@ class Sample:
     Attributes
     ----------
     rows, copy : each entry's row of the table, and which filling it has; -1 if it needs none.
+    portions : each entry's part of its row.
     filled : the variables whose gaps are filled. A lost outcome stays NaN, and is predicted from
         `informants`.
     """
@@ -36,7 +38,7 @@ class Sample:
     model: Model
     rows: np.ndarray
     copy: np.ndarray
-    weights: np.ndarray
+    portions: np.ndarray
     filled: frozenset[str]
     informants: tuple[str, ...]
     notes: tuple[str, ...]
@@ -69,13 +71,24 @@ class Sample:
         whole, partial = np.flatnonzero(usable & ~gappy), np.flatnonzero(usable & gappy)
         rows = np.concatenate([whole, np.tile(partial, copies)])
         copy = np.concatenate([np.full(len(whole), -1), np.arange(copies).repeat(len(partial))])
-        weights = table.weights[rows] / np.where(copy < 0, 1, copies)
+        portions = 1 / np.where(copy < 0, 1, copies)
         said = tuple(filter(None, notes))
-        found = cls(model, rows, copy, weights, frozenset(filled), tuple(sorted(informants)), said)
+        found = cls(model, rows, copy, portions, frozenset(filled), tuple(sorted(informants)), said)
         return found.where(among.in_ranges(found.column, len(found)))  # as their gaps are filled
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def row_weights(self) -> np.ndarray:
+        """The weight of each entry's row, with a mean of one: totals of weights then count rows."""
+        weights = self.model.table.weights[self.rows]
+        return weights * (self.portions.sum() / ((self.portions * weights).sum() or 1))
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """How much each entry counts in an average."""
+        return self.portions * self.row_weights
 
     def column(self, name: str) -> np.ndarray:
         if name not in self._columns:
@@ -88,8 +101,8 @@ class Sample:
         return self._columns[name]
 
     def where(self, kept: np.ndarray) -> "Sample":
-        rows, copy, weights = self.rows[kept], self.copy[kept], self.weights[kept]
-        return replace(self, rows=rows, copy=copy, weights=weights, _columns={})
+        rows, copy, portions = self.rows[kept], self.copy[kept], self.portions[kept]
+        return replace(self, rows=rows, copy=copy, portions=portions, _columns={})
 
     def as_table(self) -> Table:
         return self.model.table.take(self.rows).with_columns(
@@ -100,7 +113,8 @@ class Sample:
         """Weights that pick at most so many entries, spread evenly over the values of `columns`."""
         if (every := int(len(self) // most) + 1) == 1:
             return np.ones(len(self))
-        order = np.sum([c / (c.std() or 1) for c in columns], axis=0).argsort(kind="stable")
+        order = np.sum([c / (c.std() or 1) for c in columns], axis=0)
+        order = np.lexsort([self.row_weights, order])
         picked = np.zeros(len(self))
         picked[order[every // 2 :: every]] = 1
         return picked * self.weights.sum() / (self.weights @ picked)
@@ -119,7 +133,8 @@ class Sample:
         """
         table = self.model.table
         rows, place = np.unique(self.rows, return_inverse=True)
-        shares = _totals(self.weights[:, None] * leverage**2, table.units(self.rows))
+        squares = (self.weights * self.row_weights)[:, None] * leverage**2
+        shares = _totals(squares, table.units(self.rows))
         freedom = np.exp(entr(shares / (shares.sum(axis=0) + 1e-300)).sum(axis=0)) - 1
         found = Estimates(values, table, rows, _totals(errors, place), freedom=freedom)
         if not (gappy := self.copy >= 0).any():

@@ -59,4 +59,5 @@ class Scores:
 
     def _cushioned(self, leverage: np.ndarray) -> np.ndarray:
         """The noise, with that of two more events if the rows that carry the weight have few."""
-        return self.noise + self.leverage * unseen_events(self.outcome, leverage)[:, None]
+        carried = leverage * self.sample.row_weights[:, None]
+        return self.noise + self.leverage * unseen_events(self.outcome, carried)[:, None]

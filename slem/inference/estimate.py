@@ -94,7 +94,7 @@ class Estimate:
         if not self.subtracted:
             return self.question.display
         alike = self.question.display == self.subtracted.question.display
-        return replace(self.question.display, null=0.0) if alike else Display()
+        return replace(self.question.display, ratio="") if alike else Display()
 
     @property
     def direction(self) -> int:
@@ -125,7 +125,7 @@ class Estimate:
     @property
     def p_value(self) -> float:
         """Against no effect. It is below 0.05 exactly when the 95% interval leaves that out."""
-        return float(self.numbers.p_values(float(self.scale == "ratio"))[0])
+        return float(self.numbers.p_values(self.display.null)[0])
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """The confidence interval at `level`."""

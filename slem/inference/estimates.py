@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 from slem.data.table import Table
 from slem.errors import SlemError
@@ -79,7 +79,9 @@ class Estimates:
     def errors(self) -> np.ndarray:
         """A row for each independent source of error. Their products sum to the covariance."""
         units = self.influence
-        if self.table.groups is not None and len(self.rows):
+        if self.table.strata is not None and len(self.rows):
+            units = _within_strata(self.table, self.rows, units)
+        elif self.table.groups is not None and len(self.rows):
             units = pd.DataFrame(units).groupby(self.table.groups[self.rows]).sum().to_numpy()
             if len(units) < 2:
                 raise SlemError(
@@ -96,7 +98,10 @@ class Estimates:
     def degrees(self) -> np.ndarray:
         """Satterthwaite's degrees of freedom for the two kinds of error together."""
         units, further = len(self.errors) - len(self.deviations), len(self.deviations)
-        own = np.maximum(np.minimum(self.freedom, units - 1 if units else np.inf), 1)
+        own = np.minimum(self.freedom, units - 1 if units else np.inf)
+        if units and self.table.strata is not None:  # each stratum's mean costs one unit
+            own = own * (units - self.table.strata.max() - 1) / (units - 1)
+        own = np.maximum(own, 1)
         share = (self.errors[units:] ** 2).sum(axis=0) / (self.se**2 + 1e-300)
         both = 1 / ((1 - share) ** 2 / own + share**2 / max(further - 2, 1) + 1e-12)
         return np.minimum(both, own if self.table.groups is not None or not units else np.inf)
@@ -181,6 +186,12 @@ class Estimates:
         logs = self.scaled(np.log(values), 1 / values)
         return replace(logs, limits=self.limits and partial(_mapped, np.log, self))
 
+    def log_odds(self) -> "Estimates":
+        """Of chances. NaN for one that is not between 0 and 1."""
+        values = np.where((self.values > 0) & (self.values < 1), self.values, np.nan)
+        logs = self.scaled(special.logit(values), 1 / (values * (1 - values)))
+        return replace(logs, limits=self.limits and partial(_mapped, special.logit, self))
+
     def exp(self) -> "Estimates":
         values = np.exp(self.values)
         return replace(self.scaled(values, values), limits=partial(_mapped, np.exp, self))
@@ -195,6 +206,17 @@ class Estimates:
         if not (self.limits or other.limits):
             return plain
         return replace(plain, limits=partial(_limits_of_difference, self, other, plain))
+
+
+def _within_strata(table: Table, rows: np.ndarray, influence: np.ndarray) -> np.ndarray:
+    """Each sampled unit's total less its stratum's mean. A unit outside `rows` has a total of 0."""
+    assert table.strata is not None
+    sampled = np.flatnonzero(table.strata >= 0)
+    every_row = pd.DataFrame(influence, rows).reindex(sampled, fill_value=0.0)
+    totals = every_row.groupby([table.strata[sampled], table.units(sampled)]).sum()
+    strata = totals.groupby(level=0)
+    sizes = strata.transform("size").to_numpy()[:, None]
+    return (totals - strata.transform("mean")).to_numpy() * np.sqrt(sizes / (sizes - 1))
 
 
 def _widened(part: np.ndarray, columns: int) -> np.ndarray:

@@ -11,14 +11,36 @@ class Resampler:
 
     def __init__(self, table: Table, seed: int) -> None:
         self.rows = table.in_canonical_order(table.variables)
-        self.unit = table.units(self.rows)
-        self.units = int(self.unit.max()) + 1
-        self._size, self._seed = table.size, seed
+        self._unit = table.units(self.rows)
+        self.units = int(self._unit.max()) + 1
+        self._table, self._seed = table, seed
 
-    def counts(self, *labels: object, units: int | None = None) -> np.ndarray:
-        """How many times each row of the data appears in one resample."""
-        random = np.random.default_rng(derive_seed(self._seed, "resample", *labels))
-        drawn = random.integers(self.units, size=units or self.units)
-        counts = np.zeros(self._size, dtype=int)
-        counts[self.rows] = np.bincount(drawn, minlength=self.units)[self.unit]
-        return counts
+    def draw(self, *labels: object, units: int) -> Table:
+        """One resample of so many `units`. With strata, their sizes decide instead."""
+        table, random = (
+            self._table,
+            np.random.default_rng(derive_seed(self._seed, "resample", *labels)),
+        )
+        if table.strata is None:
+            drawn, scale = random.integers(self.units, size=units), np.ones(self.units)
+        else:
+            drawn, scale = self._within_strata(table.strata, random)
+        places = np.arange(len(self.rows)).repeat(
+            np.bincount(drawn, minlength=self.units)[self._unit]
+        )
+        rows = self.rows[places]
+        # Copies of a row share a fold, or flexible learners would be rewarded for memorising.
+        groups = rows if table.groups is None else table.groups[rows]
+        return table.take(rows, groups, table.weights[rows] * scale[self._unit[places]])
+
+    def _within_strata(
+        self, strata: np.ndarray, random: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """One unit fewer than each stratum has, weighted up to make good (Rao and Wu)."""
+        stratum, scale, drawn = np.empty(self.units, dtype=int), np.empty(self.units), []
+        stratum[self._unit] = strata[self.rows]
+        for number in dict.fromkeys(stratum.tolist()):
+            members = np.flatnonzero(stratum == number)
+            drawn.append(random.choice(members, max(len(members) - 1, 1)))
+            scale[members] = len(members) / len(drawn[-1])
+        return np.concatenate(drawn), scale

@@ -11,14 +11,16 @@ from sklearn.base import clone, is_classifier
 from sklearn.linear_model import BayesianRidge, ElasticNet
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVR
+from sklearn.utils.validation import has_fit_parameter
 
+from slem.data.weighting import in_proportion, unless_even
 from slem.errors import SlemError, suggestion
 from slem.learners.linear import LinearFit, rarity_penalty
 from slem.learners.network import network
 from slem.learners.smoothers import Predictor, polynomial, splines
 from slem.learners.trees import adaboost, forest, gradient_boosting
 
-Trainer = Callable[[np.ndarray, np.ndarray, bool, int], Predictor]
+Trainer = Callable[[np.ndarray, np.ndarray, np.ndarray, bool, int], Predictor]
 
 
 class Units:
@@ -34,10 +36,10 @@ class Units:
 
 @dataclass(frozen=True)
 class Candidate:
-    """A learner. `train(x, y, classify, seed)` returns a function that predicts from `x`.
+    """A learner. `train(x, y, counts, classify, seed)` returns a function that predicts from `x`.
 
-    It is given one column of the target at a time, unless it is `joint`. A `cheap` one is never
-    stopped early. One that scales badly sees a sample of `most_rows`.
+    `counts` weigh the rows. It is given one column of the target at a time, unless it is `joint`.
+    A `cheap` one is never stopped early. One that scales badly sees a sample of `most_rows`.
     """
 
     name: str
@@ -46,14 +48,16 @@ class Candidate:
     joint: bool = False
     most_rows: int | None = None
 
-    def fit(self, x: np.ndarray, y: np.ndarray, classify: bool, seed: int) -> Predictor:
+    def fit(
+        self, x: np.ndarray, y: np.ndarray, counts: np.ndarray, classify: bool, seed: int
+    ) -> Predictor:
         if self.most_rows and len(x) > self.most_rows:
             rows = np.random.default_rng(seed).choice(len(x), self.most_rows, replace=False)
-            x, y = x[rows], y[rows]
+            x, y, counts = x[rows], y[rows], counts[rows]
         if self.joint:
-            return self.train(x, y, classify, seed)
+            return self.train(x, y, counts, classify, seed)
         parts = [
-            (self.train if np.ptp(column) else _mean)(x, column.copy(), classify, seed)
+            (self.train if np.ptp(column) else _mean)(x, column.copy(), counts, classify, seed)
             for column in y.T
         ]
         # No sample can show that a chance is far below one in its size.
@@ -72,42 +76,50 @@ def _straight(slopes: np.ndarray, intercept: float, x: np.ndarray) -> np.ndarray
     return x @ slopes + intercept
 
 
-def _mean(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
-    return partial(_straight, np.zeros(x.shape[1]), y.mean())
+def _mean(x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int) -> Predictor:
+    return partial(_straight, np.zeros(x.shape[1]), np.average(y, weights=counts))
 
 
-def _linear(x: np.ndarray, y: np.ndarray, classify: bool, seed: int) -> Predictor:
-    return LinearFit.steady(x, y, classify).predict
+def _linear(
+    x: np.ndarray, y: np.ndarray, counts: np.ndarray, classify: bool, seed: int
+) -> Predictor:
+    return LinearFit.steady(x, y, classify, counts=counts).predict
 
 
 def _through_logistic(score: Predictor, link: LinearFit, x: np.ndarray) -> np.ndarray:
     return link.predict(score(x)[:, None])[:, 0]
 
 
-def _calibrated(score: Predictor, x: np.ndarray, y: np.ndarray) -> Predictor:
+def _calibrated(score: Predictor, x: np.ndarray, y: np.ndarray, counts: np.ndarray) -> Predictor:
     """Turn a score into a probability."""
     scores = score(x)[:, None]
-    link = LinearFit.of(scores, y[:, None], True, ridge=rarity_penalty(x, y) * scores.var())
+    link = LinearFit.of(
+        scores, y[:, None], True, ridge=rarity_penalty(x, y) * scores.var(), counts=counts
+    )
     return partial(_through_logistic, score, link)
 
 
-def _elastic(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
+def _elastic(
+    x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int
+) -> Predictor:
     spread = y.std()
-    model = ElasticNet(alpha=2 / np.sqrt(len(x)), tol=1e-3, max_iter=20_000).fit(x, y / spread)
+    model = ElasticNet(alpha=2 / np.sqrt(len(x)), tol=1e-3, max_iter=20_000).fit(
+        x, y / spread, unless_even(counts)
+    )
     score = partial(_straight, model.coef_ * spread, model.intercept_ * spread)
-    return _calibrated(score, x, y) if binary else score
+    return _calibrated(score, x, y, counts) if binary else score
 
 
 def _second_class(model: Any, x: np.ndarray) -> np.ndarray:
     return model.predict_proba(x)[:, 1]
 
 
-def _bayes(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
+def _bayes(x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int) -> Predictor:
     if not np.ptp(x, axis=0).any():
-        return _mean(x, y, binary, seed)
+        return _mean(x, y, counts, binary, seed)
     if binary:
-        return partial(_second_class, GaussianNB(var_smoothing=0.05).fit(x, y))
-    model = BayesianRidge().fit(x, y)
+        return partial(_second_class, GaussianNB(var_smoothing=0.05).fit(x, y, unless_even(counts)))
+    model = BayesianRidge().fit(x, y, unless_even(counts))
     return partial(_straight, model.coef_, model.intercept_)
 
 
@@ -121,24 +133,35 @@ def _kernel_sum(model: SVR, x: np.ndarray) -> np.ndarray:
     return np.concatenate(sums) + model.intercept_[0]
 
 
-def _support_vectors(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
-    model = SVR(gamma=0.5 / x.shape[1], epsilon=0.4 * y.std(), C=y.std(), tol=0.01).fit(x, y)
+def _support_vectors(
+    x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int
+) -> Predictor:
+    model = SVR(gamma=0.5 / x.shape[1], epsilon=0.4 * y.std(), C=y.std(), tol=0.01).fit(
+        x, y, counts
+    )
     score = partial(_kernel_sum, model)
-    return _calibrated(score, x, y) if binary else score
+    return _calibrated(score, x, y, counts) if binary else score
 
 
-def _adaboost(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
-    score = adaboost(x, y, binary, seed)
-    return _calibrated(score, x, y) if binary else score
+def _adaboost(
+    x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int
+) -> Predictor:
+    score = adaboost(x, y, counts, binary, seed)
+    return _calibrated(score, x, y, counts) if binary else score
 
 
-def _seeded(estimator: Any, seed: int) -> Any:
+def _fitted(estimator: Any, x: np.ndarray, y: np.ndarray, counts: np.ndarray, seed: int) -> Any:
+    """A seeded copy. One that takes no weights gets each row as often as its weight asks."""
     unset = [
         name
         for name, value in estimator.get_params().items()
         if name.endswith("random_state") and value is None
     ]
-    return clone(estimator).set_params(**dict.fromkeys(unset, seed))
+    model = clone(estimator).set_params(**dict.fromkeys(unset, seed))
+    if has_fit_parameter(model, "sample_weight"):
+        return model.fit(x, y, sample_weight=unless_even(counts))
+    rows = in_proportion(counts)
+    return model.fit(x[rows], y[rows])
 
 
 def _flat(model: Any, x: np.ndarray) -> np.ndarray:
@@ -150,22 +173,29 @@ def _standardised(model: Any, units: Units, x: np.ndarray) -> np.ndarray:
 
 
 def _custom(
-    estimator: Any, units: Units | None, x: np.ndarray, y: np.ndarray, binary: bool, seed: int
+    estimator: Any,
+    units: Units | None,
+    x: np.ndarray,
+    y: np.ndarray,
+    counts: np.ndarray,
+    binary: bool,
+    seed: int,
 ) -> Predictor:
     if not is_classifier(estimator):
         try:
             with np.errstate(invalid="ignore"):
-                return partial(_flat, _seeded(estimator, seed).fit(x, y))
+                return partial(_flat, _fitted(estimator, x, y, counts, seed))
         except Exception:  # models of counts and amounts refuse a centred outcome
             if units is None:
                 raise
-            return partial(_standardised, _seeded(estimator, seed).fit(x, units.restore(y)), units)
+            model = _fitted(estimator, x, units.restore(y), counts, seed)
+            return partial(_standardised, model, units)
     if not binary:
         raise SlemError("a classifier cannot predict a continuous variable")
-    model = _seeded(estimator, seed).fit(x, y.astype(int))
+    model = _fitted(estimator, x, y.astype(int), counts, seed)
     if hasattr(model, "predict_proba"):
         return partial(_second_class, model)
-    return _calibrated(getattr(model, "decision_function", partial(_flat, model)), x, y)
+    return _calibrated(getattr(model, "decision_function", partial(_flat, model)), x, y, counts)
 
 
 LIBRARY = {

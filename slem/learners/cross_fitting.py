@@ -50,13 +50,15 @@ class CrossFit:
         for number in range(1, min(_ROWS_IN_ALL_SPLITS // len(first.y), _MOST_SPLITS)):
             seed = derive_seed(first.seed, "split", number)
             folds = assign_folds(first.y, first.folds.max() + 1, seed, self.groups)
-            stack = Stack(candidates, first.x, first.y, first.classify, seed, folds)
+            stack = Stack(candidates, first.x, first.y, first.counts, first.classify, seed, folds)
             stack.cross_validate(stop_early=False)
             stacks.append(stack)
         if len(stacks) == 1:
             return self._first()
         residuals = {
-            name: np.mean([stack.held_out[name] for stack in stacks], axis=0) - first.y
+            name: first.misses(
+                np.mean([stack.held_out[name] for stack in stacks], axis=0), slice(None)
+            )
             for name in first.members
             if all(name in stack.held_out for stack in stacks)
         }

@@ -7,13 +7,16 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from threadpoolctl import ThreadpoolController
 
+from slem.data.weighting import unless_even
 from slem.learners.smoothers import Predictor, Smooth, splines
 
 _LEAST_EVENTS = 30  # with fewer, the rows set aside cannot say when to stop
 
 
-def histogram_boosting(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
-    start = splines(x, y, binary, seed)
+def histogram_boosting(
+    x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int
+) -> Predictor:
+    start = splines(x, y, counts, binary, seed)
     if binary and min(y.sum(), (1 - y).sum()) < _LEAST_EVENTS:
         return start
     model = (HistGradientBoostingClassifier if binary else HistGradientBoostingRegressor)(
@@ -27,7 +30,7 @@ def histogram_boosting(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) ->
     )
     features = _features(start, x)
     with _openmp().limit(limits=1):
-        model.fit(features, y if binary else y - features[:, -1])
+        model.fit(features, y if binary else y - features[:, -1], unless_even(counts))
     return partial(_predict, model, start)
 
 

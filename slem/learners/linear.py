@@ -45,26 +45,33 @@ class LinearFit:
         classify: bool,
         start: np.ndarray | None = None,
         ridge: float = 0.0,
+        counts: np.ndarray | None = None,
     ) -> "LinearFit":
         """Fit `y` on `x`, as a change to the predictions `start` if they are given.
 
-        `ridge` penalises the slopes of a logistic fit.
+        `ridge` penalises the slopes of a logistic fit, and `counts` weigh the rows.
         """
         design = with_intercept(x)
-        whiten = whitening(design)
+        counts = np.ones((len(x), 1)) if counts is None else counts[:, None]
+        whiten = whitening(design * np.sqrt(counts))
         design = design @ whiten
         if classify:
             penalty = ridge * whiten[1:].T @ whiten[1:] / len(x)
-            return cls(whiten @ _logistic(design, y, _log_odds(start), penalty), classify)
+            return cls(whiten @ _logistic(design, y, counts, _log_odds(start), penalty), classify)
         residuals = y if start is None else y - start
-        return cls(whiten @ (design.T @ residuals) / len(x), classify)
+        return cls(whiten @ (design.T @ (counts * residuals)) / len(x), classify)
 
     @classmethod
     def steady(
-        cls, x: np.ndarray, y: np.ndarray, classify: bool, start: np.ndarray | None = None
+        cls,
+        x: np.ndarray,
+        y: np.ndarray,
+        classify: bool,
+        start: np.ndarray | None = None,
+        counts: np.ndarray | None = None,
     ) -> "LinearFit":
         """Like `of`, for standardised inputs, and sane however rare a class is."""
-        return cls.of(x, y, classify, start, rarity_penalty(x, y) if classify else 0.0)
+        return cls.of(x, y, classify, start, rarity_penalty(x, y) if classify else 0.0, counts)
 
     def predict(self, x: np.ndarray, start: np.ndarray | None = None) -> np.ndarray:
         score = x @ self.coefficients[1:] + self.coefficients[0]
@@ -82,7 +89,11 @@ def _log_odds(probabilities: np.ndarray | None) -> np.ndarray | float:
 
 
 def _logistic(
-    design: np.ndarray, y: np.ndarray, offset: np.ndarray | float, penalty: np.ndarray
+    design: np.ndarray,
+    y: np.ndarray,
+    counts: np.ndarray,
+    offset: np.ndarray | float,
+    penalty: np.ndarray,
 ) -> np.ndarray:
     shape = (design.shape[1], y.shape[1])
     penalty = penalty + 1e-8 * np.eye(len(penalty))  # keeps perfectly separated classes finite
@@ -90,11 +101,11 @@ def _logistic(
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         score = design @ flat.reshape(shape) + offset
         if shape[1] == 1:
-            total, fitted = (np.logaddexp(0, score) - y * score).sum(), expit(score)
+            total, fitted = (counts * (np.logaddexp(0, score) - y * score)).sum(), expit(score)
         else:
             logs = log_softmax(score, axis=1)
-            total, fitted = -(y * logs).sum(), np.exp(logs)
-        slope = (design.T @ (fitted - y)).ravel() / len(y)
+            total, fitted = -(counts * y * logs).sum(), np.exp(logs)
+        slope = (design.T @ (counts * (fitted - y))).ravel() / len(y)
         pull = (penalty @ flat.reshape(shape)).ravel()
         return total / len(y) + pull @ flat / 2, slope + pull
 

@@ -16,7 +16,7 @@ _UNITS = 10
 _DECAY = 1.0
 
 
-def network(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
+def network(x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int) -> Predictor:
     design = with_intercept(x)
     inputs = design.shape[1]
     decay = np.concatenate([np.full((inputs + 1) * _UNITS, _DECAY), np.full(inputs, 0.01)])
@@ -26,7 +26,8 @@ def network(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         hidden, score = _forward(flat, design)
         miss = (expit(score) if binary else score) - y
-        total = (np.logaddexp(0, score) - y * score).sum() if binary else miss @ miss / 2
+        total = counts @ (np.logaddexp(0, score) - y * score if binary else miss**2 / 2)
+        miss *= counts
         outgoing = flat[inputs * _UNITS : -inputs]
         incoming = (design.T * miss) @ (1 - hidden * hidden) * outgoing
         slope = np.concatenate([incoming.ravel(), miss @ hidden, miss @ design]) + decay * flat

@@ -26,17 +26,19 @@ _RELAXATION = 4.0
 _RARE_BENDING = 10.0
 
 
-def polynomial(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
+def polynomial(
+    x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int
+) -> Predictor:
     """Squares, cubes and two-way interactions."""
-    return _smooth(x, y, binary, [], _Products(x, y, seed, powers=True))
+    return _smooth(x, y, counts, binary, [], _Products(x, y, seed, powers=True))
 
 
-def splines(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> "Smooth":
+def splines(x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int) -> "Smooth":
     """A natural cubic spline of each input, and two-way interactions."""
     curved = _curved_columns(x)
     knots = min(int(4 + len(x) ** (1 / 3)), 30, 2 + _MOST_SPLINE_COLUMNS // max(len(curved), 1))
     terms = [NaturalSpline(x, column, knots) for column in curved]
-    return _smooth(x, y, binary, terms, _Products(x, y, seed, powers=False))
+    return _smooth(x, y, counts, binary, terms, _Products(x, y, seed, powers=False))
 
 
 class NaturalSpline:
@@ -115,13 +117,20 @@ class Smooth:
 
 
 def _smooth(
-    x: np.ndarray, y: np.ndarray, binary: bool, curves: list[NaturalSpline], products: _Products
+    x: np.ndarray,
+    y: np.ndarray,
+    counts: np.ndarray,
+    binary: bool,
+    curves: list[NaturalSpline],
+    products: _Products,
 ) -> Smooth:
     free = 1 + x.shape[1]
     sizes = [curve.mixing.shape[1] for curve in curves] + [1] * len(products.factors)
     term = np.repeat(np.arange(len(sizes)), np.array(sizes, dtype=int))
     hurdle = np.array([1.0] * len(curves) + [_PRODUCT_HURDLE] * len(products.factors))
-    weights, freedom = _penalised(_expand(curves, products, x), y, binary, free, term, hurdle)
+    weights, freedom = _penalised(
+        _expand(curves, products, x), y, counts, binary, free, term, hurdle
+    )
 
     # Terms that were penalised away need not be computed again.
     alive = freedom > 1e-3
@@ -132,12 +141,19 @@ def _smooth(
 
 
 def _penalised(
-    basis: np.ndarray, y: np.ndarray, binary: bool, free: int, term: np.ndarray, hurdle: np.ndarray
+    basis: np.ndarray,
+    y: np.ndarray,
+    counts: np.ndarray,
+    binary: bool,
+    free: int,
+    term: np.ndarray,
+    hurdle: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Coefficients and each term's degrees of freedom, by MacKay's evidence updates."""
     strength = np.full(len(hurdle), 3.0)
     weights, noise = np.zeros(basis.shape[1]), 1.0
-    gram, moment = basis.T @ basis, basis.T @ y
+    scaled = basis * np.sqrt(counts)[:, None]
+    gram, moment = scaled.T @ scaled, basis.T @ (counts * y)
     rarity = rarity_penalty(basis[:, 1:free], y) if binary else 0.0
     straight = np.append(0.0, np.full(free - 1, rarity)) + (0.05 if binary else 1e-5)
     for step in range(_STEPS):
@@ -147,15 +163,16 @@ def _penalised(
             score = (basis @ weights).clip(-12, 12)
             fitted = expit(score)
             variance = np.maximum(fitted * (1 - fitted), 2e-3)
-            scaled = basis * np.sqrt(variance)[:, None]
-            gram, moment = scaled.T @ scaled, basis.T @ (variance * (basis @ weights) + y - fitted)
+            scaled = basis * np.sqrt(counts * variance)[:, None]
+            working = variance * (basis @ weights) + y - fitted
+            gram, moment = scaled.T @ scaled, basis.T @ (counts * working)
         penalty = np.append(straight, strength[term] + _RARE_BENDING * rarity)
         inverse = np.linalg.inv(gram + np.diag(penalty))
         weights = inverse @ moment
         used = (1 - penalty * inverse.diagonal()).clip(1e-12, 1)
         if not binary:
-            error = max(y @ y - 2 * weights @ moment + weights @ gram @ weights, 1e-9)
-            noise = error / max(len(y) - used.sum(), 1)
+            error = max(y @ (counts * y) - 2 * weights @ moment + weights @ gram @ weights, 1e-9)
+            noise = error / max(counts.sum() - used.sum(), 1)
         freedom = np.bincount(term, used[free:], len(hurdle))
         size = np.bincount(term, weights[free:] ** 2, len(hurdle))
         strength = (hurdle * freedom * noise / (size + 1e-30)).clip(1e-4, 1e10)

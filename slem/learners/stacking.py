@@ -31,9 +31,9 @@ class Blend:
         mixed = np.sum([weight * member(x) for weight, member in self.members], axis=0)
         return self.correction.predict(x, mixed) if self.correction else mixed
 
-    def unshrunk(self, x: np.ndarray, y: np.ndarray, classify: bool) -> "Blend":
+    def unshrunk(self, x: np.ndarray, y: np.ndarray, counts: np.ndarray, classify: bool) -> "Blend":
         """Give back the linear effects that penalised and tree learners shrink."""
-        return Blend(self.members, LinearFit.steady(x, y, classify, self.predict(x)))
+        return Blend(self.members, LinearFit.steady(x, y, classify, self.predict(x), counts))
 
 
 def convex_weights(residuals: np.ndarray) -> np.ndarray:
@@ -82,12 +82,14 @@ class Stack:
         candidates: Sequence[Candidate],
         x: np.ndarray,
         y: np.ndarray,
+        counts: np.ndarray,
         classify: bool,
         seed: int,
         folds: np.ndarray,
     ) -> None:
         self.candidates = {candidate.name: candidate for candidate in candidates}
         self.x, self.y, self.classify, self.seed, self.folds = x, y, classify, seed, folds
+        self.counts = counts
         self.held_out = {name: np.full(y.shape, np.nan) for name in self.candidates}
         self.members: dict[str, list[Predictor]] = {name: [] for name in self.candidates}
         self.errors: dict[str, float] = {}
@@ -102,12 +104,19 @@ class Stack:
             for name, (member, predictions) in members.items():
                 self.held_out[name][inside] = predictions
                 self.members[name].append(member)
-                self.errors[name] = float(self._losses(self.held_out[name], seen).mean())
+                self.errors[name] = self.error(self.held_out[name], seen)
             if stop_early and not seen.all():
                 self._stop_hopeless(seen)
 
     def weights(self, rows: np.ndarray | slice) -> dict[str, float]:
-        return best_weights({n: fit[rows] - self.y[rows] for n, fit in self.held_out.items()})
+        return best_weights({n: self.misses(fit, rows) for n, fit in self.held_out.items()})
+
+    def misses(self, predictions: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+        """Residuals, scaled so that their squares carry the rows' weights."""
+        return (predictions[rows] - self.y[rows]) * np.sqrt(self.counts[rows, None])
+
+    def error(self, predictions: np.ndarray, rows: np.ndarray | slice) -> float:
+        return float(self._losses(predictions, rows).sum() / self.counts[rows].sum())
 
     def keep_members(self, weights: dict[str, float]) -> None:
         """Forget the fold models of costly candidates that have no weight."""
@@ -142,7 +151,9 @@ class Stack:
             checkpoint()
             try:
                 with config_context(assume_finite=True, skip_parameter_validation=True):
-                    member = self.candidates[name].fit(x, y, self.classify, seed % 2**32)
+                    member = self.candidates[name].fit(
+                        x, y, self.counts[train], self.classify, seed % 2**32
+                    )
                     predictions = Blend(((1.0, member),)).predict(self.x[test])
                 if not np.isfinite(predictions).all():
                     raise ValueError("it predicted NaN or infinity")
@@ -156,8 +167,8 @@ class Stack:
             raise SlemError(f"Every learner failed: {reasons}. Add another, such as 'LR'.")
         return members
 
-    def _losses(self, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return ((predictions[rows] - self.y[rows]) ** 2).sum(axis=1)
+    def _losses(self, predictions: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+        return (self.misses(predictions, rows) ** 2).sum(axis=1)
 
     def _stop_hopeless(self, seen: np.ndarray) -> None:
         """Skip the remaining folds of costly learners that add nothing to the blend.

@@ -30,7 +30,7 @@ class Strays:
         if usual.all() or usual.mean() < 0.5:
             return cls(low, high, {})
 
-        predict = LIBRARY["splines"].fit(x[usual], y[usual], classify, seed)
+        predict = LIBRARY["splines"].fit(x[usual], y[usual], np.ones(usual.sum()), classify, seed)
         noise = ((predict(x[usual]) - y[usual]) ** 2).mean()
         stand_ins = {}
         for row in np.flatnonzero(~usual).tolist():

@@ -12,6 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from slem.data.weighting import as_counts
 from slem.determinism import one_blas_thread
 from slem.errors import SlemError, require_choice, require_count
 from slem.learners.candidates import Units, choose_candidates
@@ -81,9 +82,12 @@ class SuperLearner(BaseEstimator):
         self.task = task
         self.unshrink = unshrink
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Cross-validate, weigh and refit. Rows that share a group share a fold."""
-        self._fit(X, y, groups)
+    def fit(self, X: Any, y: Any, groups: Any = None, weights: Any = None) -> Self:
+        """Cross-validate, weigh and refit.
+
+        Rows that share a group share a fold. `weights` are sampling weights, each above zero.
+        """
+        self._fit(X, y, groups, weights)
         return self
 
     def held_out(self, x: np.ndarray, rows: np.ndarray, thorough: bool = True) -> np.ndarray:
@@ -128,7 +132,7 @@ class SuperLearner(BaseEstimator):
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
 
-    def _fit(self, X: Any, y: Any, groups: Any) -> None:
+    def _fit(self, X: Any, y: Any, groups: Any, row_weights: Any) -> None:
         require_count("k", self.k, 2)
         require_count("seed", self.seed, 0)
         require_choice("task", self.task, ("auto", "regression", "classification"))
@@ -140,6 +144,10 @@ class SuperLearner(BaseEstimator):
             groups = pd.factorize(pd.Series(np.asarray(groups)))[0]
             if len(groups) != len(x) or groups.min() < 0 or groups.max() < 1:
                 raise SlemError("groups must label every row, and hold at least two groups.")
+        counts = np.ones(len(x)) if row_weights is None else np.asarray(row_weights, dtype=float)
+        if counts.shape != (len(x),) or not (np.isfinite(counts) & (counts > 0)).all():
+            raise SlemError("weights must give every row a number above zero.")
+        counts = as_counts(counts)
 
         # Two-valued columns are scaled by their gap, so that a rare level is no outlier.
         low, high = x.min(axis=0), x.max(axis=0)
@@ -154,18 +162,20 @@ class SuperLearner(BaseEstimator):
             self._strays = Strays.of(x, target, classify, self.seed) if candidates[1:] else None
             if self._strays:
                 x = self._strays.replaced(x, np.arange(len(x)))
-            self._stack = stack = Stack(candidates, x, target, classify, self.seed, self.folds_)
+            self._stack = stack = Stack(
+                candidates, x, target, counts, classify, self.seed, self.folds_
+            )
             stack.cross_validate(stop_early=True)
             weights, blend = stack.refit()
-            self._blend = blend.unshrunk(x, target, classify) if self.unshrink else blend
+            self._blend = blend.unshrunk(x, target, counts, classify) if self.unshrink else blend
         stack.keep_members(weights)
         self._cross_fit = CrossFit(stack, weights, groups)
 
         names, held_out = list(stack.candidates), stack.mix(weights)
-        variance = target.var(axis=0).sum() or 1.0
+        variance = stack.error(0 * target + np.average(target, 0, counts), slice(None)) or 1.0
         self.weights_ = pd.Series(weights, name="weight").reindex(names, fill_value=0.0)
         self.cv_scores_ = 1 - pd.Series(stack.errors, name="score").reindex(names) / variance
-        self.cv_score_ = float(1 - ((held_out - target) ** 2).sum(axis=1).mean() / variance)
+        self.cv_score_ = 1 - stack.error(held_out, slice(None)) / variance
         self.oof_predictions_ = self._unscale(held_out)
         self.dropped_, self.stopped_ = dict(stack.failed), list(stack.stopped)
 

@@ -22,14 +22,16 @@ _ROWS_FOR_HISTOGRAMS = 2000
 class _TreeGrower:
     """Trees grown on samples of one table."""
 
-    def __init__(self, x: np.ndarray, seed: int, **tree_options: float) -> None:
+    def __init__(self, x: np.ndarray, counts: np.ndarray, seed: int, **tree_options: float) -> None:
         self.x = np.ascontiguousarray(x, dtype=np.float32)
+        self.counts = counts
         self.random = np.random.default_rng(seed)
         self.template = DecisionTreeRegressor(
             random_state=np.random.RandomState(seed), **tree_options
         )
 
-    def grow(self, y: np.ndarray, rows: np.ndarray, weights: np.ndarray | None = None) -> Predictor:
+    def grow(self, y: np.ndarray, rows: np.ndarray, weights: np.ndarray | float = 1.0) -> Predictor:
+        weights = weights * self.counts[rows]
         fitted = self.template.fit(self.x[rows], y[rows], weights, check_input=False).tree_
         return partial(_leaf_values, fitted, fitted.value[:, 0, 0].copy())
 
@@ -64,25 +66,29 @@ def _median(trees: list[Predictor], shares: np.ndarray, x: np.ndarray) -> np.nda
     return votes[order[middle, columns], columns]
 
 
-def forest(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
+def forest(x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int) -> Predictor:
     """A random forest, on half-samples."""
     size = min(len(x) // 2 + 1, _ROWS_PER_TREE)
-    grower = _TreeGrower(x, seed, min_samples_leaf=4, max_features=0.6 if x.shape[1] > 3 else 1.0)
+    grower = _TreeGrower(
+        x, counts, seed, min_samples_leaf=4, max_features=0.6 if x.shape[1] > 3 else 1.0
+    )
     trees = [grower.grow(y, grower.random.choice(len(x), size, replace=False)) for _ in range(24)]
     return partial(_average, trees)
 
 
-def gradient_boosting(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
+def gradient_boosting(
+    x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int
+) -> Predictor:
     """Stochastic gradient boosting with Newton steps; more data earn more rounds.
 
     It starts from the spline fit. Trees that start from the mean leave part of each confounder's
     trend unexplained, and the treatment takes the credit.
     """
     if len(x) >= _ROWS_FOR_HISTOGRAMS:
-        return histogram_boosting(x, y, binary, seed)
+        return histogram_boosting(x, y, counts, binary, seed)
     rounds, size = max(int(0.7 * len(x) ** 0.5), 12), int(0.6 * len(x)) + 1
-    grower = _TreeGrower(x, seed, max_depth=3, min_samples_leaf=6)
-    start = splines(x, y, binary, seed)
+    grower = _TreeGrower(x, counts, seed, max_depth=3, min_samples_leaf=6)
+    start = splines(x, y, counts, binary, seed)
     score, trees = _score(start(x), binary), []
     for _ in range(rounds):
         rows = grower.random.choice(len(x), size, replace=False)
@@ -96,9 +102,11 @@ def gradient_boosting(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> 
     return partial(_boosted, start, trees, binary)
 
 
-def adaboost(x: np.ndarray, y: np.ndarray, binary: bool, seed: int) -> Predictor:
+def adaboost(
+    x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int
+) -> Predictor:
     """Drucker's AdaBoost.R2: refit on the hard rows, and take the weighted median."""
-    grower = _TreeGrower(x, seed, max_depth=3, min_samples_leaf=5)
+    grower = _TreeGrower(x, counts, seed, max_depth=3, min_samples_leaf=5)
     attention = np.full(len(x), 1 / len(x))
     trees: list[Predictor] = []
     say = []

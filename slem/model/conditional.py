@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 from slem.data.variables import Variable
+from slem.data.weighting import in_proportion
 from slem.model.group_levels import GroupLevels, GroupOdds
 from slem.model.possible_values import Donors, Support
 
@@ -59,9 +60,13 @@ class Conditional:
     """`scores` holds each row's mean and spread or, level by level, its log odds of stopping."""
 
     def __init__(
-        self, variable: Variable, seen: np.ndarray, groups: GroupLevels | GroupOdds | None
+        self,
+        variable: Variable,
+        seen: np.ndarray,
+        groups: GroupLevels | GroupOdds | None,
+        row_weights: np.ndarray,
     ) -> None:
-        self.variable, self._groups = variable, groups
+        self.variable, self._groups, self._row_weights = variable, groups, row_weights
         self.support = Support() if variable.discrete else Support.of(variable, seen)
         self.terms: list[Term] = []
         self._uneven = False
@@ -107,7 +112,7 @@ class Conditional:
         """Fit to `rows`. Random `weights` make the coefficients a draw from their uncertainty."""
         own = values[self.variable.name]
         design = _design(values, self.terms, len(own))
-        x, y, weights = design[rows], own[rows], weights[rows]
+        x, y, weights = design[rows], own[rows], (weights * self._row_weights)[rows]
         added: np.ndarray | float = 0.0
         if isinstance(self._groups, GroupOdds):
             self._coefficients, added = self._groups.draw(x, y, rows, weights, self._coefficients)
@@ -115,7 +120,9 @@ class Conditional:
             self._refit_levels(x, y, weights)
         else:
             levels = self._groups.draw(x, y, rows, weights) if self._groups else np.zeros(len(own))
-            self._refit_mean_and_spread(x, y, weights, levels[rows])
+            self._refit_mean_and_spread(
+                x, y, weights, levels[rows], in_proportion(self._row_weights[rows])
+            )
             added = np.outer(levels, [1, 0])
         self.scores = design @ self._coefficients + added
 
@@ -168,7 +175,12 @@ class Conditional:
                 coefficients += np.linalg.solve(curvature, slope)
 
     def _refit_mean_and_spread(
-        self, x: np.ndarray, y: np.ndarray, weights: np.ndarray, levels: np.ndarray
+        self,
+        x: np.ndarray,
+        y: np.ndarray,
+        weights: np.ndarray,
+        levels: np.ndarray,
+        population: np.ndarray,
     ) -> None:
         weighted = x.T * weights
         solve = np.linalg.inv(weighted @ x + 1e-6 * np.eye(x.shape[1])) @ weighted
@@ -178,12 +190,13 @@ class Conditional:
         size = np.average(np.abs(left), weights=weights) + 1e-6 * (self.variable.sd or 1)
         spread = solve @ np.abs(left) if self._uneven else np.eye(x.shape[1])[0] * size
         self._coefficients, self._least_spread = np.column_stack([mean, spread]), 0.25 * size
-        self._noise = left / np.maximum(x @ spread, self._least_spread)
-        self._noise -= self._noise.mean()
-        self._variance = max(np.average(self._noise**2, weights=weights), 1.0)
+        noise = left / np.maximum(x @ spread, self._least_spread)
+        noise -= noise[population].mean()
+        self._variance = max(np.average(noise**2, weights=weights), 1.0)
+        self._noise = noise[population]
         self._noise *= np.sqrt(self._variance / max(self._noise.var(), 1.0))
         if self.support.binds(fitted + np.roll(left, len(y) // 2)):
-            self._donors = Donors(self.support, fitted, y)
+            self._donors = Donors(self.support, fitted[population], y[population])
 
 
 def _design(values: Values, terms: Sequence[Term], rows: int) -> np.ndarray:

@@ -107,7 +107,7 @@ class Gaps:
         assumed = "Those rows are left out, which assumes that they are like the rest."
         if not dropped:
             assumed = "All rows count, assuming that being missing depends only on what is known."
-        rows = (among & ~self._table.blank).sum()
+        rows = (among & (self._table.weights > 0)).sum()
         return f"Missing: {in_words(lacking, most=12)} of {rows:,} rows. {assumed}"
 
     @cached_property

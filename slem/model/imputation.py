@@ -86,7 +86,9 @@ class _Chain:
             if any(gaps.any() for gaps in self._missing.values()):
                 kind = GroupOdds if table.variables[name].discrete else GroupLevels
                 levels = kind(self._units, random) if name in grouped else None
-                self._models[name] = Conditional(table.variables[name], values[~missing], levels)
+                self._models[name] = Conditional(
+                    table.variables[name], values[~missing], levels, table.weights[self.rows]
+                )
         self.gaps = {n: np.flatnonzero(gaps) for n, gaps in self._missing.items() if gaps.any()}
         self._telling = {name: ~missing for name, missing in self._missing.items()}
 

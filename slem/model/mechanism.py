@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -78,14 +79,18 @@ class Regression:
         inputs: Sequence[Variable],
         columns: Columns,
         response: np.ndarray,
-        groups: np.ndarray | None,
+        table: Table,
         levels: int = 0,
     ) -> None:
+        if not isinstance(table, Table):
+            table = SimpleNamespace(groups=table, weights=np.ones(len(response)))
         self.inputs, self._levels = tuple(inputs), levels
-        self.rows = rows = complete_rows([*(columns(v.name) for v in inputs), response])
+        weights = np.where(table.weights > 0, table.weights, np.nan)
+        self.rows = rows = complete_rows([weights, *(columns(v.name) for v in inputs), response])
         self.x, self.y = design_matrix(inputs, lambda name: columns(name)[rows]), response[rows]
-        self.groups = None if groups is None else groups[rows]
-        self.model = learner.fit(self.x, self.y, self.groups)
+        self.groups = None if table.groups is None else table.groups[rows]
+        self.weights = weights[rows]
+        self.model = learner.fit(self.x, self.y, self.groups, self.weights)
         self._recent: list[tuple[Hashable, np.ndarray]] = []
         self._place = np.full(len(response), -1)
         self._place[rows] = np.arange(len(rows))
@@ -136,14 +141,14 @@ class Mechanism(Regression):
         child: Variable,
         inputs: Sequence[Variable],
         columns: Columns,
-        groups: np.ndarray | None,
+        table: Table,
         options: Options,
     ) -> None:
         self.child, self._options = child, options
         learner = options.learner(child.discrete, child.name)
         try:
             super().__init__(
-                learner, inputs, columns, columns(child.name), groups, len(child.levels)
+                learner, inputs, columns, columns(child.name), table, len(child.levels)
             )
         except SlemError as error:
             raise SlemError(f"{child.name!r} could not be fitted. {error}") from error
@@ -152,7 +157,15 @@ class Mechanism(Regression):
 
     @cached_property
     def noise(self) -> Noise:
-        return Noise(self.child, self.model, self.x, self.y, self.groups, self._options.baseline)
+        return Noise(
+            self.child,
+            self.model,
+            self.x,
+            self.y,
+            self.groups,
+            self.weights,
+            self._options.baseline,
+        )
 
     def expect(self, columns: Columns) -> np.ndarray:
         expected = super().expect(columns)

@@ -65,7 +65,7 @@ class Model:
 
     def set_aside(self, name: str) -> np.ndarray:
         """The rows whose stray value of `name` no model is to see. Plain regression sees all."""
-        return self.table.stray(name) & (not self.options.baseline)
+        return self.table.stray(name) & (self.table.weights > 0) & (not self.options.baseline)
 
     def training_column(self, name: str, filled: np.ndarray | bool = True) -> np.ndarray:
         """A column as models are fitted to it, with its gaps in the rows `filled` filled once."""
@@ -74,7 +74,7 @@ class Model:
             rows = np.arange(len(column))
             once = self.imputations(name).filled(name, column, rows, np.zeros_like(rows))
             column = np.where(filled, once, column)
-        return np.where(self.set_aside(name), np.nan, column)
+        return np.where(self.set_aside(name) | (self.table.weights == 0), np.nan, column)
 
     def mechanism(self, child: str, inputs: Sequence[str]) -> Mechanism:
         variable, parents = self.variable(child), tuple(map(self.variable, inputs))
@@ -86,9 +86,7 @@ class Model:
             require_rows(variable, parents, self.table, self.gaps.names)
             columns = {name: self.training_column(name) for name in inputs}
             columns[child] = self.training_column(child, self.gaps.told_by_others(child, inputs))
-            return Mechanism(
-                variable, parents, columns.__getitem__, self.table.groups, self.options
-            )
+            return Mechanism(variable, parents, columns.__getitem__, self.table, self.options)
 
         width = 20 + 2 * sum(len(each.levels) or 1 for each in parents)
         return self.cached(*self._mechanism_key(child, inputs), fit, width)

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from slem.data.variables import Variable
+from slem.data.weighting import in_proportion, mean_of_known
 from slem.determinism import row_keys, spread_evenly
 from slem.learners.linear import LinearFit
 from slem.learners.super_learner import SuperLearner
@@ -26,10 +27,12 @@ class Noise:
         x: np.ndarray,
         y: np.ndarray,
         groups: np.ndarray | None,
+        weights: np.ndarray,
         plain: bool,
     ) -> None:
         self.support = Support() if plain else Support.of(variable, y)
         self._model, self._x, self._y, self._groups = model, x, y, groups
+        self._weights = weights
         self._plain = plain or len(y) < _ROWS_FOR_SPREAD
 
     def of_fitted_rows(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -68,7 +71,8 @@ class Noise:
     def _residuals(self) -> np.ndarray:
         residuals = self._y - self._model.oof_predictions_
         scaled = (self._x - self._x.mean(axis=0)) / (self._x.std(axis=0) + 1e-300)
-        return residuals - LinearFit.of(scaled, residuals[:, None], False).predict(scaled)[:, 0]
+        trend = LinearFit.of(scaled, residuals[:, None], False, counts=self._weights)
+        return residuals - trend.predict(scaled)[:, 0]
 
     @cached_property
     def _donors(self) -> Donors | None:
@@ -78,7 +82,8 @@ class Noise:
             return None
         if self._model.cv_score_ > 0.9 and not self.support.lumps:
             return None
-        return Donors(self.support, self._model.expectation(self._x), self._y)
+        rows = in_proportion(self._weights)
+        return Donors(self.support, self._model.expectation(self._x[rows]), self._y[rows])
 
     @cached_property
     def _spread_model(self) -> SuperLearner | None:
@@ -86,8 +91,9 @@ class Noise:
         if self._plain or not size.mean() > 1e-6 * self._y.std() > 0:
             return None
         model = SuperLearner(["LR", "splines"], 3, self._model.seed, "regression")
-        model.fit(self._x, size, self._groups)
-        gain = (size - size.mean()) ** 2 - (size - model.oof_predictions_) ** 2
+        model.fit(self._x, size, self._groups, self._weights)
+        usual = np.average(size, weights=self._weights)
+        gain = self._weights * ((size - usual) ** 2 - (size - model.oof_predictions_) ** 2)
         return model if gain.mean() > 0.5 * gain.std() / np.sqrt(len(gain)) else None
 
     @cached_property
@@ -106,11 +112,16 @@ class Noise:
             spread = self._spread(self._x)
             # Where the variable barely varies, a residual says nothing of the noise's shape.
             noise = np.where(spread > self._floor, noise / spread, np.nan)
-        return noise - np.nanmean(noise) if np.isfinite(noise).any() else np.zeros(len(noise))
+        return (
+            noise - mean_of_known(noise, self._weights)
+            if np.isfinite(noise).any()
+            else np.zeros(len(noise))
+        )
 
     @cached_property
     def _pool(self) -> np.ndarray:
-        return np.sort(self._standardised[~np.isnan(self._standardised)])
+        known = ~np.isnan(self._standardised)
+        return np.sort(self._standardised[known][in_proportion(self._weights[known])])
 
     @cached_property
     def _by_key(self) -> tuple[np.ndarray, ...]:

@@ -194,9 +194,15 @@ def _quick_model(
     variable, response = model.variable(name), np.full(model.table.size, np.nan)
     response[_thinned(rows)] = model.training_column(name)[_thinned(rows)]
     learner = model.options.learner(variable.discrete, name, quick=True)
-    inputs, groups = [*map(model.variable, covariates)], model.table.groups
+    inputs = [*map(model.variable, covariates)]
     fit = partial(
-        Regression, learner, inputs, model.training_column, response, groups, len(variable.levels)
+        Regression,
+        learner,
+        inputs,
+        model.training_column,
+        response,
+        model.table,
+        len(variable.levels),
     )
     return model.cached(("quick", name, covariates), [name, *covariates], fit)
 

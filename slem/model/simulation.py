@@ -9,6 +9,7 @@ import pandas as pd
 
 from slem.data.table import Table
 from slem.data.variables import Variable
+from slem.data.weighting import mean_of_known
 from slem.errors import NotIdentifiedError, SlemError, suggestion
 from slem.model.branches import Branches
 from slem.questions.interventions import Fixed, Lottery, Setting, Shift
@@ -43,6 +44,8 @@ class Simulation:
         The descendants that cannot be identified, each with its error.
     extrapolated : list of str
         A sentence for each intervention that goes outside the data: its range, or its overlap.
+    weights : ndarray
+        How much each row counts in `mean` and `shares`: a survey's weights, if the rows have them.
     """
 
     def __init__(
@@ -54,7 +57,7 @@ class Simulation:
         extrapolated: list[str],
     ) -> None:
         self._table, self._settings, self._outcomes = table, settings, outcomes
-        self._blank = table.blank
+        self._blank, self.weights = table.blank, table.weights
         self.affected = [name for name in outcomes if name not in settings]
         # Plans are cached, and an exception that is raised again and again piles up tracebacks.
         self.refused = {n: NotIdentifiedError(str(e), e.path) for n, e in refused.items()}
@@ -66,7 +69,7 @@ class Simulation:
         return self._rows(name) if code is None else self._rows(name)[:, code]
 
     def mean(self, name: str, level: Any = None) -> float:
-        return float(_mean_of_known(self.expected(name, level)))
+        return mean_of_known(self.expected(name, level), self.weights)
 
     def shares(self, name: str) -> np.ndarray:
         """The probability of each level."""
@@ -141,8 +144,3 @@ class Simulation:
         rows = outcome.branches.average(outcome.expected).copy()
         rows[self._blank] = np.nan
         return rows
-
-
-def _mean_of_known(values: np.ndarray) -> float:
-    known = values[~np.isnan(values)]
-    return known.mean() if len(known) else np.nan

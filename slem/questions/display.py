@@ -17,13 +17,13 @@ _PLURAL_ENDING = re.compile(r"(?<=ch|sh|ss)es\b|(?<=[a-z]{2}[^\Wsu])s\b")
 class Display:
     """Turns the engine's numbers into those that people read. Every method takes the engine's.
 
-    `per` is a slope's step in words, and `null` is the value that means no effect.
+    `per` is a slope's step in words, and `ratio` names the kind of ratio, if it is one.
     """
 
     factor: float = 1.0
     unit: str = ""
     per: str = ""
-    null: float = 0.0
+    ratio: str = ""
 
     @classmethod
     def of_mean(cls, variable: Variable) -> "Display":
@@ -42,13 +42,18 @@ class Display:
         return replace(change, factor=change.factor * readable_step(cause), per=per_step(cause))
 
     @classmethod
-    def of_ratio(cls) -> "Display":
-        return cls(null=1.0)
+    def of_ratio(cls, name: str = "risk ratio") -> "Display":
+        return cls(ratio=name)
+
+    @property
+    def null(self) -> float:
+        """The value that means no effect."""
+        return float(bool(self.ratio))
 
     @property
     def label(self) -> str:
         """For an axis or a column, as in "kg per 10,000 euros". Empty if nothing is known."""
-        return "risk ratio" if self.null else f"{self.unit} {self.per}".strip()
+        return self.ratio or f"{self.unit} {self.per}".strip()
 
     @property
     def short_unit(self) -> str:

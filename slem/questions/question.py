@@ -14,6 +14,8 @@ from slem.questions.contrast import Contrast
 from slem.questions.display import Display
 from slem.questions.subgroup import Subgroup, measured
 
+SCALES = ("difference", "ratio", "odds ratio")
+
 
 @dataclass(frozen=True)
 class Question:
@@ -43,16 +45,34 @@ class Question:
     ) -> "Question":
         """Check the arguments of `DAGLearner.effect`, and fill in their defaults."""
         require_question(dag, treatment, outcome)
-        require_choice("scale", scale, ("difference", "ratio"))
+        require_choice("scale", scale, SCALES)
         result = measured(dag, variables, outcome)
         contrast = Contrast.of(measured(dag, variables, treatment), control, treated)
         code = result.outcome_code(level)
-        if scale == "ratio" and (code is None or contrast.codes is None):
-            raise SlemError(
-                "A risk ratio needs an outcome with levels, and two values of the treatment to "
-                "compare."
-            )
-        return cls(contrast, result, code, Subgroup.of(dag, variables, contrast, among), scale)
+        question = cls(contrast, result, code, Subgroup.of(dag, variables, contrast, among), scale)
+        if reason := question._against(scale):
+            raise SlemError(reason)
+        return question
+
+    @property
+    def scales(self) -> tuple[str, ...]:
+        """Those on which it could be asked."""
+        return tuple(scale for scale in SCALES if not self._against(scale))
+
+    @property
+    def null(self) -> float:
+        """The value that means no effect: 1 for any ratio."""
+        return float(self.scale != "difference")
+
+    def _against(self, scale: str) -> str:
+        name = self.outcome.name
+        if scale == "odds ratio" and self.code is None:
+            return f"An odds ratio needs an outcome with levels, and {name!r} is continuous."
+        if scale == "ratio" and self.code is None and self.outcome.low < 0:
+            return f"{name!r} has negative values, so a ratio of its means would have no meaning."
+        if scale != "difference" and self.contrast.codes is None:
+            return "A ratio needs two values of the treatment to compare: control= and treated=."
+        return ""
 
     @property
     def treatment(self) -> Variable:
@@ -86,7 +106,9 @@ class Question:
     def display(self) -> Display:
         """How its effects are shown, wherever they appear."""
         if self.scale == "ratio":
-            return Display.of_ratio()
+            return Display.of_ratio("ratio of means" if self.code is None else "risk ratio")
+        if self.scale == "odds ratio":
+            return Display.of_ratio(self.scale)
         if self.contrast.codes:
             return Display.of_change(self.outcome)
         return Display.of_slope(self.treatment, self.outcome)

@@ -212,7 +212,9 @@ def test_a_product_is_found_among_many_levels():
     levels = np.random.default_rng(0).integers(60, size=(3, 2000))
     a, b, noise = normals(3, 2000)
     x = np.column_stack([a, b, *(np.eye(60)[column] for column in levels)])
-    assert np.mean((splines(x, a * b + noise / 10, False, 0)(x) - a * b) ** 2) < 0.01
+    assert (
+        np.mean((splines(x, a * b + noise / 10, np.ones(len(x)), False, 0)(x) - a * b) ** 2) < 0.01
+    )
 
 
 def test_a_model_with_too_many_columns_is_refused():
