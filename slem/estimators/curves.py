@@ -12,13 +12,14 @@ from slem.determinism import derive_seed, spread_evenly
 from slem.errors import NotIdentifiedError, SlemError
 from slem.estimators.estimator import Answer, Plan
 from slem.estimators.sample import Sample
-from slem.graph.sequential import sequential_steps
+from slem.graph.sequential import Step, joined_steps, regime_steps
 from slem.inference.estimates import Estimates
 from slem.inference.simultaneous import whole_band
 from slem.model.branches import Branches
 from slem.model.model import Model
 from slem.model.propagation import extrapolation_note, plan_for, readable_by_rules
 from slem.questions.interventions import (
+    AS_OBSERVED,
     Drawn,
     Fixed,
     Lottery,
@@ -42,7 +43,7 @@ def read_given(model: Model, given: Any, varied: Collection[str]) -> dict[str, S
     held = read_interventions(model.variable, {} if given is None else given)
     if clash := held.keys() & set(varied):
         raise SlemError(f"{min(clash)!r} is part of the question, so given= cannot also set it.")
-    return {name: setting for name, setting in held.items() if setting != Shift(0)}
+    return {name: setting for name, setting in held.items() if setting != AS_OBSERVED}
 
 
 def plan_under(
@@ -56,14 +57,16 @@ def plan_under(
         raise SlemError(f"{min(clash)!r} picks the subgroup, so it cannot also be set.")
     if refusal := plan_for(model, settings, [outcome], including).refused.get(outcome):
         raise NotIdentifiedError(str(refusal), refusal.path)
-    altered = {name for name, setting in held.items() if isinstance(setting, Shift | Rule)}
-    fixed, consulted = settings.keys() - altered, readable_by_rules(model, held)
-    steps = sequential_steps(
-        model.dag, treatment, outcome, fixed, altered, including, consulted, model.gaps.costly
-    )
+    readable = readable_by_rules(model, held)
+    follows: dict[str, set[str]] = {name: set() for name in settings}
+    for name, setting in held.items():
+        if isinstance(setting, Shift | Rule):
+            follows[name] = {name, *(readable if isinstance(setting, Rule) else ())}
+    each = regime_steps(model.dag, outcome, follows, including, model.gaps.costly, treatment)
+    steps = joined_steps(model.dag, each, follows, treatment) or [Step((*sorted(including),), ())]
     # Who was treated says nothing of what an earlier intervention would have led to.
     of_an_arm = question.among.treatment_level is not None or treatment in question.among.names
-    if steps is None or of_an_arm and any(treatment in step.sets for step in steps[1:]):
+    if of_an_arm and any(treatment in step.sets for step in steps[1:]):
         raise NotIdentifiedError(
             f"The effect on {outcome} of setting {in_words(sorted(settings))} together is not "
             "identified by adjustment. Set fewer variables."
@@ -86,7 +89,7 @@ def held_values(sample: Sample, plan: Plan, held: Mapping[str, Setting]) -> dict
             case Drawn(quantile):
                 values[name] = np.asarray(quantile(luck), dtype=float)
             case Lottery(probabilities):
-                values[name] = probabilities.cumsum()[:-1].searchsorted(luck).astype(float)
+                values[name] = np.cumsum(probabilities)[:-1].searchsorted(luck).astype(float)
             case Rule() as rule:
                 filled = {other: sample.column(other) for other in sample.filled}
                 rows = Branches(sample.model.table, sample.rows, sample.weights, filled).frame()

@@ -1,5 +1,6 @@
 """The fitted ensembles that scores are made from, read on rows that they never saw."""
 
+from dataclasses import replace
 from enum import Enum
 from functools import partial
 
@@ -68,6 +69,38 @@ class Ensembles:
         chances = _shared_by_like_rows(chances, regression.design(sample.column), seen)
         return np.maximum(chances[:, 1], self._least_chance(seen) * min(2 * share, 1))
 
+    def of_moved_dose(
+        self, dose: Variable, confounders: tuple[str, ...], reads: list[str], moved: np.ndarray
+    ) -> np.ndarray:
+        """How much likelier each entry's own dose is, given its history, once doses are `moved`.
+
+        These are the odds with which a classifier takes the entry for a moved one.
+        """
+        sample, model = self._sample, self._model
+        fitted = self.of_treatment(dose, confounders, main=False)
+        usual = fitted(sample.column, np.arange(len(sample))) if fitted else 0
+        unusual = replace(dose, name="")  # no variable of a DAG has this name
+        own, new = (
+            {name: sample.column(name) for name in reads} | {dose.name: doses, "": doses - usual}
+            for doses in (sample.column(dose.name), moved)
+        )
+        both = {n: np.hstack([sample.on_table_rows(half[n]) for half in (own, new)]) for n in own}
+        twice = np.tile(np.arange(model.table.size), 2)
+        classifier = Regression(
+            model.options.learner(True, "moved", quick=True),
+            [dose, unusual, *map(model.variable, reads)],
+            both.__getitem__,
+            np.repeat([0.0, 1.0], model.table.size),
+            model.table.take(twice, model.table.units(twice)),
+            levels=2,
+        )
+        chances = classifier.held_out(own.__getitem__, sample.rows, thorough=False)
+        chances = _shared_by_like_rows(chances, classifier.design(own.__getitem__), moved)
+        return np.minimum(chances[:, 1] / chances[:, 0], self.greatest_weight())
+
+    def greatest_weight(self) -> float:
+        return 1 / self._least_chance(np.arange(len(self._sample)))
+
     def _chances(
         self, treatment: Mechanism, main: bool, columns: Columns, entries: np.ndarray
     ) -> np.ndarray:
@@ -91,8 +124,10 @@ class Ensembles:
     ) -> Regression:
         model, column = self._model, self._sample.on_table_rows(response)
         learner = model.options.learner(bool(levels), "step", quick=quick)
-        variables, groups = [*map(model.variable, inputs)], model.table.groups
-        fit = partial(Regression, learner, variables, model.training_column, column, groups, levels)
+        variables = [*map(model.variable, inputs)]
+        fit = partial(
+            Regression, learner, variables, model.training_column, column, model.table, levels
+        )
         return model.cached(("step", inputs, quick, levels, fingerprint(column)), inputs, fit, 20)
 
     def _held_out(

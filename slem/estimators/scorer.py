@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slem.data.variables import Variable
 from slem.determinism import fingerprint
 from slem.estimators.basis import Basis, Shape, knots_for, shape_of, shape_to_follow
 from slem.estimators.ensembles import Effort, Ensembles
-from slem.estimators.projection import Projection
+from slem.estimators.projection import Projection, link_for
 from slem.estimators.sample import Sample
 from slem.estimators.scores import Scores
 from slem.graph.sequential import Step
@@ -30,17 +31,25 @@ _AVERAGED_ENTRIES = {Effort.QUICK: 2500, Effort.CURVE: 4000}
 
 
 class Move(NamedTuple):
-    """How one step's regression is read: at `values`, less at `minus`, times `multiplier`."""
+    """How one step's regression is read: at `values`, less at `minus`, times `multiplier`.
+
+    A move by chance is the sum of its `parts`. `ratio` is how much likelier the move makes each
+    entry's own value of the step's treatment, given its history.
+    """
 
     values: Values
     multiplier: np.ndarray | float = 1.0
     minus: Values | None = None
+    parts: tuple["Move", ...] = ()
+    ratio: np.ndarray | None = None
 
     def read(self, function: Predictor, sample: Sample, entries: np.ndarray) -> np.ndarray:
         def column(values: Values, name: str) -> np.ndarray:
             whole = values[name] if name in values else sample.column(name)
             return np.broadcast_to(whole, len(sample))[entries].astype(float)
 
+        if self.parts:
+            return np.sum([part.read(function, sample, entries) for part in self.parts], axis=0)
         read = function(partial(column, self.values), entries)
         if self.minus is not None:
             read = read - function(partial(column, {**self.values, **self.minus}), entries)
@@ -61,7 +70,8 @@ class _Fit(NamedTuple):
 class Scorer:
     """The regressions and weights of one chain of steps, shared by the arms of a question.
 
-    `curves` gives some inputs a shape of their own, and `modifiers` may modify the effect.
+    `curves` gives some inputs a shape of their own, and `modifiers` may modify the effect. In a
+    `sequential` chain each step sets a treatment of its own, and each move brings its ratio.
     """
 
     sample: Sample
@@ -71,6 +81,7 @@ class Scorer:
     overlap: Overlap = field(default_factory=Overlap)
     curves: Mapping[str, Shape] = field(default_factory=dict)
     modifiers: frozenset[str] = frozenset()
+    sequential: bool = False
 
     def __post_init__(self) -> None:
         self._treatment, outcome = self.question.names
@@ -115,18 +126,27 @@ class Scorer:
 
     def scores(self, arm: Sequence[Move], target: np.ndarray | None = None) -> Scores:
         """`target` weighs the rows, with a column for each average that is wanted."""
-        arm = [*arm, Move({})][: len(self._chain)]
+        arm = self._completed(arm)
         target = np.ones((len(self.sample), 1)) if target is None else target
         fits, prediction = self._regress_backwards(arm)
         share, *weights = self._weigh_forwards(arm, fits, target)
-        pairs = [(w, fit.projection) for w, fit in zip(weights, fits, strict=True)]
+        correction = noise = 0 * target
+        # A row's own outcome, at a weight of one, passes through a chain untouched by fits.
+        unmoved = target if self.sequential else 0
+        for at, (_, fit) in enumerate(fits):
+            # The earlier step's residuals already hold this one's, times its ratio.
+            ratio = arm[at].ratio
+            held = weights[at - 1] * ratio[:, None] if at and ratio is not None else 0
+            part = (weights[at] - held) * fit.residuals[:, None]
+            lost = (weights[at] - unmoved) * (fit.true_residuals - fit.residuals)[:, None]
+            correction, noise = correction + part, noise + part + lost
         scores = Scores(
             self.sample,
             np.where(self._seen, self._outcome, np.nan),
             share * self._thinning[:, None],
             prediction[:, None],
-            correction=np.sum([w * fit.residuals[:, None] for w, fit in pairs], axis=0),
-            noise=np.sum([w * fit.true_residuals[:, None] for w, fit in pairs], axis=0),
+            correction,
+            noise,
             weights=weights[0],
             leverage=weights[-1],
         )
@@ -140,12 +160,29 @@ class Scorer:
         return self._chances.get(step)
 
     def _treatment_model(self, step: Step) -> Predictor | None:
-        if self._treatment not in step.sets:
+        if (treatment := self._treatment_in(step)).name not in step.sets:
             return None
-        main = len(self.steps) == 1
-        return self._ensembles.of_treatment(self.question.treatment, step.confounders, main)
+        return self._ensembles.of_treatment(treatment, step.confounders, len(self.steps) == 1)
+
+    def _treatment_in(self, step: Step) -> Variable:
+        own = self.sequential and step.sets
+        return self.sample.model.variable(step.sets[0]) if own else self.question.treatment
+
+    def _completed(self, arm: Sequence[Move]) -> list[Move]:
+        """With a move for being observed, if some outcomes are lost."""
+        moves = [*arm, Move({})][: len(self._chain)]
+        if self.effort.classical:
+            return [move._replace(ratio=None) for move in moves]
+        if self.sequential and not self._seen.all():
+            moves[-1] = Move({}, ratio=self._seen / self._ensembles.of_being_seen(self._seen))
+        return moves
 
     def _regress_backwards(self, arm: Sequence[Move]) -> tuple[list[_Fit], np.ndarray]:
+        """Each step's fit, and the first one's predictions under the arm.
+
+        A move with a ratio passes on its weighted residuals too, so that the step before is on
+        target if either model of each later step is.
+        """
         fits: list[_Fit] = []
         response = self._outcome
         for at in reversed(range(len(arm))):
@@ -157,6 +194,8 @@ class Scorer:
             entries = np.arange(len(response)) if at else np.flatnonzero(self._thinning)
             response = np.zeros(len(response))
             response[entries] = arm[at].read(fits[0].predict, self.sample, entries)
+            if at and (ratio := arm[at].ratio) is not None:
+                response += ratio * fits[0].projection.residuals
         return fits, response
 
     def _weigh_forwards(
@@ -174,6 +213,8 @@ class Scorer:
             start, code = 0 * target, None
             if self.effort.classical:
                 pass
+            elif move.ratio is not None:
+                start = weights[-1] * move.ratio[:, None]
             elif at == len(self.steps):
                 chance = self._ensembles.of_being_seen(self._seen)
                 start = weights[-1] * (self._seen / chance)[:, None]
@@ -203,11 +244,12 @@ class Scorer:
         left = response - ensemble(self.sample.column, np.arange(len(response)))
         if at not in self._bases:
             self._bases[at] = self._basis(self._chain[at], ensemble, np.where(seen, left, np.nan))
-        logistic = self.effort is Effort.REGRESSION and question.code is not None and at >= last
-        return _Fit(ensemble, Projection(self._bases[at], self.sample, seen, left, logistic))
+        linked = self.effort is Effort.REGRESSION and (at >= last or self.sequential)
+        link = link_for(question) if linked else None
+        return _Fit(ensemble, Projection(self._bases[at], self.sample, seen, left, link))
 
     def _basis(self, step: Step, ensemble: Predictor, left: np.ndarray) -> Basis:
-        sample, treatment = self.sample, self.question.treatment
+        sample, treatment = self.sample, self._treatment_in(step)
         variables, rows = sample.model.table.variables, sample.weights @ self._seen
         curves, modifiers = dict(self.curves), set(self.modifiers)
         weighing = self._treatment_model(step)
@@ -245,8 +287,7 @@ class Scorer:
         if self.effort.classical or not self.overlap.mean_squares or not codes:
             return scores
         unbounded = self.overlap.mean_squares.get(float(codes[0]), 0)
-        factor = np.sqrt(max(unbounded / scores.mean_square(scores.weights), 1))
-        return replace(scores, noise=factor * scores.noise, weights=factor * scores.weights)
+        return widened(scores, np.sqrt(max(unbounded / scores.mean_square(scores.weights), 1)))
 
     def _at_level(self, code: float) -> np.ndarray:
         return (self.sample.column(self._treatment) == code)[:, None]
@@ -256,6 +297,10 @@ def compares_means(question: Question, steps: Sequence[Step], sample: Sample) ->
     """With levels and nothing else to allow for, an ensemble has nothing to add to the means."""
     alone = {*sample.informants, *steps[-1].inputs} <= {question.treatment.name}
     return question.treatment.discrete and alone
+
+
+def widened(scores: Scores, factor: float) -> Scores:
+    return replace(scores, noise=factor * scores.noise, weights=factor * scores.weights)
 
 
 def _nothing(columns: Columns, entries: np.ndarray) -> np.ndarray:

@@ -1,13 +1,19 @@
 """The chain of regressions that gives an outcome's mean when several variables are set."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 import networkx as nx
 
+from slem.errors import NotIdentifiedError, SlemError
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.dag import latents
-from slem.graph.separation import d_separated, reach
+from slem.graph.paths import open_biasing_path, path_text, selection
+from slem.graph.separation import d_separated, first_met, moral_graph, reach, without
+from slem.wording import in_words
+
+# For each variable that is set, those that its new value turns on. A shifted one follows itself.
+Follows = Mapping[str, Collection[str]]
 
 
 class Step(NamedTuple):
@@ -39,52 +45,99 @@ def frugal_adjustment_set(
     return best
 
 
-def sequential_steps(
+def regime_steps(
     dag: nx.DiGraph,
-    treatment: str,
     outcome: str,
-    fixed: Collection[str],
-    altered: Collection[str],
+    follows: Follows,
     including: Collection[str] = (),
-    consulted: Collection[str] = (),
     costly: Collection[str] = (),
-) -> list[Step] | None:
-    """Steps that meet the sequential back-door criterion, or None.
+    last: str | None = None,
+) -> list[Step]:
+    """A step for each set variable that matters, by the sequential back-door criterion.
 
-    `fixed` variables lose their causes, and `altered` ones change after them. `including` joins
-    the first step, and `consulted` variables the first step that they precede.
+    `including` joins the first step. Where the DAG leaves the order open, `last` is put off.
     """
-    matter = reach([outcome], _cutting(dag, fixed).predecessors) & {*fixed, *altered}
-    ranked = nx.lexicographical_topological_sort(dag, lambda name: (name == treatment, name))
-    order = [name for name in ranked if name in matter]
+    timeline = nx.compose(dag, _rewired(dag, follows))
+    if not nx.is_directed_acyclic_graph(timeline):
+        loop = sorted({name for name, _ in nx.find_cycle(timeline)} & follows.keys())
+        raise SlemError(f"The rules for {in_words(loop)} each need the other's result first.")
+    matter = reach([outcome], _rewired(dag, follows).predecessors) & follows.keys()
+    ranked = nx.lexicographical_topological_sort(timeline, lambda name: (name == last, name))
+    waiting = [name for name in ranked if name in matter]
     steps: list[Step] = []
     history = set(including)
-    for at, name in enumerate(order):
-        later = reach(order[at:], dag.successors)
-        graph = _hiding(_cutting(dag, set(order[at + 1 :]) & set(fixed)), later - {name, outcome})
-        history |= set(consulted) - later - latents(dag)
-        if (found := frugal_adjustment_set(graph, name, outcome, history, costly)) is None:
-            return None
-        step = Step.setting(name, found)
-        if steps and _can_join(dag, steps[-1], name, found - set(steps[-1].inputs), name in fixed):
-            earlier = steps.pop()
+    while waiting:
+        later, refusals = reach(waiting, timeline.successors), []
+        for name in (n for n in waiting if not nx.ancestors(timeline, n) & set(waiting)):
+            others = {other: follows[other] for other in waiting if other != name}
+            graph = _hiding(_rewired(dag, others), later - {name, outcome})
+            needed = history | set(follows[name]) - {name}
+            if (found := frugal_adjustment_set(graph, name, outcome, needed, costly)) is not None:
+                break
+            refusals.append(_confounded(dag, graph, name, outcome, needed))
+        else:
+            raise refusals[0]
+        steps.append(Step.setting(name, found, ignored=found - _nearest(dag, name, found)))
+        history = found | {name}
+        waiting.remove(name)
+    return steps
+
+
+def joined_steps(
+    dag: nx.DiGraph, steps: list[Step], follows: Follows, treatment: str
+) -> list[Step]:
+    """As few regressions as will do, where only `treatment` has its chances modelled."""
+    joined: list[Step] = []
+    for inputs, (name,), _ in steps:
+        step = Step.setting(name, set(inputs) - {name})
+        if joined and _can_join(dag, joined[-1], step, follows[name]):
+            earlier = joined.pop()
             confounders = earlier.confounders if treatment in earlier.sets else step.confounders
             step = Step(step.inputs, (*earlier.sets, name), confounders)
-        steps.append(step)
-        history = found | {name}
-    return steps or [Step(tuple(sorted(history)), ())]
+        joined.append(step)
+    return joined
 
 
-def _can_join(dag: nx.DiGraph, step: Step, name: str, added: set[str], fixed: bool) -> bool:
-    """Whether one regression serves both: nothing that it adds is related to what `step` sets."""
-    given = set(step.inputs) - set(step.sets)
-    free = added if fixed else added | {name}
-    return all(d_separated(dag, set_one, other, given) for set_one in step.sets for other in free)
+def _can_join(dag: nx.DiGraph, first: Step, second: Step, follows: Collection[str]) -> bool:
+    """Whether one regression serves both: nothing that it adds is related to what `first` sets."""
+    given = set(first.inputs) - set(first.sets)
+    free = set(second.confounders) - set(first.inputs) | set(follows) - given
+    return not free & set(first.sets) and all(
+        d_separated(dag, name, other, given) for name in first.sets for other in free
+    )
 
 
-def _cutting(dag: nx.DiGraph, names: Iterable[str]) -> nx.DiGraph:
+def _nearest(dag: nx.DiGraph, name: str, history: set[str]) -> set[str]:
+    """The part of its history that says all that the whole does about a treatment."""
+    held = selection(dag, name)
+    return first_met(without(moral_graph(dag, [name, *history, *held]), held), [name], history)
+
+
+def _confounded(
+    dag: nx.DiGraph, graph: nx.DiGraph, name: str, outcome: str, needed: set[str]
+) -> NotIdentifiedError:
+    """`graph` has the later treatments set, and hides what comes after `name`."""
+    held = selection(dag, name, outcome)
+    causes = reach([name, outcome, *needed, *held], graph.predecessors) - latents(graph)
+    path = open_biasing_path(graph, name, outcome, causes - {name, outcome}) or ()
+    message = f"The effect on {outcome} is not identified: nothing measured before {name} will do"
+    if path:
+        message = (
+            f"The effect on {outcome} is not identified: the path {path_text(graph, path)} stays "
+            f"open, whatever is adjusted for before {name}"
+        )
+    if held:
+        message += f". The sample is selected on {in_words(sorted(held))}"
+    hidden = [other for other in path if other in latents(dag)]
+    remedy = f"Measure {in_words(hidden)}, or set" if hidden else "Set"
+    return NotIdentifiedError(f"{message}. {remedy} fewer variables.", path)
+
+
+def _rewired(dag: nx.DiGraph, follows: Follows) -> nx.DiGraph:
+    """The DAG in which each set variable has only the causes of its new value."""
     graph = nx.DiGraph(dag)
-    graph.remove_edges_from(dag.in_edges(list(names)))
+    graph.remove_edges_from(dag.in_edges([name for name in follows if name not in follows[name]]))
+    graph.add_edges_from((cause, n) for n in follows for cause in sorted(follows[n]) if cause != n)
     return graph
 
 

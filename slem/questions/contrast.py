@@ -56,6 +56,11 @@ class Contrast:
         return [Contrast(variable, (variable.low, float(v))) for v in values if variable.integer]
 
     @property
+    def names(self) -> tuple[str, ...]:
+        """Every treatment that is set."""
+        return (self.variable.name,)
+
+    @property
     def values(self) -> tuple[Any, ...]:
         """Control and treated as a user writes them; nothing for a slope."""
         levels = self.variable.levels
@@ -70,6 +75,13 @@ class Contrast:
         if self.codes is None:
             return f"average slope per unit of {self.variable.name}"
         return f"{self.variable.name} = {self.labels[1]} vs {self.labels[0]}"
+
+    @property
+    def cause(self) -> str:
+        """As the subject of a sentence."""
+        if self.codes is None:
+            return f"On average, higher {self.variable.name}"
+        return f"{self.variable.name} ({self.labels[1]}, against {self.labels[0]})"
 
     @property
     def extrapolates(self) -> bool:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from slem.data.variables import Variable
 from slem.errors import SlemError
+from slem.progress import checkpoint
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Shift:
             raise SlemError(f"A Shift needs a finite number, not {self.amount!r}.")
 
 
+AS_OBSERVED = Shift(0)
+
+
 @dataclass(frozen=True)
 class Fixed:
     """One coded value, or one for each row."""
@@ -34,7 +38,7 @@ class Fixed:
 class Lottery:
     """A probability for each level."""
 
-    probabilities: np.ndarray
+    probabilities: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,8 @@ class Rule:
     def codes(self, rows: pd.DataFrame, skipped: np.ndarray) -> np.ndarray:
         codes = np.full(len(rows), np.nan)
         for at, (label, row) in enumerate(rows.iterrows()):
+            if not at % 200:
+                checkpoint()
             try:
                 value: Any = None if skipped[at] else self.function(row)
             except Exception as error:
@@ -64,6 +70,33 @@ class Rule:
             if np.ndim(value) or not pd.isna(value):
                 codes[at] = self.variable.code(value)
         return codes
+
+    def reads(self, rows: pd.DataFrame) -> set[Any]:
+        """The columns that its value turns on, seen by giving each row another row's cells."""
+        cells, read = rows.to_numpy(object), np.zeros(rows.shape[1], dtype=bool)
+
+        def value(row: np.ndarray, at: int) -> str:
+            try:
+                return repr(self.function(pd.Series(row, rows.columns, object, rows.index[at])))
+            except Exception:  # `codes` reports it, if a real row is at fault
+                return ""
+
+        for at, other in enumerate(np.random.default_rng(0).permutation(len(rows))):
+            checkpoint()
+            row, own = cells[at].copy(), value(cells[at].copy(), at)
+            if value(np.where(read, row, cells[other]), other) == own:
+                continue
+            if value(row.copy(), other) != own:
+                raise SlemError(
+                    f"The rule for {self.variable.name!r} gives different values for the same "
+                    "cells. Let it depend on the row's values alone; for chance, give "
+                    "{level: probability, ...} or a distribution."
+                )
+            for column in np.flatnonzero(~read):
+                row[column] = cells[other, column]
+                if value(row.copy(), at) != own:
+                    row[column], read[column] = cells[at, column], True
+        return set(rows.columns[read])
 
 
 Setting = Shift | Fixed | Lottery | Drawn | Rule
@@ -120,4 +153,4 @@ def _lottery(variable: Variable, chances: Mapping[Any, Any]) -> Lottery:
             f"The distribution of {variable.name!r} must give its levels {variable.levels} "
             "probabilities that sum to 1, as in {level: probability, ...}."
         )
-    return Lottery(probabilities / probabilities.sum())
+    return Lottery(tuple(probabilities / probabilities.sum()))
