@@ -20,12 +20,14 @@ class Step(NamedTuple):
     """A regression on `inputs`, read with the variables in `sets` at their new values.
 
     The last step regresses the outcome, and each earlier one what the next gives. `confounders`
-    are the inputs that the treatment's chances are judged from, if this step sets it.
+    are the inputs that the treatment's chances are judged from, if this step sets it. `products`
+    of its inputs join the regression as further terms.
     """
 
     inputs: tuple[str, ...]
     sets: tuple[str, ...]
     confounders: tuple[str, ...] = ()
+    products: tuple[tuple[str, ...], ...] = ()
 
     @classmethod
     def setting(cls, name: str, covariates: Iterable[str], ignored: Collection[str] = ()) -> "Step":
@@ -88,7 +90,7 @@ def joined_steps(
 ) -> list[Step]:
     """As few regressions as will do, where only `treatment` has its chances modelled."""
     joined: list[Step] = []
-    for inputs, (name,), _ in steps:
+    for inputs, (name,), *_ in steps:
         step = Step.setting(name, set(inputs) - {name})
         if joined and _can_join(dag, joined[-1], step, follows[name]):
             earlier = joined.pop()
