@@ -223,7 +223,7 @@ class DAGLearner:
     @respelling
     def effect(
         self,
-        treatment: str,
+        treatment: str | Sequence[str],
         outcome: str,
         control: Any = None,
         treated: Any = None,
@@ -241,8 +241,12 @@ class DAGLearner:
         a dict of levels and (low, high) ranges. `scale` may be 'ratio', of risks or of means, or
         'odds ratio'. `adjust` overrides the DAG's adjustment set; `method` may also be 'linear' or
         'unadjusted'.
+
+        `treatment` may list several in causal order, with a value for each in `control` and
+        `treated`. A value is anything that `infer` takes, and `Shift(0)` means as observed.
         """
-        question = self._question(treatment, outcome, control, treated, level, among, scale)
+        details = control, treated, level, among, scale
+        question = self._question(treatment, outcome, *details, regimes=True)
         others = question.siblings(control is None and treated is None, level is None)
         return effect(self._model, question, others, adjust, method)
 
@@ -355,8 +359,8 @@ class DAGLearner:
         self.var_types_ = {name: variable.kind for name, variable in self.variables_.items()}
         self.models_: dict[str, SuperLearner] = {n: m.model for n, m in model.mechanisms.items()}
 
-    def _question(self, treatment: str, outcome: str, *details: Any) -> Question:
-        return Question.of(self._model.dag, self.variables_, treatment, outcome, *details)
+    def _question(self, treatment: Any, outcome: str, *details: Any, **more: Any) -> Question:
+        return Question.of(self._model.dag, self.variables_, treatment, outcome, *details, **more)
 
     def _table(self, data: pd.DataFrame | Table) -> Table:
         """A slider passes the same rows again and again, and so has them read beforehand."""

@@ -13,6 +13,7 @@ from slem.errors import NotIdentifiedError, SlemError, listing, require_choice
 from slem.estimators.comparison import compared
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Answer, Estimator, Plan
+from slem.estimators.regimes import Sequential
 from slem.estimators.sample import Rows, Sample
 from slem.estimators.scorer import Scorer, compares_means
 from slem.graph.adjustment import best_adjustment_set
@@ -26,6 +27,7 @@ from slem.model.gaps import Gaps
 from slem.model.model import Model
 from slem.model.overlap import Overlap
 from slem.questions.question import Question
+from slem.questions.regimes import Regimes
 
 METHODS = ("doubly robust", "linear", "unadjusted")
 # By the kind of ratio.
@@ -135,6 +137,9 @@ def total_effect(
     model: Model, question: Question, adjust: Collection[str] | None, method: str = METHODS[0]
 ) -> Estimate:
     dag, (treatment, outcome) = model.dag, question.names
+    if isinstance(question.contrast, Regimes):
+        found_under = Sequential.of(model, adjust, method).effect(model, question)
+        return found_under or _zero_by_assumption(model, question, "what differs between the two")
     if adjust is None and method != "unadjusted" and not nx.has_path(dag, treatment, outcome):
         return _zero_by_assumption(model, question)
     answer = adjusted(model, question, adjust, method)
@@ -202,8 +207,8 @@ def _table(
     return pd.concat(rows, ignore_index=True)
 
 
-def _zero_by_assumption(model: Model, question: Question) -> Estimate:
-    treatment, outcome = question.names
+def _zero_by_assumption(model: Model, question: Question, cause: str = "") -> Estimate:
+    treatment, outcome = cause or question.treatment.name, question.outcome.name
     note = (
         f"The DAG has no causal path from {treatment} to {outcome}, so the effect is zero by "
         "assumption. The data were not consulted."

@@ -1,5 +1,6 @@
 """From the scores of two arms to their difference or ratio."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,26 +28,32 @@ def on_scale(question: Question, low: Estimates, high: Estimates) -> Estimates:
     return high / low if question.scale == "ratio" else high - low
 
 
-def compared(question: Question, control: Scores, treated: Scores) -> Estimates:
+def compared(
+    question: Question, control: Scores, treated: Scores, members: Sequence[np.ndarray] = ()
+) -> Estimates:
+    """`members` are each arm's entries, where the treatment's level does not tell them."""
     if not question.null and (question.code is None or question.contrast.codes is None):
         return (treated - control).mean()
     plain = (treated - control).mean(cushioned=False)
     low, high = arm_mean(question, control), arm_mean(question, treated)
     if not question.null:
         return high - low if low.limits or high.limits else plain
-    _require_ratio(question, control, np.append(low.values, high.values))
+    if not members and question.treatment.discrete:
+        given = control.sample.column(question.treatment.name)
+        members = [given == code for code in question.contrast.codes or ()]
+    _require_ratio(question, control, np.append(low.values, high.values), members)
     linked = Estimates.log_odds if question.scale == "odds ratio" else Estimates.log
     return replace(linked(high) - linked(low), freedom=plain.freedom).exp()
 
 
-def _require_ratio(question: Question, scores: Scores, means: np.ndarray) -> None:
+def _require_ratio(
+    question: Question, scores: Scores, means: np.ndarray, members: Sequence[np.ndarray]
+) -> None:
     kinds = {"occurs": (scores.outcome > 0, means)}
     if question.scale == "odds ratio":
         kinds["fails to occur"] = scores.outcome < 1, 1 - means
-    treatment, codes = question.treatment, question.contrast.codes or ()
     for happens, (rows, sizes) in kinds.items():
-        arms = scores.sample.column(treatment.name)[rows]
-        none = treatment.discrete and not np.isin(codes, arms).all()
+        none = not all((rows & arm).any() for arm in members)
         if none or sizes.min() <= 1e-9 * sizes.max():
             raise SlemError(
                 f"The outcome never or hardly ever {happens} in one group, so there is no "

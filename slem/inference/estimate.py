@@ -8,9 +8,11 @@ import pandas as pd
 
 from slem.errors import SlemError
 from slem.inference.estimates import Estimates
+from slem.limits import MAX_VARIABLES
 from slem.markup import result_html
 from slem.questions.display import Display
 from slem.questions.question import Question
+from slem.questions.regimes import Regimes
 from slem.wording import format_number, in_words
 
 # By the direction that the interval supports.
@@ -74,7 +76,7 @@ class Estimate:
 
     @property
     def treatment(self) -> str:
-        return self.question.treatment.name
+        return in_words(self.question.contrast.names, most=MAX_VARIABLES)
 
     @property
     def outcome(self) -> str:
@@ -148,7 +150,9 @@ class Estimate:
     def sentence_parts(self) -> tuple[str, str, str]:
         """The claim, the amount and the interval, for setting in different type."""
         if self.assumed and not self.subtracted:
-            return f"{self.treatment} has no effect on {self.outcome}, by assumption", "", ""
+            contrast = self.question.contrast
+            cause = contrast.cause if isinstance(contrast, Regimes) else self.treatment
+            return f"{cause} has no effect on {self.outcome}, by assumption", "", ""
         ends = self.display.interval(self.ci_low, self.ci_high)
         interval = f"(95% interval {ends})" if ends else "(no interval)"
         return self._claim(), self.display.amount(self.estimate), interval
@@ -159,10 +163,7 @@ class Estimate:
             what = "The effect" if question.scale == "difference" else "The ratio"
             on = " and ".join(dict.fromkeys([self.measure, self.subtracted.measure]))
             return f"{what} on {on} of {self.contrast} is"
-        cause = f"On average, higher {self.treatment}"
-        if question.contrast.codes:
-            control, treated = question.contrast.labels
-            cause = f"{self.treatment} ({treated}, against {control})"
+        cause = question.contrast.cause
         finding = (_ASSOCIATIONS if self.biased else _EFFECTS)[self.direction]
         # The number keeps its sign, to lie inside its interval, so only a rise can take "by".
         rise = self.direction > 0 and self.scale == "difference" and not self.biased

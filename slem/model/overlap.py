@@ -19,8 +19,8 @@ from slem.model.model import Model
 from slem.questions.contrast import Contrast
 from slem.questions.subgroup import Subgroup
 
-_RARE = 0.025
-_SHARE_RARE = 0.1
+RARE = 0.025
+SHARE_RARE = 0.1
 _PREDICTABLE, _DETERMINED = 0.9, 0.9999
 _MOST_ROWS = 5000
 _OTHER_DESIGNS = (
@@ -157,18 +157,18 @@ def _between_arms(
 
     def share_without_counterpart(level: float | None) -> float:
         wanted = 1 if level is None else chances[:, [int(level)]]
-        rare = (chances[:, codes] < _RARE * shares[codes] * wanted).any(axis=1)
+        rare = (chances[:, codes] < RARE * shares[codes] * wanted).any(axis=1)
         return float(rare.mean() if level is None else rare[treatment == level].mean())
 
     level = among.treatment_level
-    if not (share := share_without_counterpart(level)) > _SHARE_RARE:
+    if not (share := share_without_counterpart(level)) > SHARE_RARE:
         return Overlap()
     note = (
         f"Poor overlap: {share:.0%} of rows have almost no counterpart with the other "
         f"{contrast.variable.name}, so for them the number rests on a model's shape alone."
     )
     for code, whom in zip(reversed(codes), ("treated", "untreated"), strict=True):
-        if level is None and share_without_counterpart(code) <= _SHARE_RARE:
+        if level is None and share_without_counterpart(code) <= SHARE_RARE:
             note += f' The data can say more about the {whom}: effect(..., among="{whom}").'
             break
     wanted = np.ones(len(chances)) if level is None else chances[:, int(level)]

@@ -12,6 +12,7 @@ from slem.errors import SlemError, require_choice
 from slem.graph.dag import require_question
 from slem.questions.contrast import Contrast
 from slem.questions.display import Display
+from slem.questions.regimes import Regimes, read_regimes
 from slem.questions.subgroup import Subgroup, measured
 
 SCALES = ("difference", "ratio", "odds ratio")
@@ -35,19 +36,26 @@ class Question:
         cls,
         dag: nx.DiGraph,
         variables: Mapping[str, Variable],
-        treatment: str,
+        treatment: Any,
         outcome: str,
         control: Any = None,
         treated: Any = None,
         level: Any = None,
         among: Any = None,
         scale: str = "difference",
+        regimes: bool = False,
     ) -> "Question":
-        """Check the arguments of `DAGLearner.effect`, and fill in their defaults."""
-        require_question(dag, treatment, outcome)
+        """Check the arguments of `DAGLearner.effect`, and fill in their defaults.
+
+        With `regimes` there may be several treatments, set in any way that `infer` takes.
+        """
+        if regimes:
+            contrast = read_regimes(dag, variables, treatment, outcome, control, treated, among)
+        else:
+            require_question(dag, treatment, outcome)
+            contrast = Contrast.of(measured(dag, variables, treatment), control, treated)
         require_choice("scale", scale, SCALES)
         result = measured(dag, variables, outcome)
-        contrast = Contrast.of(measured(dag, variables, treatment), control, treated)
         code = result.outcome_code(level)
         question = cls(contrast, result, code, Subgroup.of(dag, variables, contrast, among), scale)
         if reason := question._against(scale):
@@ -133,7 +141,7 @@ class Question:
     def keywords(self) -> dict[str, Any]:
         """The arguments that, after `names`, ask this question again. Defaults are left out."""
         asked: dict[str, Any] = {}
-        if self.contrast != Contrast.of(self.treatment):
+        if isinstance(self.contrast, Regimes) or self.contrast != Contrast.of(self.treatment):
             asked["control"], asked["treated"] = self.contrast.values
         if self.code != self.outcome.outcome_code():
             asked["level"] = self.level
