@@ -233,6 +233,7 @@ class DAGLearner:
         scale: str = "difference",
         adjust: Collection[str] | None = None,
         method: str = "doubly robust",
+        instrument: str | Collection[str] | None = None,
     ) -> Estimate:
         """The total effect, with a 95% interval.
 
@@ -240,12 +241,13 @@ class DAGLearner:
         its average slope. `level` picks the outcome's level. `among` is 'treated', 'untreated', or
         a dict of levels and (low, high) ranges. `scale` may be 'ratio', of risks or of means, or
         'odds ratio'. `adjust` overrides the DAG's adjustment set; `method` may also be 'linear' or
-        'unadjusted'.
+        'unadjusted'. With an `instrument`, or several, it is the effect among those whose treatment
+        that changes. Where no adjustment set exists, a front door is taken if the DAG has one.
 
         `treatment` may list several in causal order, with a value for each in `control` and
         `treated`. A value is anything that `infer` takes, and `Shift(0)` means as observed.
         """
-        details = control, treated, level, among, scale
+        details = control, treated, level, among, scale, instrument
         question = self._question(treatment, outcome, *details, regimes=True)
         others = question.siblings(control is None and treated is None, level is None)
         return effect(self._model, question, others, adjust, method)

@@ -18,11 +18,16 @@ class CycleError(SlemError):
 
 
 class NotIdentifiedError(SlemError):
-    """An unmeasured variable would bias the answer. `path` is the path that stays open."""
+    """An unmeasured variable would bias the answer. `path` is the path that stays open.
 
-    def __init__(self, message: str, path: Sequence[str] = ()) -> None:
+    `instruments` names those that `effect(..., instrument=)` could use instead.
+    """
+
+    def __init__(
+        self, message: str, path: Sequence[str] = (), instruments: Sequence[str] = ()
+    ) -> None:
         super().__init__(message)
-        self.path = tuple(path)
+        self.path, self.instruments = tuple(path), tuple(instruments)
 
 
 class ExtrapolationWarning(UserWarning):

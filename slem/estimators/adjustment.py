@@ -13,12 +13,14 @@ from slem.errors import NotIdentifiedError, SlemError, listing, require_choice
 from slem.estimators.comparison import compared
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Answer, Estimator, Plan
+from slem.estimators.front_door import front_door_effect, only_door
+from slem.estimators.instrument import instrument_effect
 from slem.estimators.regimes import Sequential
 from slem.estimators.sample import Rows, Sample
 from slem.estimators.scorer import Scorer, compares_means
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.alternatives import not_identified
-from slem.graph.paths import checked_set, selection
+from slem.graph.paths import checked_set
 from slem.graph.sequential import Step, frugal_adjustment_set
 from slem.graph.verdict import analyse_adjustment
 from slem.inference.estimate import Estimate
@@ -81,7 +83,7 @@ class Adjustment(Estimator[Adjusted]):
                 + analyse_adjustment(dag, treatment, outcome, within).sentence
             )
         else:
-            raise not_identified(dag, treatment, outcome)
+            raise not_identified(dag, treatment, outcome, within)
         return Plan(question, (Step.setting(treatment, covariates),))
 
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Adjusted:
@@ -140,23 +142,24 @@ def total_effect(
     if isinstance(question.contrast, Regimes):
         found_under = Sequential.of(model, adjust, method).effect(model, question)
         return found_under or _zero_by_assumption(model, question, "what differs between the two")
-    if adjust is None and method != "unadjusted" and not nx.has_path(dag, treatment, outcome):
+    by_the_dag = adjust is None and method != "unadjusted"
+    if by_the_dag and not nx.has_path(dag, treatment, outcome):
         return _zero_by_assumption(model, question)
+    if question.instrument:
+        return instrument_effect(model, question, adjust, method)
+    if by_the_dag and (door := only_door(model, question)):
+        return front_door_effect(model, question, door, linear=method == "linear")
     answer = adjusted(model, question, adjust, method)
     found = answer.found
     verdict = analyse_adjustment(dag, treatment, outcome, answer.plan.inputs - {treatment})
     warning = () if verdict.valid else (f"Not a causal effect. {verdict.sentence}",)
-    return Estimate(
-        question,
+    return answer.as_estimate(
+        model,
         found.numbers,
         found.approach,
         found.method,
-        len(found.numbers.rows),
-        adjusted_for=answer.plan.confounders,
         notes=(*warning, *answer.notes),
         biased=not verdict.valid,
-        poor_overlap=answer.overlap.poor,
-        selected_on=tuple(sorted(selection(dag))),
         predictions=found.predictions,
     )
 

@@ -1,7 +1,7 @@
 """What an estimator is, and the one way in which each is run."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from slem.estimators.sample import Rows, Sample
 from slem.graph.identification import inputs_of
 from slem.graph.paths import selection
 from slem.graph.sequential import Step
+from slem.inference.estimate import Estimate
+from slem.inference.estimates import Estimates
 from slem.model.model import Model
 from slem.model.overlap import Overlap, judge_overlap
 from slem.model.propagation import extrapolation_note
@@ -48,6 +50,19 @@ class Answer(Generic[Found]):
     overlap: Overlap
     notes: tuple[str, ...]
 
+    def as_estimate(
+        self, model: Model, numbers: Estimates, approach: str, method: str, **more: Any
+    ) -> Estimate:
+        """One effect, with what `answer` found out on the way. `more` are other fields of it."""
+        usual = {
+            "adjusted_for": self.plan.confounders,
+            "notes": self.notes,
+            "poor_overlap": self.overlap.poor,
+            "selected_on": tuple(sorted(selection(model.dag))),
+        }
+        rows = len(numbers.rows)
+        return Estimate(self.plan.question, numbers, approach, method, rows, **usual | more)
+
 
 class Estimator(Generic[Found]):
     """One quantity. Running it allows for weights, groups, gaps, strays, subgroups and overlap.
@@ -69,7 +84,7 @@ class Estimator(Generic[Found]):
         plan = self.identify(model, question)
         if not self.REMEMBERED:
             return self._carry_out(model, plan)
-        causes = inputs_of(model.dag, question.treatment.name)
+        causes = tuple(inputs_of(model.dag, n) for n in (question.names[0], *question.instrument))
         # What predicts a gap, or makes it hopeless, can lie anywhere in the DAG.
         whole = frozenset(model.dag.edges) if self._may_turn_on_gaps(model, plan) else None
         key = self, plan, causes, whole, frozenset(selection(model.dag))

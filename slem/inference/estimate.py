@@ -37,6 +37,9 @@ class Estimate:
     assumed : the DAG has no causal path, so the data were not consulted.
     biased : the adjustment is one that the DAG says is wrong.
     predictions : for a discrete treatment, the cross-fitted values behind the estimate.
+    assumptions : in sentences, what an instrument or a front door assumes.
+    first_stage, first_stage_f : an instrument's effect on the treatment, and its robust F.
+    through : a front door's mediators.
 
     Examples
     --------
@@ -65,6 +68,10 @@ class Estimate:
     every_arm: Callable[[], pd.DataFrame] | None = field(default=None, compare=False)
     predictions: pd.DataFrame | None = field(default=None, compare=False)
     subtracted: "Estimate | None" = None
+    assumptions: tuple[str, ...] = ()
+    first_stage: "Estimate | None" = None
+    first_stage_f: float | None = None
+    through: tuple[str, ...] = ()
     estimate: float = field(init=False)
     se: float = field(init=False)
     ci_low: float = field(init=False)
@@ -107,15 +114,26 @@ class Estimate:
     @property
     def whom(self) -> str:
         """In words, whom the effect is about; nothing if that is everyone."""
-        own, selected = self.question.among.words, in_words(self.selected_on)
-        if not self.selected_on:
-            return own
-        return f"{own} who were selected on {selected}" if own else f"those selected on {selected}"
+        whom, selected = self.question.among.words, in_words(self.selected_on)
+        if self.selected_on:
+            whom = f"{whom} who were" if whom else "those"
+            whom += f" selected on {selected}"
+        if names := self.question.instrument:
+            return f"{whom or 'those'} whose {self.treatment} is changed by {in_words(names)}"
+        return whom
 
     @property
     def contrast(self) -> str:
         own = self.question.contrast.words + self._among.removesuffix(",")
         return f"({own}) minus ({self.subtracted.contrast})" if self.subtracted else own
+
+    @property
+    def strength(self) -> str:
+        """An instrument's first stage, in words. Empty without one."""
+        if not self.first_stage or self.first_stage_f is None:
+            return ""
+        size = "> 1,000" if self.first_stage_f > 1000 else f"= {format_number(self.first_stage_f)}"
+        return f"First stage: {self.first_stage.sentence()} F {size}."
 
     @property
     def overlap(self) -> pd.DataFrame | None:
@@ -193,6 +211,9 @@ class Estimate:
             every_arm=None,
             predictions=None,
             subtracted=other,
+            assumptions=tuple(dict.fromkeys([*self.assumptions, *other.assumptions])),
+            first_stage=None,
+            first_stage_f=None,
         )
 
     def __float__(self) -> float:
@@ -200,12 +221,12 @@ class Estimate:
 
     def __repr__(self) -> str:
         arms = [self._arms().to_string(float_format=format_number)] if self.every_arm else []
-        return "\n".join([self.sentence(), *arms, self._details(), *self.notes])
+        return "\n".join([self.sentence(), *arms, *self._small_print()])
 
     def _repr_html_(self) -> str:
         return result_html(
             self.sentence(),
-            [self._details(), *self.notes],
+            self._small_print(),
             self._arms() if self.every_arm else None,
         )
 
@@ -219,6 +240,9 @@ class Estimate:
     @property
     def _among(self) -> str:
         return f", among {self.whom}," if self.whom else ""
+
+    def _small_print(self) -> list[str]:
+        return list(filter(None, [self._details(), self.strength, *self.assumptions, *self.notes]))
 
     def _details(self) -> str:
         adjusted = ", ".join(self.adjusted_for) or "nothing"

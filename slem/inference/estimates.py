@@ -124,7 +124,7 @@ class Estimates:
                 return np.exp(-50)
             if room(at, 0) >= 0:
                 return 1.0
-            return np.exp(optimize.brentq(partial(room, at), -50, 0))
+            return np.exp(optimize.brentq(partial(room, at), -50, 0, maxiter=500))  # it may jump
 
         with np.errstate(divide="ignore", invalid="ignore"):
             plain = 2 * stats.t.sf(np.abs(self.values - null) / self.se, self.degrees)

@@ -76,6 +76,8 @@ class Display:
 
     def interval(self, low: float, high: float) -> str:
         """Empty if there is none."""
+        if math.isinf(low) and math.isinf(high):
+            return "unbounded"
         return f"{self.number(low)} to {self.number(high)}" if math.isfinite(low + high) else ""
 
 

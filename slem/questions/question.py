@@ -12,6 +12,7 @@ from slem.errors import SlemError, require_choice
 from slem.graph.dag import require_question
 from slem.questions.contrast import Contrast
 from slem.questions.display import Display
+from slem.questions.instruments import read_instruments
 from slem.questions.regimes import Regimes, read_regimes
 from slem.questions.subgroup import Subgroup, measured
 
@@ -30,6 +31,7 @@ class Question:
     code: int | None
     among: Subgroup = Subgroup()
     scale: str = "difference"
+    instrument: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -43,6 +45,7 @@ class Question:
         level: Any = None,
         among: Any = None,
         scale: str = "difference",
+        instrument: Any = None,
         regimes: bool = False,
     ) -> "Question":
         """Check the arguments of `DAGLearner.effect`, and fill in their defaults.
@@ -57,7 +60,9 @@ class Question:
         require_choice("scale", scale, SCALES)
         result = measured(dag, variables, outcome)
         code = result.outcome_code(level)
-        question = cls(contrast, result, code, Subgroup.of(dag, variables, contrast, among), scale)
+        whom = Subgroup.of(dag, variables, contrast, among)
+        instruments = read_instruments(dag, variables, contrast, outcome, whom, instrument)
+        question = cls(contrast, result, code, whom, scale, instruments)
         if reason := question._against(scale):
             raise SlemError(reason)
         return question
@@ -74,6 +79,8 @@ class Question:
 
     def _against(self, scale: str) -> str:
         name = self.outcome.name
+        if scale != "difference" and self.instrument:
+            return "An instrument gives a difference, not a ratio. Leave out scale=."
         if scale == "odds ratio" and self.code is None:
             return f"An odds ratio needs an outcome with levels, and {name!r} is continuous."
         if scale == "ratio" and self.code is None and self.outcome.low < 0:
@@ -128,6 +135,7 @@ class Question:
 
     def siblings(self, arms: bool, levels: bool) -> list["Question"]:
         """The same question for each other arm, and each other level of the outcome."""
+        arms = arms and not self.instrument  # it gives one slope for all of them
         contrasts = [self.contrast, *self.contrast.each_arm()] if arms else [self.contrast]
         several = levels and len(self.outcome.levels) > 2
         codes = [self.code, *range(len(self.outcome.levels))] if several else [self.code]
@@ -149,4 +157,6 @@ class Question:
             asked["among"] = self.among.argument
         if self.scale != "difference":
             asked["scale"] = self.scale
+        if names := self.instrument:
+            asked["instrument"] = names[0] if len(names) == 1 else list(names)
         return asked
