@@ -12,7 +12,7 @@ from slem.data.variables import Variable
 from slem.errors import SlemError, require_choice
 from slem.estimators import curves
 from slem.estimators.basis import Shape, knots_for, shape_of
-from slem.estimators.comparison import compared
+from slem.estimators.comparison import compared, on_scale
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.sample import Sample
@@ -31,6 +31,7 @@ class Curve(NamedTuple):
     numbers: Estimates
     p_value: float  # against a flat curve
     notes: tuple[str, ...] = ()
+    flat: bool = False  # by assumption, so that every point is the average effect
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Moderation(Estimator[Curve]):
         if not self.by.discrete:
             places = np.linspace(*_span(self.by, question), self.knots(sample))
         tested = effects_at(places)
-        tested = tested.log() if question.scale == "ratio" else tested
+        tested = tested.log() if question.null else tested
         return Curve(effects_at(self.codes), all_zero_p_value(tested.differences()))
 
 
@@ -88,12 +89,12 @@ class Among(Moderation):
             )
         shape = self.shape(sample)
         control, treated = scorer.arms(held, with_intercept(shape(sample.column(self.by.name))))
-        smoothed = [treated, control] if question.scale == "ratio" else [treated - control]
+        smoothed = [control, treated] if question.null else [treated - control]
         splines = [scores.regressed_on_target() for scores in smoothed]
 
         def effects_at(codes: np.ndarray) -> Estimates:
             at = [spline.combined(with_intercept(shape(codes))) for spline in splines]
-            return at[0] / at[1] if question.scale == "ratio" else at[0]
+            return on_scale(question, *at) if question.null else at[0]
 
         return self.curve(question, sample, effects_at)
 
@@ -129,7 +130,8 @@ class WhenSet(Moderation):
             note = (
                 f"The curve is flat by assumption: setting {self.by.name} cannot reach the outcome."
             )
-            return Curve(average.take(np.zeros(len(self.codes), dtype=int)), np.nan, (note,))
+            repeated = average.take(np.zeros(len(self.codes), dtype=int))
+            return Curve(repeated, np.nan, (note,), flat=True)
         held = curves.held_values(sample, plan, self.held)
         scorer = self.scorer(plan, sample, overlap, Effort.CURVE)
 
@@ -154,6 +156,12 @@ def _span(moderator: Variable, question: Question) -> tuple[float, float]:
     return moderator.grid()[0], moderator.grid()[-1]
 
 
+def usual_codes(moderator: Variable, question: Question) -> np.ndarray:
+    codes = curves.points(moderator, None)
+    narrowed = moderator.name in question.among.names and not moderator.discrete
+    return np.linspace(*_span(moderator, question), len(codes)) if narrowed else codes
+
+
 def moderation(
     model: Model, question: Question, by: str, kind: str, values: Any, given: Any, intervals: bool
 ) -> pd.DataFrame:
@@ -162,20 +170,20 @@ def moderation(
     if by in question.names:
         raise SlemError(f"{by!r} is the treatment or the outcome. Choose another moderator.")
     require_varying(moderator)
-    codes = curves.points(moderator, values)
-    if values is None and by in question.among.names and not moderator.discrete:
-        codes = np.linspace(*_span(moderator, question), len(codes))
+    codes = usual_codes(moderator, question) if values is None else curves.points(moderator, values)
     held = curves.read_given(model, given, (*question.names, by))
     answer = (Among if kind == "among" else WhenSet)(moderator, codes, held).answer(model, question)
     table = curves.curve_table(answer, answer.found.numbers, moderator, codes, intervals)
     table["kind"] = kind
-    if question.code is not None and question.contrast.codes and question.scale != "ratio":
+    if question.code is not None and question.contrast.codes and not question.null:
         table = curves.clipped(table, -1, 1)
     whose = f"among {question.among.words or 'people'} with each value of {by}"
     if kind == "set":
         whose = f"if {by} were set to each value for {question.among.words or 'everyone'}"
+    flat = answer.found.flat
+    average = answer.found.numbers if flat else Average(held).answer(model, question).found
     table.attrs |= {
-        "average": float(Average(held).answer(model, question).found.values[0]),
+        "average": float(average.values[0]),
         "notes": (*answer.found.notes, *table.attrs["notes"]),
         "p_value": answer.found.p_value,
         "contrast": question.contrast.words,

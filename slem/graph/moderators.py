@@ -34,10 +34,10 @@ def shared_adjustments(
     within: Collection[str],
     costly: Collection[str],
 ) -> Iterator[tuple[set[str], list[str]]]:
-    """Adjustment sets, each with the moderators that it serves. Most DAGs need only one.
+    """Adjustment sets, each with the moderators that it serves. The first is the effect's own.
 
-    A moderator that says no more about the outcome, such as an instrument, stays out of the set,
-    where it would add noise for all.
+    Each moderator must be one that can be asked about. One that says no more about the outcome,
+    such as an instrument, stays out of the set, where it would add noise for all.
     """
 
     def best(including: set[str]) -> set[str] | None:
@@ -50,13 +50,17 @@ def shared_adjustments(
             and is_adjustment_set(dag, treatment, outcome, {name, *covariates})
         )
 
-    waiting = sorted(moderators)
-    while waiting:
-        required = set(within)
-        covariates = best(required) or set()
-        for name in waiting:
+    def widened(names: list[str]) -> set[str]:
+        required, covariates = set(within), usual
+        for name in names:
             if not serves(covariates, name) and (wider := best({name, *required})) is not None:
                 required, covariates = {name, *required}, wider
-        served = [name for name in waiting if serves(covariates, name)]
+        return covariates
+
+    waiting = sorted(moderators)
+    covariates = usual = best(set(within)) or set()
+    while waiting:
+        if served := [name for name in waiting if serves(covariates, name)]:
+            yield covariates, served
         waiting = [name for name in waiting if name not in served]
-        yield covariates, served
+        covariates = widened(waiting)
