@@ -1,0 +1,91 @@
+"""The single changes to a DAG: an arrow added, reversed or removed, or a hidden common cause."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import chain, combinations, count
+
+import networkx as nx
+
+from slem.graph.dag import latents
+from slem.graph.paths import selection
+from slem.graph.separation import reach
+
+_WORDS = {
+    "hidden": "A hidden common cause of {0} and {1}",
+    "reverse": "{1} causes {0}, not the other way round",
+    "remove": "No arrow from {0} to {1}",
+    "add": "An arrow from {0} to {1}",
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    """`kind` is 'add', 'reverse' or 'remove', of the arrow from `first` to `second`, or 'hidden'.
+
+    Examples
+    --------
+    >>> import slem
+    >>> list(Change("reverse", "X", "Y").applied(slem.as_dag("X -> Y")).edges)
+    [('Y', 'X')]
+    """
+
+    kind: str
+    first: str
+    second: str
+
+    def __str__(self) -> str:
+        return _WORDS[self.kind].format(*self.ends)
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.first, self.second
+
+    def applied(self, dag: nx.DiGraph, taken: Collection[str] = ()) -> nx.DiGraph:
+        """A changed copy. A hidden cause gets a name that is not `taken`."""
+        changed = nx.DiGraph(dag)
+        if self.kind in ("reverse", "remove"):
+            changed.remove_edge(*self.ends)
+        if self.kind == "reverse":
+            changed.add_edge(self.second, self.first)
+        if self.kind == "add":
+            changed.add_edge(*self.ends)
+        if self.kind == "hidden":
+            hidden = unmeasured_name({*dag, *taken})
+            changed.add_node(hidden, latent=True)
+            changed.add_edges_from((hidden, end) for end in self.ends)
+        return changed
+
+
+def unmeasured_name(taken: Collection[str]) -> str:
+    names = chain(["U"], (f"U{number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def changes_near(dag: nx.DiGraph, asked: Collection[str], held: Collection[str]) -> list[Change]:
+    """The changes that make no loop and may bear on an analysis, nearest to `asked` first.
+
+    The analysis relates the variables `asked`, within levels of those `held`. A link counts only
+    if it points at one of them or their causes, and an arrow that leaves a held one opens no path.
+    """
+    relevant = reach([*asked, *held, *selection(dag)], dag.predecessors)
+    below = {name: reach([name], dag.successors) for name in dag}
+    shut = set(held).difference(*(below[name] for name in asked))
+    found = [Change("hidden", *pair) for pair in combinations(sorted(relevant - latents(dag)), 2)]
+    for cause, effect in dag.out_edges(relevant):
+        found.append(Change("remove", cause, effect))
+        if not any(effect in below[other] for other in dag[cause] if other != effect):
+            found.append(Change("reverse", cause, effect))
+    found += [
+        Change("add", cause, effect)
+        for effect in relevant
+        for cause in set(dag) - shut - below[effect] - set(dag.predecessors(effect))
+    ]
+    layers = nx.bfs_layers(dag.to_undirected(as_view=True), list(asked))
+    steps = {name: at for at, layer in enumerate(layers) for name in layer}
+
+    def remoteness(change: Change) -> tuple[object, ...]:
+        distance = sum(steps.get(end, len(dag)) for end in change.ends)
+        # A hidden cause of two held variables needs two further ones to open a path.
+        return shut.issuperset(change.ends), distance, list(_WORDS).index(change.kind), change.ends
+
+    return sorted(found, key=remoteness)
