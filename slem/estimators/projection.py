@@ -45,7 +45,6 @@ class Projection:
         response: np.ndarray,
         link: Link | None,
     ) -> None:
-        link = LOGIT if link is True else link
         self._basis, self._link, self._seen = basis, link, seen
         design, counts = basis(sample.column, np.arange(len(sample))), sample.weights * seen
         if link:
@@ -63,8 +62,11 @@ class Projection:
             self._coefficients = self._whiten @ (self._design.T @ (counts * response))
         self.residuals = seen * (response - self._mean(design))
         leverage = (self._design**2).sum(axis=1) * self._steepness(design) * sample.row_weights
-        # A fit is drawn towards each row by its leverage (HC2).
-        self.true_residuals = self.residuals / np.sqrt(np.maximum(1 - leverage, 0.01))
+        of_row = np.bincount(sample.rows, sample.portions * leverage)[sample.rows]
+        # A fit is drawn towards each row by its leverage (HC2). A filling that lies far out has
+        # hardly drawn it, and its miss is larger than a fit to that filling alone would leave.
+        kept = np.maximum(1 - of_row, 0.01) * np.maximum(1 + leverage - of_row, 0.01)
+        self.true_residuals = self.residuals / np.sqrt(kept)
         if sample.model.table.groups is not None:
             self.true_residuals += self._lost_by_groups(sample, counts)
 

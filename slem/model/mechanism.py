@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -82,8 +81,6 @@ class Regression:
         table: Table,
         levels: int = 0,
     ) -> None:
-        if not isinstance(table, Table):
-            table = SimpleNamespace(groups=table, weights=np.ones(len(response)))
         self.inputs, self._levels = tuple(inputs), levels
         weights = np.where(table.weights > 0, table.weights, np.nan)
         self.rows = rows = complete_rows([weights, *(columns(v.name) for v in inputs), response])

@@ -152,3 +152,16 @@ def test_nhefs_allowing_for_its_lost_outcomes():
     assert (women - men).se == pytest.approx(2.05 / 1.96, rel=0.15)
     by_sex = learner.moderation(*question, "Sex")
     assert by_sex.estimate.tolist() == pytest.approx([men.estimate, women.estimate])
+
+
+def test_fillings_far_out_in_a_skewed_confounder_do_not_swell_the_error():
+    found = []
+    for seed in range(30):
+        z, noise = normals(2, 100, seed)
+        dose = np.random.default_rng([seed, 1]).gamma(1.5, 4, 100) * np.exp(0.2 * z)
+        data = pd.DataFrame({"Z": lose(np.exp(z), 0.15, seed), "X": dose})
+        data["Y"] = 3 * np.sqrt(dose) + z + 2 * noise
+        effect = fit(TRIANGLE, data, learner_list=QUICK).effect("X", "Y", 2, 8)
+        found.append((effect.estimate, effect.se))
+    estimates, errors = np.array(found).T
+    assert 0.75 < errors.mean() / estimates.std(ddof=1) < 1.35
