@@ -21,6 +21,8 @@ from slem.diagnostics.sensitivity import Sensitivity, sensitivity
 from slem.errors import ExtrapolationWarning, SlemError, require_choice, require_count
 from slem.estimators import arrows
 from slem.estimators.adjustment import effect
+from slem.estimators.balance import balance
+from slem.estimators.heterogeneity import heterogeneity
 from slem.estimators.mediation import mediation
 from slem.estimators.moderation import moderation
 from slem.estimators.response_curve import response_curve
@@ -295,6 +297,45 @@ class DAGLearner:
         return moderation(
             self._model, question, by, kind, values, given, _with_intervals(replicates)
         )
+
+    @respelling
+    def heterogeneity(
+        self,
+        treatment: str,
+        outcome: str,
+        control: Any = None,
+        treated: Any = None,
+        *,
+        level: Any = None,
+        among: str | Mapping[str, Any] | None = None,
+        scale: str = "difference",
+    ) -> pd.DataFrame:
+        """Each possible moderator, ranked by the evidence that the effect varies with it.
+
+        `p_adjusted` allows for having tried them all. `attrs["left_out"]` says why each other
+        variable is not among them.
+        """
+        question = self._question(treatment, outcome, control, treated, level, among, scale)
+        return heterogeneity(self._model, question)
+
+    @respelling
+    def balance(
+        self,
+        treatment: str,
+        outcome: str,
+        control: Any = None,
+        treated: Any = None,
+        *,
+        among: str | Mapping[str, Any] | None = None,
+        adjust: Collection[str] | None = None,
+    ) -> pd.DataFrame:
+        """Each covariate's standardised difference between the arms, before and after weighting.
+
+        A continuous treatment gets correlations. `attrs["effective_size"]` has each arm's.
+        """
+        question = self._question(treatment, outcome, control, treated, None, among)
+        others = question.siblings(control is None and treated is None, False)
+        return balance(self._model, [question, *others], adjust)
 
     @respelling
     def response_curve(

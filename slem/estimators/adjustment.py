@@ -23,6 +23,7 @@ from slem.graph.alternatives import not_identified
 from slem.graph.paths import checked_set
 from slem.graph.sequential import Step, frugal_adjustment_set
 from slem.graph.verdict import analyse_adjustment
+from slem.inference.e_value import e_value
 from slem.inference.estimate import Estimate
 from slem.inference.estimates import Estimates
 from slem.model.gaps import Gaps
@@ -50,6 +51,7 @@ class Adjusted(NamedTuple):
     method: str
     mean_square: float
     predictions: pd.DataFrame | None
+    arms: Estimates
 
 
 def chosen_covariates(
@@ -105,7 +107,8 @@ class Adjustment(Estimator[Adjusted]):
                 }
             )
         numbers = compared(question, control, treated)
-        return Adjusted(numbers, approach, method, gap.mean_square(gap.weights), predictions)
+        arms = Estimates.joined({0: control.mean(False), 1: treated.mean(False)})
+        return Adjusted(numbers, approach, method, gap.mean_square(gap.weights), predictions, arms)
 
     def _choose(self, plan: Plan, sample: Sample) -> tuple[Effort, str, str]:
         """The effort, and what to call it in short and in full."""
@@ -161,6 +164,7 @@ def total_effect(
         notes=(*warning, *answer.notes),
         biased=not verdict.valid,
         predictions=found.predictions,
+        find_e_value=partial(e_value, question, found.numbers, found.arms),
     )
 
 

@@ -7,6 +7,7 @@ from numbers import Real
 import pandas as pd
 
 from slem.errors import SlemError
+from slem.inference.e_value import EValue
 from slem.inference.estimates import Estimates
 from slem.limits import MAX_VARIABLES
 from slem.markup import result_html
@@ -67,6 +68,7 @@ class Estimate:
     selected_on: tuple[str, ...] = ()
     every_arm: Callable[[], pd.DataFrame] | None = field(default=None, compare=False)
     predictions: pd.DataFrame | None = field(default=None, compare=False)
+    find_e_value: Callable[[], EValue | None] | None = field(default=None, compare=False)
     subtracted: "Estimate | None" = None
     assumptions: tuple[str, ...] = ()
     first_stage: "Estimate | None" = None
@@ -146,6 +148,11 @@ class Estimate:
     def p_value(self) -> float:
         """Against no effect. It is below 0.05 exactly when the 95% interval leaves that out."""
         return float(self.numbers.p_values(self.display.null)[0])
+
+    @property
+    def e_value(self) -> EValue | None:
+        """How strong a hidden cause must be to explain it away. Only one adjusted effect has it."""
+        return self.find_e_value() if self.find_e_value and not self.subtracted else None
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """The confidence interval at `level`."""
