@@ -33,6 +33,7 @@ from slem.reasoning import (
     open_biasing_path,
     roles,
 )
+from slem.rivals import compare_dags
 
 __all__ = [
     "CycleError",
@@ -51,6 +52,7 @@ __all__ = [
     "best_adjustment_set",
     "bootstrapper",
     "check_dag",
+    "compare_dags",
     "datasets",
     "front_door",
     "implied_independences",

@@ -4,6 +4,7 @@ import copy
 import inspect
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, Self
 
 import networkx as nx
@@ -18,6 +19,7 @@ from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
 from slem.diagnostics.dag_check import check_table
 from slem.diagnostics.sensitivity import Sensitivity, sensitivity
+from slem.diagnostics.single_changes import single_changes
 from slem.errors import ExtrapolationWarning, SlemError, require_choice, require_count
 from slem.estimators import arrows
 from slem.estimators.adjustment import effect
@@ -148,6 +150,13 @@ class DAGLearner:
         units: Mapping[str, str] | None = None,
     ) -> Self:
         """A learner for another DAG on the same data, refitting only what changed."""
+        twin = self._on_demand(dag, var_types, units)
+        twin._model.fit(self.n_jobs)
+        twin._adopt(twin._model)
+        return twin
+
+    def _on_demand(self, dag: DagLike, var_types: Any = None, units: Any = None) -> Self:
+        """`with_dag`, with no fit until an estimate asks for one."""
         old, twin = self._model, copy.copy(self)
         twin.dag = as_dag(dag, self.data_.columns)
         kept = {n: kind for n, kind in self.var_types.items() if n in self.data_.columns}
@@ -156,10 +165,8 @@ class DAGLearner:
         table = read_table(
             twin.dag, self.data_, twin.var_types, twin.units, self.design_, self._described
         )
-        model = Model(nx.freeze(twin.dag.copy()), table, old.options, old.cache)
         old.remember()
-        model.fit(self.n_jobs)
-        twin._adopt(model)
+        twin._adopt(Model(nx.freeze(twin.dag.copy()), table, old.options, old.cache))
         return twin
 
     @respelling
@@ -356,6 +363,30 @@ class DAGLearner:
     def test_dag(self) -> pd.DataFrame:
         """Test the independences that the DAG implies against the data. See `check_dag`."""
         return check_table(self._model.table, self.dag, self.seed)
+
+    def single_changes(
+        self,
+        treatment: str,
+        outcome: str,
+        control: Any = None,
+        treated: Any = None,
+        *,
+        most: int = 10,
+        **asked: Any,
+    ) -> pd.DataFrame:
+        """The single changes to the DAG that would move `effect` most, or destroy it.
+
+        It takes the arguments of `effect`. Changes that lead to one analysis share a row, and at
+        `most` so many analyses are fitted. The most credible and the largest come first.
+        """
+        question = treatment, outcome, control, treated
+
+        def effect_under(dag: nx.DiGraph) -> Estimate:
+            return self._on_demand(dag).effect(*question, **asked | {"adjust": None})
+
+        present = self.effect(*question, **asked)
+        test = partial(check_table, self._model.table, self._model.dag, self.seed)
+        return single_changes(self._model, present, effect_under, test, most)
 
     @respelling
     def sensitivity(

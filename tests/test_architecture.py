@@ -11,8 +11,8 @@ ROOT = Path(__file__).parent.parent
 ROOMS = {
     "slem": """
         errors limits wording markup progress determinism graph formats reasoning drawing data
-        questions learners model inference estimators diagnostics dag_learner bootstrap worlds
-        datasets scenarios __init__
+        questions learners model inference estimators diagnostics dag_learner rivals bootstrap
+        worlds datasets scenarios __init__
     """.split(),
     "slem_widgets": """
         runtime state present view editor plots panels saving export teaching explorer bench

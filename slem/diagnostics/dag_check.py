@@ -16,7 +16,7 @@ from slem.diagnostics.dependence import dependence_p_value
 from slem.diagnostics.regression import MOST_ROWS, Array
 from slem.formats.reading import DagLike, as_dag
 from slem.graph.dag import latents
-from slem.graph.independences import implied_independences
+from slem.graph.independences import Independence, implied_independences
 from slem.progress import tracked
 
 ALPHA = 0.05
@@ -67,9 +67,12 @@ def check_dag(
     return check_table(table, graph, seed)
 
 
-def check_table(table: Table, graph: nx.DiGraph, seed: int) -> pd.DataFrame:
+def check_table(
+    table: Table, graph: nx.DiGraph, seed: int, claims: list[Independence] | None = None
+) -> pd.DataFrame:
+    """`claims` are tested in place of the graph's own."""
     shuffled = np.random.default_rng(seed).permutation(table.size)
-    claims = implied_independences(graph)
+    claims = implied_independences(graph) if claims is None else claims
     depths = {name: at for at, row in enumerate(nx.topological_generations(graph)) for name in row}
     tests = []
     sampled = False
