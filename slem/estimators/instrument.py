@@ -9,15 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from slem.errors import NotIdentifiedError, SlemError
+from slem.errors import SlemError
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.sample import Sample
 from slem.estimators.stages import Stages, stages
-from slem.graph.alternatives import instrument_covariates, instruments, offer
+from slem.graph.instrument_validity import instrument_covariates, instrument_fault
 from slem.graph.paths import checked_set
 from slem.graph.sequential import Step
-from slem.graph.verdict import Fault, instrument_fault
 from slem.inference.estimate import Estimate
 from slem.inference.estimates import Estimates
 from slem.inference.fieller import ratio, wald_f
@@ -47,10 +46,6 @@ class Instrument(Estimator[Instrumented]):
     def identify(self, model: Model, question: Question) -> Plan:
         dag, names, within = model.dag, question.instrument, question.among.names
         covariates = instrument_covariates(dag, *question.names, names, within, model.gaps.costly)
-        if fault := _fault(model, question, covariates):
-            others = [n for n, _ in instruments(dag, *question.names, within)]
-            instead = f" {offer(*question.names, others)}" if others else ""
-            raise NotIdentifiedError(fault.sentence + instead, fault.path, others)
         if self.adjust is not None:
             covariates = {*self.adjust, *within}
         step = Step(tuple(sorted({*covariates, *names})), names, tuple(sorted(covariates)))
@@ -95,7 +90,8 @@ def instrument_effect(
         raise SlemError(f"{min(both)!r} is the instrument, so it cannot be adjusted for.")
     answer = Instrument(given, linear=method != "doubly robust").answer(model, question)
     found, covariates = answer.found, answer.plan.steps[0].confounders
-    strength, fault = wald_f(found.stages.first), _fault(model, question, covariates)
+    strength = wald_f(found.stages.first)
+    fault = instrument_fault(model.dag, *question.names, question.instrument, covariates)
     warnings = [f"Not a causal effect with this adjustment. {fault.sentence}"] if fault else []
     if strength < _WEAK:
         warnings.append(
@@ -115,14 +111,6 @@ def instrument_effect(
         first_stage=_first_stage(found.stages, covariates),
         first_stage_f=strength,
     )
-
-
-def _fault(model: Model, question: Question, covariates: Collection[str]) -> Fault | None:
-    faults = (
-        instrument_fault(model.dag, *question.names, name, covariates)
-        for name in question.instrument
-    )
-    return next(filter(None, faults), None)
 
 
 def _first_stage(found: Stages, covariates: tuple[str, ...]) -> Estimate:

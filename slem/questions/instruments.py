@@ -8,6 +8,7 @@ import networkx as nx
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.questions.contrast import Contrast
+from slem.questions.regimes import Regimes
 from slem.questions.subgroup import Subgroup, measured
 
 
@@ -31,6 +32,11 @@ def read_instruments(
         raise SlemError(f"{name!r} {roles[name]}, so it cannot be the instrument.")
     if not names:
         raise SlemError("instrument= lists no variable. Name one, or leave it out.")
+    if isinstance(contrast, Regimes):
+        raise SlemError(
+            "An instrument serves one treatment, and no rule, Shift or distribution. Leave out "
+            "instrument=, or compare plain values of one treatment."
+        )
     if len(treatment.levels) > 2:
         raise SlemError(
             f"{treatment.name!r} has {len(treatment.levels)} levels, and an instrument may move "

@@ -1,6 +1,6 @@
 """Running a world's equations, and running them again under an intervention."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -18,10 +18,15 @@ from slem.questions.interventions import (
     Shift,
     read_interventions,
 )
+from slem.questions.question import Question
 from slem.worlds.equations import Columns, Draw, Equation, Values
 
 # From the value a variable would have taken, and the variables made so far, to its new value.
 Override = Callable[[Values, Columns], Values]
+
+
+def to(values: Values) -> Override:
+    return lambda natural, world: values
 
 
 class Individuals:
@@ -61,12 +66,33 @@ class Individuals:
     def kept_values(self, name: str) -> Values:
         return self.values[name][self.kept]
 
+    def inside(self, question: Question) -> np.ndarray:
+        """The places of the individuals that a question is about."""
+        return self.kept[question.is_about(self.kept_values, len(self.kept))]
+
+    def outcomes(self, question: Question, world: Columns) -> Values:
+        """Their outcomes in one world, or whether each has the counted level."""
+        column = world[question.outcome.name][self.inside(question)]
+        return column if question.code is None else (column == question.code).astype(float)
+
     def under(self, interventions: Mapping[str, Any]) -> Columns:
         return self.rerun(self.overrides(interventions))
 
     def overrides(self, interventions: Mapping[str, Any]) -> dict[str, Override]:
-        settings = read_interventions(self.variable, interventions)
+        return self.applying(read_interventions(self.variable, interventions))
+
+    def applying(self, settings: Mapping[str, Setting]) -> dict[str, Override]:
         return {name: self._override(name, setting) for name, setting in settings.items()}
+
+    def with_other_luck(self, names: Iterable[str]) -> dict[str, Override]:
+        """Overrides that draw these variables afresh, from whatever their causes then are."""
+        twins = Individuals(self.equations, self.parameters, self.rows, self.seed + 1, keep=0)
+        noise = {n: twins.values[n] for n, e in self.equations.items() if e.is_noise}
+
+        def afresh(name: str) -> Override:
+            return lambda natural, values: twins.remake(name, values | noise)
+
+        return {name: afresh(name) for name in names}
 
     def rerun(
         self, overrides: Mapping[str, Override], seen_by: Mapping[str, Columns] | None = None
@@ -125,4 +151,4 @@ class Individuals:
                 fixed = np.asarray(quantile(draw.uniform()), dtype=float)
             case Fixed(code):
                 fixed = np.full(self.rows, code)
-        return lambda natural, values: fixed
+        return to(fixed)

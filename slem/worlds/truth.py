@@ -1,6 +1,6 @@
 """The true answers to causal questions, found by intervening on a world's equations."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from operator import sub, truediv
 from typing import Any
@@ -13,8 +13,10 @@ from slem.data.variables import Variable
 from slem.errors import require_choice
 from slem.graph.channels import channels, mediators, reported_apart
 from slem.questions.question import Question
+from slem.questions.regimes import Regimes
+from slem.worlds.compliers import complier_effect
 from slem.worlds.equations import Columns, Values
-from slem.worlds.individuals import Individuals, Override
+from slem.worlds.individuals import Individuals, to
 
 Interventions = Mapping[str, Any]
 NEIGHBOURS = 0.05  # the share of individuals who count as having a continuous moderator's value
@@ -41,11 +43,12 @@ class Truth:
     ) -> float:
         """E[outcome | do(interventions)]."""
         code = self._people.variable(outcome).outcome_code(level)
-        return float(self._read(self._people.under(interventions or {}), outcome, code).mean())
+        column = self._people.under(interventions or {})[outcome][self._people.kept]
+        return float(np.mean(column if code is None else column == code))
 
     def effect(
         self,
-        treatment: str,
+        treatment: str | Sequence[str],
         outcome: str,
         control: Any = None,
         treated: Any = None,
@@ -53,10 +56,18 @@ class Truth:
         level: Any = None,
         among: Any = None,
         scale: str = "difference",
+        instrument: str | Collection[str] | None = None,
         given: Interventions | None = None,
     ) -> float:
-        """The total effect: second level against first, or the average slope, by default."""
-        question = self._question(treatment, outcome, control, treated, level, among, scale)
+        """The total effect: second level against first, or the average slope, by default.
+
+        With an `instrument`, it is the effect among those whose treatment that changes.
+        """
+        details = control, treated, level, among, scale, instrument
+        question = self._question(treatment, outcome, *details, regimes=True)
+        if question.instrument and question.among.treatment_level is None:
+            held = self._people.overrides(given or {})
+            return complier_effect(self._people, self.dag, question, held)
         return self._compared(question, *self._arms(question, given))
 
     def path_effect(
@@ -82,8 +93,7 @@ class Truth:
         question = self._question(treatment, outcome, None, None, level, among)
         grid = question.treatment.grid() if values is None else [*values]
         worlds = (self._people.under({**(given or {}), treatment: value}) for value in grid)
-        inside = self._inside(question)
-        means = [self._read(world, outcome, question.code)[inside].mean() for world in worlds]
+        means = [self._people.outcomes(question, world).mean() for world in worlds]
         return pd.DataFrame({"value": grid, "estimate": means})
 
     def moderation(
@@ -110,7 +120,7 @@ class Truth:
             arms = (self._arms(question, {**(given or {}), by: value}) for value in grid)
             means = [self._compared(question, *pair) for pair in arms]
         else:
-            column = self._people.kept_values(by)[self._inside(question)]
+            column = self._people.values[by][self._people.inside(question)]
             moderator = self._people.variable(by)
             local = (partial(_mean_near, column - moderator.code(v), moderator) for v in grid)
             means = [self._compared(question, low, high, mean) for mean in local]
@@ -132,10 +142,10 @@ class Truth:
         """Natural effects, indexed total, direct, indirect and, with several ways, "via NAME"."""
         question = self._question(treatment, outcome, control, treated, level, among, scale)
         people, (low, high) = self._people, self._arms(question)
-        treating = {treatment: _to(high[treatment])}
-        gain, less = partial(self._compared, question, low), truediv if scale == "ratio" else sub
+        treating = {treatment: to(high[treatment])}
+        gain, less = partial(self._compared, question, low), truediv if question.null else sub
 
-        held = {name: _to(low[name]) for name in mediators(self.dag, treatment, outcome)}
+        held = {name: to(low[name]) for name in mediators(self.dag, treatment, outcome)}
         total, direct = gain(high), gain(people.rerun(treating | held))
         rows = {"total": total, "direct": direct, "indirect": less(total, direct)}
         for channel in reported_apart(channels(self.dag, treatment, outcome), outcome):
@@ -143,12 +153,8 @@ class Truth:
             rows[channel.label] = less(total, gain(people.rerun(treating, seen_by=untreated)))
         return pd.DataFrame({"estimate": rows})
 
-    def _question(self, treatment: str, outcome: str, *details: Any) -> Question:
-        return Question.of(self.dag, self._people.variables, treatment, outcome, *details)
-
-    def _read(self, world: Columns, outcome: str, code: int | None) -> Values:
-        column = world[outcome][self._people.kept]
-        return column if code is None else (column == code).astype(float)
+    def _question(self, treatment: Any, outcome: str, *details: Any, **more: Any) -> Question:
+        return Question.of(self.dag, self._people.variables, treatment, outcome, *details, **more)
 
     def _arms(
         self, question: Question, given: Interventions | None = None
@@ -156,13 +162,13 @@ class Truth:
         """The world without and with treatment."""
         people, treatment = self._people, question.treatment
         held = people.overrides(given or {})
-        natural = people.rerun(held)[treatment.name]
-        *doses, _ = question.contrast.doses(natural)
-        low, high = (people.rerun(held | {treatment.name: _to(dose)}) for dose in doses)
+        if isinstance(question.contrast, Regimes):
+            arms = [people.applying(regime) for regime in question.contrast.arms]
+        else:
+            *doses, _ = question.contrast.doses(people.rerun(held)[treatment.name])
+            arms = [{treatment.name: to(dose)} for dose in doses]
+        low, high = (people.rerun(held | arm) for arm in arms)
         return low, high
-
-    def _inside(self, question: Question) -> np.ndarray:
-        return question.is_about(self._people.kept_values, len(self._people.kept))
 
     def _compared(
         self,
@@ -172,11 +178,13 @@ class Truth:
         mean: Callable[[Values], Any] = np.mean,
     ) -> float:
         """Two worlds' outcomes in the question's subgroup, on its scale."""
-        (treatment, outcome), inside = question.names, self._inside(question)
-        before, after = (self._read(arm, outcome, question.code)[inside] for arm in (low, high))
+        people, treatment = self._people, question.treatment.name
+        before, after = (people.outcomes(question, arm) for arm in (low, high))
+        if question.scale == "odds ratio":
+            return float(mean(after) / mean(1 - after) * mean(1 - before) / mean(before))
         if question.scale == "ratio":
             return float(mean(after) / mean(before))
-        step = (high[treatment] - low[treatment])[self._people.kept][inside]
+        step = (high[treatment] - low[treatment])[people.inside(question)]
         return float(mean((after - before) / (1 if question.contrast.codes else step)))
 
 
@@ -189,7 +197,3 @@ def _mean_near(offset: Values, moderator: Variable, values: Values) -> float:
     if np.ptp(offset[near]) == 0:
         return float(values[near].mean())
     return float(np.polyfit(offset[near], values[near], 1)[1])
-
-
-def _to(values: Values) -> Override:
-    return lambda natural, world: values
