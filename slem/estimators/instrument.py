@@ -14,9 +14,10 @@ from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.sample import Sample
 from slem.estimators.stages import Stages, stages
-from slem.graph.instrument_validity import instrument_covariates, instrument_fault
+from slem.graph.alternatives import instrument_covariates
 from slem.graph.paths import checked_set
 from slem.graph.sequential import Step
+from slem.graph.verdict import instrument_fault, require_instruments
 from slem.inference.estimate import Estimate
 from slem.inference.estimates import Estimates
 from slem.inference.fieller import ratio, wald_f
@@ -46,6 +47,7 @@ class Instrument(Estimator[Instrumented]):
     def identify(self, model: Model, question: Question) -> Plan:
         dag, names, within = model.dag, question.instrument, question.among.names
         covariates = instrument_covariates(dag, *question.names, names, within, model.gaps.costly)
+        require_instruments(dag, *question.names, names, covariates, within)
         if self.adjust is not None:
             covariates = {*self.adjust, *within}
         step = Step(tuple(sorted({*covariates, *names})), names, tuple(sorted(covariates)))
@@ -91,7 +93,10 @@ def instrument_effect(
     answer = Instrument(given, linear=method != "doubly robust").answer(model, question)
     found, covariates = answer.found, answer.plan.steps[0].confounders
     strength = wald_f(found.stages.first)
-    fault = instrument_fault(model.dag, *question.names, question.instrument, covariates)
+    faults = (
+        instrument_fault(model.dag, *question.names, z, covariates) for z in question.instrument
+    )
+    fault = next(filter(None, faults), None)
     warnings = [f"Not a causal effect with this adjustment. {fault.sentence}"] if fault else []
     if strength < _WEAK:
         warnings.append(

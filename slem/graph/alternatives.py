@@ -18,9 +18,11 @@ from slem.graph.paths import (
 )
 from slem.graph.separation import (
     d_separated,
+    first_met,
     minimal_separators,
     moral_graph,
     reach,
+    separates,
     without,
 )
 from slem.wording import in_words
@@ -52,6 +54,31 @@ def instruments(
         if given is not None and not d_separated(dag, name, treatment, given | held):
             found.append((name, given | required))
     return sorted(found, key=lambda instrument: (len(instrument[1]), instrument[0]))
+
+
+def instrument_covariates(
+    dag: nx.DiGraph,
+    treatment: str,
+    outcome: str,
+    names: Collection[str],
+    including: Collection[str] = (),
+    costly: Iterable[str] = (),
+) -> set[str]:
+    """What to adjust for with these instruments: the outcome's nearest causes, which narrow the
+    interval, less the `costly` ones that can be spared. If no set is valid, all that may be tried.
+    """
+    held = {*including, *selection(dag)} - {*names, outcome}
+    back_door = back_door_graph(dag, treatment, outcome)
+    moral = without(moral_graph(back_door, [outcome, *names, *held]), held)
+    allowed = unaffected(dag, treatment) & moral.keys() - {*names, outcome}
+
+    def enough(given: set[str]) -> bool:
+        return all(separates(moral, name, outcome, given) for name in names)
+
+    for name in costly:
+        if enough(allowed - {name}):
+            allowed.discard(name)
+    return {*including, *(first_met(moral, [outcome], allowed) if enough(allowed) else allowed)}
 
 
 def front_door(dag: nx.DiGraph, treatment: str, outcome: str) -> set[str] | None:

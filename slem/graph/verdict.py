@@ -1,15 +1,18 @@
 """What one choice of adjustment does to the paths, and why, in a sentence."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import networkx as nx
 
+from slem.errors import NotIdentifiedError
 from slem.graph.adjustment import adjustment_sets, is_adjustment_set
-from slem.graph.alternatives import unblockable_path
+from slem.graph.alternatives import instruments, offer, unblockable_path
 from slem.graph.dag import latents
 from slem.graph.paths import (
     Arrow,
+    Path,
     back_door_graph,
     causal_arrows,
     causal_nodes,
@@ -20,7 +23,7 @@ from slem.graph.paths import (
     path_text,
     selection,
 )
-from slem.graph.separation import reach
+from slem.graph.separation import d_separated, reach
 from slem.wording import in_words
 
 
@@ -53,6 +56,65 @@ def analyse_adjustment(
     explain = _why_right if valid else _why_wrong
     sentence = explain(dag, treatment, outcome, given)
     return Verdict(valid, sentence, causal, causal - carrying, biasing)
+
+
+class Fault(NamedTuple):
+    sentence: str
+    path: Path = ()
+
+
+def instrument_fault(
+    dag: nx.DiGraph, treatment: str, outcome: str, name: str, adjusted: Iterable[str]
+) -> Fault | None:
+    """Why `name` is no instrument when adjusting for `adjusted`, or None if it is one."""
+    held, affected = {*adjusted, *selection(dag)}, reach([treatment], dag.successors)
+    if name in selection(dag):
+        return Fault(f"{name} is no instrument: the sample is selected on it.")
+    if name in affected:
+        path = tuple(nx.shortest_path(dag, treatment, name))
+        return Fault(
+            f"{name} is no instrument: {treatment} causes it, by {path_text(dag, path)}.", path
+        )
+    if late := sorted(held & affected):
+        act = "selecting the sample on" if late[0] in selection(dag) else "adjusting for"
+        path = tuple(nx.shortest_path(dag, treatment, late[0]))
+        return Fault(
+            f"{treatment} causes {late[0]}, by {path_text(dag, path)}, so {act} it spoils the "
+            f"instrument {name}.",
+            path,
+        )
+    back_door = back_door_graph(dag, treatment, outcome)
+    if not d_separated(back_door, name, outcome, held):
+        unblocked = nx.restricted_view(back_door, held, [])
+        path = open_biasing_path(back_door, name, outcome, held) or ()
+        if nx.has_path(unblocked, name, outcome):
+            path = tuple(nx.shortest_path(unblocked, name, outcome))
+        return Fault(
+            f"{name} is no instrument: the path {path_text(dag, path)} stays open, and ties it to "
+            f"{outcome} other than through the effect of {treatment}.",
+            path,
+        )
+    if d_separated(dag, name, treatment, held):
+        given = f" once {in_words(sorted(held), most=3)} is held fixed" if held else ""
+        where = "" if d_separated(dag, name, treatment, ()) else given
+        return Fault(f"{name} is no instrument: the DAG gives it no tie to {treatment}{where}.")
+    return None
+
+
+def require_instruments(
+    dag: nx.DiGraph,
+    treatment: str,
+    outcome: str,
+    names: Collection[str],
+    adjusted: Collection[str],
+    including: Collection[str],
+) -> None:
+    """Refuse an invalid instrument, and offer those that would serve within `including`."""
+    for name in names:
+        if fault := instrument_fault(dag, treatment, outcome, name, adjusted):
+            usable = [other for other, _ in instruments(dag, treatment, outcome, including)]
+            instead = f" {offer(treatment, outcome, usable)}" if usable else ""
+            raise NotIdentifiedError(fault.sentence + instead, fault.path, usable)
 
 
 def _why_right(dag: nx.DiGraph, treatment: str, outcome: str, given: set[str]) -> str:

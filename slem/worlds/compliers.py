@@ -6,9 +6,10 @@ import networkx as nx
 import numpy as np
 
 from slem.errors import SlemError
-from slem.graph.instrument_validity import instrument_covariates
+from slem.graph.alternatives import instrument_covariates
 from slem.graph.paths import back_door_graph
 from slem.graph.separation import reach
+from slem.graph.verdict import require_instruments
 from slem.questions.question import Question
 from slem.wording import in_words
 from slem.worlds.equations import Columns
@@ -41,6 +42,7 @@ def _with_other_instruments(
     """Two worlds with the same covariates: at each of two levels, or else by two draws of luck."""
     (treatment, outcome), names = question.names, question.instrument
     covariates = instrument_covariates(dag, treatment, outcome, names, question.among.names)
+    require_instruments(dag, treatment, outcome, names, covariates, question.among.names)
     natural = people.rerun(given)
     held = {**given, **{name: to(natural[name]) for name in covariates}}
     two_levels = [len(people.variable(name).levels) for name in names] == [2]
