@@ -269,14 +269,20 @@ class DAGLearner:
         control: Any = None,
         treated: Any = None,
         *,
+        by: str | None = None,
+        values: Iterable[Any] | None = None,
         level: Any = None,
         among: str | Mapping[str, Any] | None = None,
         scale: str = "difference",
         replicates: int = 100,
     ) -> pd.DataFrame:
-        """The total, natural direct and natural indirect effects, and each mediator's part."""
+        """The total, natural direct and natural indirect effects, and each mediator's part.
+
+        With `by`, each is given at that moderator's `values`, by default its levels or its mean
+        and a standard deviation to each side. The row "index" is the index of moderated mediation.
+        """
         question = self._question(treatment, outcome, control, treated, level, among, scale)
-        return mediation(self._model, question, _with_intervals(replicates))
+        return mediation(self._model, question, _with_intervals(replicates), by, values)
 
     @respelling
     def moderation(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import product
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -111,7 +112,8 @@ class Basis:
             for name in step.inputs
         }
         self._treatment = treatment if treatment in step.inputs else None
-        self._discrete = variables[treatment].discrete
+        self._variables, self._discrete = variables, variables[treatment].discrete
+        self._products = [names for names in step.products if set(names) <= set(step.inputs)]
         self._modifiers = sorted(modifiers & set(step.inputs) - {treatment})
         self._dose, self._usual = variables[treatment], usual
         doses = self._dose.evened(columns(treatment))
@@ -126,7 +128,7 @@ class Basis:
         own = {name: shape(columns(name)) for name, shape in self._shapes.items()}
         blocks = [np.ones((len(entries), 1)), *own.values()]
         if self._treatment:
-            arms = own[self._treatment] if self._discrete else own[self._treatment][:, :1]
+            arms = self._plain(self._treatment, own)
             blocks += [arm[:, None] * own[name] for name in self._modifiers for arm in arms.T]
             if self._usual:
                 dose = self._dose
@@ -134,4 +136,11 @@ class Basis:
                 usual = dose.evened(usual.clip(*dose.central)) if dose.crowded_end else usual
                 usual = _line(*self._scale, usual)
                 blocks += [usual, usual**2, usual * (own[dose.name] if dose.crowded_end else arms)]
+        for *firsts, last in self._products:
+            factors = product(*(self._plain(name, own).T for name in firsts))
+            blocks += [np.prod(each, axis=0)[:, None] * own[last] for each in factors]
         return np.hstack(blocks)
+
+    def _plain(self, name: str, own: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Its indicators, or its line without the curves."""
+        return own[name] if self._variables[name].discrete else own[name][:, :1]
