@@ -20,14 +20,19 @@ class CycleError(SlemError):
 class NotIdentifiedError(SlemError):
     """An unmeasured variable would bias the answer. `path` is the path that stays open.
 
-    `instruments` names those that `effect(..., instrument=)` could use instead.
+    `instruments` names those that `effect(..., instrument=)` could use instead. `reason` is the
+    message without its `advice`, which gives code.
     """
 
     def __init__(
-        self, message: str, path: Sequence[str] = (), instruments: Sequence[str] = ()
+        self,
+        message: str,
+        path: Sequence[str] = (),
+        instruments: Sequence[str] = (),
+        advice: str = "",
     ) -> None:
-        super().__init__(message)
-        self.path, self.instruments = tuple(path), tuple(instruments)
+        super().__init__(f"{message} {advice}".strip())
+        self.reason, self.path, self.instruments = message, tuple(path), tuple(instruments)
 
 
 class ExtrapolationWarning(UserWarning):
