@@ -1,14 +1,17 @@
 """The parts of an effect, told apart by the arrow on which they leave the treatment."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import networkx as nx
 
 from slem.graph.dag import latents
 from slem.graph.identification import district
-from slem.graph.paths import Arrow, causal_arrows, causal_nodes
+from slem.graph.paths import Arrow, Path, causal_arrows, causal_nodes
 from slem.graph.separation import reach
 from slem.wording import in_words
+
+MOST_PATHS = 32
 
 
 @dataclass(frozen=True)
@@ -65,11 +68,49 @@ def channels(dag: nx.DiGraph, treatment: str, outcome: str) -> list[Channel]:
         earlier = reach(own, dag.predecessors) & mediators(dag, treatment, outcome) - own
         return Channel(own, members, frozenset(earlier), arrows)
 
+    def apart(members: frozenset[str]) -> list[frozenset[str]]:
+        """Tied mediators can be told apart if they lie side by side, each with its own arrow."""
+        own, between = members & children, members & mediators(dag, treatment, outcome)
+        later = reach({child for name in between for child in dag[name]}, dag.successors)
+        shared = (first_steps & hidden) & reach(own, dag.predecessors)
+        if len(own) == 1 or outcome in members or between & later or shared:
+            return [members]
+        return [frozenset([name]) for name in own]
+
     districts = {frozenset(district(dag, child, relevant)) for child in children}
-    return sorted(map(channel, districts), key=lambda found: sorted(found.children))
+    found = [channel(part) for members in districts for part in apart(members)]
+    return sorted(found, key=lambda each: sorted(each.children))
 
 
 def reported_apart(found: list[Channel], outcome: str) -> list[Channel]:
     """The channels through mediators, if there are several ways through them to tell apart."""
     indirect = [channel for channel in found if channel.children != {outcome}]
     return [c for c in indirect if outcome not in c.children] if len(indirect) > 1 else []
+
+
+def plain_paths(dag: nx.DiGraph, treatment: str, outcome: str, start: str) -> list[Path]:
+    """The causal paths through the treatment's arrow into `start`, shortest first.
+
+    There are none if they are too many to list, or if a hidden variable lies on one of their arrows
+    or confounds it.
+    """
+    on_paths, hidden = causal_nodes(dag, treatment, outcome), latents(dag)
+    onward = dag.subgraph(causal_nodes(dag, start, outcome))
+    for name in onward:
+        causes = reach([name], dag.predecessors) - hidden
+        entries = hidden & on_paths & {name, *dag.predecessors(name)}
+        if entries or district(dag, name, causes) & on_paths != {name}:
+            return []
+    rests = list(islice(nx.all_simple_paths(onward, start, outcome), MOST_PATHS + 1))
+    paths = sorted(((treatment, *rest) for rest in rests), key=lambda path: (len(path), path))
+    return paths if len(paths) <= MOST_PATHS else []
+
+
+def serial_paths(dag: nx.DiGraph, treatment: str, outcome: str) -> dict[Channel, list[Path]]:
+    """For each channel that goes on to the outcome in several ways, those ways."""
+    ways = {
+        channel: plain_paths(dag, treatment, outcome, min(channel.children))
+        for channel in channels(dag, treatment, outcome)
+        if len(channel.children) == 1
+    }
+    return {channel: paths for channel, paths in ways.items() if len(paths) > 1}

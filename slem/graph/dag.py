@@ -3,6 +3,7 @@
 import networkx as nx
 
 from slem.errors import CycleError, SlemError, suggestion
+from slem.graph.stated_moderators import set_moderators, stated_moderators
 from slem.limits import MAX_ARROWS, MAX_PARENTS, MAX_VARIABLES
 
 
@@ -17,6 +18,7 @@ def checked_dag(given: nx.Graph) -> nx.DiGraph:
     checked.graph.update(given.graph)
     checked.add_nodes_from((node, dict(given.nodes[node])) for node in sorted(given))
     checked.add_edges_from(sorted(given.edges()))
+    set_moderators(checked, stated_moderators(given))
     if not nx.is_directed_acyclic_graph(checked):
         loop = [cause for cause, _ in nx.find_cycle(checked)]
         raise CycleError(

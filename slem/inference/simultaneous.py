@@ -1,7 +1,9 @@
 """What several estimates say together: a band for a whole curve, a joint test, and products."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import chain, zip_longest
 
 import numpy as np
 from scipy import stats
@@ -30,16 +32,23 @@ def all_zero_p_value(estimates: Estimates) -> float:
     return float(stats.f.sf(values @ inverse @ values / rank, rank, np.median(estimates.degrees)))
 
 
-def skewed_as_product(effect: Estimates, firsts: Estimates, seconds: Estimates) -> Estimates:
-    """`effect` with the lopsided interval of a sum of products: the Monte Carlo method.
+def skewed_as_product(
+    effect: Estimates, products: Sequence[Sequence[Estimates]], weights: np.ndarray
+) -> Estimates:
+    """`effect` with the lopsided interval of a weighted sum of products: the Monte Carlo method.
 
-    Its own errors are those of each factor times the other's value. This adds the products of the
-    two factors' errors, which is what the sampling distribution's skew comes from.
+    Its own errors are those of each factor times the others' values. This adds the products of the
+    factors' errors, which is what the sampling distribution's skew comes from.
     """
-    draws = _draws(Estimates.joined(dict(enumerate([effect, firsts, seconds]))).errors)
-    first, second = np.hsplit(draws[:, 1:], 2)
-    values = np.sort(effect.values[0] + draws[:, 0] + (first * second).sum(axis=1))
-    return replace(effect, limits=partial(_percentiles, values, effect.degrees[0]))
+    columns = list(zip_longest(*products, fillvalue=Estimates(np.ones(1), effect.table)))
+    joined = Estimates.joined(dict(enumerate([effect, *chain(*columns)])))
+    draws, shape = _draws(joined.errors), (len(columns), len(products))
+    values, errors = joined.values[1:].reshape(shape), draws[:, 1:].reshape(-1, *shape)
+    beyond = (values + errors).prod(axis=1) - values.prod(axis=0)
+    for at in range(len(columns)):
+        beyond -= errors[:, at] * np.delete(values, at, axis=0).prod(axis=0)
+    drawn = np.sort(effect.values[0] + draws[:, 0] + beyond @ weights)
+    return replace(effect, limits=partial(_percentiles, drawn, effect.degrees[0]))
 
 
 def _percentiles(values: np.ndarray, degrees: float, miss: float) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,50 @@
+"""Moderators that a drawing states: that W changes the strength of the arrow X → Y.
+
+The statement lies on the arrow W → Y, as `moderates=("X",)`, so it implies that arrow and goes
+when either arrow does.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import networkx as nx
+
+from slem.errors import SlemError
+
+
+class Moderated(NamedTuple):
+    source: str
+    target: str
+    by: str
+
+
+def stated_moderators(dag: nx.DiGraph) -> list[Moderated]:
+    """An arrow remembers what its source was called, so renaming a variable loses nothing."""
+    found = set()
+    for by, target, sources in dag.edges(data="moderates"):
+        for source, _, called in dag.in_edges(target, data="called") if sources else ():
+            if source != by and (called or source) in _as_tuple(sources):
+                found.add(Moderated(source, target, by))
+    return sorted(found)
+
+
+def set_moderators(dag: nx.DiGraph, statements: Iterable[Moderated]) -> None:
+    """Replace what `dag` states, in place, and draw the arrows that the statements imply."""
+    statements = sorted(set(statements))
+    for _, _, marks in dag.edges(data=True):
+        marks.pop("moderates", None)
+        marks.pop("called", None)
+    for source, target, by in statements:
+        if by in (source, target):
+            raise SlemError(
+                f"{by!r} is an end of the arrow {source} → {target}, so it cannot moderate it. "
+                "Choose a third variable."
+            )
+        dag.add_edge(source, target, called=source)
+        dag.add_edge(by, target)
+        marks = dag.edges[by, target]
+        marks["moderates"] = (*marks.get("moderates", ()), source)
+
+
+def _as_tuple(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
