@@ -40,3 +40,15 @@ def test_nhefs_is_a_faithful_extract():
     assert study.data.drop(columns="Weight gain").notna().all(axis=None)
     gains = study.data.groupby("Quit smoking", observed=True)["Weight gain"].mean()
     assert gains["yes"] - gains["no"] == pytest.approx(2.54, abs=0.005)
+
+
+def test_the_further_nhefs_columns_are_faithful_and_change_nothing_else():
+    plain, study = datasets.nhefs(), datasets.nhefs(all_columns=True)
+    data, source = study.data, causaldata.nhefs.load_pandas().data
+    assert data.iloc[:, :11].equals(plain.data) and study.var_types == plain.var_types
+    assert study.dag.edges == plain.dag.edges and set(plain.data.attrs["units"]) < set(plain.data)
+    np.testing.assert_allclose(data["Cigarette price"], source["price82"], atol=1e-4)
+    np.testing.assert_array_equal(data["Change in smoking"], source["smkintensity82_71"])
+    np.testing.assert_array_equal(data["Died"] == "yes", source["death"])
+    month = 12 * (source["yrdth"] - 83) + source["modth"]
+    np.testing.assert_array_equal(data["Months"], month.fillna(120))
