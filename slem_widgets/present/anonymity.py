@@ -1,28 +1,49 @@
 """Summaries from which no one row's value can be read, since plots are saved and sent on."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 FEWEST = 5  # rows behind any mark
 
 
-def crowded_range(values: np.ndarray) -> tuple[float, float]:
-    """The ends at or beyond each of which lie at least FEWEST of the known values."""
-    known = np.sort(values[np.isfinite(values)])
+def crowded(weights: ArrayLike) -> bool:
+    """Whether rows with these weights are worth FEWEST equal ones, so that none stands out."""
+    weights = np.asarray(weights, dtype=float)
+    return _crowded(weights.sum(), weights @ weights)
+
+
+def _crowded(total: float, squares: float) -> bool:
+    return bool(total > 0 and total**2 >= (FEWEST - 1e-9) * squares)
+
+
+def crowded_range(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[float, float]:
+    """The ends at or beyond each of which lie at least FEWEST of the known values that count."""
+    known = np.sort(values[np.isfinite(values) & (True if weights is None else weights > 0)])
     depth = min(FEWEST - 1, (len(known) - 1) // 2)
     return float(known[depth]), float(known[-1 - depth])
 
 
-def pooled_counts(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """A histogram in which sparse bins share their rows evenly with their neighbours.
+def pooled_counts(
+    values: np.ndarray, edges: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """A histogram in which bins that are not `crowded` share their rows with their neighbours.
 
     The few most extreme values count as if they lay at the ends of `crowded_range`.
     """
-    counts = np.histogram(np.clip(values, *crowded_range(values)), edges)[0]
-    pooled = np.zeros(len(counts))
-    start = None
-    for end, count in enumerate(counts, 1):
-        if start is None and count:
-            start = end - 1
-        if start is not None and counts[start:end].sum() >= FEWEST:
-            pooled[start:end], start = counts[start:end].mean(), None
+    weights = np.ones(len(values)) if weights is None else weights
+    values = np.clip(values, *crowded_range(values, weights))
+    counts, squares = (np.histogram(values, edges, weights=weights**n)[0] for n in (1, 2))
+    pooled, filled = np.zeros(len(counts)), np.flatnonzero(counts)
+    starts, pooled_so_far = [], True
+    for at in filled:
+        if pooled_so_far:
+            starts.append(at)
+        run = slice(starts[-1], at + 1)
+        if pooled_so_far := _crowded(counts[run].sum(), squares[run].sum()):
+            pooled[run] = counts[run].mean()
+    # A heavy row near the end has nobody after it to hide among, so it takes in earlier bins.
+    while starts and not pooled_so_far:
+        run = slice(starts.pop(), filled[-1] + 1)
+        if pooled_so_far := _crowded(counts[run].sum(), squares[run].sum()):
+            pooled[run] = counts[run].mean()
     return pooled
