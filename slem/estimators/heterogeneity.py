@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -11,36 +11,21 @@ import pandas as pd
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.estimators.adjustment import Adjustment
-from slem.estimators.basis import Shape, knots_for, shape_of
-from slem.estimators.comparison import compared, on_scale
+from slem.estimators.comparison import compared
 from slem.estimators.ensembles import Effort
-from slem.estimators.estimator import LEAST_PER_ARM, Estimator, Plan
+from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.moderation import Among, usual_codes
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Scorer
-from slem.estimators.scores import Scores
-from slem.estimators.variation import constant_effect_p_value, smoothed
+from slem.estimators.variation import Variation, variation
 from slem.graph.moderators import shared_adjustments, why_no_moderator
 from slem.graph.sequential import Step
-from slem.inference.estimates import Estimates
-from slem.learners.linear import with_intercept
 from slem.model.model import Model
 from slem.model.overlap import Overlap
 from slem.progress import checkpoint
 from slem.questions.question import Question
 
 _COLUMNS = ["p_value", "p_adjusted", "lowest", "lowest_at", "highest", "highest_at"]
-
-
-class Variation(NamedTuple):
-    """The test of a constant effect, and the effect at some values of the moderator."""
-
-    p_value: float
-    codes: np.ndarray
-    effects: np.ndarray
-
-
-_UNTESTED = Variation(np.nan, np.empty(0), np.empty(0))
 
 
 @dataclass(frozen=True)
@@ -60,42 +45,25 @@ class Heterogeneity(Estimator[dict[str, Variation]]):
         compared(question, *arms)  # which refuses a ratio that does not exist
         for name in self.moderators:
             checkpoint()
-            found[name] = _variation(question, arms, sample.model.variable(name))
+            by = sample.model.variable(name)
+            found[name] = variation(question, arms, by, usual_codes(by, question))
         return found
 
 
-def _variation(question: Question, arms: list[Scores], by: Variable) -> Variation:
-    sample = arms[0].sample
-    values, codes = sample.column(by.name), usual_codes(by, question)
-    if by.discrete:
-        codes = np.array([code for code in codes if _comparable(question, arms[0], values == code)])
-        design: Shape = lambda at: np.c_[np.isin(at, codes), at[:, None] == codes[1:]] * 1.0  # noqa: E731
-    else:
-        codes = np.unique(codes.clip(values.min(), values.max()))
-        shape = shape_of(by, values, knots_for(sample.weights.sum()))
-        design = lambda at: with_intercept(shape(at))  # noqa: E731
-    if len(codes) < 2:
-        return _UNTESTED
-    means = (
-        Estimates(design(codes) @ smoothed(arm, design(values)), sample.model.table) for arm in arms
-    )
-    p_value = constant_effect_p_value(question, *arms, design(values))
-    return Variation(p_value, codes, on_scale(question, *means).values)
+@dataclass(frozen=True)
+class Interaction(Estimator[dict[str, Variation]]):
+    """The usual regression with one product, as `moderation` fits it with `baseline`."""
 
+    curve: Among
 
-def _comparable(question: Question, scores: Scores, inside: np.ndarray) -> bool:
-    """Whether these entries hold enough rows with an outcome, from several groups, in each arm."""
-    sample, treatment = scores.sample, question.treatment
-    inside = inside & ~np.isnan(scores.outcome)
-    arms, least = [inside], 2 * LEAST_PER_ARM
-    if treatment.discrete:
-        codes = {*(question.contrast.codes or ()), question.among.treatment_level} - {None}
-        arms = [inside & (sample.column(treatment.name) == code) for code in codes]
-        least = LEAST_PER_ARM
-    return all(
-        round(sample.portions @ arm) >= least and sample.model.table.units(sample.rows[arm]).any()
-        for arm in arms
-    )
+    def identify(self, model: Model, question: Question) -> Plan:
+        return self.curve.identify(model, question)
+
+    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> dict[str, Variation]:
+        found = self.curve.estimate(plan, sample, overlap)
+        return {
+            self.curve.by.name: Variation(found.p_value, self.curve.codes, found.numbers.values)
+        }
 
 
 def heterogeneity(model: Model, question: Question) -> pd.DataFrame:
@@ -118,9 +86,9 @@ def heterogeneity(model: Model, question: Question) -> pd.DataFrame:
             left_out |= dict.fromkeys(served, str(refusal))
             continue
         notes, poor = [*notes, *answer.notes], poor or answer.overlap.poor
-        for name, variation in answer.found.items():
-            if np.isfinite(variation.p_value):
-                rows[name] = _row(question, model.variable(name), variation)
+        for name, found in answer.found.items():
+            if np.isfinite(found.p_value):
+                rows[name] = _row(question, model.variable(name), found)
             else:
                 left_out[name] = "Too few rows or groups can be compared across its values."
     if refusals and not rows:
@@ -135,22 +103,6 @@ def heterogeneity(model: Model, question: Question) -> pd.DataFrame:
         "contrast": question.contrast.words,
     }
     return table
-
-
-@dataclass(frozen=True)
-class Interaction(Estimator[dict[str, Variation]]):
-    """The usual regression with one product, as `moderation` fits it with `baseline`."""
-
-    curve: Among
-
-    def identify(self, model: Model, question: Question) -> Plan:
-        return self.curve.identify(model, question)
-
-    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> dict[str, Variation]:
-        found = self.curve.estimate(plan, sample, overlap)
-        return {
-            self.curve.by.name: Variation(found.p_value, self.curve.codes, found.numbers.values)
-        }
 
 
 def _estimators(
@@ -188,13 +140,13 @@ def _why_left_out(model: Model, question: Question, name: str) -> str:
     return ""
 
 
-def _row(question: Question, by: Variable, variation: Variation) -> dict[str, Any]:
-    effects, row = variation.effects, {"p_value": variation.p_value}
+def _row(question: Question, by: Variable, found: Variation) -> dict[str, Any]:
+    effects, row = found.effects, {"p_value": found.p_value}
     if question.code is not None and question.contrast.codes and not question.null:
         effects = effects.clip(-1, 1)
     for end, pick in [("lowest", np.nanargmin), ("highest", np.nanargmax)]:
         if np.isfinite(effects).any():
-            code = variation.codes[at := pick(effects)]
+            code = found.codes[at := pick(effects)]
             row |= {end: effects[at], f"{end}_at": by.levels[int(code)] if by.discrete else code}
     return row
 

@@ -17,6 +17,7 @@ from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Scorer, Values
+from slem.estimators.variation import variation
 from slem.inference.estimates import Estimates
 from slem.inference.simultaneous import all_zero_p_value
 from slem.learners.linear import with_intercept
@@ -25,6 +26,8 @@ from slem.model.overlap import Overlap
 from slem.questions.interventions import Fixed, Setting, require_varying
 from slem.questions.question import Question
 from slem.questions.subgroup import require_unaffected
+
+Effects = Callable[[np.ndarray], Estimates]  # from values of the moderator
 
 
 class Curve(NamedTuple):
@@ -61,10 +64,8 @@ class Moderation(Estimator[Curve]):
             return False
         return True
 
-    def curve(
-        self, question: Question, sample: Sample, effects_at: Callable[[np.ndarray], Estimates]
-    ) -> Curve:
-        """Flatness is tested at each level, or at as many points as the spline has knots."""
+    def curve(self, question: Question, sample: Sample, effects_at: Effects) -> Curve:
+        """Wald's test of flatness, at each level or at as many points as the spline has knots."""
         places = np.arange(len(self.by.levels), dtype=float)
         if not self.by.discrete:
             places = np.linspace(*_span(self.by, question), self.knots(sample))
@@ -82,11 +83,16 @@ class Among(Moderation):
 
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Curve:
         question, held = plan.question, curves.held_values(sample, plan, self.held)
-        scorer = self.scorer(plan, sample, overlap, Effort.FULL)
+        effects_at = self._effects(plan, self.scorer(plan, sample, overlap, Effort.FULL), held)
+        if sample.model.options.baseline:
+            return self.curve(question, sample, effects_at)
+        arms = Scorer(sample, question, plan.steps, Effort.FULL, overlap).arms(held)
+        return Curve(effects_at(self.codes), variation(question, arms, self.by, self.codes).p_value)
+
+    def _effects(self, plan: Plan, scorer: Scorer, held: Values) -> Effects:
         if self.by.discrete:
-            return self.curve(
-                question, sample, _pointwise(partial(self._within, plan, scorer, held))
-            )
+            return _pointwise(partial(self._within, plan, scorer, held))
+        question, sample = plan.question, scorer.sample
         shape = self.shape(sample)
         control, treated = scorer.arms(held, with_intercept(shape(sample.column(self.by.name))))
         smoothed = [control, treated] if question.null else [treated - control]
@@ -96,7 +102,7 @@ class Among(Moderation):
             at = [spline.combined(with_intercept(shape(codes))) for spline in splines]
             return on_scale(question, *at) if question.null else at[0]
 
-        return self.curve(question, sample, effects_at)
+        return effects_at
 
     def _within(self, plan: Plan, whole: Scorer, held: Values, code: float) -> Estimates:
         sample, inside = whole.sample, whole.sample.column(self.by.name) == code
@@ -143,7 +149,7 @@ class WhenSet(Moderation):
         return self.curve(plan.question, sample, _pointwise(effect_at))
 
 
-def _pointwise(effect_at: Callable[[float], Estimates]) -> Callable[[np.ndarray], Estimates]:
+def _pointwise(effect_at: Callable[[float], Estimates]) -> Effects:
     remembered = cache(effect_at)
     return lambda codes: Estimates.joined(dict(enumerate(map(remembered, codes.tolist()))))
 

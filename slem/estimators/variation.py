@@ -3,52 +3,119 @@
 The test asks whether the rows' departures from a constant effect go with the variable.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
+from slem.data.variables import Variable
+from slem.estimators.basis import Shape, knots_for, shape_of
+from slem.estimators.comparison import on_scale
+from slem.estimators.estimator import LEAST_PER_ARM
 from slem.estimators.scores import Scores
 from slem.inference.estimates import Estimates
 from slem.inference.simultaneous import all_zero_p_value
+from slem.learners.linear import with_intercept
 from slem.questions.question import Question
 
 # The least share of the variance that evenly spread noise would give.
 _LEAST_VARIANCE = 0.75
 
 
+class Variation(NamedTuple):
+    """The test of a constant effect, and the effect at some values of the moderator."""
+
+    p_value: float
+    codes: np.ndarray
+    effects: np.ndarray
+
+
 class _Constant(NamedTuple):
-    """If the effect is constant, `treated` times one arm's mean less `control` times the other's
-    is `offset`. `steepness` is how fast that gap closes as the constant grows."""
+    """A constant effect: `treated` times one arm's mean, less `control` times the other's, is
+    `offset`. `pull` is each entry's weight in estimating it.
+    """
 
     treated: np.ndarray | float
     control: np.ndarray | float
     offset: np.ndarray | float
-    steepness: np.ndarray | float
+    pull: np.ndarray
 
 
-def smoothed(scores: Scores, design: np.ndarray) -> np.ndarray:
+def variation(question: Question, arms: list[Scores], by: Variable, codes: np.ndarray) -> Variation:
+    """The effect is given at those of `codes` that the rows bear on. The p-value may be NaN."""
+    sample = arms[0].sample
+    values = sample.column(by.name)
+    if by.discrete:
+        levels = [at for at in np.unique(values) if _comparable(question, arms[0], values == at)]
+        terms, codes = partial(_levels, np.array(levels)), np.intersect1d(codes, levels)
+    else:
+        terms = partial(_curve, shape_of(by, values, knots_for(sample.weights.sum())))
+        codes = codes.clip(values.min(), values.max())
+    if (design := terms(values)).shape[1] < 2 or not np.ptp(values):
+        return Variation(np.nan, codes[:0], codes[:0])
+    fits = [_smoothed(arm, design) for arm in arms]
+    constant = _constant_effect(question, arms[0], design, fits)
+    means = (Estimates(terms(codes) @ fit, sample.model.table) for fit in fits)
+    return Variation(_p_value(constant, arms, design), codes, on_scale(question, *means).values)
+
+
+def _comparable(question: Question, scores: Scores, inside: np.ndarray) -> bool:
+    """Whether these entries hold enough rows with an outcome, from several groups, in each arm."""
+    sample, treatment = scores.sample, question.treatment
+    inside = inside & ~np.isnan(scores.outcome)
+    arms, least = [inside], 2 * LEAST_PER_ARM
+    if treatment.discrete:
+        codes = {*(question.contrast.codes or ()), question.among.treatment_level} - {None}
+        arms = [inside & (sample.column(treatment.name) == code) for code in codes]
+        least = LEAST_PER_ARM
+    return all(
+        round(sample.portions @ arm) >= least and sample.model.table.units(sample.rows[arm]).any()
+        for arm in arms
+    )
+
+
+def _levels(kept: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.isin(values, kept), values[:, None] == kept[1:]]).astype(float)
+
+
+def _curve(shape: Shape, values: np.ndarray) -> np.ndarray:
+    return with_intercept(shape(values))
+
+
+def _smoothed(scores: Scores, design: np.ndarray) -> np.ndarray:
     """The coefficients of the scores' regression on `design`."""
     weighted = design.T * scores.sample.weights
     totals = weighted @ (scores.share * scores.prediction + scores.correction)
     return np.linalg.pinv(weighted @ (scores.share * design)) @ totals[:, 0]
 
 
-def constant_effect_p_value(
-    question: Question, control: Scores, treated: Scores, design: np.ndarray
-) -> float:
+def _constant_effect(
+    question: Question, scores: Scores, design: np.ndarray, fits: list[np.ndarray]
+) -> _Constant:
+    """From the arms' smoothed means. An odds ratio is Mantel and Haenszel's, made linear."""
+    counts = scores.sample.weights * scores.share[:, 0] * design[:, 0]
+    low, high = (design @ fit for fit in fits)
+    if not question.null:
+        return _Constant(1, 1, np.average(high - low, weights=counts), counts)
+    if question.scale == "ratio":
+        return _Constant(1, counts @ high / (counts @ low), 0, counts * low)
+    pull = counts * low * (1 - high)
+    excess = counts @ (high * (1 - low)) / pull.sum() - 1
+    return _Constant(1 + excess * low, 1 + excess * (1 - high), excess * low * high, pull)
+
+
+def _p_value(constant: _Constant, arms: list[Scores], design: np.ndarray) -> float:
     """Against any curve in `design`. Its first column marks the rows that count."""
+    control, treated = arms
     sample, share = control.sample, control.share[:, 0]
-    counts = sample.weights * share * design[:, 0]
-    means = (design @ smoothed(arm, design) for arm in (control, treated))
-    constant = _constant_effect(question, *means, counts)
 
     def gap(part: str) -> np.ndarray:
         high, low = (getattr(arm, part)[:, 0] for arm in (treated, control))
         return constant.treated * high - constant.control * low
 
     # Centring allows for the constant's having been estimated. The first column stays as it is.
-    centres = np.average(design[:, 1:], axis=0, weights=counts * constant.steepness)
+    centres = np.average(design[:, 1:], axis=0, weights=constant.pull)
     design = design - design[:, :1] * np.r_[0, centres]
     weighted = design * sample.weights[:, None]
     predicted, leverage = share * (gap("prediction") - constant.offset), gap("leverage")
@@ -72,19 +139,6 @@ def constant_effect_p_value(
     return float(np.maximum(p_value, stats.chi2.sf(at_most, rank)))
 
 
-def _constant_effect(
-    question: Question, low: np.ndarray, high: np.ndarray, counts: np.ndarray
-) -> _Constant:
-    """From each entry's smoothed means. An odds ratio is Mantel and Haenszel's, made linear."""
-    if not question.null:
-        return _Constant(1, 1, np.average(high - low, weights=counts), 1)
-    if question.scale == "ratio":
-        return _Constant(1, counts @ high / (counts @ low), 0, low)
-    ratio = counts @ (high * (1 - low)) / (counts @ (low * (1 - high)))
-    excess = ratio - 1
-    return _Constant(1 + excess * low, ratio - excess * high, excess * low * high, low * (1 - high))
-
-
 def _sign_flip_p_value(totals: Estimates) -> float:
     """A score test, judged by the mean and variance that it has if each error could change sign.
 
@@ -94,8 +148,8 @@ def _sign_flip_p_value(totals: Estimates) -> float:
     units = totals.errors[: len(totals.errors) - len(totals.deviations)]
     if not 0 < rank < len(units) - 2:
         return np.nan
-    pull = ((units @ inverse) * units).sum(axis=1)
-    spread = max(1 - pull @ pull / rank, 0.5)
+    leverage = ((units @ inverse) * units).sum(axis=1)
+    spread = max(1 - leverage @ leverage / rank, 0.5)
     return float(stats.chi2.sf(totals.values @ inverse @ totals.values / spread, rank / spread))
 
 
