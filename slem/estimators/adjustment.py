@@ -102,6 +102,7 @@ class Adjustment(Estimator[Adjusted]):
                     "treated": given == codes[1],
                     "control": given == codes[0],
                     "propensity": chances[:, int(codes[1])],
+                    "weight": sample.row_weights,
                     "mean_control": control.prediction[:, 0],
                     "mean_treated": treated.prediction[:, 0],
                 }
