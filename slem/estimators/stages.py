@@ -93,8 +93,9 @@ def _slopes(
 ) -> Estimates:
     """The regression on the instruments' `luck` of what the covariates leave of the outcome."""
     unit = luck.std(axis=0) + 1e-300
-    scorer = Scorer(sample, question, [Step(step.inputs, ())], effort)
-    scores = scorer.scores([Move({})], luck / unit)
+    # Classical weights are made from the regression's terms alone, so those must hold `luck`.
+    inputs = step.inputs if effort.classical else step.confounders
+    scores = Scorer(sample, question, [Step(inputs, ())], effort).scores([Move({})], luck / unit)
     left = scores.prediction - _usual(sample, question, step.confounders, effort)
     slopes = replace(scores, prediction=left).regressed_on_target()
     return slopes.scaled(slopes.values / unit, 1 / unit)
