@@ -80,7 +80,7 @@ def read_table(
             )
         key = name, var_types.get(name)
         if key not in described:
-            described[key] = _in_population(describe(data, *key), data, weights)
+            described[key] = read_variable(data, *key, design)
         variables[name] = with_unit(described[key], data, units)
     table = Table(data, variables, groups, weights, strata)
     _refuse_many_strays(dag, table)
@@ -88,8 +88,9 @@ def read_table(
     return table if told or not variables else _with_copies_as_groups(table)
 
 
-def _in_population(variable: Variable, data: pd.DataFrame, weights: np.ndarray | None) -> Variable:
-    """With the mean and the spread that the weights give it."""
+def read_variable(data: pd.DataFrame, name: str, kind: str | None, design: Design) -> Variable:
+    """A column as a variable, with the mean and the spread that the weights give it."""
+    variable, weights = describe(data, name, kind), design.read_weights(data)
     if weights is None:
         return variable
     values = variable.read(data)
