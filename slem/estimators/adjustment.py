@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from slem.errors import NotIdentifiedError, SlemError, listing, require_choice
-from slem.estimators.comparison import compared
+from slem.estimators.comparison import arm_mean, compared
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Answer, Estimator, Plan
 from slem.estimators.front_door import front_door_effect, only_door
 from slem.estimators.instrument import instrument_effect
 from slem.estimators.regimes import Sequential
 from slem.estimators.sample import Rows, Sample
-from slem.estimators.scorer import Scorer, compares_means
+from slem.estimators.scorer import Move, Scorer, compares_means
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.alternatives import not_identified
 from slem.graph.paths import checked_set
@@ -51,7 +51,7 @@ class Adjusted(NamedTuple):
     method: str
     mean_square: float
     predictions: pd.DataFrame | None
-    arms: Estimates
+    risks: Estimates | None
 
 
 def chosen_covariates(
@@ -107,9 +107,11 @@ class Adjustment(Estimator[Adjusted]):
                     "mean_treated": treated.prediction[:, 0],
                 }
             )
-        numbers = compared(question, control, treated)
-        arms = Estimates.joined({0: control.mean(False), 1: treated.mean(False)})
-        return Adjusted(numbers, approach, method, gap.mean_square(gap.weights), predictions, arms)
+        numbers, risks = compared(question, control, treated), None
+        if question.code is not None:  # for the E-value; a slope's is the risk as observed
+            arms = [control, treated] if codes else [scorer.scores([Move({})])]
+            risks = Estimates.joined({at: arm_mean(question, arm) for at, arm in enumerate(arms)})
+        return Adjusted(numbers, approach, method, gap.mean_square(gap.weights), predictions, risks)
 
     def _choose(self, plan: Plan, sample: Sample) -> tuple[Effort, str, str]:
         """The effort, and what to call it in short and in full."""
@@ -165,7 +167,7 @@ def total_effect(
         notes=(*warning, *answer.notes),
         biased=not verdict.valid,
         predictions=found.predictions,
-        find_e_value=partial(e_value, question, found.numbers, found.arms),
+        find_e_value=partial(e_value, question, found.numbers, found.risks),
     )
 
 

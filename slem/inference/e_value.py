@@ -6,11 +6,13 @@ import numpy as np
 from scipy import optimize
 
 from slem.data.table import Table
+from slem.data.variables import Variable
 from slem.inference.estimates import Estimates
 from slem.questions.question import Question
+from slem.wording import format_number
 
 _RARE = 0.15
-_LOG_RATIO_PER_SD = 0.91
+_PER_SD = 0.91  # the log risk ratio that a difference of one standard deviation counts as
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,72 +34,67 @@ class EValue:
         return cls(_needed(ratio), _needed(nearer), float(ratio), basis)
 
     def sentence(self) -> str:
-        interval = "The interval already includes no effect."
+        estimate, interval = map(_written, (self.estimate, self.interval))
+        ending = "The interval already includes no effect."
         if self.interval > 1:
-            interval = f"For the interval to reach no effect, {self.interval:.2f} would do."
+            ending = f"For the interval to reach no effect, {interval} would do."
         return (
-            "To explain the estimate away, a hidden cause would need a risk ratio of "
-            f"{self.estimate:.2f} with both the treatment and the outcome, beyond what is adjusted "
-            f"for. {interval} {self.basis}"
+            f"To explain the estimate away, a hidden cause would need a risk ratio of {estimate} "
+            f"with both the treatment and the outcome, beyond what is adjusted for. {ending} "
+            f"{self.basis}"
         ).strip()
 
     def __float__(self) -> float:
         return self.estimate
 
     def __repr__(self) -> str:
-        return f"E-value {self.estimate:.2f} (interval {self.interval:.2f}). {self.sentence()}"
+        return f"E-value: {self.sentence()}"
 
 
-def e_value(question: Question, effect: Estimates, arms: Estimates) -> EValue | None:
-    """`arms` holds the mean outcome under control and under treatment. A slope does not use it."""
+def e_value(question: Question, effect: Estimates, risks: Estimates | None) -> EValue | None:
+    """`risks` are the two arms', or for a slope the observed one. A continuous outcome has none."""
     numbers = np.concatenate([effect.values, *effect.interval()])
     if question.scale == "ratio":
         return EValue.of_ratio(*numbers)
-    if question.scale == "odds ratio":
-        return _of_odds_ratio(numbers, arms)
-    if question.code is not None and question.contrast.codes:
-        return _of_risk_difference(numbers, arms)
-    step, per = 1.0, ""
-    if not question.contrast.codes:
-        step = np.sqrt(_moments(question, effect.table, question.treatment.name)[1])
-        per = f" for one standard deviation of {question.treatment.name}"
-    mean, variance = _moments(question, effect.table, question.outcome.name, question.code)
-    if not variance > 0:
+    if risks and question.contrast.codes:
+        return (_of_odds_ratio if question.null else _of_risk_difference)(numbers, risks)
+    # A slope in risk, over the risk itself, is the slope in its logarithm.
+    unit = risks.values[0] if risks else _sd(question, effect.table, question.outcome) / _PER_SD
+    if not unit > 0:
         return None
-    # A slope in risk over the risk itself is the slope in its logarithm.
-    per_unit = _LOG_RATIO_PER_SD / np.sqrt(variance) if question.code is None else 1 / mean
-    ratios = np.exp((per_unit * step * numbers).clip(-700, 700))
-    basis = f"This is approximate: the effect{per} counts as a risk ratio of {ratios[0]:.2f}."
+    per = ""
+    if not question.contrast.codes:
+        numbers = numbers * _sd(question, effect.table, question.treatment)
+        per = f" of one standard deviation of {question.treatment.name}"
+    ratios = np.exp((numbers / unit).clip(-700, 700))
+    basis = f"This is approximate: the effect{per} counts as a risk ratio of {_written(ratios[0])}."
     return EValue.of_ratio(*ratios, basis=basis)
 
 
-def _of_odds_ratio(numbers: np.ndarray, arms: Estimates) -> EValue:
-    if arms.values.mean() < _RARE:
+def _of_odds_ratio(numbers: np.ndarray, risks: Estimates) -> EValue:
+    if risks.values.mean() < _RARE:
         basis = "The outcome is rare, so the odds ratio counts as a risk ratio."
         return EValue.of_ratio(*numbers, basis=basis)
     basis = "The outcome is common, so the root of the odds ratio counts as a risk ratio."
     return EValue.of_ratio(*np.sqrt(numbers), basis=basis)
 
 
-def _of_risk_difference(numbers: np.ndarray, arms: Estimates) -> EValue:
-    """Bias multiplies the smaller risk. The interval keeps its reach, in standard errors."""
-    difference, low, high = numbers
-    risks = arms.values.clip(0, 1)
-    smaller, larger = np.sort(risks)
-    bias_at = np.array([1.0, 0.0] if difference > 0 else [0.0, 1.0])
+def _of_risk_difference(numbers: np.ndarray, risks: Estimates) -> EValue:
+    """Bias multiplies the smaller risk, and with it that risk's part of the interval's reach."""
+    _, low, high = numbers
+    values, (lows, highs) = risks.values.clip(0, 1).round(12), risks.interval()
+    smaller, larger = values.argsort()
 
-    def se(bias: float) -> float:
-        return arms.combined((1 - bias_at - bias * bias_at)[None]).se[0]
+    def reach(bias: float) -> float:
+        return np.hypot(values[larger] - lows[larger], bias * (highs[smaller] - values[smaller]))
 
     def nearer_end(bias: float) -> float:
-        reach = larger - smaller - min(abs(low), abs(high))
-        return larger - bias * smaller - reach * se(bias) / se(1)
+        unbiased = np.ptp(values) - min(abs(low), abs(high))
+        return values[larger] - bias * values[smaller] - unbiased * reach(bias) / reach(1)
 
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = float(risks[1] / risks[0]) if larger else 1.0
-    least = 1.0
-    if low * high > 0:
-        least = optimize.brentq(nearer_end, 1, larger / smaller) if smaller else np.inf
+    with np.errstate(divide="ignore"):
+        ratio = float(values[1] / values[0]) if values.any() else 1.0
+    least = optimize.brentq(nearer_end, 1, 1e12) if low * high > 0 else 1.0
     return EValue(_needed(ratio), _needed(least), ratio)
 
 
@@ -107,12 +104,12 @@ def _needed(ratio: float) -> float:
     return float(ratio + np.sqrt(ratio) * np.sqrt(ratio - 1))
 
 
-def _moments(
-    question: Question, table: Table, name: str, code: int | None = None
-) -> tuple[float, float]:
-    """The mean and variance of a variable, or of a level's indicator, in the question's rows."""
-    values = table.column(name)
+def _sd(question: Question, table: Table, variable: Variable) -> float:
+    values = table.column(variable.name)
     rows = question.among.in_ranges(table.column, table.size) & ~np.isnan(values)
-    rows &= ~table.stray(name)
-    values, weights = values[rows] if code is None else values[rows] == code, table.weights[rows]
-    return np.average(values, weights=weights), float(np.cov(values, aweights=weights))
+    rows &= ~table.stray(variable.name)
+    return float(np.sqrt(np.cov(values[rows], aweights=table.weights[rows])))
+
+
+def _written(ratio: float) -> str:
+    return "infinity" if np.isinf(ratio) else format_number(ratio)
