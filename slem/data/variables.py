@@ -21,7 +21,7 @@ from slem.data.text_values import (
     split_number,
     tidy,
 )
-from slem.errors import SlemError, listing, suggestion
+from slem.errors import NotIdentifiedError, SlemError, listing, suggestion
 from slem.wording import format_setting
 
 
@@ -42,6 +42,8 @@ class Variable:
     blanks: frozenset[str] = frozenset()
     scores: tuple[tuple[str, float], ...] = ()  # by label's key, for a scale read as numbers
     unit: str = field(default="", compare=False)  # not compared, so a new one refits nothing
+    event: str = ""  # for a `CensoredTime`, the column that says whether it ended in the event
+    horizon: float | None = None
 
     @classmethod
     def of(
@@ -156,6 +158,29 @@ class Variable:
     def measure(self, code: int | None) -> str:
         """In words, the quantity whose mean is reported."""
         return self.name if code is None else f"P({self.name} = {self.levels[code]})"
+
+    def subject(self, code: int | None) -> str:
+        """The same in plain words, for a sentence or an axis."""
+        return self.name if code is None else f"the chance of {self.name} = {self.levels[code]}"
+
+    def at(self, horizon: Any) -> "Variable":
+        """As it stands at a horizon, or with none."""
+        if horizon is not None:
+            raise SlemError(
+                f"{self.name!r} is not a time to an event, so horizon= has no meaning for it. If "
+                f"it is one, name its event column: fit(data, events={{{self.name!r}: 'column'}})."
+            )
+        return self
+
+    def require_horizon(self) -> None:
+        """Only a censored time needs one."""
+
+    def require_uncensored(self) -> None:
+        if self.event:
+            raise NotIdentifiedError(
+                f"{self.name!r} stands for a censored time, which is unknown for those who left "
+                "follow-up. It can be an outcome, but not a treatment, a cause or a subgroup."
+            )
 
     def read(self, data: pd.DataFrame) -> np.ndarray:
         """The column as floats: level codes if discrete, NaN where missing."""

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from slem.data.censored_time import CensoredTime
 from slem.model.model import Model
 
 
@@ -41,6 +42,8 @@ def summary_text(model: Model) -> str:
     for name, variable in model.table.variables.items():
         levels = f" ({', '.join(map(str, variable.levels))})" if variable.discrete else ""
         line = f"  {name}: {variable.kind}{levels}"
+        if isinstance(variable, CensoredTime) and variable.horizon is None:
+            line = f"  {name}: time to an event ({variable.event}), modelled at each horizon asked"
         if mechanism := model.mechanisms.get(name):
             line += f"; fitted on {len(mechanism.rows):,} of {model.table.size:,} rows"
             line += "".join(f"; dropped {n} ({why})" for n, why in mechanism.model.dropped_.items())

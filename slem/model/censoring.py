@@ -1,0 +1,308 @@
+"""What became of the rows that were censored before a horizon.
+
+Hazards of the event and of censoring give each row a stand-in for "the event happened by then",
+whose mean is the risk, given any of the row's variables, if either hazard is right (Rubin and van
+der Laan's censoring-unbiased transformation). Estimates average that. Models, which want a yes or a
+no, are fitted to a draw from each censored row's chance.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from slem.data.censored_time import CensoredTime
+from slem.data.table import Table
+from slem.data.variables import Variable
+from slem.errors import SlemError
+from slem.graph.paths import selection
+from slem.graph.separation import first_met, moral_graph, without
+from slem.model.hazard import Exits, Hazard
+from slem.model.mechanism import Columns, Options
+from slem.wording import format_setting, in_words
+
+_MOST_PERIODS = 30
+_MOST_FURTHER_COLUMNS = 40
+_MOST_STAGES, _EVENTS_PER_STAGE = 4, 40
+_RARE, _SHARE_RARE = 0.025, 0.1
+_LEAST_SHARE_OF_AN_ARM = 0.1
+
+
+class Response(NamedTuple):
+    """An outcome as estimates take it. Without censoring, `values` are those `observed`.
+
+    `reach` is how many rows each one's observed value speaks for.
+    """
+
+    values: np.ndarray
+    observed: np.ndarray
+    reach: np.ndarray
+
+
+class _Course(NamedTuple):
+    """For how many periods each row was at risk, and whether the event or censoring ended that."""
+
+    spans: np.ndarray
+    struck: np.ndarray
+    lost: np.ndarray
+
+
+def nearest_causes(dag: nx.DiGraph, name: str, usable: Collection[str]) -> set[str]:
+    """Given these, the time is unrelated to any other `usable` variable that it does not cause."""
+    known = set(usable) - nx.descendants(dag, name) - selection(dag) - {name}
+    moral = without(moral_graph(dag, [name, *known, *selection(dag)]), selection(dag) - {name})
+    return first_met(moral, [name], known)
+
+
+def hazard_inputs(dag: nx.DiGraph, name: str, usable: dict[str, Variable]) -> tuple[str, ...]:
+    """The nearest causes and, while there is room, theirs: any of them may drive censoring."""
+    nearest = nearest_causes(dag, name, usable)
+    distances = nx.single_source_shortest_path_length(dag.reverse(copy=False), name)
+    further = distances.keys() & usable.keys() - nearest - selection(dag)
+    ranked = sorted(further, key=lambda other: (distances[other], other))
+    room = np.cumsum([len(usable[other].columns) for other in ranked]) <= _MOST_FURTHER_COLUMNS
+    return tuple(sorted(nearest.union(ranked[: room.sum()])))
+
+
+class Censoring:
+    """Follow-up to one horizon, in periods that hold about as many events each.
+
+    Censoring falls between periods. Unless some row is censored early enough to be `needed`, no
+    hazard is fitted, and the outcome is an ordinary yes or no.
+    """
+
+    def __init__(
+        self,
+        variable: CensoredTime,
+        inputs: Sequence[Variable],
+        columns: Columns,
+        table: Table,
+        options: Options,
+    ) -> None:
+        self.variable, self.inputs = variable, tuple(inputs)
+        self._table, self._options = table, options
+        self.times, self.events = variable.follow_up(table.data)
+        self._known = ~np.isnan(self.times) & (table.weights > 0)
+        struck = self._known & (self.events == 1) & (self.times <= variable.horizon)
+        self._event_times = np.sort(self.times[struck])
+        ends = np.unique(self._event_times)
+        if len(ends) > _MOST_PERIODS:
+            shares = np.arange(1, _MOST_PERIODS + 1) / _MOST_PERIODS
+            ends = np.unique(np.quantile(self._event_times, shares, method="lower"))
+        self._ends = np.append(ends[:-1], [variable.horizon])
+        self._events_by = np.append(0, self._event_times.searchsorted(self._ends, "right"))
+        self.needed = bool(self._course(self.times, self.events).lost[self._known].any())
+        self._columns = {each.name: columns(each.name) for each in inputs}
+        self._x = self._design(self._columns.__getitem__, table.size)
+        self._order, self._places = self._ranked()
+        self.chances = self._chances(self._x, self._places, self.times, self.events)
+        self.drawn = self._drawn([self._columns[each.name] for each in inputs if each.discrete])
+
+    def chances_in(self, table: Table) -> np.ndarray:
+        """Each row's chance that the event had happened by the horizon, given all that was seen."""
+        if table.data is self._table.data:
+            return self.chances
+        x, new = self._design(table.column_or_blank, table.size), np.full(table.size, -1)
+        return self._chances(x, new, *self.variable.follow_up(table.data))
+
+    def responses(
+        self, columns: Columns, rows: np.ndarray, horizons: Iterable[float]
+    ) -> Iterator[Response]:
+        """The outcome of entries with these `columns` and `rows`, at each of some rising times."""
+        times, events = self.times[rows], self.events[rows]
+        spans, struck, _ = self._course(times, events)
+        x, places = self._design(columns, len(rows)), self._places[rows]
+        hazards, staying = np.zeros((len(x), len(self._ends))), self._staying(x, places)
+        if self.needed:
+            hazards = self._of_event.of(x, places)
+        free, done = np.where(np.isnan(times), np.nan, 1.0), 0
+
+        def advanced(period: int, until: float) -> np.ndarray:
+            before, after = self._events_by[period : period + 2]
+            part = (self._event_times.searchsorted(until, "right") - before) / max(
+                after - before, 1
+            )
+            hazard, at_risk = part * hazards[:, period], spans > period
+            surprise = (struck & (spans == period + 1) & (times <= until)) - hazard
+            return free * (1 - hazard) - at_risk * surprise / staying[:, period]
+
+        for horizon in horizons:
+            period = int(self._ends.searchsorted(horizon))
+            while done < period:
+                free, done = advanced(done, self._ends[done]), done + 1
+            happened = struck & (times <= horizon)
+            seen = happened | (spans > period)
+            last_seen = np.minimum(spans - 1, period)
+            reach = seen / staying[np.arange(len(rows)), last_seen]
+            yield Response(1 - advanced(period, horizon), np.where(seen, happened, np.nan), reach)
+
+    def stand_ins(self) -> np.ndarray:
+        """The outcome of each of the table's rows, at the horizon."""
+        rows, horizon = np.arange(self._table.size), self._ends[-1:]
+        return next(self.responses(self._columns.__getitem__, rows, horizon)).values
+
+    @property
+    def ever_cut_short(self) -> bool:
+        """Whether any row was censored before the last event, whenever that was."""
+        times, struck = self.times[self._known], self.events[self._known] == 1
+        return bool((times[~struck] < times[struck].max(initial=0)).any())
+
+    def require_followed(self, rows: np.ndarray, whom: str) -> None:
+        times = self.times[rows][self._known[rows]]
+        if len(times) and times.max() < self.variable.horizon:
+            raise SlemError(
+                f"The horizon {format_setting(self.variable.horizon)} lies past all follow-up of "
+                f"{whom}, where {self.variable.time!r} ends at {format_setting(times.max())}. "
+                "Choose an earlier one."
+            )
+
+    def require_arm_followed(
+        self, rows: np.ndarray, treatment: Variable, given: np.ndarray, code: float, among: str = ""
+    ) -> None:
+        value = treatment.levels[int(code)] if treatment.discrete else format_setting(code)
+        whom = f"the rows with {treatment.name} = {value}{among}"
+        self.require_followed(rows[in_arm(treatment, given, code)], whom)
+
+    def notes(self, rows: np.ndarray, allowed_for: bool) -> list[str]:
+        """How many of `rows` were censored, and what is assumed about them."""
+        rows = rows[self._known[rows]]
+        cut = int(((self.events == 0) & (self.times < self.variable.horizon))[rows].sum())
+        if not cut:
+            return []
+        causes = in_words(each.name for each in self.inputs)
+        assumed = f"depends only on {causes}" if allowed_for and self.inputs else "is by chance"
+        notes = [
+            f"Censored before the horizon: {cut:,} of {len(rows):,} rows. They count, assuming "
+            f"that leaving follow-up {assumed}."
+        ]
+        weights = self._table.weights[rows]
+        if self.needed and (share := np.average(self._unseen[rows], None, weights)) > _SHARE_RARE:
+            notes.append(
+                f"Thin follow-up: {share:.0%} of rows have almost no counterpart who was followed "
+                "to the horizon, so for them the number rests on a model's shape alone."
+            )
+        return notes
+
+    @cached_property
+    def _unseen(self) -> np.ndarray:
+        """The rows that may well last to the horizon, but would hardly be followed so far."""
+        staying, free = (
+            np.prod(1 - hazard.of(self._x, self._places), axis=1)
+            for hazard in (self._of_censoring, self._of_event)
+        )
+        return (staying < _RARE) & (free > 0.1)
+
+    def _course(self, times: np.ndarray, events: np.ndarray) -> _Course:
+        """A censored row counts in a period if it outlasted half of the period's events."""
+        struck = (events == 1) & (times <= self.variable.horizon)
+        middles = (self._events_by[:-1] + self._events_by[1:]) / 2
+        outlasted = middles.searchsorted(self._event_times.searchsorted(times, "right"), "right")
+        spans = np.where(struck, self._ends.searchsorted(times) + 1, outlasted)
+        lost = ~struck & (spans < len(self._ends))
+        return _Course(np.where(np.isnan(times), 0, spans), struck, lost)
+
+    def _design(self, columns: Columns, size: int) -> np.ndarray:
+        """A stray value counts as the nearest usual one, and one that is lacking as the mean."""
+        parts = [
+            each.encode(np.nan_to_num(columns(each.name), nan=each.mean).clip(each.low, each.high))
+            for each in self.inputs
+        ]
+        return np.hstack([np.empty((size, 0)), *parts])
+
+    def _ranked(self) -> tuple[np.ndarray, np.ndarray]:
+        """The fitted rows by value, and each row's place there. Like rows share the first one."""
+        rows = np.flatnonzero(self._known)
+        keys = np.column_stack([self._table.weights, self.events, self.times, self._x])[rows]
+        order = np.lexsort(keys.T)
+        new = np.append(True, (np.diff(keys[order], axis=0) != 0).any(axis=1))
+        places = np.full(self._table.size, -1)
+        places[rows[order]] = np.maximum.accumulate(np.arange(len(rows)) * new)
+        return rows[order], places
+
+    @property
+    def _weights(self) -> np.ndarray:
+        return self._table.weights[self._order]
+
+    @cached_property
+    def _of_event(self) -> Hazard:
+        spans, struck, _ = self._course(self.times, self.events)
+        return self._hazard("event", spans, struck)
+
+    @cached_property
+    def _of_censoring(self) -> Hazard:
+        spans, _, lost = self._course(self.times, self.events)
+        return self._hazard("censoring", spans + lost, lost)
+
+    def _hazard(self, kind: str, spans: np.ndarray, leaves: np.ndarray) -> Hazard:
+        learner, rows = self._options.learner(True, kind, quick=True), self._order
+        exits = Exits(spans[rows], leaves[rows], self._weights, len(self._ends))
+        return Hazard(learner, self._x[rows], exits, self._table.units(rows))
+
+    def _staying(self, x: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """The bounded chance of not having been censored before each period."""
+        if not self.needed:
+            return np.ones((len(x), len(self._ends)))
+        overall = np.cumprod(1 - self._of_censoring.exits.overall)
+        least = least_chance(len(self._order)) * np.minimum(2 * overall, 1)
+        return np.maximum(np.cumprod(1 - self._of_censoring.of(x, places), axis=1), least + 1e-9)
+
+    def _chances(
+        self, x: np.ndarray, places: np.ndarray, times: np.ndarray, events: np.ndarray
+    ) -> np.ndarray:
+        spans, struck, lost = self._course(times, events)
+        chances = np.where(np.isnan(times), np.nan, struck)
+        if lost.any():
+            unseen = np.arange(len(self._ends)) >= spans[lost, None]
+            hazards = self._of_event.of(x[lost], places[lost])
+            chances[lost] = 1 - np.prod(1 - hazards * unseen, axis=1)
+        return chances
+
+    def _drawn(self, levels: list[np.ndarray]) -> np.ndarray:
+        """A yes or no for each row. Rounding a running total adds far less noise than coins do."""
+        rows = self._order[self.chances[self._order] % 1 > 0]
+        rows = rows[np.lexsort([key[rows] for key in (self.chances, *levels)])]
+        drawn = self.chances.round()
+        drawn[rows] = np.diff(np.floor(self.chances[rows].cumsum() + 0.5), prepend=0)
+        return drawn
+
+
+def in_arm(treatment: Variable, given: np.ndarray, code: float) -> np.ndarray:
+    """The rows that show follow-up under a value. For a dose that few rows have, all do."""
+    inside = given == code
+    return inside | (not treatment.discrete and inside.sum() < _LEAST_SHARE_OF_AN_ARM * len(given))
+
+
+def least_chance(decisions: float) -> float:
+    """The bound on a chance whose inverse is a weight."""
+    count = max(decisions, 3)
+    return min(5 / (np.sqrt(count) * np.log(count)), 0.1)
+
+
+def with_fates(table: Table) -> Table:
+    """For filling other gaps: each censored time as the stage and the way in which a row left.
+
+    The levels run in order of time, so that their model is one of hazards.
+    """
+    variables, columns = dict(table.variables), {}
+    for name, variable in table.variables.items():
+        if isinstance(variable, CensoredTime):
+            times, events = variable.follow_up(table.data)
+            struck, known = times[events == 1], ~np.isnan(times)
+            stages = int(np.clip(len(struck) // _EVENTS_PER_STAGE, 1, _MOST_STAGES))
+            ends = np.quantile(struck, np.arange(1, stages + 1) / stages)
+            # Being censored falls between stages, on the nearer side.
+            middles = np.quantile(struck, (np.arange(stages) + 0.5) / stages)
+            fates = np.where(
+                events == 1,
+                2 * ends.searchsorted(times) + 1,
+                2 * middles.searchsorted(times, "right"),
+            )
+            levels, codes = np.unique(fates[known], return_inverse=True)
+            columns[name] = np.full(table.size, np.nan)
+            columns[name][known] = codes
+            high = max(len(levels) - 1, 1)
+            variables[name] = replace(variable, levels=tuple(range(high + 1)), high=high)
+    return table.with_columns(columns, variables)
