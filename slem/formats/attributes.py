@@ -1,5 +1,6 @@
 """What attributes in square brackets mean for a variable or an arrow."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import lru_cache
@@ -55,6 +56,20 @@ def _meaning(key: Token, value: str | None) -> tuple[str, object]:
         hint = suggestion(word[:60], [*MARKS, "label", "pos"])
         raise refusal(key.line, f"{excerpt(key.text)} is not an attribute of a variable. {hint}")
     return word, True if value is None else value
+
+
+def moderator_attributes(names: Iterable[str]) -> list[str]:
+    """Numbered after the first, since other programs keep one value for each key."""
+    return [f"moderator{at if at > 1 else ''}={name}" for at, name in enumerate(names, start=1)]
+
+
+def moderators_in(attributes: Iterable[Attribute]) -> list[Token]:
+    """The variables that an arrow's attributes name as its moderators."""
+    return [
+        key._replace(text=value)
+        for key, value in attributes
+        if value is not None and re.fullmatch(r"moderator\d*", key.text, re.IGNORECASE)
+    ]
 
 
 def check_arrow_attribute(key: Token, value: str | None) -> None:

@@ -9,6 +9,7 @@ from slem.errors import CycleError
 from slem.formats.limits import MAX_STATED_ARROWS, MAX_TOKENS
 from slem.formats.text import Token, excerpt, refusal
 from slem.graph.dag import checked_dag
+from slem.graph.stated_moderators import Moderated, set_moderators
 from slem.limits import MAX_ARROWS, MAX_VARIABLES
 
 
@@ -28,6 +29,7 @@ class Draft:
         self.graph = nx.DiGraph()
         self.arrows: dict[tuple[str, str], int] = {}  # with their lines
         self._confounded: set[tuple[str, str]] = set()
+        self._moderated: set[Moderated] = set()
         self._stated = 0
 
     def add_variable(self, name: str, line: int) -> None:
@@ -48,6 +50,19 @@ class Draft:
                 self._confounded.add((min(one, other), max(one, other)))
             self._check_size(line)
 
+    def moderate(
+        self, sources: Collection[str], targets: Collection[str], by: str, line: int
+    ) -> None:
+        """State that `by` moderates each of these arrows, which makes it a cause of their ends."""
+        if by in {*sources, *targets}:
+            raise refusal(
+                line, f"{excerpt(by)} cannot moderate its own arrow. Name a third variable."
+            )
+        self.add_variable(by, line)
+        self.count_stated(len(sources) * len(targets), line)
+        self.link([by], "->", targets, line)
+        self._moderated |= {Moderated(*arrow, by) for arrow in product(sources, targets)}
+
     def count_stated(self, arrows: int, line: int) -> None:
         self._stated += arrows
         if self._stated > MAX_STATED_ARROWS:
@@ -59,6 +74,7 @@ class Draft:
 
     def finish(self) -> nx.DiGraph:
         self.graph.add_edges_from(self.arrows)
+        set_moderators(self.graph, self._moderated)
         free_names = (f"U{number}" for number in count(1) if f"U{number}" not in self.graph)
         for pair, name in zip(sorted(self._confounded), free_names, strict=False):
             self._add_latent(name, pair)

@@ -1,12 +1,12 @@
 """Reading DAGitty text. Plain lines and DOT are variations on its grammar."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import networkx as nx
 
 from slem.errors import SlemError
 from slem.formats.arrow_tokens import tokens
-from slem.formats.attributes import Attribute, check_arrow_attribute, mark_variables
+from slem.formats.attributes import Attribute, check_arrow_attribute, mark_variables, moderators_in
 from slem.formats.draft import Draft, limited
 from slem.formats.limits import MAX_NESTING
 from slem.formats.text import Token, excerpt, refusal
@@ -74,7 +74,7 @@ class ArrowReader:
             if not left or not right:
                 raise refusal(arrow.line, "an arrow joins an empty group. Name its variables.")
             links.append((left, arrow, right))
-            self.arrow_attributes()
+            self.arrow_attributes(links[-1])
             named |= right | onward
             left = onward
         self.add_links(links)
@@ -101,9 +101,18 @@ class ArrowReader:
     def mark(self, names: set[str]) -> None:
         mark_variables([self.draft.graph.nodes[name] for name in names], self.attributes())
 
-    def arrow_attributes(self) -> None:
+    def arrow_attributes(self, link: Link) -> None:
         for key, value in self.attributes():
             check_arrow_attribute(key, value)
+            self.moderate(link, [(key, value)])
+
+    def moderate(self, link: Link, attributes: Iterable[Attribute]) -> None:
+        left, arrow, right = link
+        for name in moderators_in(attributes):
+            if arrow.kind == "<->":
+                raise refusal(name.line, "a moderator belongs on an arrow with one direction.")
+            ends = (left, right) if arrow.kind == "->" else (right, left)
+            self.draft.moderate(*ends, self.variable(name).pop(), name.line)
 
     def attributes(self) -> Iterator[Attribute]:
         while self.take("["):

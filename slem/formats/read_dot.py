@@ -74,9 +74,11 @@ class _DotReader(ArrowReader):
         for left, arrow, right in [] if "invis" in look.get("style", "") else links:
             if not drawn or any(shapes.get(tip) == "none" for tip in drawn):
                 raise refusal(arrow.line, "this line has no direction. Write ->, or use dir=both.")
-            self.draft.link(left, drawn if arrow.kind == "->" else arrow.kind, right, arrow.line)
+            meant = arrow._replace(kind=drawn) if arrow.kind == "->" else arrow
+            self.draft.link(left, meant.kind, right, arrow.line)
+            self.moderate((left, meant, right), given.values())
 
-    def arrow_attributes(self) -> None:
+    def arrow_attributes(self, link: Link) -> None:
         """In DOT they follow the whole chain."""
 
     def _read_settings(self) -> Settings:

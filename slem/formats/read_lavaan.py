@@ -99,19 +99,22 @@ class FormulaReader:
         if operator.kind != ":=":
             self._labels += sides
 
-    def _product(self, left: set[str], operator: Token, right: set[str]) -> None:
+    def _product(self, left: list[str], operator: Token, right: list[str]) -> None:
         if operator.kind == "~" and len(left) > 1:
             raise refusal(operator.line, "a product has no causes of its own. Give its factors'.")
         if operator.kind == "~":
-            self.draft.link(right, "->", left, operator.line)
+            self.draft.link(right[:1], "->", left, operator.line)
+            for other in right[1:]:
+                self.draft.moderate(right[:1], left, other, operator.line)
             return
         # A product covaries with its factors, and with their relatives, with no hidden cause.
-        fewer, factors = sorted((left, right), key=len)
+        fewer, factors = sorted((set(left), set(right)), key=len)
         if len(fewer) == 1 and not fewer <= factors:
             self._beside_products.append((min(fewer), factors, operator.line))
 
-    def _factors(self, term: list[Token], operator: Token) -> set[str]:
-        return {self._variable(factor, operator) for factor in split(term, ":")}
+    def _factors(self, term: list[Token], operator: Token) -> list[str]:
+        """In the order written, since the later ones moderate the first one's arrow."""
+        return list(dict.fromkeys(self._variable(factor, operator) for factor in split(term, ":")))
 
     def _relate(self, left: set[str], operator: str, right: str, zero: bool, at: Token) -> None:
         others = left if operator == "~" else left - {right}  # X ~~ X is a variance

@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
-from slem.formats.attributes import MARKS, resembles_mark
+from slem.formats.attributes import MARKS, moderator_attributes, resembles_mark
 from slem.formats.positions import given_positions
 from slem.formats.reading import DagLike, as_dag
 from slem.formats.text import quote
+from slem.graph.stated_moderators import moderators_by_arrow
 
 _BARE = re.compile(r"[A-Za-z_][A-Za-z0-9_.]*")
 _KEYWORDS = {"dag", "pdag", "mag", "pag", "graph", "digraph", "strict", "node", "edge", "bb"}
@@ -41,7 +42,9 @@ def to_dagitty(dag: DagLike) -> str:
             x, y = (np.format_float_positional(value, trim="-") for value in positions[name])
             attributes.append(f'pos="{x},{y}"')
         lines.append(written[name] + (f" [{','.join(attributes)}]" if attributes else ""))
-    lines += [f"{written[cause]} -> {written[effect]}" for cause, effect in graph.edges]
+    for (cause, effect), names in moderators_by_arrow(graph).items():
+        stated = ",".join(moderator_attributes(written[name] for name in names))
+        lines.append(f"{written[cause]} -> {written[effect]}" + (stated and f" [{stated}]"))
     return "\n".join(["dag {", *lines, "}\n"])
 
 

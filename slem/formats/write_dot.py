@@ -1,8 +1,10 @@
 """Writing Graphviz DOT."""
 
+from slem.formats.attributes import moderator_attributes
 from slem.formats.positions import given_positions, on_page
 from slem.formats.reading import DagLike, as_dag
 from slem.formats.text import printable, quote
+from slem.graph.stated_moderators import moderators_by_arrow
 
 _CM_PER_INCH = 2.54
 _STYLES = {
@@ -35,7 +37,11 @@ def to_dot(dag: DagLike) -> str:
             x, y = (value / _CM_PER_INCH for value in positions[name])
             attributes.append(f'pos="{x:.2f},{y:.2f}!"')
         lines.append(quoted[name] + (f" [{', '.join(attributes)}];" if attributes else ";"))
-    lines += [f"{quoted[cause]} -> {quoted[effect]};" for cause, effect in graph.edges]
+    for (cause, effect), names in moderators_by_arrow(graph).items():
+        stated = moderator_attributes(quoted[name] for name in names)
+        label = _label(", ".join(f"× {name}" for name in names))
+        look = f" [{', '.join(stated)}, label={label}]" if names else ""
+        lines.append(f"{quoted[cause]} -> {quoted[effect]}{look};")
     return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 

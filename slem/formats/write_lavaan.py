@@ -8,6 +8,7 @@ from slem.formats.lavaan_names import comment_text, stand_in_comment, stand_ins
 from slem.formats.reading import DagLike, as_dag
 from slem.graph.dag import causal_order, latents
 from slem.graph.paths import selection
+from slem.graph.stated_moderators import stated_moderators
 
 _MOST_ZERO_COVARIANCES = 100
 
@@ -36,9 +37,12 @@ def to_lavaan(dag: DagLike) -> str:
         for name in sorted(hidden)
     ]
     lines += [f"# slem: the sample is selected on {r_name[name]}" for name in sorted(selected)]
+    products = [each for each in stated_moderators(graph) if not hidden.intersection(each)]
     for name in causal_order(paths):
-        if causes := sorted(paths.predecessors(name)):
-            lines.append(f"{r_name[name]} ~ {' + '.join(r_name[cause] for cause in causes)}")
+        terms = [r_name[cause] for cause in sorted(paths.predecessors(name))]
+        terms += [f"{r_name[p.source]}:{r_name[p.by]}" for p in products if p.target == name]
+        if terms:
+            lines.append(f"{r_name[name]} ~ {' + '.join(terms)}")
     lines += [f"{r_name[one]} ~~ {r_name[other]}" for one, other in sorted(confounded)]
     # Unless told otherwise, sem() lets the residuals of final outcomes covary: a hidden cause.
     finals = [name for name in paths if paths.in_degree(name) and not paths.out_degree(name)]

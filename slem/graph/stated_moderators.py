@@ -28,6 +28,14 @@ def stated_moderators(dag: nx.DiGraph) -> list[Moderated]:
     return sorted(found)
 
 
+def moderators_by_arrow(dag: nx.DiGraph) -> dict[tuple[str, str], list[str]]:
+    """Every arrow, with the names of its moderators."""
+    found: dict[tuple[str, str], list[str]] = {arrow: [] for arrow in dag.edges}
+    for source, target, by in stated_moderators(dag):
+        found[source, target].append(by)
+    return found
+
+
 def set_moderators(dag: nx.DiGraph, statements: Iterable[Moderated]) -> None:
     """Replace what `dag` states, in place, and draw the arrows that the statements imply."""
     statements = sorted(set(statements))

@@ -26,6 +26,7 @@ from slem.questions.question import Question
 from slem.questions.subgroup import require_unaffected
 from slem.wording import in_words
 
+_FEW_ROWS, _SMOOTH = 250, ("mean", "LR", "poly", "splines")
 _SHARES = ["share", "share_low", "share_high"]
 _COLUMNS = ["estimate", "ci_low", "ci_high", "se", "note", *_SHARES, "rho"]
 _UNCERTAINTY = ["ci_low", "ci_high", "se", "share_low", "share_high"]
@@ -41,7 +42,11 @@ def mediation(
     moderator = _checked_moderator(model, question, by, values)
     products, about_products = _products(model, question, by)
     codes = None if moderator is None or values is None else points(moderator, values)
-    answer = Mediation(products, moderator, codes).answer(model, _within(question, moderator))
+    smooth = moderator is not None and _has_few_rows(model, question)
+    if smooth and model.options.learner_list is None:
+        model = Model(model.dag, model.table, replace(model.options, learner_list=_SMOOTH))
+    estimator = Mediation(products, moderator, codes, smooth)
+    answer = estimator.answer(model, _within(question, moderator))
     split, (arrows, notes) = answer.found, _described(model.dag, *question.names)
     table = pd.DataFrame(
         [record for name in split.rows for record in _records(split, name, notes.get(name, ""))]
@@ -85,6 +90,13 @@ def _checked_moderator(
     require_varying(moderator)
     require_unaffected(model.dag, question.treatment.name, by)
     return moderator
+
+
+def _has_few_rows(model: Model, question: Question) -> bool:
+    """Then a handful would decide each value's effect, through a tree's step or a large weight."""
+    table = model.table
+    inside = ~question.among.outside(table.column, table.size) & (table.weights > 0)
+    return not model.options.baseline and inside.sum() < _FEW_ROWS
 
 
 def _within(question: Question, by: Variable | None) -> Question:
