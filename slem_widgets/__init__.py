@@ -6,6 +6,8 @@ from slem_widgets.explorer import Explorer
 from slem_widgets.export.panel import ExportPanel
 from slem_widgets.magic import load_ipython_extension
 from slem_widgets.panels.assumptions import AssumptionsPanel
+from slem_widgets.panels.benefits import BalancePanel, BenefitsPanel
+from slem_widgets.panels.design import DesignPanel
 from slem_widgets.panels.headline import DetailsPanel, Headline
 from slem_widgets.panels.mediation import MediationPanel
 from slem_widgets.panels.question_bar import QuestionBar
@@ -20,8 +22,11 @@ adapt_to_colab()
 
 __all__ = [
     "AssumptionsPanel",
+    "BalancePanel",
+    "BenefitsPanel",
     "Classroom",
     "DAGEditor",
+    "DesignPanel",
     "DetailsPanel",
     "DistributionPlot",
     "EffectPlot",

@@ -10,6 +10,8 @@ from slem_widgets.editor.dag_editor import DAGEditor
 from slem_widgets.export.methods import ExportMethods
 from slem_widgets.export.panel import ExportPanel
 from slem_widgets.panels.assumptions import AssumptionsPanel
+from slem_widgets.panels.benefits import BalancePanel, BenefitsPanel
+from slem_widgets.panels.design import DesignPanel
 from slem_widgets.panels.headline import DetailsPanel, Headline
 from slem_widgets.panels.mediation import MediationPanel
 from slem_widgets.panels.plot_switch import PlotSwitch
@@ -35,8 +37,11 @@ TABS = {
     "Paths": PathsPanel,
     "Assumptions": AssumptionsPanel,
     "Mediation": MediationPanel,
+    "Who benefits": BenefitsPanel,
     "Overlap": OverlapPlot,
+    "Balance": BalancePanel,
     "Models": ModelsPanel,
+    "Design": DesignPanel,
     "Export": ExportPanel,
 }
 
@@ -62,7 +67,8 @@ class Explorer(ExportMethods, View):
         Hide a scenario's DAG until the student has drawn one and committed to it.
     **options
         `units`, such as {"Weight gain": "kg"}, and the other arguments of `DAGLearner`.
-        `groups` goes to `DAGLearner.fit`.
+        `groups`, `weights`, `strata` and `events` go to `DAGLearner.fit`. The keywords of
+        `DAGLearner.effect`, such as `instrument` and `horizon`, complete the question.
 
     Examples
     --------
@@ -91,6 +97,9 @@ class Explorer(ExportMethods, View):
     level = Forwarded()
     among = Forwarded()
     scale = Forwarded()
+    instrument = Forwarded()
+    horizon = Forwarded()
+    design = Forwarded()
     units = Forwarded()
     adjusted = Forwarded()
     presentation = Forwarded()
@@ -144,7 +153,9 @@ class Explorer(ExportMethods, View):
         self.effect_plot = EffectPlot(state)
         self.moderation_plot = ModerationPlot(state)
         self.distribution_plot = DistributionPlot(state)
-        self.tabs = Tabs(state, TABS)
+        simulated = self._definition is not None  # a scenario's rows are a simple sample
+        tabs = {title: tab for title, tab in TABS.items() if not (simulated and tab is DesignPanel)}
+        self.tabs = Tabs(state, tabs)
 
         above: list[View] = []
         under_graph: list[View] = []

@@ -178,7 +178,7 @@ def test_a_curve_among_the_treated_is_about_the_chosen_arm(opened):
     [
         ("treated", "placebo", "has no level"),
         ("level", "yes", "has no levels"),
-        ("scale", "ratio", "outcome with levels"),
+        ("scale", "odds ratio", "outcome with levels"),
         ("scale", "odds", "scale"),
         ("among", "nobody", "among"),
         ("among", {"Sleep": (0, 1)}, "is affected by"),

@@ -7,11 +7,11 @@ from typing import Any
 import ipywidgets as widgets
 
 from slem_widgets.panels.access import AccessibleNames
-from slem_widgets.present.answer import details, headline, remarks
+from slem_widgets.present.answer import details, headline, remarks, ways_out
 from slem_widgets.present.markup import render
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.pipeline import Phase
-from slem_widgets.view import View, html, set_class
+from slem_widgets.view import View, box, close_tree, html, set_class
 
 
 class _AnswerView(View):
@@ -65,8 +65,9 @@ class Headline(_AnswerView):
         super().__init__(source, active=active)
 
     def build(self) -> None:
+        self.offers = box("slem-offers")
         self._follow_answer(html("slem-headline", "slem-live"))
-        self.show(self.text, AccessibleNames())
+        self.show(self.text, self.offers, AccessibleNames())
 
     def let_go(self) -> None:
         self.state.said = ()
@@ -77,6 +78,17 @@ class Headline(_AnswerView):
     def _write(self, text: str, numbers: bool = False) -> None:
         super()._write(text, numbers)
         self.state.said = remarks(self.state.estimate, self.state.refusal) if numbers else ()
+        self._offer(ways_out(self.state.document, self.state.refusal) if numbers else {})
+
+    def _offer(self, ways: dict[str, str | None]) -> None:
+        old = self.offers.children
+        if [button.description for button in old] == list(ways):
+            return
+        self.offers.children = [widgets.Button(description=words) for words in ways]
+        for button, name in zip(self.offers.children, ways.values(), strict=True):
+            self.on_click(button, partial(self.state.change, instrument=name))
+        for button in old:
+            close_tree(button)
 
 
 class DetailsPanel(_AnswerView):

@@ -7,10 +7,12 @@ from typing import Any
 import ipywidgets as widgets
 
 from slem_widgets.panels.access import AccessibleNames
+from slem_widgets.panels.lists import NOTHING, fill
 from slem_widgets.present.question_options import (
     Options,
     chosen_range,
     offer_details,
+    offer_instruments,
     offer_roles,
     usual_values,
 )
@@ -27,11 +29,11 @@ _LISTS = {
     "level": "being",
     "among": "among",
     "scale": "as",
+    "instrument": "using",
     "moderator": "varying with",
 }
 _BOXES = {"treated": "Treated value", "control": "against", "low": "Lowest value", "high": "to"}
 _ONLY_FOR_SCREEN_READERS = ("between", "treated", "low")
-_NOTHING = object()  # a Dropdown goes blank when its value is None
 
 
 class QuestionBar(View):
@@ -59,6 +61,7 @@ class QuestionBar(View):
             box("slem-phrase", lists["outcome"], lists["level"]),
             box("slem-phrase", lists["among"], boxes["low"], boxes["high"]),
             box("slem-phrase", lists["scale"]),
+            box("slem-phrase", lists["instrument"]),
             box("slem-phrase", lists["moderator"]),
         ]
         self.add_class("slem-question")
@@ -68,8 +71,9 @@ class QuestionBar(View):
     def _draw_all(self) -> None:
         state, document = self.state, self.state.document
         offers = offer_roles(state) | offer_details(state)
+        offers["instrument"] = offer_instruments(document, state.variables)
         for name, dropdown in self.lists.items():
-            _fill(dropdown, offers.get(name, Options((), None)))
+            fill(dropdown, offers.get(name, Options((), None)))
         typed: dict[str, Any] = {}
         if "between" in offers and offers["between"].chosen:
             typed |= {"treated": document.treated, "control": document.control}
@@ -89,7 +93,7 @@ class QuestionBar(View):
             self._draw_all()
 
     def _choose(self, name: str, value: Any) -> None:
-        state, value = self.state, None if value is _NOTHING else value
+        state, value = self.state, None if value is NOTHING else value
         if name in (*ROLES, "control", "treated"):
             state.choose(name, value)
         elif name == "between":
@@ -110,15 +114,6 @@ class QuestionBar(View):
             else:
                 low, high = low if value >= variable.code(low) else variable.low, value
             state.change(among={variable.name: (low, high)})
-
-
-def _fill(dropdown: widgets.Dropdown, offer: Options) -> None:
-    options = tuple((text, _NOTHING if value is None else value) for text, value in offer.pairs)
-    if options != dropdown.options:
-        dropdown.options = options
-    values = [value for _, value in offer.pairs]
-    dropdown.index = values.index(offer.chosen) if offer.chosen in values else None
-    set_class(dropdown, "slem-hidden", not options)
 
 
 def _as_typed(value: Any) -> str:

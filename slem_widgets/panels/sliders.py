@@ -1,11 +1,15 @@
 """The controls for do(), and what the simulation makes of them."""
 
+from functools import partial
+
 import ipywidgets as widgets
 
 from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.panels.control import Control, LevelControl, SliderControl
 from slem_widgets.present.influence import by_influence
-from slem_widgets.present.what_if import readout
+from slem_widgets.present.markup import render
+from slem_widgets.present.what_if import estimable, readout
+from slem_widgets.state.errors import explain
 from slem_widgets.view import View, box, html, set_class
 
 
@@ -17,11 +21,19 @@ class Sliders(View):
         self.controls: dict[str, Control] = {}
         self.reset = widgets.Button(description="Reset", tooltip="Leave everything as observed")
         self.on_click(self.reset, lambda: self.state.change(interventions={}))
+        self.interval = widgets.Button(
+            description="Interval", tooltip="Estimate this change, with its 95% interval"
+        )
+        self.on_click(self.interval, self._estimate)
         self._list = box("slem-controls")
         self.readout = html("slem-readout", "slem-live")
-        self.show(box("slem-header", self.readout, self.reset), self._list, AccessibleNames())
+        header = box("slem-header", self.readout, self.interval, self.reset)
+        self.show(header, self._list, AccessibleNames())
         self.watch("variables units treatment outcome moderator snapshot", self._list_controls)
-        self.watch("reading stale outcome level among said", self._read_out)
+        self.watch("interventions snapshot stale outcome level", self._drop_estimate)
+        self.watch(
+            "reading stale outcome level among instrument said estimated_change", self._read_out
+        )
         self.watch("interventions", self._show_values)
 
     def _list_controls(self) -> None:
@@ -51,7 +63,28 @@ class Sliders(View):
 
     def _read_out(self) -> None:
         state = self.state
+        ready = not state.stale and state.estimated_change is None
+        self.interval.disabled = not (ready and estimable(state.document, state.reading))
         with self.readout.hold_sync():
             set_class(self.readout, "slem-stale", state.stale)
-            if not state.stale:
+            if ready:
                 self.readout.value = readout(state.analysis(), state.reading, state.said)
+            elif not state.stale:
+                shown = render("what_if.estimated", state.estimated_change, state.document)
+                self.readout.value = shown
+
+    def _estimate(self) -> None:
+        if not self.interval.disabled:  # a click may be older than the last edit
+            work = self.state.analysis().what_if_effect
+            publish = partial(setattr, self.state, "estimated_change")
+            self.compute("change", work, publish, fail=self._refuse, dim=self.readout)
+
+    def _refuse(self, error: Exception) -> None:
+        self.readout.value = render("what_if.unestimated", explain(error))
+
+    def _drop_estimate(self) -> None:
+        self.cancel()
+        self.state.estimated_change = None
+
+    def let_go(self) -> None:
+        self.state.estimated_change = None

@@ -13,7 +13,7 @@ class StatusLine(View):
         self.dismiss = widgets.Button(description="✕", tooltip="Dismiss").add_class("slem-dismiss")
         self.on_click(self.dismiss, lambda: setattr(self.state, "error", ""))
         self.show(self.text, self.dismiss, AccessibleNames())
-        self.watch("status progress error data", self._draw_status)
+        self.watch("status progress error data design", self._draw_status)
 
     def _draw_status(self) -> None:
         self.text.value = render("parts.status", self.state)

@@ -1,6 +1,7 @@
 """The four plots: what each depends on, and which chart it asks for."""
 
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,6 +19,7 @@ from slem_widgets.present.charts.moderation import (
 )
 from slem_widgets.present.charts.overlap import overlap_chart
 from slem_widgets.present.charts.what_if_curve import WhatIfCurve
+from slem_widgets.present.what_if import detour_note
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.analysis import Analysis
 
@@ -28,18 +30,20 @@ class EffectPlot(Plot):
     """The mean outcome if everybody were given each value of the treatment."""
 
     TITLE = "Effect"
-    PENS = (*_CURVE, "observed", "observed points", "compared", "tails")
+    PENS = (*_CURVE, "observed", "observed points", "compared", "tails", "zero")
     _curve: WhatIfCurve | None = None
 
     def build(self) -> None:
-        self._start("moderator")
+        self._start("moderator adjusted")
 
     def let_go(self) -> None:
         super().let_go()
         self._curve = None
 
     def _inputs(self, analysis: Analysis) -> tuple[Any, ...]:
-        return analysis.question, analysis.document.moderator, analysis.truth
+        document = analysis.document
+        adjusted = document.adjusted if document.instrument else None  # then it draws the answer
+        return analysis.question, document.moderator, adjusted, analysis.truth
 
     def _work_out(self, analysis: Analysis) -> None:
         self._compute(lambda: WhatIfCurve(analysis).make_room(), self._use)
@@ -121,6 +125,13 @@ class DistributionPlot(Plot):
             # The world's many rows are too slow to follow the hand, so they wait for it to rest.
             work = partial(copy(known).chart, what_if, analysis.truth)
             self.compute("truth", work, self._show, Priority.SIMULATION)
+
+    def _overlaid(self, chart: Chart) -> Chart:
+        document = self.state.document
+        if document.outcome not in self.state.reading.changes or not document.detour:
+            return chart
+        gist = "Without the instrument" if "outline" in chart.layers else "Not simulated"
+        return replace(chart, notes=(detour_note(document),), gist=gist)
 
 
 class OverlapPlot(Plot):

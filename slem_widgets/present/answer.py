@@ -14,9 +14,11 @@ from slem_widgets.present.comparisons import (
     compared,
     forest,
 )
+from slem_widgets.present.design import design_in_brief, design_in_full
 from slem_widgets.present.markup import Row, Table, Term, as_html, fragment, render
 from slem_widgets.present.rows_used import rows_used
 from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.document import Document
 from slem_widgets.state.errors import explain, unless_refused
 
 
@@ -38,7 +40,8 @@ def headline(
     if refusal is None:
         estimate = analysis.effect()
         sound = attempt(analysis, "", adjust=None).numbers[0] if estimate.biased else nan
-        top = fragment("answer.estimated", estimate, rows_used(estimate), sound)
+        design = design_in_brief(analysis)
+        top = fragment("answer.estimated", estimate, rows_used(estimate), sound, design)
     else:
         estimate, top = None, fragment("answer.message", _verdict(refusal), explain(refusal))
     question = unless_refused(lambda: analysis.question)
@@ -58,12 +61,29 @@ def details(analysis: Analysis, refusal: Exception | None, others: Mapping[str, 
         return render("parts.note", "There is no estimate to describe.")
     rows = forest(compared(analysis, estimate, others), question.display)
     used = estimate and rows_used(estimate)
-    return render("answer.details", question, estimate, rows, arms_table(analysis), used)
+    return render(
+        "answer.details",
+        question,
+        estimate,
+        rows,
+        arms_table(analysis),
+        used,
+        design_in_full(analysis),
+    )
 
 
 def remarks(estimate: Estimate | None, refusal: Exception | None) -> tuple[str, ...]:
     """What the headline says beside, or in place of, its number."""
-    return (str(refusal),) if estimate is None else estimate.notes
+    if estimate is not None:
+        return estimate.notes
+    return () if refusal is None else (str(refusal), explain(refusal))
+
+
+def ways_out(document: Document, refusal: Exception | None) -> dict[str, str | None]:
+    """By the words of its button, each value of `instrument` that could lift the refusal."""
+    names = refusal.instruments if isinstance(refusal, NotIdentifiedError) else ()
+    ways: dict[str, str | None] = {f"Use {name} as an instrument": name for name in names}
+    return ways | ({"Drop the instrument": None} if refusal and document.instrument else {})
 
 
 def arms_table(analysis: Analysis) -> Table | None:

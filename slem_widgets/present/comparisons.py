@@ -1,9 +1,11 @@
 """The estimates that the answer should be compared with, side by side on one scale."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite, nan
 from typing import Any
+
+import numpy as np
 
 from slem.errors import SlemError
 from slem.inference.estimate import Estimate
@@ -11,7 +13,7 @@ from slem.questions.display import Display
 from slem_widgets.present.markup import Row, Table, Term, fragment, render
 from slem_widgets.state.analysis import Analysis
 
-_UNADJUSTED: dict[str, Any] = {"method": "unadjusted", "adjust": None}
+_LINEAR = {"instrument": "Two-stage linear", "front door": "Linear front door"}
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,23 @@ def compared(
             rows.append(Compared("Your adjustment", "biased", estimate))
         rows.append(attempt(analysis, Term("Answer"), "answer", **sound))
         if analysis.connected:
-            rows.append(attempt(analysis, Term("Linear"), method="linear", **sound))
-        rows.append(attempt(analysis, Term("Unadjusted"), **_UNADJUSTED))
+            rows.append(
+                attempt(
+                    analysis,
+                    Term(_LINEAR.get(estimate.approach, "Linear")),
+                    method="linear",
+                    **sound,
+                )
+            )
+        if estimate.question.instrument:  # it has a number only if the DAG needs no instrument
+            rows.append(attempt(analysis, Term("Without instrument"), instrument=None, adjust=None))
+        rows.append(unadjusted(analysis))
     return rows + alongside(analysis, others or {})
 
 
 def alongside(analysis: Analysis, others: Mapping[str, Estimate]) -> list[Compared]:
     """Those of `others` that answer the same question, and the truth if it is known."""
-    question, truth = analysis.question, analysis.ask_truth("effect")
+    question, truth = replace(analysis.question, instrument=()), analysis.ask_truth("effect")
     rows = [
         Compared(Term(name), "comparison", other)
         for name, other in others.items()
@@ -61,10 +72,16 @@ def adjustments_compared(analysis: Analysis) -> str:
     """The ticked adjustment, beside the DAG's and none."""
     estimate = analysis.effect()
     label, kind = ("As ticked (biased)", "biased") if estimate.biased else ("As ticked", "answer")
-    rows = [Compared(label, kind, estimate), attempt(analysis, Term("Unadjusted"), **_UNADJUSTED)]
+    if analysis.document.detour and not estimate.biased:
+        label = f"By {estimate.approach}"
+    rows = [Compared(label, kind, estimate), unadjusted(analysis)]
     if analysis.document.adjusted is not None:
         rows.insert(1, attempt(analysis, "The DAG's choice", adjust=None))
     return render("answer.forest", forest(rows, estimate.display), estimate.display)
+
+
+def unadjusted(analysis: Analysis) -> Compared:
+    return attempt(analysis, Term("Unadjusted"), method="unadjusted", adjust=None, instrument=None)
 
 
 def attempt(
@@ -91,5 +108,10 @@ def tracks_for(rows: Sequence[Sequence[float]], null: float) -> list[str]:
     """Each (value, low, high[, truth]) as a picture, on one scale that includes no effect."""
     ends = [null, *(value for row in rows for value in row if isfinite(value))]
     start, span = min(ends), (max(ends) - min(ends)) or 1.0
-    places = ([round(4 + 92 * (at - start) / span, 1) for at in (null, *row)] for row in rows)
+    places = ([_place((at - start) / span) for at in (null, *row)] for row in rows)
     return [fragment("answer.track", *row) for row in places]
+
+
+def _place(share: float) -> float:
+    """As a percentage of the width. An unbounded interval runs to the very edges."""
+    return round(float(np.clip(4 + 92 * share, 0, 100)), 1)

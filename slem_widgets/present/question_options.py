@@ -2,18 +2,23 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import networkx as nx
 
 from slem.data.variables import Variable
 from slem.errors import SlemError
+from slem.graph.adjustment import best_adjustment_set
+from slem.graph.alternatives import instruments
 from slem.questions.display import per_step
+from slem.questions.question import Question
+from slem_widgets.present.wording import listed
 from slem_widgets.state.document import ROLES, Document
+from slem_widgets.state.errors import unless_refused
 from slem_widgets.state.explorer_state import ExplorerState
 
 _PROMPTS = {"treatment": "a treatment…", "outcome": "an outcome…", "moderator": "nothing"}
-_SCALES = (("a difference", "difference"), ("a risk ratio", "ratio"))
 
 
 class Options(NamedTuple):
@@ -54,9 +59,26 @@ def offer_details(state: ExplorerState) -> dict[str, Options]:
         offers["between"] = Options(((per_step(treatment), False), ("set to", True)), between)
     if outcome.discrete:
         offers["level"] = Options(_levels(outcome), _counted_level(document, outcome))
-        if treatment.discrete or between:
-            offers["scale"] = Options(_SCALES, document.scale)
+    plain = unless_refused(lambda: replace(document, scale="difference").question(variables))
+    if plain and len(plain.scales) > 1:
+        named = ((_scale_name(replace(plain, scale=scale)), scale) for scale in plain.scales)
+        offers["scale"] = Options(tuple(named), document.scale)
     return offers
+
+
+def offer_instruments(document: Document, variables: Mapping[str, Variable]) -> Options:
+    """Those of the DAG, and the chosen one even if an edit has spoilt it."""
+    names: list[Any] = []
+    if document.asked and variables and len(variables[document.posed[1]].levels) <= 2:
+        found = instruments(*document.posed, document.subgroup)
+        # A confounder can be an instrument given others, which only confuses when a set exists.
+        if any(given - {*document.subgroup} for _, given in found) and _adjustable(document):
+            found = [(name, given) for name, given in found if given <= {*document.subgroup}]
+        names = [name for name, _ in found]
+    pairs = [(f"{name} as instrument", name) for name in names]
+    if document.instrument and document.instrument not in names:
+        pairs.append((f"{listed([*document.instruments])} as instrument", document.instrument))
+    return Options((("no instrument", None), *pairs) if pairs else (), document.instrument)
 
 
 def usual_values(variable: Variable) -> tuple[float, float]:
@@ -76,13 +98,26 @@ def chosen_range(document: Document) -> tuple[str, Any, Any] | None:
     return None
 
 
+def _adjustable(document: Document) -> bool:
+    return best_adjustment_set(*document.posed) is not None
+
+
+def _scale_name(question: Question) -> str:
+    name = question.display.ratio or "difference"
+    return f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
+
+
 def _offer_subgroups(document: Document, variables: Mapping[str, Variable]) -> Options:
     dag, treatment, outcome = document.posed
     options: list[tuple[str, Any]] = [("everyone", None)]
-    if variables[treatment].discrete:
+    if variables[treatment].discrete and not document.instrument:
         options += [("the treated", "treated"), ("the untreated", "untreated")]
     ranged = chosen_range(document)
-    earlier = set(variables) - {treatment, outcome} - nx.descendants(dag, treatment)
+    earlier = (
+        set(variables)
+        - {treatment, outcome, *document.instruments}
+        - nx.descendants(dag, treatment)
+    )
     for name in sorted(earlier, key=str.casefold):
         if (variable := variables[name]).constant:
             continue

@@ -10,11 +10,12 @@ from slem.drawing.boxes import LABEL_SIZE, name_box, text_width
 from slem.drawing.looks import with_true_minus
 from slem.questions.contrast import Contrast
 from slem.questions.display import Display
-from slem.questions.interventions import Fixed, Rule, Setting, Shift, read_setting
+from slem.questions.interventions import AS_OBSERVED, Fixed, Rule, Setting, Shift, read_setting
 from slem_widgets.present import wording
 from slem_widgets.present.markup import Row, Table, render
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document
+from slem_widgets.state.observable import same
 from slem_widgets.state.snapshot import WhatIf
 
 
@@ -124,13 +125,22 @@ def variable_notes(analysis: Analysis, what_if: WhatIf) -> dict[str, dict[str, s
     for name in sorted(what_if.changes.keys() & analysis.variables.keys() - notes.keys()):
         if refusal := what_if.simulation.refused.get(name):
             detail = wording.refusal_note(analysis.learner.dag, refusal)
-            notes[name] = {"kind": "unknown", "text": "not identified", "detail": detail}
+            text = "not identified"
+            if name == analysis.document.outcome and (caveat := detour_note(analysis.document)):
+                text, detail = "not simulated", caveat
+            notes[name] = {"kind": "unknown", "text": text, "detail": detail}
         else:
             change = Change.of(analysis.variables[name], what_if, analysis.document)
             before, after = map(change.amount, (change.before, change.after))
             detail = f"simulated {change.subject} {after}, from {before} with nothing set"
             notes[name] = {"kind": "changed", "text": change.brief, "detail": detail}
     return notes
+
+
+def detour_note(document: Document) -> str:
+    """Why the simulation may differ from the answer, or lack a number where that has one."""
+    detour = document.detour
+    return detour and f"The answer uses {detour}, which a simulation cannot."
 
 
 def readout(analysis: Analysis, what_if: WhatIf, said: Collection[str] = ()) -> str:
@@ -140,6 +150,12 @@ def readout(analysis: Analysis, what_if: WhatIf, said: Collection[str] = ()) -> 
         change = Change.of(analysis.variables[outcome], what_if, analysis.document)
     caution = wording.sentences(*(n for n in what_if.simulation.extrapolated if n not in said))
     return render("what_if.readout", what_if, analysis.document, change, caution)
+
+
+def estimable(document: Document, what_if: WhatIf) -> bool:
+    """Whether the interventions make a change to the outcome that could be given an interval."""
+    moved = any(not same(value, AS_OBSERVED) for value in what_if.interventions.values())
+    return moved and what_if.changes.get(document.outcome or "") is not None
 
 
 def changes_table(analysis: Analysis) -> Table:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from math import isfinite, nan
 
 import networkx as nx
@@ -9,6 +10,7 @@ import networkx as nx
 from slem.data.text_values import read_numbers, split_number
 from slem.errors import NotIdentifiedError, SlemError
 from slem.graph.paths import path_text
+from slem.inference.estimate import Estimate
 from slem.questions.contrast import Contrast
 from slem.wording import format_number, format_setting, in_words
 
@@ -84,6 +86,16 @@ def learner(name: str) -> str:
 
 def versus(contrast: Contrast, joint: str = " against ") -> str:
     return joint.join(reversed(contrast.labels))
+
+
+def first_stage(estimate: Estimate) -> str:
+    """As "+28.1 pp, F = 93.3"."""
+    stage, strength = estimate.first_stage, estimate.first_stage_f
+    if stage is None or strength is None:
+        return ""
+    display = replace(stage.display, unit=stage.display.short_unit)
+    size = "> 1,000" if strength > 1000 else f"= {number(strength)}"
+    return f"{display.amount(stage.estimate, signed=True)}, F {size}"
 
 
 def given_note(given: dict[str, object]) -> str:

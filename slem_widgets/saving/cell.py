@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,7 +48,7 @@ class Cell:
         return self.record == {part: v for part, v in saved.cell.items() if part != "scenario"}
 
     def take_up(self, saved: Study, keep_drawing: bool = False) -> Uptake:
-        saved = self.columns.matched(saved, self.renamed)
+        saved = self.columns.matched(self._with_own_design(saved), self.renamed)
         unmatched = saved if self.columns.lacking(saved.document) else None
         document, losses = self.columns.suited(saved.document)
         suited = replace(saved, document=document)
@@ -59,6 +60,14 @@ class Cell:
     def noted_in(self, study: Study) -> Study:
         return replace(study, cell=study.cell | self.record)
 
+    def _with_own_design(self, saved: Study) -> Study:
+        """What the cell has come to say of the design wins, since the rest is read under it."""
+        said, before = self.record.get("design", {}), saved.cell.get("design")
+        known = before.items() if isinstance(before, dict) else ()
+        edits = dict(entry for entry in said.items() if entry not in known)
+        document = saved.document.changed(design=saved.document.design | edits)
+        return replace(saved, document=document)
+
 
 def _fingerprint(dag: nx.DiGraph) -> str:
     """Equal for DAGs with the same variables and arrows, wherever they are drawn.
@@ -69,10 +78,14 @@ def _fingerprint(dag: nx.DiGraph) -> str:
     return hashlib.sha256(structure.encode()).hexdigest()[:16]
 
 
-def record_of(cell: Document, gave_dag: bool, arguments: dict[str, Any]) -> dict[str, Any]:
+def record_of(
+    cell: Document, gave_dag: bool, arguments: dict[str, Any], design: Iterable[str]
+) -> dict[str, Any]:
+    """`design` names the parts of the design of which the cell speaks."""
     named = {role: getattr(cell, role) or arguments.get(role) for role in ROLES}
     named |= {detail: encode_detail(arguments.get(detail)) for detail in DETAILS}
     named |= {"types": cell.var_types or None, "units": cell.units or None}
+    named["design"] = {part: cell.design.get(part) for part in design} or None
     if gave_dag:
         labels = {name: str(label) for name, label in cell.dag.nodes(data="label") if label}
         named |= {"dag": _fingerprint(cell.dag), "selected": sorted(selection(cell.dag))}

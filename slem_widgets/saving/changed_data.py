@@ -18,10 +18,12 @@ from slem_widgets.state.errors import require
 
 Matches = Mapping[str, str | None]  # each saved name's column, or None to make it unmeasured
 _DETAILS_BY_WORDS = {
+    "The horizon": ("horizon",),
     "The values compared": ("control", "treated"),
     "The outcome's level": ("level",),
     "The subgroup": ("among",),
     "The scale": ("scale",),
+    "The instrument": ("instrument",),
 }
 
 
@@ -69,10 +71,11 @@ class Columns:
                 raise SlemError(
                     f"{new!r} cannot be {old!r} and another variable too. Choose again."
                 )
-        asked = {role: str(study.cell.get(role)) for role in ROLES}
+        asked = {role: str(study.cell.get(role)) for role in (*ROLES, "instrument")}
         cell = study.cell | {role: names[old] for role, old in asked.items() if old in names}
         document = _renamed(_unmeasured(study.document, wanted.keys() - names.keys()), names)
-        return replace(study, document=document, cell=cell)
+        design = self._matched_design(study.document, matches)
+        return replace(study, document=replace(document, design=design), cell=cell)
 
     def suited(self, document: Document) -> tuple[Document, tuple[str, ...]]:
         """The document without what the data no longer allow, and a sentence on each loss."""
@@ -106,6 +109,31 @@ class Columns:
             except SlemError as error:
                 losses.append(f"{words} could not be restored. {error}")
         return suited, tuple(losses)
+
+    def _matched_design(self, document: Document, matches: Matches) -> dict[str, Any]:
+        """Without its design a study would give other numbers, so a lacking column is refused."""
+        if self.data is None:
+            return document.design
+
+        def today(name: str, keyword: str) -> str | None:
+            if name not in self.names and name not in matches:
+                raise SlemError(
+                    f"The study was saved with {keyword}={document.design[keyword]!r}, and the "
+                    f"data lack {name!r}. Name today's column with {keyword}=, or pass "
+                    f"{keyword}=None."
+                )
+            return name if name in self.names else matches[name]
+
+        design: dict[str, Any] = {
+            part: today(name, part) for part, name in document.design.items() if part != "events"
+        }
+        # A time that is lacking is matched as any other variable is, and keeps its event till then.
+        design["events"] = {
+            time if time in self.names else matches.get(time) or time: column
+            for time, event in document.events.items()
+            if (column := today(event, "events"))
+        }
+        return {part: value for part, value in design.items() if value}
 
     def _read(self, document: Document) -> dict[str, Variable | str]:
         """Each variable that has a column, or why that column is none."""
@@ -153,6 +181,8 @@ def _renamed(document: Document, names: Mapping[str, str]) -> Document:
     parts = document.values()
     parts |= {name: rekeyed(part) for name, part in parts.items() if isinstance(part, dict)}
     parts |= {role: new(parts[role]) for role in ROLES}
+    parts["instrument"] = [*map(new, document.instruments)]
+    parts["design"] = {}  # its columns need not be variables, and are matched apart
     parts["adjusted"] = document.adjusted and set(map(new, document.adjusted))
     parts["dag"] = nx.relabel_nodes(document.dag, names)
     return Document().changed(**parts)

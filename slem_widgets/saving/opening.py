@@ -15,9 +15,14 @@ from slem_widgets.saving.cell import Cell, Uptake, record_of
 from slem_widgets.saving.changed_data import Columns, Matches
 from slem_widgets.saving.study import Study
 from slem_widgets.saving.study_file import StudyFile
-from slem_widgets.state.document import ROLES, Document
+from slem_widgets.state.document import DESIGN, DETAILS, ROLES, Document
 from slem_widgets.state.explorer_state import ExplorerState
-from slem_widgets.state.first_document import DOCUMENT_KEYWORDS, fitter_for, open_document
+from slem_widgets.state.first_document import (
+    DOCUMENT_KEYWORDS,
+    fitter_for,
+    given_design,
+    open_document,
+)
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.marks import unused_marks
 
@@ -53,7 +58,8 @@ def reopen(
     only_in_file = [] if graph is None else list(drawn - set(graph))
     roles = {role: arguments.get(role) for role in ROLES if arguments.get(role) not in only_in_file}
     types, units = arguments.get("var_types"), arguments.get("units")
-    document = open_document(fitter, data, graph, roles, types, units=units)
+    design = given_design(data, arguments)
+    document = open_document(fitter, data, graph, roles, types, units=units, **design)
     cell = _cell(document, fitter, data, dag, renamed, arguments)
 
     uptake = cell.take_up(saved)
@@ -62,7 +68,7 @@ def reopen(
             raise unmatched_error(file.path, cell, uptake.unmatched)
         for loss in uptake.losses:
             warnings.warn(f"{file.path.name}: {loss}", stacklevel=4)
-    options = {} if isinstance(data, DAGLearner) else _options(saved, given, fitter, renamed)
+    options = {} if isinstance(data, DAGLearner) else _options(saved, given, fitter)
     try:
         state = _state_of(uptake.study.document, data, options | given)
     except SlemError as error:
@@ -91,27 +97,20 @@ def _cell(
     renamed: Matches,
     arguments: dict[str, Any],
 ) -> Cell:
-    record = record_of(document, dag is not None or isinstance(data, DAGLearner), arguments)
+    gave_dag = dag is not None or isinstance(data, DAGLearner)
+    record = record_of(document, gave_dag, arguments, given_design(data, arguments))
     return Cell(document, record, Columns(source.columns, source.data, document.var_types), renamed)
 
 
-def _options(
-    saved: Study, given: dict[str, Any], fitter: Fitter, renamed: Matches
-) -> dict[str, Any]:
+def _options(saved: Study, given: dict[str, Any], fitter: Fitter) -> dict[str, Any]:
     options = {name: value for name, value in saved.options.items() if name not in given}
-    if (groups := options.get("groups")) and groups not in fitter.columns:
-        if groups not in renamed:
-            raise SlemError(
-                f"The study's rows are grouped by {groups!r}, which the data lack. Name today's "
-                "column with groups=, or pass groups=None."
-            )
-        options["groups"] = renamed[groups]
     return {name: value for name, value in options.items() if value != fitter.options[name]}
 
 
 def _state_of(document: Document, data: Any, options: dict[str, Any]) -> ExplorerState:
-    keywords = {name: getattr(document, name) for name in (*ROLES, *DOCUMENT_KEYWORDS)}
-    state = ExplorerState(data, document.dag, **keywords, **options)
+    keywords = {name: getattr(document, name) for name in (*ROLES, "var_types", "units", *DETAILS)}
+    design = dict.fromkeys(DESIGN) | document.design
+    state = ExplorerState(data, document.dag, **keywords, **design, **options)
     with state.in_background():
         state.change(interventions=document.interventions, adjusted=document.adjusted)
     return state

@@ -17,7 +17,7 @@ from slem_widgets.saving.values import (
     is_option,
     is_scalar,
 )
-from slem_widgets.state.document import DETAILS, ROLES, Document
+from slem_widgets.state.document import DESIGN, DETAILS, ROLES, Document
 
 FORMAT = "slem-study"
 VERSION = 2
@@ -35,6 +35,7 @@ _SECTIONS = {
     "options": dict,
     "cell": dict,
 }
+_RARE = ("instrument", "horizon")  # written only when they are given
 _SAMPLE = {"title": str, "rows": int, "seed": int | None, "parameters": dict}
 
 
@@ -64,22 +65,25 @@ class Study:
         """The sections that can be edited on screen."""
         document = self.document
         held = {name: encode_intervention(value) for name, value in document.interventions.items()}
+        question = {part: encode_detail(getattr(document, part)) for part in (*ROLES, *DETAILS)}
         return {
             "variables": {name: _variable(node) for name, node in document.dag.nodes(data=True)},
             "arrows": sorted(document.dag.edges),
             "types": dict(sorted(document.var_types.items())),
             "units": dict(sorted(document.units.items())),
             "question": {
-                **{part: encode_detail(getattr(document, part)) for part in (*ROLES, *DETAILS)},
+                **{part: v for part, v in question.items() if v is not None or part not in _RARE},
                 "adjusted": None if document.adjusted is None else sorted(document.adjusted),
             },
             "interventions": {name: entry for name, entry in held.items() if entry is not None},
             "scenario": self.sample,
+            "options": {"groups": None} | document.design,
         }
 
     def to_json(self) -> dict[str, Any]:
-        options = encode_options(self.options)[0]
-        return dict(format=FORMAT, version=VERSION, **self.work, options=options, cell=self.cell)
+        sections = self.work
+        sections["options"] = encode_options(self.options)[0] | sections["options"]
+        return dict(format=FORMAT, version=VERSION, **sections, cell=self.cell)
 
     def to_bytes(self) -> bytes:
         sections = self.to_json().items()
@@ -130,13 +134,14 @@ def study_from_json(saved: Any) -> Study:
         saved = _from_version_1(saved)
     _only(saved, {"format", "version", *_SECTIONS})
     _require_kinds(saved, _SECTIONS)
-    for name, value in saved["options"].items():
+    options = {name: value for name, value in saved["options"].items() if name not in DESIGN}
+    for name, value in options.items():
         if not is_option(name, value):
             raise ValueError(f"the option {name!r} is unknown or malformed")
     if sample := saved["scenario"]:
         _only(sample, set(_SAMPLE))
         _require_kinds(sample, _SAMPLE)
-    return Study(_document(saved), saved["options"], saved["cell"], sample)
+    return Study(_document(saved), options, saved["cell"], sample)
 
 
 def _from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
@@ -157,13 +162,13 @@ def _document(saved: dict[str, Any]) -> Document:
         dag.add_edge(*arrow)
     question = saved["question"]
     _only(question, {*ROLES, *DETAILS, "adjusted"})
-    for name in ("control", "treated", "level"):
+    for name in ("control", "treated", "level", "horizon"):
         if not (question.get(name) is None or is_scalar(question[name])):
             raise ValueError(f'"{name}" is malformed')
     held = {name: decode_intervention(entry) for name, entry in saved["interventions"].items()}
-    return Document().changed(
-        dag=dag, var_types=saved["types"], units=saved["units"], interventions=held, **question
-    )
+    design = {name: saved["options"].get(name) for name in DESIGN}
+    parts = {"var_types": saved["types"], "units": saved["units"], "design": design}
+    return Document().changed(dag=dag, interventions=held, **parts, **question)
 
 
 def _require_kinds(entries: dict[str, Any], kinds: dict[str, Any]) -> None:

@@ -14,7 +14,6 @@ OPTION_TYPES: dict[str, tuple[type, ...]] = {
     "learner_list": (list, type(None)),
     "baseline": (bool,),
     "seed": (int, type(None)),
-    "groups": (str, type(None)),
     "missing": (str,),
 }
 

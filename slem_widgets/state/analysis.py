@@ -11,11 +11,13 @@ import pandas as pd
 from slem.dag_learner import DAGLearner
 from slem.data.variables import Variable
 from slem.errors import SlemError
+from slem.graph.dag import causal_order
 from slem.inference.estimate import Estimate
 from slem.model.gaps import Gaps
+from slem.questions.interventions import AS_OBSERVED
 from slem.questions.question import Question
 from slem_widgets.state.arrow_table import as_asked, with_answer
-from slem_widgets.state.document import Document
+from slem_widgets.state.document import DESIGN, Document
 from slem_widgets.state.errors import unless_refused
 from slem_widgets.state.fitter import options_of
 from slem_widgets.state.snapshot import Snapshot, WhatIf
@@ -27,6 +29,8 @@ _NOT_TAKEN = {
     "mediation": ("adjust",),
     "moderation": ("adjust",),
     "response_curve": ("adjust", "control", "treated", "scale"),
+    "heterogeneity": ("adjust",),
+    "balance": ("level", "scale"),
 }
 
 
@@ -49,7 +53,7 @@ class Analysis:
 
     @property
     def options(self) -> dict[str, Any]:
-        return options_of(self.learner) | {"groups": self.learner.groups_}
+        return options_of(self.learner) | dict.fromkeys(DESIGN) | self.document.design
 
     @cached_property
     def question(self) -> Question:
@@ -69,6 +73,18 @@ class Analysis:
     def what_if(self) -> WhatIf:
         return self.snapshot.what_if(self.document.interventions)
 
+    @property
+    def what_if_arguments(self) -> dict[str, Any]:
+        """The keywords of `effect` for the interventions against nothing set, over all rows."""
+        document, held = self.document, self.document.interventions
+        names = [name for name in causal_order(document.dag) if name in held]
+        arms = {"control": [AS_OBSERVED] * len(names), "treated": [held[name] for name in names]}
+        asked = {"treatment": names, "outcome": document.outcome, "level": document.level}
+        return _given(asked | arms)
+
+    def what_if_effect(self) -> Estimate:
+        return self.learner.effect(**self.what_if_arguments)
+
     def given(self, but: str | None = None) -> dict[str, Any]:
         """The interventions that can reach the outcome, other than those on what is varied."""
         dag, treatment, outcome = self.document.posed
@@ -77,13 +93,17 @@ class Analysis:
 
     def effect(self, **otherwise: Any) -> Estimate:
         """The answer, or what it would be with other arguments. The engine remembers each."""
-        return self.learner.effect(**self.arguments("effect") | otherwise)
+        return self.learner.effect(**_given(self.arguments("effect") | otherwise))
 
     @cached_property
     def sound_effect(self) -> Estimate:
         """The answer, under the DAG's own adjustment if the user's is biased."""
         own = self.effect()
         return self.effect(adjust=None) if own.biased else own
+
+    @property
+    def by_adjustment(self) -> bool:
+        return not self.document.detour
 
     @cached_property
     def arrows(self) -> pd.DataFrame:
@@ -118,16 +138,24 @@ class Analysis:
         """The keywords with which the learner's `method` answers the document's question."""
         question = self.question  # which refuses one that cannot be put
         given = self.document.asked | {"by": by, "adjust": self.document.adjusted}
+        if (detour := self.document.detour) and method != "effect":
+            raise SlemError(f"Nothing to show, as {detour} gives only the total effect.")
         if method == "response_curve" and isinstance(given.get("among"), str):
             # A curve has no contrast to say who the treated are.
             arm = question.contrast.values[given["among"] == "treated"]
             given["among"] = {question.treatment.name: arm}
-        return {n: v for n, v in given.items() if v is not None and n not in _NOT_TAKEN[method]}
+        return _given(
+            {name: value for name, value in given.items() if name not in _NOT_TAKEN[method]}
+        )
 
 
 def true_effect(truth: Any, document: Document) -> float | None:
     """The truth about the document's question, which needs no fit."""
     return _ask(truth, "effect", document.asked) if document.asked else None
+
+
+def _given(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
 def _ask(truth: Any, method: str, arguments: dict[str, Any]) -> Any:

@@ -2,24 +2,44 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import lru_cache
 from typing import Any
 
 import networkx as nx
 
+from slem.data.design import Design
 from slem.data.preparation import checked_units
 from slem.data.typing_rules import KINDS
 from slem.data.variables import Variable
 from slem.drawing.layout import drawn_positions
 from slem.errors import SlemError, require_choice
 from slem.formats.reading import as_dag
-from slem.questions.question import Question
+from slem.graph.adjustment import best_adjustment_set
+from slem.graph.alternatives import Door, conditional_front_door
+from slem.questions.question import SCALES, Question
+from slem.wording import in_words
 from slem_widgets.state.errors import require
 from slem_widgets.state.observable import same
 
 ROLES = ("treatment", "outcome", "moderator")
 # The rest of the question, by the keywords of `DAGLearner.effect`, with their defaults.
-DETAILS = {"control": None, "treated": None, "level": None, "among": None, "scale": "difference"}
-_VALUE_OF = {"control": "treatment", "treated": "treatment", "level": "outcome"}
+DETAILS: dict[str, Any] = {
+    "control": None,
+    "treated": None,
+    "level": None,
+    "among": None,
+    "scale": "difference",
+    "instrument": None,
+    "horizon": None,
+}
+DESIGN = ("groups", "weights", "strata", "events")  # the keywords of `DAGLearner.fit`
+_ABOUT = {
+    "control": "treatment",
+    "treated": "treatment",
+    "instrument": "treatment",
+    "level": "outcome",
+    "horizon": "outcome",
+}
 QUESTION_MARKS = ("exposure", "outcome", "adjusted")
 
 
@@ -28,6 +48,7 @@ class Document:
     dag: nx.DiGraph = field(default_factory=nx.DiGraph)
     var_types: dict[str, str] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
+    design: dict[str, Any] = field(default_factory=dict)  # those of DESIGN that are given
     treatment: str | None = None
     outcome: str | None = None
     control: Any = None
@@ -35,6 +56,8 @@ class Document:
     level: Any = None
     among: str | dict[str, Any] | None = None
     scale: str = "difference"
+    instrument: str | tuple[str, ...] | None = None
+    horizon: float | None = None  # None is the outcome's usual one
     moderator: str | None = None
     interventions: dict[str, Any] = field(default_factory=dict)
     adjusted: frozenset[str] | None = None  # None lets the DAG choose
@@ -49,6 +72,23 @@ class Document:
     @property
     def types_in_use(self) -> dict[str, str]:
         return {name: self.var_types[name] for name in self.measured if name in self.var_types}
+
+    @property
+    def events(self) -> dict[str, str]:
+        """Each censored time's event column."""
+        return self.design.get("events", {})
+
+    def follow_up_of(self, name: str | None) -> str | None:
+        """A censored time is drawn as its time or as its event. This is the other column."""
+        return (self.events | {event: time for time, event in self.events.items()}).get(name or "")
+
+    @property
+    def instruments(self) -> tuple[str, ...]:
+        return (self.instrument,) if isinstance(self.instrument, str) else self.instrument or ()
+
+    @property
+    def horizons(self) -> dict[str, float]:
+        return {} if self.horizon is None else {str(self.outcome): self.horizon}
 
     @property
     def asked(self) -> dict[str, Any]:
@@ -75,6 +115,20 @@ class Document:
         dag, treatment, outcome = self.posed
         return bool(nx.descendants(dag, treatment) & nx.ancestors(dag, outcome))
 
+    @property
+    def door(self) -> Door | None:
+        """The front door that `effect` takes, as no adjustment set exists."""
+        if not self.asked or self.instrument:
+            return None
+        return _only_door(*self.posed, frozenset(self.subgroup) - {self.treatment})
+
+    @property
+    def detour(self) -> str:
+        """What gives the answer in place of adjustment, in words. Usually nothing."""
+        if self.instrument:
+            return f"the instrument {in_words(self.instruments)}"
+        return "the front door" if self.door else ""
+
     def question(self, variables: Mapping[str, Variable]) -> Question:
         """Raises SlemError, in words fit for the screen, if there is none or it cannot be put."""
         dag, *_ = self.posed
@@ -96,21 +150,22 @@ class Document:
             self.question(variables)
 
     def same_assumptions(self, other: "Document") -> bool:
-        """Whether they have the same variables, types and arrows, and so the same numbers."""
-        return self.types_in_use == other.types_in_use and (
+        """Whether they have the same variables, types, design and arrows."""
+        return (self.types_in_use, self.design) == (other.types_in_use, other.design) and (
             self.dag is other.dag
             or (self.dag.edges == other.dag.edges and same(_marks(self.dag), _marks(other.dag)))
         )
 
     def same_model(self, other: "Document") -> bool:
-        """Whether one learner serves both. It carries the units, for its sentences."""
-        return self.units == other.units and self.same_assumptions(other)
+        """Whether one learner serves both. It carries the units and the horizon."""
+        carried = (self.units, self.horizons) == (other.units, other.horizons)
+        return carried and self.same_assumptions(other)
 
     def same_drawing(self, other: "Document") -> bool:
-        return self.same_model(other) and (
-            self.dag is other.dag
-            or dict(self.dag.nodes(data="pos")) == dict(other.dag.nodes(data="pos"))
+        in_place = self.dag is other.dag or (
+            dict(self.dag.nodes(data="pos")) == dict(other.dag.nodes(data="pos"))
         )
+        return in_place and self.units == other.units and self.same_assumptions(other)
 
     def same_question(self, other: "Document") -> bool:
         return self.asked == other.asked and self.adjusted == other.adjusted
@@ -132,12 +187,17 @@ class Document:
             changes[name] = _as_dict(name, changes[name])
         if "units" in changes:
             changes["units"] = checked_units(changes["units"])
+        if "design" in changes:
+            changes["design"] = _checked_design(changes["design"])
         if isinstance(among := changes.get("among"), Mapping):
             changes["among"] = {
                 n: tuple(v) if type(v) is list else v for n, v in among.items()
             } or None
         if changes.get("adjusted") is not None:
-            changes["adjusted"] = _as_names(changes["adjusted"])
+            changes["adjusted"] = _as_names("adjusted", changes["adjusted"])
+        if not isinstance(changes.get("instrument"), str | None):
+            names = tuple(sorted(_as_names("instrument", changes["instrument"])))
+            changes["instrument"] = names[0] if len(names) == 1 else names or None
         draft = replace(self, **changes)
         draft = replace(draft, **{**draft._leftovers(self, changes), **changes})
         draft._check()
@@ -146,7 +206,8 @@ class Document:
     def redrawn_as(self, earlier: "Document") -> "Document":
         """Take another drawing, keeping today's question but reviving what an edit had dropped."""
         revived = set(earlier.measured) - set(self.measured)
-        redrawn = self.changed(dag=earlier.dag, var_types=earlier.var_types, units=earlier.units)
+        drawing = {name: getattr(earlier, name) for name in ("dag", "var_types", "units", "design")}
+        redrawn = self.changed(**drawing)
         taken = {getattr(redrawn, role) for role in ROLES}
         roles = {
             role: getattr(earlier, role)
@@ -159,13 +220,16 @@ class Document:
             adjusted |= (earlier.adjusted or frozenset()) & revived - set(roles.values())
         interventions = {**redrawn.interventions, **held}
         redrawn = redrawn.changed(interventions=interventions, adjusted=adjusted, **roles)
-        named = {*roles.values(), *earlier.subgroup}
+        named = {*roles.values(), *earlier.subgroup, *earlier.instruments}
         if named & revived and redrawn._posed_like(earlier):
             return redrawn.changed(**{name: getattr(earlier, name) for name in DETAILS})
         return redrawn
 
     def _posed_like(self, other: "Document") -> bool:
         return (self.treatment, self.outcome) == (other.treatment, other.outcome)
+
+    def _read_as(self, name: str) -> tuple[str | None, str | None]:
+        return self.var_types.get(name), self.follow_up_of(name)
 
     def _leftovers(self, before: "Document", changes: Mapping[str, Any]) -> dict[str, Any]:
         measured = set(self.measured)
@@ -179,25 +243,34 @@ class Document:
         if kept["moderator"] in question:
             kept["moderator"] = None
         # A value means something only for its own variable, read as the same type.
-        intact = {n for n in measured if self.var_types.get(n) == before.var_types.get(n)}
+        intact = {name for name in measured if self._read_as(name) == before._read_as(name)}
         kept["interventions"] = {n: v for n, v in self.interventions.items() if n in intact}
         if self.subgroup:
             usable = intact - (question - {before.treatment, before.outcome})
             kept["among"] = {n: v for n, v in self.subgroup.items() if n in usable} or None
+        if kept["treatment"] != before.treatment or {*before.instruments} - (measured - question):
+            kept["instrument"] = None
+        new_route = self.instrument != before.instrument
+        if new_route and self.instrument:  # it gives a difference, for those whom it moves
+            kept["scale"] = "difference"
+            kept.setdefault("among", None)
         if kept["treatment"] != before.treatment or kept["treatment"] not in intact:
             kept |= {"control": None, "treated": None, "scale": "difference"}
             kept.setdefault("among", None)  # "the treated" are now other people
         if kept["outcome"] != before.outcome or kept["outcome"] not in intact:
-            kept |= {"level": None, "scale": "difference"}
+            kept |= {"level": None, "scale": "difference", "horizon": None}
+        if self.horizon != before.horizon:  # the levels of a censored time name its horizon
+            kept["level"] = None
         # An adjustment set answers one question, so a new question starts from the automatic one.
         asked_anew = (kept["treatment"], kept["outcome"]) != (before.treatment, before.outcome)
-        automatic = self.adjusted is None or asked_anew
+        automatic = self.adjusted is None or asked_anew or new_route
         kept["adjusted"] = None if automatic else (self.adjusted or frozenset()) & measured
         return kept
 
     def _check(self) -> None:
         asked = [name for role in ROLES if (name := getattr(self, role)) is not None]
-        for name in [*asked, *self.interventions, *self.subgroup, *(self.adjusted or ())]:
+        named = [*asked, *self.instruments, *self.interventions, *self.subgroup]
+        for name in [*named, *(self.adjusted or ())]:
             require(self.dag, name)
             if self.dag.nodes[name].get("latent"):
                 raise SlemError(f"{name!r} is unmeasured. Choose a variable that is in the data.")
@@ -207,13 +280,22 @@ class Document:
                 raise SlemError(f"{name!r} cannot be both {roles}. Choose different variables.")
         for name in {self.treatment, self.outcome} & (self.adjusted or frozenset()):
             raise SlemError(f"{name!r} is part of the question, so it cannot be adjusted for.")
-        for detail, role in _VALUE_OF.items():
+        for detail, role in _ABOUT.items():
             if getattr(self, detail) is not None and getattr(self, role) is None:
-                raise SlemError(f"{detail} is a value of the {role}, so choose the {role} first.")
-        require_choice("scale", self.scale, ("difference", "ratio"))
+                raise SlemError(f"{detail} belongs to the {role}, so choose the {role} first.")
+        require_choice("scale", self.scale, SCALES)
         for name, kind in self.var_types.items():
             if kind not in KINDS:
                 raise SlemError(f"{kind!r} is no type for {name!r}. Use 'cont', 'bin' or 'cat'.")
+
+
+@lru_cache(maxsize=4)  # each move of a slider makes a document, with the same frozen DAG
+def _only_door(
+    dag: nx.DiGraph, treatment: str, outcome: str, within: frozenset[str]
+) -> Door | None:
+    if best_adjustment_set(dag, treatment, outcome, within) is not None:
+        return None
+    return conditional_front_door(dag, treatment, outcome, within)
 
 
 def _marks(dag: nx.DiGraph) -> dict[str, dict[str, Any]]:
@@ -244,8 +326,16 @@ def _as_dict(trait: str, value: Any) -> dict[str, Any]:
     return dict(value)
 
 
-def _as_names(value: Any) -> frozenset[str]:
+def _checked_design(keywords: Any) -> dict[str, Any]:
+    if not isinstance(keywords, Mapping):
+        raise SlemError(f"design must be a dict such as {{'weights': 'w'}}, not {keywords!r}.")
+    for name in keywords:
+        require(DESIGN, name, "a part of the design")
+    return Design(**{name: v for name, v in keywords.items() if v is not None}).keywords
+
+
+def _as_names(trait: str, value: Any) -> frozenset[str]:
     names = [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
     if not all(isinstance(name, str) for name in names):
-        raise SlemError(f"adjusted must be variable names, or None for automatic, not {value!r}.")
+        raise SlemError(f"{trait} must be names of variables, or None, not {value!r}.")
     return frozenset(names)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from slem.errors import SlemError, suggestion
+from slem.errors import NotIdentifiedError, SlemError, suggestion
 
 T = TypeVar("T")
 
@@ -24,6 +24,8 @@ def unless_refused(work: Callable[[], T]) -> T | None:
 
 
 def explain(error: Exception) -> str:
+    if isinstance(error, NotIdentifiedError):
+        return error.reason  # its advice is code, for which the screen has buttons
     if isinstance(error, SlemError):
         return str(error)
     return f"Something went wrong inside slem ({type(error).__name__}: {error})."

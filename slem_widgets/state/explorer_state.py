@@ -15,7 +15,7 @@ from slem_widgets.runtime.jobs import Job, Priority
 from slem_widgets.runtime.scheduler import Scheduler
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
-from slem_widgets.state.document import Document
+from slem_widgets.state.document import DESIGN, Document
 from slem_widgets.state.errors import explain, require
 from slem_widgets.state.first_document import DOCUMENT_KEYWORDS, fitter_for, open_document
 from slem_widgets.state.fitter import Fitter
@@ -41,14 +41,17 @@ class ExplorerState(Observable):
     edges = Field([])
     var_types = Field({})  # the types that were given; `variables` has every type
     units = Field({})  # likewise
+    design = Field({})  # the keywords of `DAGLearner.fit`
     interventions = Field({})
     treatment = Field()
     outcome = Field()
-    control = Field()  # these five are the keywords of `DAGLearner.effect`
+    control = Field()  # these seven are the keywords of `DAGLearner.effect`
     treated = Field()
     level = Field()
     among = Field()
     scale = Field("difference")
+    instrument = Field()
+    horizon = Field()
     moderator = Field()
     adjusted = Field()  # None lets the DAG choose
 
@@ -81,6 +84,7 @@ class ExplorerState(Observable):
     highlight = Field(frozenset())  # arrows to light
     suggestions = Field(())  # arrows that the test of the DAG proposes
     said = Field(())  # the notes or refusal that a headline shows, which other views leave out
+    estimated_change = Field()  # the Estimate of the interventions, once it has been asked for
     presentation = Field(False)
     comparisons = Field({})  # {label: Estimate} to show beside the answer
     truth = Field()  # the world behind simulated data
@@ -98,7 +102,7 @@ class ExplorerState(Observable):
         super().__init__(Scheduler(self._show_error))
         question = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
         fitter = fitter_for(data, options)
-        given = {name: options.get(name) for name in DOCUMENT_KEYWORDS}
+        given = {name: options[name] for name in DOCUMENT_KEYWORDS if name in options}
         document = open_document(fitter, data, dag, question, **given)
         first = Revision(fitter, document, History())
         self._pipeline = Pipeline(first, self.scheduler, self._publish)
@@ -110,8 +114,8 @@ class ExplorerState(Observable):
 
     @property
     def options(self) -> dict[str, Any]:
-        """The learner's options, and `groups`."""
-        return self._revision.fitter.options
+        """The learner's options, and those of its `fit`."""
+        return self._revision.fitter.options | dict.fromkeys(DESIGN) | self.design
 
     @property
     def unusable(self) -> dict[str, str]:
@@ -154,7 +158,7 @@ class ExplorerState(Observable):
     # Editing
 
     def change(self, **changes: Any) -> None:
-        """Change several of dag, types, units, the question, interventions and adjusted as one."""
+        """Change several parts of the document as one."""
         with self._editing():
             if isinstance(changes.get("dag"), str):
                 changes["dag"] = as_dag(changes["dag"], self.columns)
@@ -249,7 +253,7 @@ class ExplorerState(Observable):
     def replace_data(self, data: pd.DataFrame) -> None:
         """Refit the same drawing, question and interventions to other rows."""
         with self._editing():
-            fitter = Fitter.of(data, self.options)
+            fitter = Fitter.of(data, self._revision.fitter.options)
             self._commit(Revision(fitter, self.document, self._revision.history))
 
     # Waiting, or not

@@ -7,12 +7,12 @@ import networkx as nx
 from slem.dag_learner import DAGLearner
 from slem.errors import SlemError
 from slem.formats.reading import as_dag
-from slem_widgets.state.document import DETAILS, Document
+from slem_widgets.state.document import DESIGN, DETAILS, Document
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.marks import marked_question
 
 # The explorer's keywords that belong to the document. The others are the learner's options.
-DOCUMENT_KEYWORDS = ("var_types", "units", *DETAILS)
+DOCUMENT_KEYWORDS = ("var_types", "units", *DESIGN, *DETAILS)
 
 
 def fitter_for(data: Any, options: dict[str, Any]) -> Fitter:
@@ -26,7 +26,13 @@ def fitter_for(data: Any, options: dict[str, Any]) -> Fitter:
             f"A fitted learner keeps its own options, so {', '.join(options)} cannot be set "
             "here. Pass the data and the DAG in its place."
         )
-    return Fitter(data, data.data_, data.groups_)
+    return Fitter(data, data.data_)
+
+
+def given_design(data: Any, arguments: dict[str, Any]) -> dict[str, Any]:
+    """What the arguments say of the design. None is a word too: that there is no such column."""
+    own = dict.fromkeys(DESIGN) | data.design_.keywords if isinstance(data, DAGLearner) else {}
+    return own | {name: arguments[name] for name in DESIGN if name in arguments}
 
 
 def open_document(
@@ -34,11 +40,12 @@ def open_document(
     data: Any,
     dag: Any,
     question: dict[str, str | None],
-    var_types: Any,
+    var_types: Any = None,
     **given: Any,
 ) -> Document:
-    """`question` holds the roles, and `given` the units and the details of the question."""
-    given = {name: value for name, value in given.items() if value is not None}
+    """`question` holds the roles, and `given` the rest of DOCUMENT_KEYWORDS."""
+    design = given_design(data, given)
+    given = {name: v for name, v in given.items() if v is not None and name not in DESIGN}
     if isinstance(data, DAGLearner):
         dag = data.dag if dag is None else dag
         if var_types is None:
@@ -59,7 +66,9 @@ def open_document(
     types = {} if var_types is None else var_types
     for role, mark in (("treatment", "exposure"), ("outcome", "outcome")):  # they guide the layout
         nx.set_node_attributes(graph, {name: name == asked.get(role) for name in graph}, mark)
-    document = Document().changed(dag=graph, var_types=types, adjusted=adjusted, **asked, **given)
+    parts = {"dag": graph, "var_types": types, "design": design, "adjusted": adjusted}
+    document = Document().changed(**parts, **asked, **given)
+    fitter = fitter.under(document.design)
     document.check_details(Document(), fitter.describe(document))
     fitter.require_rows(document)
     return document

@@ -11,15 +11,13 @@ import pandas as pd
 from narwhals.stable.v1.dependencies import is_polars_dataframe
 
 from slem.dag_learner import DAGLearner
-from slem.data.preparation import with_unit
-from slem.data.table import Table
-from slem.data.typing_rules import describe
+from slem.data.preparation import read_variable, with_unit
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.model.gaps import Gaps
-from slem_widgets.state.document import DETAILS, Document
+from slem_widgets.state.document import DESIGN, DETAILS, Document
 from slem_widgets.state.errors import require
-from slem_widgets.state.snapshot import Snapshot
+from slem_widgets.state.snapshot import Snapshot, as_rows
 
 _SPARE_ROWS = 20
 _SNAPSHOTS_KEPT = 4
@@ -36,11 +34,11 @@ class NoData:
 class Fitter:
     """Holds a learner fitted to the data, whose cache of node models every later fit shares."""
 
-    def __init__(self, base: DAGLearner, data: pd.DataFrame | NoData, groups: Any) -> None:
+    def __init__(self, base: DAGLearner, data: pd.DataFrame | NoData) -> None:
         self._base = base
         self.data: Any = None if isinstance(data, NoData) else data
         self.columns = [name for name in data.columns if isinstance(name, str)]
-        self.options = options_of(base) | {"groups": groups}
+        self.options = options_of(base)
         self._described: dict[tuple[str, str | None], Variable | str] = {}
         self._codes: dict[Variable, np.ndarray] = {}
         self._recent: deque[tuple[Document, Snapshot]] = deque(maxlen=_SNAPSHOTS_KEPT)
@@ -54,14 +52,18 @@ class Fitter:
             )
         allowed = [name for name in inspect.signature(DAGLearner).parameters if name != "dag"]
         for name in options:
-            require([*allowed, *DETAILS, "groups"], name, "an option of the explorer")
-        options = dict(options)
-        groups = options.pop("groups", None)
+            require([*allowed, *DESIGN, *DETAILS], name, "an option of the explorer")
         base = DAGLearner(nx.DiGraph(), **options)
         if not isinstance(data, NoData):
             # Fitting an empty graph takes no time, and checks the data and the options at once.
-            data = base.fit(data, groups=groups).data_
-        return cls(base, data, groups)
+            data = base.fit(data).data_
+        return cls(base, data)
+
+    def under(self, design: dict[str, Any]) -> "Fitter":
+        """For the same rows with that design. Raises SlemError if it does not suit them."""
+        if self.data is None or design == self._base.design_.keywords:
+            return self
+        return Fitter(DAGLearner(nx.DiGraph(), **self.options).fit(self.data, **design), self.data)
 
     def fit(self, document: Document) -> Snapshot:
         """A recent drawing gets its own snapshot back, so an undo works out no curve again."""
@@ -112,7 +114,7 @@ class Fitter:
             return None
         variables = self.describe(document)
         codes = {name: self._read(variable) for name, variable in variables.items()}
-        table = Table(self.data, variables).with_columns(codes)
+        table = as_rows(self._base.table_, variables).with_columns(codes)
         return Gaps(document.dag, table, allowed_for=self.options["missing"] != "drop")
 
     def _variable(self, name: str, document: Document) -> Variable:
@@ -124,7 +126,9 @@ class Fitter:
         """The variable, or why the column is none."""
         if (name, kind) not in self._described:
             try:
-                self._described[name, kind] = describe(self.data, name, kind)
+                self._described[name, kind] = read_variable(
+                    self.data, name, kind, self._base.design_
+                )
             except SlemError as refusal:
                 self._described[name, kind] = str(refusal)
         return self._described[name, kind]

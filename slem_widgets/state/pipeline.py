@@ -109,7 +109,7 @@ class Pipeline:
         """A drawing that cannot be fitted gives way to the last one that could."""
         earlier, self._last_fitted = self._last_fitted, None
         self._scheduler.cancel("fit")
-        if earlier and earlier.fitter is self.revision.fitter:
+        if earlier and earlier.fitter.data is self.revision.fitter.data:
             with self._scheduler.turn(background=True):
                 self.commit(earlier)
         else:

@@ -25,8 +25,8 @@ class Revision:
     """Making one raises SlemError if a variable or an intervention does not suit the data."""
 
     def __init__(self, fitter: Fitter, document: Document, history: History) -> None:
-        self.fitter, self.document, self.history = fitter, document, history
-        self.variables = fitter.describe(document)
+        self.fitter, self.document, self.history = fitter.under(document.design), document, history
+        self.variables = self.fitter.describe(document)
         self.settings = {
             name: read_setting(self.variables[name], value)
             for name, value in document.interventions.items()

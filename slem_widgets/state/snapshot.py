@@ -1,6 +1,7 @@
 """The numbers behind the screen: one fit, and what it says under the current interventions."""
 
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,8 @@ import pandas as pd
 
 from slem.dag_learner import DAGLearner
 from slem.data.table import Table
+from slem.data.variables import Variable
+from slem.data.weighting import mean_of_known
 from slem.questions.interventions import Shift
 from slem_widgets.state.arrow_table import with_displays
 
@@ -37,8 +40,7 @@ class WhatIf:
     def change(self, name: str, level: Any = None) -> float:
         """Row by row, since a row that lacks the treatment has no value as observed."""
         change = self.simulation.expected(name, level) - self.as_observed.expected(name, level)
-        known = change[~np.isnan(change)]
-        return float(known.mean()) if len(known) else np.nan
+        return mean_of_known(change, self.simulation.weights)
 
     def draws(self, name: str) -> np.ndarray:
         """The simulation's draws of a continuous variable, made once."""
@@ -54,7 +56,7 @@ class Snapshot:
         self.learner, self.variables = learner, learner.variables_
         self.arrows = with_displays(learner.path_effects(), learner.variables_)
         # Read once, for every slider move.
-        self.every_row = Table(learner.data_, learner.variables_)
+        self.every_row = as_rows(learner.table_, self.variables)
         self._as_observed: dict[bool, tuple[set[str], Any]] = {}
         self._tables: deque[tuple[object, pd.DataFrame]] = deque(maxlen=_TABLES_KEPT)
 
@@ -83,7 +85,22 @@ class Snapshot:
         self._tables.append((key, table))
         return table
 
+    def few_of(self, inside: np.ndarray, most: int = PREVIEW_ROWS) -> Table:
+        """Those rows, or a fixed sample of them that describes the same population."""
+        table, rows = self.every_row, pd.Series(np.flatnonzero(inside))
+        if len(rows) <= most:
+            return table.take(rows.to_numpy())
+        if not table.weighted:
+            return table.take(rows.sample(most, random_state=0).to_numpy())
+        # Drawn by weight, since an even draw could miss the few rows that count the most.
+        drawn = rows.sample(most, replace=True, weights=table.weights[rows], random_state=0)
+        return table.take(drawn.to_numpy(), weights=np.ones(most))
+
     @cached_property
     def _sample(self) -> Table:
-        rows = self.learner.data_.sample(PREVIEW_ROWS, random_state=0)
-        return Table(rows, self.learner.variables_)
+        return self.few_of(np.ones(self.every_row.size, bool))
+
+
+def as_rows(table: Table, variables: Mapping[str, Variable]) -> Table:
+    """A fitted table as `simulate` would read its frame: with the weights, and without groups."""
+    return Table(table.data, variables, weights=table.weights if table.weighted else None)

@@ -1,6 +1,7 @@
 """The same analyses on sample after sample, so that bias can be told from chance."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -94,12 +95,11 @@ def _analyse(scenario: Scenario, analysis: Analysis, rows: int, seed: int) -> li
         on_screen = analysis.effect()
         if data.equals(learner.data_) or on_screen.assumed:
             return on_screen
-        # Given the adjustment set, an effect needs no model of any arrow, so none is fitted.
-        options = learner.get_params() | {"dag": nx.create_empty_copy(learner.dag)}
-        refitted = DAGLearner(**options).fit(data)
-        asked = analysis.arguments("effect")
-        asked["adjust"] = on_screen.adjusted_for
-        return refitted.effect(**asked)
+        asked, options = analysis.arguments("effect"), learner.get_params()
+        if analysis.by_adjustment:  # given its set, that needs no model of any arrow
+            options["dag"] = nx.create_empty_copy(learner.dag)
+            asked["adjust"] = on_screen.adjusted_for
+        return DAGLearner(**options).fit(data, **learner.design_.keywords).effect(**asked)
 
     naive, trial = partial(scenario.naive_estimate, data), partial(scenario.experiment, rows, seed)
     return [_number(way, analysis) for way in (naive, yours, trial)]
@@ -111,4 +111,5 @@ def _number(way: Callable[[], Any], analysis: Analysis) -> float:
         asked, found = analysis.question, way()
     except SlemError:  # a refused question, or a small sample with an empty arm
         return np.nan
-    return float(found.estimate) if found.question.keywords == asked.keywords else np.nan
+    own, wanted = (replace(each, instrument=()).keywords for each in (found.question, asked))
+    return float(found.estimate) if own == wanted else np.nan

@@ -6,7 +6,7 @@ import numpy as np
 
 from slem.dag_learner import DAGLearner
 from slem.errors import SlemError
-from slem_widgets.present.anonymity import FEWEST, crowded_range, pooled_counts
+from slem_widgets.present.anonymity import crowded, crowded_range, pooled_counts
 from slem_widgets.present.charts.chart import Axis, Chart, Layer
 from slem_widgets.present.charts.layers import boxes, histogram_edges, refusal_notes, skyline
 from slem_widgets.present.what_if import named
@@ -26,9 +26,9 @@ class Distribution:
 
     def __init__(self, learner: DAGLearner, outcome: str) -> None:
         self.learner, self.outcome = learner, outcome
-        self._variable = variable = learner.variables_[outcome]
-        values = variable.read(learner.data_)
-        self._values = values[np.isfinite(values)]
+        self._variable = learner.variables_[outcome]
+        values, weights = learner.table_.column(outcome), learner.table_.weights
+        self._values, self._weights = _counted(values, weights)
         self._start_axes()
 
     def chart(self, what_if: WhatIf, truth: Any = None) -> Chart:
@@ -46,12 +46,16 @@ class Distribution:
             notes, gist = (f"No arrows lead from the intervention to {name}.",), "Unchanged"
         elif variable.discrete:
             drawn["outline"] = boxes(self._centres, 0, simulation.shares(name), 0.4, "simulated")
-        elif (draws := what_if.draws(name)[np.isfinite(what_if.draws(name))]).size:
-            self._reach(float(np.median(draws)))
-            drawn["outline"] = skyline(self._edges, self._shares(draws), "simulated")
+        else:
+            draws, weights = _counted(what_if.draws(name), simulation.weights)
+            if draws.size:
+                self._reach(float(np.median(draws)))
+                drawn["outline"] = skyline(self._edges, self._shares(draws, weights), "simulated")
         if (true_values := self._true_values(truth, what_if)) is not None:
             pen = "truth points" if variable.discrete else "truth"
-            drawn[pen] = Layer(self._centres, self._shares(true_values), "truth")
+            drawn[pen] = Layer(
+                self._centres, self._shares(true_values, np.ones(len(true_values))), "truth"
+            )
         layers = {"data": self._observed, **drawn}
         return Chart(f"Distribution of {name}", *self._axes(layers), layers, notes, gist)
 
@@ -74,28 +78,29 @@ class Distribution:
 
     def _use(self, edges: np.ndarray) -> None:
         self._edges, self._centres = edges, (edges[1:] + edges[:-1]) / 2
-        shares = self._shares(self._values)
+        shares = self._shares(self._values, self._weights)
         self._top = _HEADROOM * shares.max()
         if self._variable.discrete:
             self._observed = boxes(self._centres, 0, shares, 0.72, "as observed")
         else:
             self._observed = skyline(edges, shares, "as observed")
 
-    def _shares(self, values: np.ndarray) -> np.ndarray:
+    def _shares(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         if not self._variable.discrete:
-            return pooled_counts(values, self._edges) / len(values)
-        counts = np.histogram(values, self._edges)[0]
-        return np.where(counts >= FEWEST, counts, 0) / len(values)
+            return pooled_counts(values, self._edges, weights) / weights.sum()
+        each = [weights[values == code] for code in range(len(self._variable.levels))]
+        return np.array([level.sum() * crowded(level) for level in each]) / weights.sum()
 
     def _axes(self, layers: dict[str, Layer]) -> tuple[Axis, Axis]:
+        label = "Share of population" if self.learner.table_.weighted else "Share of rows"
         if self._variable.discrete:
-            return Axis.of_levels(self._variable), Axis("Share of rows", 0, 1.02, percent=True)
+            return Axis.of_levels(self._variable), Axis(label, 0, 1.02, percent=True)
         tallest = max(np.nanmax(np.asarray(layer.y, dtype=float)) for layer in layers.values())
         if tallest > self._top:
             self._top = _HEADROOM * tallest
         across = Axis(named(self._variable), float(self._edges[0]), float(self._edges[-1]))
         # A bar's share depends on the bins' width, so numbers would only distract.
-        return across, Axis("Share of rows", 0, self._top, numbered=False)
+        return across, Axis(label, 0, self._top, numbered=False)
 
     def _true_values(self, truth: Any, what_if: WhatIf) -> np.ndarray | None:
         if truth is None:
@@ -105,3 +110,8 @@ class Distribution:
             return self._variable.read(world) if self._variable.name in world else None
         except SlemError:  # the DAG has a variable that the world lacks
             return None
+
+
+def _counted(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    counts = np.isfinite(values) & (weights > 0)
+    return values[counts], weights[counts]

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from slem.errors import NotIdentifiedError
+from slem_widgets.present.anonymity import crowded
+from slem_widgets.present.charts.answer import answer_chart
 from slem_widgets.present.charts.chart import Axis, Chart, Layer
 from slem_widgets.present.charts.layers import (
     beside,
@@ -20,6 +22,8 @@ from slem_widgets.state.analysis import Analysis
 
 def effect_chart(analysis: Analysis) -> Chart:
     """Every value of the treatment, with nothing else intervened on."""
+    if not analysis.by_adjustment:
+        return answer_chart(analysis)
     question = analysis.question
     treatment, outcome = question.treatment, question.outcome
     try:
@@ -58,9 +62,17 @@ def rows_asked_about(analysis: Analysis) -> np.ndarray:
 
 def _observed_means(analysis: Analysis) -> tuple[np.ndarray, np.ndarray]:
     """The mean outcome at each level of the treatment, or in each tenth of its values."""
-    question, data = analysis.question, analysis.learner.data_[rows_asked_about(analysis)]
-    x, y = question.treatment.read(data), question.outcome.read(data)
+    question, rows = analysis.question, analysis.snapshot.every_row
+    counted = rows_asked_about(analysis) & (rows.weights > 0)
+    x, y = (rows.column(name)[counted] for name in question.names)
     if question.code is not None:
         y = np.where(np.isnan(y), np.nan, y == question.code)
-    means = grouped(x, y, question.treatment.discrete).mean()
-    return means["x"].to_numpy(), means["y"].to_numpy()
+    weights = rows.weights[counted]
+    groups = [group for _, group in grouped(x, y, question.treatment.discrete)]
+    means = [
+        np.average(group, axis=0, weights=weights[group.index])
+        for group in groups
+        if crowded(weights[group.index])
+    ]
+    across, up = np.reshape(means, (-1, 2)).T
+    return across, up

@@ -7,7 +7,6 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from slem.data.table import Table
 from slem.errors import SlemError
 from slem.progress import checkpoint
 from slem.questions.interventions import Shift
@@ -18,7 +17,7 @@ from slem_widgets.present.influence import by_influence
 from slem_widgets.present.wording import listed
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.observable import same
-from slem_widgets.state.snapshot import PREVIEW_ROWS, WhatIf
+from slem_widgets.state.snapshot import WhatIf
 
 _CURVE = ("estimate", "estimate points", "tails")
 _FORESEEN = 4  # the controls, of those that matter most, for which room is made in advance
@@ -34,14 +33,12 @@ class WhatIfCurve:
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self.answer = analysis, effect_chart(analysis)
-        self._curves = {n: layer for n, layer in self.answer.layers.items() if n in _CURVE}
+        moving = _CURVE if analysis.by_adjustment else ()  # as the simulation is
+        self._curves = {n: layer for n, layer in self.answer.layers.items() if n in moving}
         dag, name, outcome = analysis.document.posed
         self._causes = nx.ancestors(nx.restricted_view(dag, [name], []), outcome)
-        treatment, rows = analysis.variables[name], analysis.learner.data_
-        rows = rows[rows_asked_about(analysis)]
-        self._rows = Table(
-            rows.sample(min(len(rows), PREVIEW_ROWS), random_state=0), analysis.variables
-        )
+        treatment = analysis.variables[name]
+        self._rows = analysis.snapshot.few_of(rows_asked_about(analysis))
         ends = () if treatment.discrete else (treatment.low, treatment.high)
         self._doses = sorted({*treatment.grid(3), *ends}, key=treatment.code)
         self._places = [treatment.code(dose) for dose in self._doses]
