@@ -1,6 +1,6 @@
 """What an estimator is, and the one way in which each is run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -89,7 +89,8 @@ class Estimator(Generic[Found]):
         whole = frozenset(model.dag.edges) if self._may_turn_on_gaps(model, plan) else None
         key = self, plan, causes, whole, frozenset(selection(model.dag))
         names = {*plan.inputs, question.outcome.name}
-        return model.cached(key, names, lambda: self._carry_out(model, plan))
+        remembered = model.cached(key, names, lambda: self._carry_out(model, plan))
+        return replace(remembered, plan=plan)  # an equal plan may have other units
 
     def _carry_out(self, model: Model, plan: Plan) -> Answer[Found]:
         question, sample = plan.question, Sample.of(model, plan.inputs, plan.question, self.ROWS)
