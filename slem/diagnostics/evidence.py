@@ -1,18 +1,19 @@
 """What the data say of a single change, from the independences that it gains and loses."""
 
 from collections.abc import Callable, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 
 import networkx as nx
 import pandas as pd
 
 from slem.graph.changes import Change
 from slem.graph.independences import Claims, Independence
+from slem.progress import checkpoint
 
 Test = Callable[[list[Independence]], pd.DataFrame]  # as `check_dag`, for these claims alone
 
 # From the most credible change to the least.
-CREDIBILITY = {"for": 0, "cannot tell": 1, "allowed": 1, "no sign": 2, "against": 3}
+CREDIBILITY = {"for": 0, "cannot tell": 1, "allowed": 1, "partly": 2, "no sign": 2, "against": 3}
 _MOST_CLAIMS = 10  # of those that one change gains, and of those that it loses
 
 
@@ -30,7 +31,21 @@ def evidence_on(dag: nx.DiGraph, changes: Sequence[Change], test: Test) -> list[
         Independence(row.first, row.second, row.given): row.violated
         for row in tests.dropna(subset="p_value").itertuples()
     }
-    return [_verdict(gained, lost, violated) for gained, lost in at_stake]
+    verdicts = [_verdict(gained, lost, violated) for gained, lost in at_stake]
+    # One missing link fails several claims, and many a wrong change would mend some of them.
+    failed = {claim for _, lost in at_stake for claim in lost if violated.get(claim)}
+    mends = {
+        at: _not_claimed(change.applied(dag), failed)
+        for at, change in enumerate(changes)
+        if verdicts[at] == "for"
+    }
+    outdone = {at for at, own in mends.items() if any(own < other for other in mends.values())}
+    return ["partly" if at in outdone else verdict for at, verdict in enumerate(verdicts)]
+
+
+def _not_claimed(dag: nx.DiGraph, claims: set[Independence]) -> set[Independence]:
+    checkpoint()
+    return set(filterfalse(Claims(dag).implies, claims))
 
 
 def _nearest(claims: Claims, other: Claims, change: Change) -> list[Independence]:

@@ -10,11 +10,12 @@ from slem.graph.dag import latents
 from slem.graph.paths import selection
 from slem.graph.separation import reach
 
+# Of like changes, the one whose kind comes first here speaks for the rest.
 _WORDS = {
-    "hidden": "A hidden common cause of {0} and {1}",
     "reverse": "{1} causes {0}, not the other way round",
     "remove": "No arrow from {0} to {1}",
     "add": "An arrow from {0} to {1}",
+    "hidden": "A hidden common cause of {0} and {1}",
 }
 
 
