@@ -7,8 +7,7 @@ import ipywidgets as widgets
 from slem.errors import NotIdentifiedError
 from slem.graph.adjustment import adjustment_sets, is_adjustment_set
 from slem.graph.paths import selection
-from slem.graph.verdict import analyse_adjustment
-from slem_widgets.present.assumptions import candidates, other_routes
+from slem_widgets.present.assumptions import candidates, other_routes, verdict
 from slem_widgets.present.comparisons import adjustments_compared
 from slem_widgets.present.markup import Term, as_label, render
 from slem_widgets.present.wording import refusal_once
@@ -56,9 +55,10 @@ class AdjustmentSection(View):
             return
         adjustment = self.state.adjustment
         self._draw_variables(candidates(adjustment))
-        sets = adjustment_sets(*adjustment.posed, limit=50)
+        sets = [] if document.instruments else adjustment_sets(*adjustment.posed, limit=50)
         self._sets = sets[:SETS_SHOWN]
         self._sets_heading.value = render("assumptions.sets", sets, SETS_SHOWN)
+        set_class(self._sets_heading, "slem-hidden", bool(document.instruments))
         for place, button in enumerate(self._set_buttons):
             set_class(button, "slem-hidden", place >= len(sets))
             names = ", ".join(sorted(sets[place])) if place < len(sets) else ""
@@ -67,7 +67,8 @@ class AdjustmentSection(View):
 
     def _draw_variables(self, roles: dict[str, list[str]]) -> None:
         document = self.state.document
-        free = set(document.measured) - {*selection(self.state.adjustment.dag), *document.subgroup}
+        fixed = {*selection(self.state.adjustment.dag), *document.subgroup, *document.instruments}
+        free = set(document.measured) - fixed
         for name, words in roles.items():
             if name not in self._rows:
                 self.ticks[name] = widgets.Checkbox(
@@ -92,8 +93,7 @@ class AdjustmentSection(View):
             tick.value = name in held
         self._automatic.disabled = automatic = document.adjusted is None
         self._automatic.description = "Chosen by the DAG" if automatic else "Let the DAG choose"
-        verdict = analyse_adjustment(*adjustment)
-        self.verdict.value = render("assumptions.verdict", verdict, automatic)
+        self.verdict.value = verdict(adjustment, document)
 
     def _draw_estimates(self) -> None:
         state = self.state

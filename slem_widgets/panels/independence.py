@@ -70,7 +70,8 @@ class IndependenceSection(View):
         if tests.empty:
             self._draw_untested()
             return
-        test = assumptions.DagTest(tests, self.state.adjustment if self.state.asked else None)
+        by_adjustment = self.state.asked and not self.state.document.detour
+        test = assumptions.DagTest(tests, self.state.adjustment if by_adjustment else None)
         self._offer([row.arrow for row in test.failures[:FAILURES_SHOWN]])
         for row, failure in zip(self._rows, test.failures, strict=False):
             threat = failure.arrow in test.threats

@@ -9,12 +9,14 @@ import networkx as nx
 import pandas as pd
 
 from slem.graph.adjustment import best_adjustment_set, is_adjustment_set
-from slem.graph.alternatives import front_door, instruments
+from slem.graph.alternatives import conditional_front_door, instruments
 from slem.graph.independences import implied_independences
 from slem.graph.roles import roles
+from slem.graph.verdict import analyse_adjustment, instrument_fault
 from slem_widgets.present import wording
 from slem_widgets.present.markup import Row, Table, render
 from slem_widgets.state.adjustment import Adjustment
+from slem_widgets.state.document import Document
 
 FAILURES_JUDGED = 40
 CLAIMS_LISTED = 300
@@ -32,12 +34,24 @@ def candidates(adjustment: Adjustment) -> dict[str, list[str]]:
     }
 
 
+def verdict(adjustment: Adjustment, document: Document) -> str:
+    """On what is ticked, for the way in which the answer is reached."""
+    automatic = document.adjusted is None
+    if used := document.instruments:
+        faults = (instrument_fault(*adjustment.posed, name, adjustment.names) for name in used)
+        return render("assumptions.instrument", adjustment, used, next(filter(None, faults), None))
+    if automatic and document.door:
+        return render("assumptions.door", adjustment, document.door)
+    return render("assumptions.verdict", analyse_adjustment(*adjustment), automatic)
+
+
 def other_routes(adjustment: Adjustment) -> str:
     found = instruments(*adjustment.posed)
     # A confounder can be an instrument given others, which only confuses when a set exists.
     if found and best_adjustment_set(*adjustment.posed) is not None:
         found = [(name, given) for name, given in found if not given]
-    return render("assumptions.routes", found, front_door(*adjustment.posed))
+    door = conditional_front_door(*adjustment.posed)
+    return render("assumptions.routes", found, door and door.mediators)
 
 
 class DagTest:
