@@ -1,6 +1,6 @@
 """Graph reasoning against brute force over every path and every subset."""
 
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import networkx as nx
 import numpy as np
@@ -19,7 +19,9 @@ from slem import (
     roles,
 )
 from slem.errors import NotIdentifiedError, SlemError
+from slem.graph.alternatives import conditional_front_door, instrument_covariates
 from slem.graph.dag import latents
+from slem.graph.verdict import instrument_fault
 
 
 def graph(arrows, hidden=""):
@@ -188,6 +190,39 @@ def test_front_doors_match_brute_force():
         assert not any(other < door for other in doors)
         found += bool(doors)
     assert found > 10
+
+
+def test_conditional_front_doors_match_brute_force():
+    def works(dag, x, y, door, given):
+        behind_x, behind = (nx.restricted_view(dag, [], [*dag.out_edges(n)]) for n in (x, door))
+        return (
+            not nx.has_path(nx.restricted_view(dag, door, []), x, y)
+            and nx.is_d_separator(behind_x, x, set(door), set(given))
+            and nx.is_d_separator(behind, set(door), y, {x, *given})
+        )
+
+    conditional = 0
+    for dag, x, y in random_questions(400):
+        dag.remove_edges_from([(x, y)])
+        if not nx.has_path(dag, x, y):
+            continue
+        measured, after = set(dag) - latents(dag) - {x, y}, nx.descendants(dag, x)
+        if found := conditional_front_door(dag, x, y):
+            assert works(dag, x, y, *found) and found.covariates <= measured - after
+            conditional += front_door(dag, x, y) is None
+        else:
+            pairs = product(subsets(measured & after), subsets(measured - after))
+            assert not any(works(dag, x, y, *pair) for pair in pairs)
+    assert conditional > 3
+
+
+def test_an_instruments_covariates_are_valid_whenever_any_are():
+    for dag, x, y in random_questions(200):
+        usable = dict(instruments(dag, x, y))
+        for name in set(dag) - latents(dag) - {x, y} if nx.has_path(dag, x, y) else ():
+            fault = instrument_fault(dag, x, y, name, instrument_covariates(dag, x, y, [name]))
+            assert (fault is None) == (name in usable)
+            assert not fault or fault.path or "no tie" in fault.sentence
 
 
 def test_independences_hold_and_cover_every_separable_pair():

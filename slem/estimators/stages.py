@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slem.errors import NotIdentifiedError, SlemError
+from slem.estimators.comparison import compared
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.sample import Sample
@@ -31,18 +32,17 @@ class Stages(NamedTuple):
 
 
 def stages(plan: Plan, sample: Sample, effort: Effort, overlap: Overlap) -> Stages:
-    """One instrument with two levels has average effects; any others have partial slopes."""
+    """Average effects if the treatment and one instrument have two levels, else partial slopes."""
     question, treatment = plan.question, plan.question.treatment
     contrasts = [c for name in question.instrument for c in _contrasts(sample, name)]
     code = int(question.contrast.codes[1]) if question.contrast.codes and treatment.levels else None
     among = _whom(question, sample, contrasts)
     firsts = [Question(contrast, treatment, code, among) for contrast in contrasts]
     pair = firsts[0], replace(question, contrast=contrasts[0], among=among, instrument=())
-    if len(contrasts) == 1 and contrasts[0].codes:
+    if two_levels := len(contrasts) == 1 and contrasts[0].codes:
         Estimator().require_rows(pair[1], sample)
-        first, reduced = (
-            Scorer(sample, asked, plan.steps, effort, overlap).contrast().mean() for asked in pair
-        )
+    if two_levels and treatment.discrete:
+        first, reduced = (_average(Scorer(sample, q, plan.steps, effort, overlap)) for q in pair)
         return Stages(firsts, first, reduced, np.eye(1))
 
     covariates = plan.steps[0].confounders
@@ -76,6 +76,13 @@ def _whom(question: Question, sample: Sample, contrasts: list[Contrast]) -> Subg
         )
     words = f"rows with {question.instrument[0]} = {contrasts[0].variable.levels[int(levels[0])]}"
     return Subgroup(among.ranges, float(levels[0]), words)
+
+
+def _average(scorer: Scorer) -> Estimates:
+    """A ratio cannot take the intervals made for few events, so their variance grows instead."""
+    (control, treated), question = scorer.arms(), scorer.question
+    few = question.code is None or compared(question, control, treated).limits is not None
+    return (treated - control).mean(cushioned=few)
 
 
 def _luck(

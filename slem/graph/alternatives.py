@@ -6,6 +6,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from slem.errors import NotIdentifiedError
+from slem.graph.adjustment import best_adjustment_set
 from slem.graph.dag import latents
 from slem.graph.paths import (
     Path,
@@ -137,26 +138,33 @@ def not_identified(
     sentences = [f"{opening}."]
     if held := selection(dag):
         sentences.append(f"The sample is selected on {in_words(sorted(held))}.")
-    if door := conditional_front_door(dag, treatment, outcome, including):
-        sentences.append(
-            f"There is a front-door route through {in_words(sorted(door.mediators))}, which "
-            f"gives the total effect alone: effect({treatment!r}, {outcome!r})."
-        )
-    names = [name for name, _ in instruments(dag, treatment, outcome, including)]
-    if names:
-        sentences.append(offer(treatment, outcome, names))
-    elif hidden and not door:
-        sentences.append(
-            f"To get a number here, measure {in_words(hidden)} or randomise {treatment}."
-        )
-    return NotIdentifiedError(" ".join(sentences), path, names)
+    remedy = f"To get a number here, measure {in_words(hidden)} or randomise {treatment}."
+    asked = dag, treatment, outcome
+    return with_other_routes(*asked, " ".join(sentences), path, including, remedy * bool(hidden))
 
 
-def offer(treatment: str, outcome: str, names: list[str]) -> str:
-    """The sentence that names these instruments, and the call that uses the first."""
-    verb = "is an instrument" if len(names) == 1 else "are instruments"
-    call = f"effect({treatment!r}, {outcome!r}, instrument={names[0]!r})"
-    return f"{in_words(names, most=3)} {verb}, so ask for {call}."
+def with_other_routes(
+    dag: nx.DiGraph,
+    treatment: str,
+    outcome: str,
+    reason: str,
+    path: Path,
+    including: Collection[str],
+    otherwise: str = "",
+) -> NotIdentifiedError:
+    """A refusal that goes on to name the routes that are open, or else says `otherwise`."""
+    asked, routes, keywords = (dag, treatment, outcome, including), [], []
+    if best_adjustment_set(*asked) is None and (door := conditional_front_door(*asked)):
+        through = in_words(sorted(door.mediators))
+        routes.append(f"The front-door route through {through} gives the total effect alone.")
+        keywords.append("")
+    if names := [name for name, _ in instruments(*asked)]:
+        verb = "is an instrument" if len(names) == 1 else "are instruments"
+        routes.append(f"{in_words(names, most=3)} {verb}.")
+        keywords.append(f", instrument={names[0]!r}")
+    calls = " or ".join(f"effect({treatment!r}, {outcome!r}{each})" for each in keywords)
+    message = " ".join([reason, *(routes or [otherwise])]).strip()
+    return NotIdentifiedError(message, path, names, calls and f"Ask for {calls}.")
 
 
 def _door(

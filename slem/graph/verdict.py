@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from slem.errors import NotIdentifiedError
 from slem.graph.adjustment import adjustment_sets, is_adjustment_set
-from slem.graph.alternatives import instruments, offer, unblockable_path
+from slem.graph.alternatives import unblockable_path, with_other_routes
 from slem.graph.dag import latents
 from slem.graph.paths import (
     Arrow,
@@ -112,9 +111,7 @@ def require_instruments(
     """Refuse an invalid instrument, and offer those that would serve within `including`."""
     for name in names:
         if fault := instrument_fault(dag, treatment, outcome, name, adjusted):
-            usable = [other for other, _ in instruments(dag, treatment, outcome, including)]
-            instead = f" {offer(treatment, outcome, usable)}" if usable else ""
-            raise NotIdentifiedError(fault.sentence + instead, fault.path, usable)
+            raise with_other_routes(dag, treatment, outcome, *fault, including)
 
 
 def _why_right(dag: nx.DiGraph, treatment: str, outcome: str, given: set[str]) -> str:

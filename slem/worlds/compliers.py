@@ -45,7 +45,7 @@ def _with_other_instruments(
     require_instruments(dag, treatment, outcome, names, covariates, question.among.names)
     natural = people.rerun(given)
     held = {**given, **{name: to(natural[name]) for name in covariates}}
-    two_levels = [len(people.variable(name).levels) for name in names] == [2]
+    two_levels = [len(people.variable(name).levels) for name in (treatment, *names)] == [2, 2]
     if two_levels and nx.has_path(dag, names[0], treatment):
         arms = ({names[0]: to(np.full(people.rows, code))} for code in (0.0, 1.0))
         low, high = (people.rerun(held | arm) for arm in arms)

@@ -8,6 +8,7 @@ from worlds import contrast, fit, normals, with_latents
 
 import slem
 from slem import NotIdentifiedError
+from slem.graph.alternatives import conditional_front_door
 
 
 def test_a_confounded_effect_gives_no_number_anywhere():
@@ -62,12 +63,18 @@ def test_whatever_is_reported_is_right(seed):
     for cause, outcome in itertools.permutations(data, 2):
         if not nx.has_path(dag, cause, outcome):
             continue
+        truth = total_effects(weights, [cause]).loc[cause, outcome]
+        for name, _ in slem.instruments(dag, cause, outcome):
+            seen = learner.effect(cause, outcome, instrument=name)
+            assert seen.estimate == pytest.approx(truth, abs=1e-6)
         if not slem.adjustment_sets(dag, cause, outcome):
             assert outcome in learner.simulate(data, {cause: 1}).refused
-            with pytest.raises(NotIdentifiedError):
-                learner.effect(cause, outcome)
+            if conditional_front_door(dag, cause, outcome):
+                assert learner.effect(cause, outcome).estimate == pytest.approx(truth, abs=1e-6)
+            else:
+                with pytest.raises(NotIdentifiedError):
+                    learner.effect(cause, outcome)
             continue
-        truth = total_effects(weights, [cause]).loc[cause, outcome]
         effect = learner.effect(cause, outcome)
         assert effect.estimate == pytest.approx(truth, abs=2 * effect.se)
         simulated = contrast(learner, data, cause, outcome, outcomes=[outcome])
