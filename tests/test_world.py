@@ -140,7 +140,10 @@ def interacting_mediators(serial):
 
 @pytest.mark.parametrize(
     ("serial", "expected"),
-    [(False, {"via M": 1, "via N": 1}), (True, {"via M": 2, "via N, bypassing M": 1})],
+    [
+        (False, {"via M": 1, "via N": 1}),
+        (True, {"via M": 2, "via N, bypassing M": 1, "X → M → Y": 2, "X → M → N → Y": 0}),
+    ],
 )
 def test_truth_and_learner_split_an_effect_into_the_same_parts(serial, expected):
     world = interacting_mediators(serial)
@@ -157,6 +160,45 @@ def test_truth_takes_the_whole_question(world):
     assert truth.effect("Coached", "Score", among="treated") == pytest.approx(4, abs=0.02)
     ratio = truth.effect("Talent", "Coached", 0, 1, scale="ratio")
     assert ratio == pytest.approx(2 * stats.logistic.cdf(1), abs=0.02)
+
+
+def test_truth_of_regimes_and_odds(world):
+    truth = world.truth(20_000)
+    both = truth.effect(["Coached", "Practice"], "Score", ("no", 0), ("yes", 2))
+    assert both == pytest.approx(0.2 * 5 + 1.5 * 2, abs=0.02)
+    assert truth.effect("Practice", "Score", treated=slem.Shift(2)) == pytest.approx(3)
+    old = truth.effect("Coached", "Score", treated=lambda row: "yes" if row["Age"] > 5 else "no")
+    assert old == pytest.approx(4.5 / 2, abs=0.05)
+    odds = truth.effect("Talent", "Coached", 0, 1, scale="odds ratio")
+    assert odds == pytest.approx(np.e, rel=0.05)
+
+
+def test_truth_of_conditional_parts(world):
+    truth = world.truth(20_000)
+    parts = truth.mediation("Coached", "Score", by="Age", values=[2, 8])
+    assert list(parts.value["direct"]) == [2, 8]
+    assert list(parts.estimate["direct"]) == pytest.approx([0.4, 1.6])
+    assert list(parts.estimate[["index: direct", "index"]]) == pytest.approx([0.2, 0])
+    learner = slem.DAGLearner(world.dag.subgraph(set(world.dag) - {"Talent"}), baseline=True)
+    found = learner.fit(world.sample(100)).mediation("Coached", "Score", by="Age", values=[2, 8])
+    assert list(found.index) == list(parts.index)
+
+
+@pytest.mark.parametrize("instrument", ["Offer", "Push", "Sign", ["Offer", "Push"]])
+def test_truth_through_an_instrument_is_about_those_it_moves(instrument):
+    """Only the willing are moved, and they gain 3. Sign merely shares a cause with X."""
+    world = World()
+    world.variable("Willing", latent=True)(lambda draw: draw.chance(0.5))
+    world.variable("Offer")(lambda draw: draw.chance(0.3))
+    world.variable("Push")(lambda draw: draw.normal())
+    world.variable("Sign", causes=["Push"])(lambda draw, *push: draw.normal(push[0]))
+    world.variable("X", causes=["Willing", "Offer", "Push"])(
+        lambda draw, *by: draw.logistic(by[0] * (by[1] + by[2]))
+    )
+    world.variable("Y", causes=["Willing", "X"])(lambda draw, *by: by[1] * (1 + 2 * by[0]))
+    truth = world.truth(20_000)
+    assert truth.effect("X", "Y") == pytest.approx(2, abs=0.03)
+    assert truth.effect("X", "Y", instrument=instrument) == pytest.approx(3)
 
 
 def test_parameters_change_a_copy(world):

@@ -1,25 +1,21 @@
 """The true answers to causal questions, found by intervening on a world's equations."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import partial
-from operator import sub, truediv
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from slem.data.variables import Variable
-from slem.errors import require_choice
-from slem.graph.channels import channels, mediators, reported_apart
+from slem.errors import SlemError, require_choice
 from slem.questions.question import Question
 from slem.questions.regimes import Regimes
 from slem.worlds.compliers import complier_effect
-from slem.worlds.equations import Columns, Values
+from slem.worlds.equations import Columns
 from slem.worlds.individuals import Individuals, to
+from slem.worlds.parts import Change, conditional_parts, natural_parts, total_change
 
 Interventions = Mapping[str, Any]
-NEIGHBOURS = 0.05  # the share of individuals who count as having a continuous moderator's value
 
 
 class Truth:
@@ -68,7 +64,7 @@ class Truth:
         if question.instrument and question.among.treatment_level is None:
             held = self._people.overrides(given or {})
             return complier_effect(self._people, self.dag, question, held)
-        return self._compared(question, *self._arms(question, given))
+        return self._change(question, given).size()
 
     def path_effect(
         self, source: str, target: str, control: Any = None, treated: Any = None
@@ -77,7 +73,7 @@ class Truth:
         question, people = self._question(source, target, control, treated), self._people
         ends = [people.values | {source: arm[source]} for arm in self._arms(question)]
         low, high = (end | {target: people.remake(target, end)} for end in ends)
-        return self._compared(question, low, high)
+        return total_change(people, question, low, high).size()
 
     def response_curve(
         self,
@@ -114,18 +110,15 @@ class Truth:
         """The effect "among" those with each value of `by`, or when `by` is "set" to it."""
         require_choice("kind", kind, ("among", "set"))
         question = self._question(treatment, outcome, control, treated, level, among, scale)
-        low, high = self._arms(question, given)
-        grid = self._people.variable(by).grid() if values is None else list(values)
+        change, moderator = self._change(question, given), self._people.variable(by)
+        grid = moderator.grid() if values is None else list(values)
         if kind == "set":
-            arms = (self._arms(question, {**(given or {}), by: value}) for value in grid)
-            means = [self._compared(question, *pair) for pair in arms]
+            sizes = [self._change(question, {**(given or {}), by: value}).size() for value in grid]
         else:
             column = self._people.values[by][self._people.inside(question)]
-            moderator = self._people.variable(by)
-            local = (partial(_mean_near, column - moderator.code(v), moderator) for v in grid)
-            means = [self._compared(question, low, high, mean) for mean in local]
-        table = pd.DataFrame({"value": grid, "estimate": means})
-        table.attrs["average"] = self._compared(question, low, high)
+            sizes = [change.near(moderator, column, value) for value in grid]
+        table = pd.DataFrame({"value": grid, "estimate": sizes})
+        table.attrs["average"] = change.size()
         return table
 
     def mediation(
@@ -135,23 +128,22 @@ class Truth:
         control: Any = None,
         treated: Any = None,
         *,
+        by: str | None = None,
+        values: Iterable[Any] | None = None,
         level: Any = None,
         among: Any = None,
         scale: str = "difference",
     ) -> pd.DataFrame:
-        """Natural effects, indexed total, direct, indirect and, with several ways, "via NAME"."""
+        """Natural effects, under the learner's labels. With `by`, at each value, then indexes."""
         question = self._question(treatment, outcome, control, treated, level, among, scale)
-        people, (low, high) = self._people, self._arms(question)
-        treating = {treatment: to(high[treatment])}
-        gain, less = partial(self._compared, question, low), truediv if question.null else sub
-
-        held = {name: to(low[name]) for name in mediators(self.dag, treatment, outcome)}
-        total, direct = gain(high), gain(people.rerun(treating | held))
-        rows = {"total": total, "direct": direct, "indirect": less(total, direct)}
-        for channel in reported_apart(channels(self.dag, treatment, outcome), outcome):
-            untreated = {b: {a: low[a]} for a, b in channel.arrows if a == treatment}
-            rows[channel.label] = less(total, gain(people.rerun(treating, seen_by=untreated)))
-        return pd.DataFrame({"estimate": rows})
+        parts = natural_parts(self._people, self.dag, question, *self._arms(question))
+        if by is not None:
+            moderator = self._people.variable(by)
+            column = self._people.values[by][self._people.inside(question)]
+            return conditional_parts(parts, moderator, column, values)
+        if values is not None:
+            raise SlemError("values are those of a moderator. Name it with by=.")
+        return pd.DataFrame({"estimate": {label: part.size() for label, part in parts.items()}})
 
     def _question(self, treatment: Any, outcome: str, *details: Any, **more: Any) -> Question:
         return Question.of(self.dag, self._people.variables, treatment, outcome, *details, **more)
@@ -170,30 +162,5 @@ class Truth:
         low, high = (people.rerun(held | arm) for arm in arms)
         return low, high
 
-    def _compared(
-        self,
-        question: Question,
-        low: Columns,
-        high: Columns,
-        mean: Callable[[Values], Any] = np.mean,
-    ) -> float:
-        """Two worlds' outcomes in the question's subgroup, on its scale."""
-        people, treatment = self._people, question.treatment.name
-        before, after = (people.outcomes(question, arm) for arm in (low, high))
-        if question.scale == "odds ratio":
-            return float(mean(after) / mean(1 - after) * mean(1 - before) / mean(before))
-        if question.scale == "ratio":
-            return float(mean(after) / mean(before))
-        step = (high[treatment] - low[treatment])[people.inside(question)]
-        return float(mean((after - before) / (1 if question.contrast.codes else step)))
-
-
-def _mean_near(offset: Values, moderator: Variable, values: Values) -> float:
-    """The mean of `values` where the moderator's `offset` from a value is nothing."""
-    if moderator.discrete:
-        return float(values[offset == 0].mean()) if (offset == 0).any() else np.nan
-    # A local line, not a local mean, which would be biased at the ends of the range.
-    near = np.abs(offset) <= np.quantile(np.abs(offset), NEIGHBOURS)
-    if np.ptp(offset[near]) == 0:
-        return float(values[near].mean())
-    return float(np.polyfit(offset[near], values[near], 1)[1])
+    def _change(self, question: Question, given: Interventions | None = None) -> Change:
+        return total_change(self._people, question, *self._arms(question, given))
