@@ -173,6 +173,21 @@ def test_truth_of_regimes_and_odds(world):
     assert odds == pytest.approx(np.e, rel=0.05)
 
 
+def test_truth_of_a_time_to_an_event():
+    world = World()
+    world.variable("X")(lambda draw: draw.chance(0.5))
+    world.variable("T", causes=["X"])(lambda draw, *x: -np.log(draw.uniform()) / (1 + x[0]))
+    truth, low, high = world.truth(), 1 - np.exp(-0.5), 1 - np.exp(-1)
+    assert truth.effect("X", "T", horizon=0.5) == pytest.approx(high - low, abs=0.005)
+    assert truth.effect("X", "T", horizon=0.5, scale="ratio") == pytest.approx(high / low, abs=0.02)
+    curves = truth.risk_curves("X", "T", horizon=2)
+    assert curves.time.max() == 2 and set(curves.arm) == {0, 1}
+    right = 1 - np.exp(-curves.time * (1 + curves.arm))
+    np.testing.assert_allclose(curves.estimate, right, atol=0.006)
+    with pytest.raises(SlemError, match="needs a time"):
+        truth.effect("T", "X", horizon=1)
+
+
 def test_truth_of_conditional_parts(world):
     truth = world.truth(20_000)
     parts = truth.mediation("Coached", "Score", by="Age", values=[2, 8])

@@ -73,6 +73,8 @@ class Individuals:
     def outcomes(self, question: Question, world: Columns) -> Values:
         """Their outcomes in one world, or whether each has the counted level."""
         column = world[question.outcome.name][self.inside(question)]
+        if (horizon := question.outcome.horizon) is not None:
+            column = (column <= horizon).astype(float)
         return column if question.code is None else (column == question.code).astype(float)
 
     def under(self, interventions: Mapping[str, Any]) -> Columns:
