@@ -14,6 +14,7 @@ from slem_widgets.panels.benefits import BalancePanel, BenefitsPanel
 from slem_widgets.panels.design import DesignPanel
 from slem_widgets.panels.headline import DetailsPanel, Headline
 from slem_widgets.panels.mediation import MediationPanel
+from slem_widgets.panels.pins import PinLine
 from slem_widgets.panels.plot_switch import PlotSwitch
 from slem_widgets.panels.question_bar import QuestionBar
 from slem_widgets.panels.sliders import Sliders
@@ -102,6 +103,7 @@ class Explorer(ExportMethods, View):
     design = Forwarded()
     units = Forwarded()
     adjusted = Forwarded()
+    pins = Forwarded()
     presentation = Forwarded()
     dag = Forwarded(read_only=True)
     learner = Forwarded(read_only=True)
@@ -177,7 +179,7 @@ class Explorer(ExportMethods, View):
         main = box(
             "slem-main",
             self.headline.add_class("slem-answer"),
-            box("slem-graph", self.editor.embed(), *under_graph, footnote),
+            box("slem-graph", self.editor.embed(), PinLine(state), *under_graph, footnote),
             box("slem-plots", self.effect_plot, self.second_plot),
             self.sliders,
         )

@@ -171,7 +171,8 @@ class Autosave(Observable):
     def _replace_with(self, study: Study) -> None:
         if not self.state.document.same_drawing(self.cell.document):
             self._copy_aside(self.unmatched or self.study)
-        self._take(study, self.file, keep_drawing=True)
+        document = replace(study.document, pins=self.state.pins | study.document.pins)
+        self._take(replace(study, document=document), self.file, keep_drawing=True)
 
     def _copy_aside(self, study: Study) -> None:
         if self.path is not None:

@@ -185,4 +185,9 @@ def _renamed(document: Document, names: Mapping[str, str]) -> Document:
     parts["design"] = {}  # its columns need not be variables, and are matched apart
     parts["adjusted"] = document.adjusted and set(map(new, document.adjusted))
     parts["dag"] = nx.relabel_nodes(document.dag, names)
+    # A pin that has both names keeps them, or two of its variables would become one.
+    parts["pins"] = {
+        name: nx.relabel_nodes(dag, {old: to for old, to in names.items() if to not in dag})
+        for name, dag in document.pins.items()
+    }
     return Document().changed(**parts)

@@ -112,5 +112,5 @@ def _state_of(document: Document, data: Any, options: dict[str, Any]) -> Explore
     design = dict.fromkeys(DESIGN) | document.design
     state = ExplorerState(data, document.dag, **keywords, **design, **options)
     with state.in_background():
-        state.change(interventions=document.interventions, adjusted=document.adjusted)
+        state.change(**{n: getattr(document, n) for n in ("interventions", "adjusted", "pins")})
     return state

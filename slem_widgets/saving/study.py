@@ -27,6 +27,7 @@ _MARKS = {"latent": bool, "selected": bool, "label": str}
 _SECTIONS = {
     "variables": dict,
     "arrows": list,
+    "pins": dict,
     "types": dict,
     "units": dict,
     "question": dict,
@@ -64,11 +65,12 @@ class Study:
     def work(self) -> dict[str, Any]:
         """The sections that can be edited on screen."""
         document = self.document
+        pins = {name: _drawing(dag) for name, dag in document.pins.items()}
         held = {name: encode_intervention(value) for name, value in document.interventions.items()}
         question = {part: encode_detail(getattr(document, part)) for part in (*ROLES, *DETAILS)}
         return {
-            "variables": {name: _variable(node) for name, node in document.dag.nodes(data=True)},
-            "arrows": sorted(document.dag.edges),
+            **_drawing(document.dag),
+            **({"pins": pins} if pins else {}),
             "types": dict(sorted(document.var_types.items())),
             "units": dict(sorted(document.units.items())),
             "question": {
@@ -132,6 +134,7 @@ def study_from_json(saved: Any) -> Study:
         raise NewerVersionError(version)
     if version == 1:
         saved = _from_version_1(saved)
+    saved = {"pins": {}, **saved}
     _only(saved, {"format", "version", *_SECTIONS})
     _require_kinds(saved, _SECTIONS)
     options = {name: value for name, value in saved["options"].items() if name not in DESIGN}
@@ -152,7 +155,12 @@ def _from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
     return {"units": {}, "scenario": {}, **saved, "cell": cell}
 
 
-def _document(saved: dict[str, Any]) -> Document:
+def _drawing(dag: nx.DiGraph) -> dict[str, Any]:
+    variables = {name: _variable(node) for name, node in dag.nodes(data=True)}
+    return {"variables": variables, "arrows": sorted(dag.edges)}
+
+
+def _dag(saved: dict[str, Any]) -> nx.DiGraph:
     dag = nx.DiGraph()
     for name, entry in saved["variables"].items():
         dag.add_node(name, **_attributes(name, entry))
@@ -160,6 +168,19 @@ def _document(saved: dict[str, Any]) -> Document:
         if not (isinstance(arrow, list) and len(arrow) == 2 and all(end in dag for end in arrow)):
             raise ValueError(f"the arrow {str(arrow)[:80]} does not join two of its variables")
         dag.add_edge(*arrow)
+    return dag
+
+
+def _pin(name: str, saved: Any) -> nx.DiGraph:
+    if not isinstance(saved, dict):
+        raise ValueError(f"the pin {name!r} is malformed")
+    _only(saved, {"variables", "arrows"})
+    _require_kinds(saved, {"variables": dict, "arrows": list})
+    return _dag(saved)
+
+
+def _document(saved: dict[str, Any]) -> Document:
+    dag, pins = _dag(saved), {name: _pin(name, pin) for name, pin in saved["pins"].items()}
     question = saved["question"]
     _only(question, {*ROLES, *DETAILS, "adjusted"})
     for name in ("control", "treated", "level", "horizon"):
@@ -168,7 +189,7 @@ def _document(saved: dict[str, Any]) -> Document:
     held = {name: decode_intervention(entry) for name, entry in saved["interventions"].items()}
     design = {name: saved["options"].get(name) for name in DESIGN}
     parts = {"var_types": saved["types"], "units": saved["units"], "design": design}
-    return Document().changed(dag=dag, interventions=held, **parts, **question)
+    return Document().changed(dag=dag, pins=pins, interventions=held, **parts, **question)
 
 
 def _require_kinds(entries: dict[str, Any], kinds: dict[str, Any]) -> None:

@@ -61,6 +61,7 @@ class Document:
     moderator: str | None = None
     interventions: dict[str, Any] = field(default_factory=dict)
     adjusted: frozenset[str] | None = None  # None lets the DAG choose
+    pins: dict[str, nx.DiGraph] = field(default_factory=dict)  # other drawings, by name
 
     def values(self) -> dict[str, Any]:
         return {entry.name: getattr(self, entry.name) for entry in fields(self)}
@@ -151,10 +152,10 @@ class Document:
 
     def same_assumptions(self, other: "Document") -> bool:
         """Whether they have the same variables, types, design and arrows."""
-        return (self.types_in_use, self.design) == (other.types_in_use, other.design) and (
-            self.dag is other.dag
-            or (self.dag.edges == other.dag.edges and same(_marks(self.dag), _marks(other.dag)))
-        )
+        return (self.types_in_use, self.design) == (
+            other.types_in_use,
+            other.design,
+        ) and same_graph(self.dag, other.dag)
 
     def same_model(self, other: "Document") -> bool:
         """Whether one learner serves both. It carries the units and the horizon."""
@@ -183,6 +184,8 @@ class Document:
         """Apply checked changes, and drop whatever else they leave without a meaning."""
         if "dag" in changes:
             changes["dag"] = _drawable(as_dag(changes["dag"]))
+        if "pins" in changes:
+            changes["pins"] = _as_pins(changes["pins"])
         for name in {"var_types", "interventions"} & set(changes):
             changes[name] = _as_dict(name, changes[name])
         if "units" in changes:
@@ -298,6 +301,11 @@ def _only_door(
     return conditional_front_door(dag, treatment, outcome, within)
 
 
+def same_graph(one: nx.DiGraph, other: nx.DiGraph) -> bool:
+    """Whether they say the same, wherever their variables are placed."""
+    return one is other or (one.edges == other.edges and same(_marks(one), _marks(other)))
+
+
 def _marks(dag: nx.DiGraph) -> dict[str, dict[str, Any]]:
     """All that is said of each variable but its place, so that no mark can be overlooked."""
     return {
@@ -332,6 +340,12 @@ def _checked_design(keywords: Any) -> dict[str, Any]:
     for name in keywords:
         require(DESIGN, name, "a part of the design")
     return Design(**{name: v for name, v in keywords.items() if v is not None}).keywords
+
+
+def _as_pins(pins: Any) -> dict[str, nx.DiGraph]:
+    if not isinstance(pins, Mapping) or not all(isinstance(name, str) and name for name in pins):
+        raise SlemError("pins must be a dict of names and DAGs, such as {'Theirs': 'X -> Y'}.")
+    return {name: _drawable(as_dag(dag)) for name, dag in pins.items()}
 
 
 def _as_names(trait: str, value: Any) -> frozenset[str]:

@@ -54,6 +54,7 @@ class ExplorerState(Observable):
     horizon = Field()
     moderator = Field()
     adjusted = Field()  # None lets the DAG choose
+    pins = Field({})  # {name: DAG} to compare the drawing with. Undo leaves them alone.
 
     document = Field(read_only=True)  # all of the above, as one value
     dag = Field(read_only=True)  # frozen, and every node has a `pos`
@@ -83,6 +84,8 @@ class ExplorerState(Observable):
     failure = Field(read_only=True)  # the exception behind `error`
     highlight = Field(frozenset())  # arrows to light
     suggestions = Field(())  # arrows that the test of the DAG proposes
+    doubts = Field(())  # the single changes that are marked on the graph
+    doubt = Field()  # the one of them that is pointed at
     said = Field(())  # the notes or refusal that a headline shows, which other views leave out
     estimated_change = Field()  # the Estimate of the interventions, once it has been asked for
     presentation = Field(False)
