@@ -90,6 +90,7 @@ def bootstrapper(
     seed: int = 42,
     n_jobs: int | None = -1,
     missing: str = "allow",
+    horizon: Any = None,
     **design: Any,
 ) -> BootstrapResult:
     """Refit to resamples of `subsample_size` rows (by default, as many as the data have).
@@ -105,12 +106,16 @@ def bootstrapper(
     if int_nodes_val is None and int_nodes_valb is not None:
         raise SlemError("int_nodes_valb is compared with int_nodes_val, so give that too.")
     learner = DAGLearner(dag, var_types, k, learner_list, baseline, seed, missing=missing)
-    model = learner.fit(data, **design)._model
+    learner.fit(data, **design)
+    learner = learner if horizon is None else learner.at_horizon(horizon)
+    model = learner._model
     if subsample_size is not None and model.table.strata is not None:
         raise SlemError("A resample keeps the size of each stratum. Leave out subsample_size.")
     given = [each for each in (int_nodes_val, int_nodes_valb) if each is not None]
     interventions = [respelled(each, model.dag) for each in given]
     for each in interventions:  # refusals and warnings come now, and once
+        for time in model.times.values():
+            time.require_horizon()
         learner.infer(data, each)
     resampler = Resampler(model.table, seed)
     share = 1 if subsample_size is None else subsample_size / len(resampler.rows)

@@ -17,7 +17,7 @@ from slem.data.preparation import checked_types, checked_units, read_table
 from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
-from slem.diagnostics.dag_check import check_table
+from slem.diagnostics.dag_check import check_model
 from slem.diagnostics.sensitivity import Sensitivity, sensitivity
 from slem.diagnostics.single_changes import single_changes
 from slem.errors import ExtrapolationWarning, SlemError, require_choice, require_count
@@ -28,8 +28,10 @@ from slem.estimators.heterogeneity import heterogeneity
 from slem.estimators.mediation import mediation
 from slem.estimators.moderation import moderation
 from slem.estimators.response_curve import response_curve
+from slem.estimators.risk_curves import risk_curves
 from slem.formats.read_plain import AmbiguousTextError
 from slem.formats.reading import DagLike, as_dag
+from slem.graph.identification import inputs_of
 from slem.inference.estimate import Estimate
 from slem.learners.candidates import choose_candidates
 from slem.learners.super_learner import SuperLearner
@@ -40,6 +42,8 @@ from slem.model.propagation import simulate
 from slem.model.simulation import Simulation
 from slem.questions.interventions import read_interventions
 from slem.questions.question import Question
+
+Horizons = float | Mapping[str, float]  # one for all censored times, or one for each by name
 
 
 class DAGLearner:
@@ -119,18 +123,22 @@ class DAGLearner:
         *,
         weights: str | None = None,
         strata: str | None = None,
+        events: Mapping[str, str] | None = None,
     ) -> Self:
         """Fit each variable on its parents.
 
         `groups` names a column of person or cluster labels, which folds, resamples and standard
         errors then respect. `weights` and `strata` name a survey's columns, and make every number
         describe its population. `verbose` shows progress at once, and prints types and row counts.
+
+        `events`, as in {"months": "died"}, names the event column of each censored time. Calls
+        then take a `horizon`, and speak of the risk of the event by that time.
         """
         data = as_frame(data).copy()
         self.dag = as_dag(self.dag, data.columns)
         self.var_types = respelled(self.var_types, self.dag)
         described: dict[tuple[str, str | None], Variable] = {}
-        design = Design(groups, weights, strata)
+        design = Design(groups, weights, strata, events)
         table = read_table(self.dag, data, self.var_types, self.units, design, described)
         options = Options(
             copy.deepcopy(self.learner_list), self.k, self.baseline, self.seed, self.missing
@@ -166,18 +174,34 @@ class DAGLearner:
             twin.dag, self.data_, twin.var_types, twin.units, self.design_, self._described
         )
         old.remember()
-        twin._adopt(Model(nx.freeze(twin.dag.copy()), table, old.options, old.cache))
+        model = Model(nx.freeze(twin.dag.copy()), table, old.options, old.cache)
+        twin._adopt(model.at({n: t.horizon for n, t in old.times.items() if n in model.times}))
+        return twin
+
+    def at_horizon(self, horizon: Horizons | None = None) -> Self:
+        """A learner whose every call takes each censored time as the event by its horizon.
+
+        Where none is given, it is a round time that enough rows were followed to.
+        """
+        if (model := self._at(horizon).at_usual_horizons()) is self._model:
+            return self
+        model.fit(self.n_jobs)
+        twin = copy.copy(self)
+        twin._adopt(model)
         return twin
 
     @respelling
-    def predict(self, data: pd.DataFrame, var: str) -> pd.Series | pd.DataFrame:
+    def predict(
+        self, data: pd.DataFrame, var: str, *, horizon: float | None = None
+    ) -> pd.Series | pd.DataFrame:
         """The expectation of `var` given its parents' values, in the same form as `infer`."""
-        variable = self._model.variable(var)
-        if var not in self._model.mechanisms:
+        model = self._at(horizon, var)
+        variable = model.variable(var)
+        if not (inputs := inputs_of(model.dag, var)):
             raise SlemError(f"{var!r} has no measured parents, so there is no model of it.")
         data = as_frame(data)
         with one_blas_thread():
-            expected = self._model.mechanisms[var].expect(self._table(data).column)
+            expected = model.mechanism(var, inputs).expect(self._table(data).column)
         if variable.discrete and not variable.indicator:
             return pd.DataFrame(expected, index=data.index, columns=variable.columns)
         return pd.Series(expected[:, 1] if variable.discrete else expected, data.index, name=var)
@@ -188,6 +212,8 @@ class DAGLearner:
         intervention_nodes_vals: Mapping[str, Any],
         propagate: str = "noise",
         outcomes: Collection[str] | None = None,
+        *,
+        horizon: Horizons | None = None,
     ) -> pd.DataFrame:
         """The data under do(): the mean of a descendant's column estimates E[V | do(...)].
 
@@ -196,38 +222,48 @@ class DAGLearner:
         `outcomes` limits which descendants are updated.
         """
         require_choice("propagate", propagate, ("noise", "mean"))
-        return _whole_frame(self._simulate(data, intervention_nodes_vals, outcomes, propagate))
+        return _whole_frame(
+            self._simulate(data, intervention_nodes_vals, outcomes, propagate, horizon)
+        )
 
     def counterfactual(
         self,
         rows: pd.DataFrame | pd.Series,
         interventions: Mapping[str, Any],
         outcomes: Collection[str] | None = None,
+        *,
+        horizon: Horizons | None = None,
     ) -> pd.DataFrame:
         """What would have happened to these very rows, each keeping its own noise."""
         rows = pd.DataFrame([rows]) if isinstance(rows, pd.Series) else rows
-        return _whole_frame(self._simulate(rows, interventions, outcomes, "own"))
+        return _whole_frame(self._simulate(rows, interventions, outcomes, "own", horizon))
 
     def simulate(
         self,
         data: pd.DataFrame,
         interventions: Mapping[str, Any],
         outcomes: Collection[str] | None = None,
+        *,
+        horizon: Horizons | None = None,
     ) -> Simulation:
         """Like `infer`, with draws too. What is not identified is listed, not raised."""
-        return self._simulate(data, interventions, outcomes, "noise")
+        return self._simulate(data, interventions, outcomes, "noise", horizon)
 
-    def get_0_1_ATE(self, data: pd.DataFrame) -> dict[str, float]:
+    def get_0_1_ATE(
+        self, data: pd.DataFrame, *, horizon: Horizons | None = None
+    ) -> dict[str, float]:
         """Each arrow's direct effect of 1 against 0 (of the second level against the first)."""
         with one_blas_thread():
-            effects, doubts = arrows.zero_to_one(self._model, self._table(data))
+            effects, doubts = arrows.zero_to_one(self._at(horizon), self._table(data))
         if doubts:
             warnings.warn(" ".join(sorted(doubts)), ExtrapolationWarning, stacklevel=2)
         return effects
 
-    def path_effects(self, intervals: bool = True, standardise: bool = False) -> pd.DataFrame:
+    def path_effects(
+        self, intervals: bool = True, standardise: bool = False, *, horizon: Horizons | None = None
+    ) -> pd.DataFrame:
         """Every arrow's direct effect, with its contrast in words."""
-        return arrows.path_effects(self._model, intervals, standardise)
+        return arrows.path_effects(self._at(horizon), intervals, standardise)
 
     @respelling
     def effect(
@@ -243,6 +279,7 @@ class DAGLearner:
         adjust: Collection[str] | None = None,
         method: str = "doubly robust",
         instrument: str | Collection[str] | None = None,
+        horizon: float | None = None,
     ) -> Estimate:
         """The total effect, with a 95% interval.
 
@@ -257,9 +294,10 @@ class DAGLearner:
         `treated`. A value is anything that `infer` takes, and `Shift(0)` means as observed.
         """
         details = control, treated, level, among, scale, instrument
-        question = self._question(treatment, outcome, *details, regimes=True)
+        model = self._at(horizon, outcome)
+        question = _question(model, treatment, outcome, *details, regimes=True)
         others = question.siblings(control is None and treated is None, level is None)
-        return effect(self._model, question, others, adjust, method)
+        return effect(model, question, others, adjust, method)
 
     @respelling
     def mediation(
@@ -275,14 +313,16 @@ class DAGLearner:
         among: str | Mapping[str, Any] | None = None,
         scale: str = "difference",
         replicates: int = 100,
+        horizon: float | None = None,
     ) -> pd.DataFrame:
         """The total, natural direct and natural indirect effects, and each mediator's part.
 
         With `by`, each is given at that moderator's `values`, by default its levels or its mean
         and a standard deviation to each side. The row "index" is the index of moderated mediation.
         """
-        question = self._question(treatment, outcome, control, treated, level, among, scale)
-        return mediation(self._model, question, _with_intervals(replicates), by, values)
+        model = self._at(horizon, outcome)
+        question = _question(model, treatment, outcome, control, treated, level, among, scale)
+        return mediation(model, question, _with_intervals(replicates), by, values)
 
     @respelling
     def moderation(
@@ -300,16 +340,16 @@ class DAGLearner:
         scale: str = "difference",
         given: Mapping[str, Any] | None = None,
         replicates: int = 100,
+        horizon: float | None = None,
     ) -> pd.DataFrame:
         """The effect at each value of `by`, with a band.
 
         `kind="among"` is the effect among people who have that value; `kind="set"` is the effect
         if everyone were given it, as in the paper. `given` holds further interventions.
         """
-        question = self._question(treatment, outcome, control, treated, level, among, scale)
-        return moderation(
-            self._model, question, by, kind, values, given, _with_intervals(replicates)
-        )
+        model = self._at(horizon, outcome)
+        question = _question(model, treatment, outcome, control, treated, level, among, scale)
+        return moderation(model, question, by, kind, values, given, _with_intervals(replicates))
 
     @respelling
     def heterogeneity(
@@ -322,14 +362,16 @@ class DAGLearner:
         level: Any = None,
         among: str | Mapping[str, Any] | None = None,
         scale: str = "difference",
+        horizon: float | None = None,
     ) -> pd.DataFrame:
         """Each possible moderator, ranked by the evidence that the effect varies with it.
 
         `p_adjusted` allows for having tried them all. `attrs["left_out"]` says why each other
         variable is not among them.
         """
-        question = self._question(treatment, outcome, control, treated, level, among, scale)
-        return heterogeneity(self._model, question)
+        model = self._at(horizon, outcome)
+        question = _question(model, treatment, outcome, control, treated, level, among, scale)
+        return heterogeneity(model, question)
 
     @respelling
     def balance(
@@ -341,14 +383,16 @@ class DAGLearner:
         *,
         among: str | Mapping[str, Any] | None = None,
         adjust: Collection[str] | None = None,
+        horizon: float | None = None,
     ) -> pd.DataFrame:
         """Each covariate's standardised difference between the arms, before and after weighting.
 
         A continuous treatment gets correlations. `attrs["effective_size"]` has each arm's.
         """
-        question = self._question(treatment, outcome, control, treated, None, among)
+        model = self._at(horizon, outcome).at_usual_horizons()
+        question = _question(model, treatment, outcome, control, treated, None, among)
         others = question.siblings(control is None and treated is None, False)
-        return balance(self._model, [question, *others], adjust)
+        return balance(model, [question, *others], adjust)
 
     @respelling
     def response_curve(
@@ -361,14 +405,38 @@ class DAGLearner:
         among: str | Mapping[str, Any] | None = None,
         given: Mapping[str, Any] | None = None,
         replicates: int = 100,
+        horizon: float | None = None,
     ) -> pd.DataFrame:
         """E[outcome | do(treatment = value)] across the treatment's values, with a band."""
-        question = self._question(treatment, outcome, None, None, level, among)
-        return response_curve(self._model, question, values, given, _with_intervals(replicates))
+        model = self._at(horizon, outcome)
+        question = _question(model, treatment, outcome, None, None, level, among)
+        return response_curve(model, question, values, given, _with_intervals(replicates))
+
+    @respelling
+    def risk_curves(
+        self,
+        treatment: str,
+        outcome: str,
+        control: Any = None,
+        treated: Any = None,
+        *,
+        values: Iterable[Any] | None = None,
+        among: str | Mapping[str, Any] | None = None,
+        adjust: Collection[str] | None = None,
+        times: Iterable[float] | None = None,
+        horizon: float | None = None,
+    ) -> pd.DataFrame:
+        """Each arm's risk of the event by each time, with intervals and a band for the curve.
+
+        The arms are `control` and `treated`, or `values`, or else every level or a dose's
+        quartiles. The curves end at `horizon`, or where an arm's follow-up runs thin.
+        """
+        arms = control, treated, values
+        return risk_curves(self._model, treatment, outcome, *arms, among, adjust, times, horizon)
 
     def test_dag(self) -> pd.DataFrame:
         """Test the independences that the DAG implies against the data. See `check_dag`."""
-        return check_table(self._model.table, self.dag, self.seed)
+        return check_model(self._model, self.dag)
 
     def single_changes(
         self,
@@ -391,8 +459,9 @@ class DAGLearner:
             return self._on_demand(dag).effect(*question, **asked | {"adjust": None})
 
         present = self.effect(*question, **asked)
-        test = partial(check_table, self._model.table, self._model.dag, self.seed)
-        return single_changes(self._model, present, effect_under, test, most)
+        model = self._at(asked.get("horizon"), present.outcome)
+        test = partial(check_model, model, model.dag)
+        return single_changes(model, present, effect_under, test, most)
 
     @respelling
     def sensitivity(
@@ -405,10 +474,12 @@ class DAGLearner:
         level: Any = None,
         among: str | Mapping[str, Any] | None = None,
         adjust: Collection[str] | None = None,
+        horizon: float | None = None,
     ) -> Sensitivity:
         """How strong an unmeasured confounder must be to explain `effect` away."""
-        question = self._question(treatment, outcome, control, treated, level, among)
-        return sensitivity(self._model, question, adjust)
+        model = self._at(horizon, outcome)
+        question = _question(model, treatment, outcome, control, treated, level, among)
+        return sensitivity(model, question, adjust)
 
     def model_summary(self) -> pd.DataFrame:
         """Each modelled variable's type, inputs, rows used and cross-validated fit."""
@@ -439,8 +510,21 @@ class DAGLearner:
         self.var_types_ = {name: variable.kind for name, variable in self.variables_.items()}
         self.models_: dict[str, SuperLearner] = {n: m.model for n, m in model.mechanisms.items()}
 
-    def _question(self, treatment: Any, outcome: str, *details: Any, **more: Any) -> Question:
-        return Question.of(self._model.dag, self.variables_, treatment, outcome, *details, **more)
+    def _at(self, horizon: Any, outcome: str | None = None) -> Model:
+        """The model at a horizon for the outcome or, if there is none, for every censored time."""
+        model = self._model
+        if horizon is None:
+            return model
+        if outcome is not None:
+            return model.at({outcome: horizon})
+        if isinstance(horizon, Mapping):
+            return model.at(respelled(horizon, model.dag))
+        if not model.times:
+            raise SlemError(
+                "The DAG has no time to an event, so a horizon has no meaning. Mark one with "
+                "fit(data, events={'months': 'died'})."
+            )
+        return model.at(dict.fromkeys(model.times, horizon))
 
     def _table(self, data: pd.DataFrame | Table) -> Table:
         """A slider passes the same rows again and again, and so has them read beforehand."""
@@ -452,13 +536,22 @@ class DAGLearner:
 
     @respelling
     def _simulate(
-        self, data: pd.DataFrame, interventions: Any, outcomes: Collection[str] | None, how: str
+        self,
+        data: pd.DataFrame,
+        interventions: Any,
+        outcomes: Collection[str] | None,
+        how: str,
+        horizon: Any,
     ) -> Simulation:
         settings = read_interventions(self._model.variable, interventions)
         if outcomes is not None:
             names = [outcomes] if isinstance(outcomes, str) else outcomes
             outcomes = [self._model.variable(name).name for name in names]
-        return simulate(self._model, self._table(data), settings, outcomes, how, judged=True)
+        return simulate(self._at(horizon), self._table(data), settings, outcomes, how, judged=True)
+
+
+def _question(model: Model, *details: Any, **more: Any) -> Question:
+    return Question.of(model.dag, model.table.variables, *details, **more)
 
 
 def _with_intervals(replicates: int) -> bool:

@@ -1,11 +1,13 @@
 """How the rows were sampled: their groups, weights and strata."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from slem.data.censored_time import checked_events
 from slem.data.frames import column_of
 from slem.data.text_values import label_key
 from slem.data.variables import distinct_cells, numbers_in
@@ -25,11 +27,14 @@ class Design:
     groups: str | None = None
     weights: str | None = None
     strata: str | None = None
+    events: Mapping[str, str] | None = field(default=None, hash=False)
 
     def __post_init__(self) -> None:
         for keyword, meaning in _MEANINGS.items():
             if not isinstance(getattr(self, keyword), str | None):
                 raise SlemError(f"{keyword} must be the name of the column that {meaning}.")
+        if self.events is not None:
+            object.__setattr__(self, "events", checked_events(self.events))
 
     @property
     def keywords(self) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from slem.data.censored_time import censored_times, describe_time
 from slem.data.design import Design
 from slem.data.frames import as_frame, column_of, refuse_extra_rows, respelled
 from slem.data.missing_codes import blank_or_keep
@@ -62,6 +63,7 @@ def read_table(
                 )
     variables, weights = {}, design.read_weights(data)
     groups, strata = design.read_units(data)
+    censored_times(data, design.events or {})  # they must be columns, even if not drawn yet
     for name in sorted(set(dag) - latents(dag)):
         if len(data.columns) == 1 and name != data.columns[0] and name in str(data.columns[0]):
             raise SlemError(
@@ -90,6 +92,8 @@ def read_table(
 
 def read_variable(data: pd.DataFrame, name: str, kind: str | None, design: Design) -> Variable:
     """A column as a variable, with the mean and the spread that the weights give it."""
+    if columns := censored_times(data, design.events or {}).get(name):
+        return describe_time(data, name, *columns)
     variable, weights = describe(data, name, kind), design.read_weights(data)
     if weights is None:
         return variable
@@ -122,7 +126,9 @@ def _refuse_many_strays(dag: nx.DiGraph, table: Table) -> None:
 def _with_copies_as_groups(table: Table) -> Table:
     """Counted as so many people, copies of a row would vouch for each other."""
     rows = np.flatnonzero(table.weights)
-    if (sets := sets_of_copies([table.column(name)[rows] for name in table.variables])) is None:
+    if (
+        sets := sets_of_copies([column[rows] for column in table.records(table.variables)])
+    ) is None:
         return table
     groups = np.full(table.size, -1)
     groups[rows] = sets

@@ -1,11 +1,12 @@
 """The checked rows of a frame."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from slem.data.censored_time import CensoredTime
 from slem.data.frames import as_frame
 from slem.data.variables import Variable
 from slem.data.weighting import relative
@@ -74,8 +75,13 @@ class Table:
 
     def in_canonical_order(self, by: Iterable[str]) -> np.ndarray:
         """Positions of the rows that count, sorted by these variables' values."""
-        rows, keys = np.flatnonzero(self.weights), [self.weights, *map(self.column, sorted(by))]
+        rows, keys = np.flatnonzero(self.weights), [self.weights, *self.records(sorted(by))]
         return rows[np.lexsort([key[rows] for key in keys])]
+
+    def records(self, names: Collection[str]) -> list[np.ndarray]:
+        """All that tells rows apart in these variables: any censored times, then their columns."""
+        timed = [v for v in map(self.variables.get, names) if isinstance(v, CensoredTime)]
+        return [*(variable.follow_up(self.data)[0] for variable in timed), *map(self.column, names)]
 
     def take(
         self, rows: np.ndarray, groups: np.ndarray | None = None, weights: np.ndarray | None = None
@@ -87,10 +93,13 @@ class Table:
         part._columns = {name: values[rows] for name, values in list(self._columns.items())}
         return part
 
-    def with_columns(self, columns: Mapping[str, np.ndarray]) -> "Table":
-        """The same rows, with other coded values for some variables."""
-        changed = Table(self.data, self.variables, self.groups, self._weights, self.strata)
-        changed._columns = {**self._columns, **columns}
+    def with_columns(
+        self, columns: Mapping[str, np.ndarray], variables: Mapping[str, Variable] | None = None
+    ) -> "Table":
+        """The same rows, with other coded values for some variables, or other descriptions."""
+        variables = {**self.variables, **(variables or {})}
+        changed = Table(self.data, variables, self.groups, self._weights, self.strata)
+        changed._columns, changed.note = {**self._columns, **columns}, self.note
         return changed
 
     def same_rows(self, other: "Table") -> bool:

@@ -17,6 +17,7 @@ from slem.diagnostics.regression import MOST_ROWS, Array
 from slem.formats.reading import DagLike, as_dag
 from slem.graph.dag import latents
 from slem.graph.independences import Independence, implied_independences
+from slem.model.model import Model
 from slem.progress import tracked
 
 ALPHA = 0.05
@@ -64,7 +65,20 @@ def check_dag(
     described = {name: (variables or {}).get(name) or describe(data, name) for name in measured}
     design = Design(groups, weights, strata)
     table = Table(data, described, design.read_units(data)[0], design.read_weights(data))
-    return check_table(table, graph, seed)
+    untold = {name: np.full(len(data), np.nan) for name in measured if described[name].event}
+    return check_table(table.with_columns(untold), graph, seed)
+
+
+def check_model(
+    model: Model, graph: nx.DiGraph, claims: list[Independence] | None = None
+) -> pd.DataFrame:
+    """A censored time is tested by its risk at its horizon, or else at its usual one."""
+    model = model.at_usual_horizons()
+    risks = {name: model.censoring(name).stand_ins() for name in model.times}
+    found = check_table(model.table.with_columns(risks), graph, model.options.seed, claims)
+    notes = [f"{name} is tested by the {time.measure(1)}." for name, time in model.times.items()]
+    found.attrs["note"] = " ".join([found.attrs["note"], *notes]).strip()
+    return found
 
 
 def check_table(
@@ -80,12 +94,19 @@ def check_table(
         for first, second, given in tracked(claims, len(claims), "Testing the DAG"):
             names = [first, second, *given]
             complete = np.isfinite([*map(table.column, names)]).all(axis=0) & (table.weights > 0)
+            timed = [bool(table.variables[name].event) for name in names]
+            complete &= not any(timed[2:]) and not all(timed[:2])  # its value is not known
             rows = np.sort(shuffled[complete[shuffled]][:MOST_ROWS])
             sampled |= len(rows) < complete.sum()
             columns = [(table.column(n)[rows], table.variables[n].discrete) for n in names]
             clusters = None if table.groups is None else table.units(rows)
             p_value = dependence_p_value(
-                columns[0], columns[1], columns[2:], clusters, table.weights[rows]
+                columns[0],
+                columns[1],
+                columns[2:],
+                clusters,
+                table.weights[rows],
+                (timed[0], timed[1]),
             )
             arrow = tuple(sorted((first, second), key=lambda name: (depths[name], name)))
             directed = nx.has_path(graph, *arrow)

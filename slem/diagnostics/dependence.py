@@ -31,12 +31,16 @@ def dependence_p_value(
     given: list[Column],
     groups: NDArray[np.intp] | None = None,
     weights: Array | None = None,
+    by_mean: tuple[bool, bool] = (False, False),
 ) -> float:
-    """The p-value for independence of two columns given others; NaN if it cannot be tested."""
+    """The p-value for independence of two columns given others; NaN if it cannot be tested.
+
+    Of a column that is compared `by_mean`, nothing but the mean has a meaning.
+    """
     rows = len(first[0])
     if rows < FEWEST_ROWS:
         return np.nan
-    (left, left_degree), (right, right_degree) = _shapes(*first), _shapes(*second)
+    (left, left_degree), (right, right_degree) = map(_shapes, (first, second), by_mean)
     if not left.size or not right.size:
         return np.nan
     degrees = np.stack(np.meshgrid(left_degree, right_degree, indexing="ij"), axis=-1)
@@ -71,9 +75,12 @@ def _refined(fit: SharedFit, families: Flags) -> Flags:
     return np.array([gained[family].any() for family in families])
 
 
-def _shapes(values: Array, discrete: bool) -> tuple[Array, NDArray[np.intp]]:
+def _shapes(column: Column, by_mean: bool) -> tuple[Array, NDArray[np.intp]]:
     """A line, a U and an S in the ranks, or indicators of the commonest levels; with degrees."""
+    values, discrete = column
     levels, counts = np.unique(values, return_counts=True)
+    if by_mean and len(levels) > 1:
+        return standardised(values[:, None]), np.ones(1, dtype=int)
     if discrete:
         common = levels[np.argsort(-counts, kind="stable")][: min(len(levels) - 1, MOST_LEVELS)]
         return standardised((values[:, None] == common) * 1.0), np.ones(len(common), dtype=int)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from slem.errors import NotIdentifiedError, SlemError, listing, require_choice
+from slem.estimators.classical_risks import classical_risks
 from slem.estimators.comparison import arm_mean, compared
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Answer, Estimator, Plan
@@ -93,6 +94,11 @@ class Adjustment(Estimator[Adjusted]):
         effort, approach, method = self._choose(plan, sample)
         scorer = Scorer(sample, question, plan.steps, effort, overlap)
         control, treated = scorer.arms()
+        if classical := classical_risks(
+            plan, sample, self.adjust is not None, self.linear, self.ROWS
+        ):
+            control, treated = classical.arms([control, treated])
+            approach, method = classical.APPROACH, classical.METHOD
         gap = treated - control
         chances, predictions = scorer.chances(plan.steps[0]), None
         if codes and chances is not None:

@@ -15,6 +15,7 @@ from slem.errors import NotIdentifiedError, SlemError
 from slem.estimators.comparison import compared
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import LEAST_PER_ARM, Estimator, Plan, rows_at
+from slem.estimators.follow_up import require_followed
 from slem.estimators.sample import Rows, Sample
 from slem.estimators.scorer import Scorer
 from slem.graph.dag import causal_order
@@ -56,9 +57,11 @@ class Arrow(Estimator[Estimates]):
         source, target = question.names
         mechanism = sample.model.mechanism(target, arrow_inputs(sample.model.dag, source, target))
         mechanism.require_support(source, question.contrast.codes or ())
+        require_followed(question, sample, question.contrast.codes or ())
 
 
 def path_effects(model: Model, intervals: bool, standardise: bool) -> pd.DataFrame:
+    model = model.at_usual_horizons()
     rank = {name: place for place, name in enumerate(causal_order(model.dag))}
     records = [
         {"source": source, "target": target} | record

@@ -7,6 +7,7 @@ import numpy as np
 
 from slem.determinism import one_blas_thread
 from slem.errors import SlemError
+from slem.estimators.follow_up import require_followed
 from slem.estimators.sample import Rows, Sample
 from slem.graph.identification import inputs_of
 from slem.graph.paths import selection
@@ -122,6 +123,9 @@ class Estimator(Generic[Found]):
                     f"{cause.levels[int(code)]}{where}, and an interval needs {LEAST_PER_ARM}. "
                     f"Compare other levels, or {'ask about more rows' if where else 'merge some'}."
                 )
+        require_followed(
+            question, sample, [*(question.contrast.codes or ()), among.treatment_level]
+        )
         seen = sample.column(cause.name)[~np.isnan(sample.column(question.outcome.name))]
         if len(np.unique(seen)) < 2:
             raise SlemError(

@@ -11,6 +11,7 @@ from scipy.special import entr
 
 from slem.data.table import Table
 from slem.inference.estimates import Estimates
+from slem.model.censoring import Response
 from slem.model.model import Model
 from slem.questions.question import Question
 
@@ -49,11 +50,19 @@ class Sample:
         """The question's subgroup, with the `inputs` and the outcome that it needs."""
         outcome, among = question.outcome.name, question.among
         table, names, informants = model.table, set(inputs), set()
+        for name in names:
+            table.variables[name].require_uncensored()
         allowed = set() if taken is Rows.COMPLETE else model.gaps.names
         if outcome in allowed:
             informants = names | model.gaps.predictors(outcome, names)
         spares_model = taken is Rows.ALL_FILLED and informants - names
-        if informants and (spares_model or model.gaps.told_by_groups(outcome)):
+        timed = informants & model.times.keys()  # only imputation can learn from these
+        censoring = model.censoring(outcome) if question.outcome.event else None
+        if censoring:
+            informants -= timed
+            if censoring.needed and taken is not Rows.COMPLETE:
+                names |= {variable.name for variable in censoring.inputs}
+        elif informants and (spares_model or timed or model.gaps.told_by_groups(outcome)):
             names, informants = names | {outcome}, set()
         filled = (names | informants) & allowed
         for name in filled:
@@ -66,6 +75,8 @@ class Sample:
         for name in needed:
             usable &= ~model.set_aside(name) & (name in allowed or ~table.gaps(name))
             notes.append(_stray_note(name, model.set_aside(name) & inside))
+        if censoring:
+            notes += censoring.notes(np.flatnonzero(usable), taken is not Rows.COMPLETE)
         gappy = np.logical_or.reduce([usable & False, *map(table.gaps, filled)])
         copies = model.imputations(min(filled)).copies if filled else 1
         whole, partial = np.flatnonzero(usable & ~gappy), np.flatnonzero(usable & gappy)
@@ -99,6 +110,17 @@ class Sample:
                 values = whole[self.rows]
             self._columns[name] = values
         return self._columns[name]
+
+    def response(self, question: Question) -> Response:
+        """Each entry's outcome as a number, or NaN if it is lost."""
+        outcome, code = question.outcome, question.code
+        if outcome.horizon is not None:
+            censoring = self.model.censoring(outcome.name)
+            risk = next(censoring.responses(self.column, self.rows, [outcome.horizon]))
+            return risk if code else Response(1 - risk.values, 1 - risk.observed, risk.reach)
+        values = self.column(outcome.name)
+        values = values if code is None else np.where(np.isnan(values), np.nan, values == code)
+        return Response(values, values, np.ones(len(self)))
 
     def where(self, kept: np.ndarray) -> "Sample":
         rows, copy, portions = self.rows[kept], self.copy[kept], self.portions[kept]

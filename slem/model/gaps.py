@@ -41,7 +41,8 @@ class Gaps:
     def costly(self) -> list[str]:
         """The variables best left out of an adjustment, worst first. A few gaps add no bias."""
         many = [name for name in self.names if self.counts[name] > np.sqrt(self._table.size) / 2]
-        return sorted(many, key=lambda name: (-self.counts[name], name))
+        timed = sorted(name for name, variable in self._table.variables.items() if variable.event)
+        return timed + sorted(many, key=lambda name: (-self.counts[name], name))
 
     def order(self, filled: str) -> Order:
         """The variables that help to fill one, in order, each with the causes its model keeps.
@@ -52,7 +53,7 @@ class Gaps:
 
     @cached_property
     def _orders(self) -> tuple[Order, Order]:
-        return self._ordered(self._usable - set(nx.isolates(self.dag))), self._ordered(self._usable)
+        return self._ordered(self.usable - set(nx.isolates(self.dag))), self._ordered(self.usable)
 
     def _ordered(self, usable: set[str]) -> Order:
         ranked = nx.lexicographical_topological_sort(self.dag, lambda n: (n in self.names, n))
@@ -96,7 +97,7 @@ class Gaps:
     def require_recoverable(self, name: str) -> None:
         """Refuse to fill a variable's gaps if the DAG says that they depend on what they hide."""
         if name in self.reasons:
-            self._separator(name, self._usable - {name}, set())
+            self._separator(name, self.usable - {name}, set())
 
     def note(self, names: Collection[str], among: np.ndarray, dropped: bool) -> str:
         """How many of the rows `among` lack each of `names`, and what is assumed about them."""
@@ -111,12 +112,12 @@ class Gaps:
         return f"Missing: {in_words(lacking, most=12)} of {rows:,} rows. {assumed}"
 
     @cached_property
-    def _usable(self) -> set[str]:
+    def usable(self) -> set[str]:
         return set(self._table.variables) - set(self.reasons.values())
 
     def _known_when_lost(self, name: str) -> set[str]:
         lost, gaps = self._table.gaps(name), self._table.gaps
-        return {n for n in self._usable - selection(self.dag) if (lost & ~gaps(n)).any()}
+        return {n for n in self.usable - selection(self.dag) if (lost & ~gaps(n)).any()}
 
     def _nearest(self, name: str, inputs: Collection[str]) -> set[str]:
         if (key := (name, frozenset(inputs))) not in self._nearest_found:

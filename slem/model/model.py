@@ -1,21 +1,26 @@
 """A DAG with data behind it: the source of every fitted mechanism."""
 
+import copy
 import threading
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from contextvars import copy_context
 from functools import cached_property, partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import networkx as nx
 import numpy as np
 from joblib import Parallel, delayed
 
+from slem.data.censored_time import CensoredTime
 from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import derive_seed, fingerprint, one_blas_thread
+from slem.errors import SlemError
 from slem.graph.dag import causal_order
 from slem.graph.identification import inputs_of
 from slem.model.cache import Cache
+from slem.model.censoring import Censoring, hazard_inputs, with_fates
 from slem.model.gaps import Gaps
 from slem.model.imputation import Imputations, impute
 from slem.model.mechanism import Mechanism, Options, require_rows
@@ -37,6 +42,40 @@ class Model:
         self.dag = self.gaps.dag
         self.cache = Cache() if cache is None else cache
         self.mechanisms: dict[str, Mechanism] = {}
+        usable = {n: table.variables[n] for n in self.gaps.usable if not table.variables[n].event}
+        self._hazard_inputs = {n: hazard_inputs(self.dag, n, usable) for n in self.times}
+        self._draw_censored()
+
+    @property
+    def times(self) -> dict[str, CensoredTime]:
+        return {n: v for n, v in self.table.variables.items() if isinstance(v, CensoredTime)}
+
+    def at(self, horizons: Mapping[str, Any]) -> "Model":
+        """The model in which these censored times are yes/no variables: the event by then."""
+        moved = {name: self.variable(name).at(horizon) for name, horizon in horizons.items()}
+        if all(variable == self.variable(name) for name, variable in moved.items()):
+            return self
+        twin = copy.copy(self)
+        twin.table = self.table.with_columns({}, moved)
+        twin.mechanisms = {name: m for name, m in self.mechanisms.items() if name not in moved}
+        twin._draw_censored()
+        return twin
+
+    def at_usual_horizons(self) -> "Model":
+        """For the censored times that have none."""
+        return self.at({n: v.usual_horizon for n, v in self.times.items() if v.horizon is None})
+
+    def censoring(self, name: str) -> Censoring:
+        variable, inputs = self.times[name], [*map(self.variable, self._hazard_inputs[name])]
+        variable.require_horizon()
+
+        def column(name: str) -> np.ndarray:
+            return np.where(
+                self.set_aside(name), self.table.column(name), self.training_column(name)
+            )
+
+        fit = partial(Censoring, variable, inputs, column, self.table, self.options)
+        return self.cached("censoring", [name], fit, 20)
 
     def variable(self, name: str) -> Variable:
         return measured(self.dag, self.table.variables, name)
@@ -59,7 +98,9 @@ class Model:
 
         def make() -> Imputations:
             grouped = set(filter(self.gaps.told_by_groups, gappy))
-            return impute(self.table, order, grouped, derive_seed(self.options.seed, "gaps"))
+            return impute(
+                with_fates(self.table), order, grouped, derive_seed(self.options.seed, "gaps")
+            )
 
         return self.cached("gaps", gappy, make, 20)
 
@@ -70,7 +111,7 @@ class Model:
     def training_column(self, name: str, filled: np.ndarray | bool = True) -> np.ndarray:
         """A column as models are fitted to it, with its gaps in the rows `filled` filled once."""
         column = self.table.column(name)
-        if name in self.gaps.names and np.any(filled):
+        if name in self.gaps.names and np.any(filled) and name not in self._hazard_inputs:
             rows = np.arange(len(column))
             once = self.imputations(name).filled(name, column, rows, np.zeros_like(rows))
             column = np.where(filled, once, column)
@@ -78,6 +119,7 @@ class Model:
 
     def mechanism(self, child: str, inputs: Sequence[str]) -> Mechanism:
         variable, parents = self.variable(child), tuple(map(self.variable, inputs))
+        self.require_modelled(child, inputs)
         usual = self.mechanisms.get(child)
         if usual and usual.inputs == parents:
             return usual
@@ -91,6 +133,12 @@ class Model:
         width = 20 + 2 * sum(len(each.levels) or 1 for each in parents)
         return self.cached(*self._mechanism_key(child, inputs), fit, width)
 
+    def require_modelled(self, child: str, inputs: Iterable[str]) -> None:
+        """A censored time has a model only at a horizon, and is never an input."""
+        for name in inputs:
+            self.variable(name).require_uncensored()
+        self.variable(child).require_horizon()
+
     def remember(self) -> None:
         """Put this model's mechanisms back in the cache, which may have been emptied since."""
         for child, fitted in self.mechanisms.items():
@@ -100,7 +148,12 @@ class Model:
     def fit(self, n_jobs: int | None, verbose: bool = False) -> None:
         """Fit each measured variable that has measured causes."""
         names = [name for name in causal_order(self.dag) if name in self.table.variables]
-        inputs = {name: found for name in names if (found := inputs_of(self.dag, name))}
+        inputs = {}
+        for name in names:
+            with suppress(SlemError):
+                if found := inputs_of(self.dag, name):
+                    self.require_modelled(name, found)
+                    inputs[name] = found
         new = [n for n in inputs if self._key(*self._mechanism_key(n, inputs[n])) not in self.cache]
         for name in new:  # refuse before any slow work
             parents = [self.variable(parent) for parent in inputs[name]]
@@ -130,16 +183,23 @@ class Model:
             abandoned.set()
         self.mechanisms = {name: kept[name] for name in inputs}
 
+    def _draw_censored(self) -> None:
+        timed = [name for name, variable in self.times.items() if variable.horizon is not None]
+        if timed:
+            self.table = self.table.with_columns({n: self.censoring(n).drawn for n in timed})
+
     def _mechanism_key(self, child: str, inputs: Sequence[str]) -> tuple[Hashable, list[str]]:
         told = self.gaps.told_by_others(child, inputs)
         filled = fingerprint(told) if told.any() else None
         return (self.variable(child), filled, tuple(inputs)), [*inputs, *[child] * bool(filled)]
 
     def _key(self, key: Hashable, names: Iterable[str]) -> Hashable:
-        variables = frozenset(map(self.variable, names))
+        names = set(names)
+        hazards = frozenset(item for item in self._hazard_inputs.items() if item[0] in names)
+        variables = frozenset(map(self.variable, names.union(*dict(hazards).values())))
         orders = {self.gaps.order(v.name) for v in variables if v.name in self.gaps.names}
-        helpers = frozenset(self.variable(name) for order in orders for name, _ in order)
-        return key, variables, self._grouping, frozenset(orders), helpers
+        helpers = frozenset(self.variable(n).at(None) for order in orders for n, _ in order)
+        return key, variables, self._grouping, frozenset(orders), helpers, hazards
 
     @cached_property
     def _grouping(self) -> Hashable:

@@ -55,8 +55,10 @@ class Simulation:
         outcomes: dict[str, Outcome],
         refused: Mapping[str, NotIdentifiedError],
         extrapolated: list[str],
+        unmoved: Mapping[str, Outcome] | None = None,
     ) -> None:
-        self._table, self._settings, self._outcomes = table, settings, outcomes
+        self._table, self._settings = table, settings
+        self._outcomes = {**(unmoved or {}), **outcomes}  # some are not simply what was observed
         self._blank, self.weights = table.blank, table.weights
         self.affected = [name for name in outcomes if name not in settings]
         # Plans are cached, and an exception that is raised again and again piles up tracebacks.

@@ -7,6 +7,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from slem.data.text_values import tidy
 from slem.data.variables import Variable
 from slem.errors import SlemError, require_choice
 from slem.graph.dag import require_question
@@ -114,8 +115,12 @@ class Question:
     @property
     def subject(self) -> str:
         """The same in plain words, for a sentence or an axis."""
-        name = self.outcome.name
-        return name if self.code is None else f"the chance of {name} = {self.level}"
+        return self.outcome.subject(self.code)
+
+    @property
+    def horizon(self) -> float | None:
+        """For a censored time, the time by which the event counts."""
+        return self.outcome.horizon
 
     @property
     def display(self) -> Display:
@@ -157,6 +162,8 @@ class Question:
             asked["among"] = self.among.argument
         if self.scale != "difference":
             asked["scale"] = self.scale
+        if self.horizon is not None:
+            asked["horizon"] = tidy(self.horizon)
         if names := self.instrument:
             asked["instrument"] = names[0] if len(names) == 1 else list(names)
         return asked
