@@ -1,5 +1,6 @@
 """The result of an intervention, row by row."""
 
+import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -62,7 +63,7 @@ class Simulation:
         self._blank, self.weights = table.blank, table.weights
         self.affected = [name for name in outcomes if name not in settings]
         # Plans are cached, and an exception that is raised again and again piles up tracebacks.
-        self.refused = {n: NotIdentifiedError(str(e), e.path) for n, e in refused.items()}
+        self.refused = {n: copy.copy(e) for n, e in refused.items()}
         self.extrapolated = extrapolated
 
     def expected(self, name: str, level: Any = None) -> np.ndarray:
