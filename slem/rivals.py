@@ -54,6 +54,7 @@ def compare_dags(
     if not isinstance(dags, Mapping) or not dags:
         raise SlemError('dags must be a dict of names and DAGs, such as {"mine": "X -> Y", ...}.')
     options, design, asked = _sorted_out(keywords)
+    verbose = design.pop("verbose", False)
     if not isinstance(data, DAGLearner):
         data = DAGLearner([], **options).fit(data, **design)
     elif given := [*options, *design]:
@@ -63,7 +64,7 @@ def compare_dags(
     question = treatment, outcome, control, treated
     answers = {
         name: answer_or_refusal(partial(learner.effect, *question, **asked))
-        for name, learner in tracked(learners.items(), len(learners), "Comparing the DAGs")
+        for name, learner in tracked(learners.items(), len(learners), "Comparing", verbose)
     }
     refusals = [answer for answer in answers.values() if isinstance(answer, SlemError)]
     if sum(not isinstance(each, NotIdentifiedError) for each in refusals) == len(answers):

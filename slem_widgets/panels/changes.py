@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import ipywidgets as widgets
-import networkx as nx
 
 from slem.graph.changes import Change
 from slem.inference.estimate import Estimate
@@ -13,6 +12,7 @@ from slem_widgets.present.markup import fragment, render
 from slem_widgets.present.rivals import CHANGES_SHOWN, Changes
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.document import Document
 from slem_widgets.state.errors import explain
 from slem_widgets.state.rivals import try_change
 from slem_widgets.view import View, box, html, set_class
@@ -21,7 +21,11 @@ from slem_widgets.view import View, box, html, set_class
 class _Trial(NamedTuple):
     change: Change
     before: Estimate
-    drawing: nx.DiGraph  # as the change left it
+    after: Document
+
+    def lasts(self, now: Document) -> bool:
+        """Whether undo would take just this change back, and the two answers compare."""
+        return now.same_drawing(self.after) and now.same_question(self.after)
 
 
 class ChangesSection(View):
@@ -44,7 +48,7 @@ class ChangesSection(View):
         self.observe(lambda _: self._follow_tab(), "active")
 
     def let_go(self) -> None:
-        self._trial = None
+        self._trial, self.state.doubts = None, ()
 
     def _follow_tab(self) -> None:
         """A closed tab leaves no marks on the graph."""
@@ -92,14 +96,14 @@ class ChangesSection(View):
         elif request["action"] == "try" and change:
             before = state.estimate
             try_change(state, number)
-            self._trial = _Trial(change, before, state.dag)
+            self._trial = _Trial(change, before, state.document)
             self._draw_trial()
         elif request["action"] == "undo" and self._trial:
             state.undo()
 
     def _draw_trial(self) -> None:
         state, text = self.state, ""
-        if self._trial and self._trial.drawing is not state.dag:
+        if self._trial and not self._trial.lasts(state.document):
             self._trial = None
         if self._trial:
             after = False if state.refusal else state.estimate

@@ -102,11 +102,16 @@ def test_each_pair_that_is_counted_is_listed_and_no_direction_is_guessed(app):
     assert suggested == [{"Z", "Y"}]
 
 
-def test_a_hidden_confounder_gives_routes_and_no_number(app):
+def test_a_hidden_confounder_leaves_other_routes_or_no_number(app):
     panel = open_tab(app, "dag.nodes['Z']['latent'] = True; del data['Z']")
     text = panel.inner_text()
-    for words in ["Not identified", "X ← Z → Y", "Instrument: I", "Front-door route: through M"]:
-        assert words in text
+    assert "Through the front door" in text and "Front-door route: through M" in text
+    assert shown_estimate(panel) == pytest.approx(2, abs=0.3)
+
+    app.run("ex.state.add_arrow('X', 'Y')")
+    app.settle()
+    for words in ["Not identified", "X ← Z → Y", "Instrument: I"]:
+        assert words in panel.inner_text()
     assert tick(panel, "Z").is_disabled()
     assert panel.locator(".slem-forest").count() == 0
 
