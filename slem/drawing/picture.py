@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
 import networkx as nx
 
-from slem.drawing.boxes import LABEL_SIZE, Arrow, Box, name_box, text_width
+from slem.drawing.boxes import LABEL_SIZE, Arrow, Box, Point, name_box, text_width
 from slem.drawing.layout import drawn_positions
+from slem.drawing.pointers import route_pointers
 from slem.drawing.routing import Route, route_arrows
+from slem.graph.stated_moderators import Moderated, stated_moderators
 
 _NUMBER_WIDTH = 40  # kept for every label, so that most new numbers move nothing
 _MOST_RETRIED, _ATTEMPTS = 24, 3  # arrows, and how often they may all be routed again
@@ -18,10 +20,11 @@ _MOST_ROUTED_AFRESH = 40  # arrows; up to here, routing them all again is too qu
 
 @dataclass(frozen=True)
 class Picture:
-    """Where everything goes: a box per variable and a route per arrow."""
+    """Where everything goes: a box per variable, a route per arrow, a line per moderator."""
 
     boxes: Mapping[str, Box]
     routes: Mapping[Arrow, Route]
+    pointers: Mapping[Moderated, tuple[Point, ...]] = field(default_factory=dict)
 
 
 def arrange(
@@ -51,7 +54,8 @@ def arrange(
     else:
         earlier = _routes(tuple(boxes.items()), tuple(planned.items()), None if room else first)
     widths = {arrow: max(needed[arrow], planned[arrow]) for arrow in needed}
-    return Picture(boxes, route_arrows(boxes, widths, first, earlier))
+    routes = route_arrows(boxes, widths, first, earlier)
+    return Picture(boxes, routes, route_pointers(stated_moderators(dag), boxes, routes))
 
 
 @lru_cache(maxsize=16)

@@ -24,6 +24,7 @@ from slem.drawing.picture import arrange
 from slem.drawing.routing import Route
 from slem.formats.reading import DagLike, as_dag
 from slem.graph.dag import latents
+from slem.graph.stated_moderators import Moderated
 
 _ACCENT, _WARNING, _GREY, _INK = "#0b66a3", "#b04e08", "#80868b", "#1a1a1a"
 _COLOURS = dict.fromkeys(("total", "route", "causal", "blocked"), _ACCENT) | {"biasing": _WARNING}
@@ -63,11 +64,13 @@ def draw_svg(
     texts = {arrow: look.label for arrow, look in looks.items()}
     picture = arrange(dag, texts or None, room=room_for(looks))
     parts = [_arrow(a, route, looks.get(a, ArrowLook())) for a, route in picture.routes.items()]
+    parts += [_pointer(statement, line) for statement, line in picture.pointers.items()]
     parts += [
         _variable(name, box, dag.nodes[name], notes.get(name, ""))
         for name, box in picture.boxes.items()
     ]
     filled, unplaced = list(picture.boxes.values()), []
+    filled += [Box(x, y, 0, 0) for line in picture.pointers.values() for x, y in line]
     for arrow, route in picture.routes.items():
         filled += [Box(x, y, 0, 0) for x, y in route.points]
         if texts.get(arrow) and route.label:
@@ -138,6 +141,11 @@ def _variable(name: str, box: Box, attributes: Mapping[str, object], note: str) 
 def _arrow(arrow: Arrow, route: Route, look: ArrowLook) -> str:
     title = _escaped(f"{arrow[0]} → {arrow[1]} {look.detail}".strip())
     return f"<g><title>{title}</title>{_line(route.points, look)}</g>"
+
+
+def _pointer(statement: Moderated, line: Iterable[Point]) -> str:
+    title = _escaped(f"{statement.by} moderates {statement.source} → {statement.target}")
+    return f"<g><title>{title}</title>{_line(line, ArrowLook(width=1))}</g>"
 
 
 def _line(through: Iterable[Point], look: ArrowLook) -> str:

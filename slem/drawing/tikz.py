@@ -1,9 +1,12 @@
 """Writing a TikZ picture."""
 
+from collections.abc import Iterable
+
 from slem.drawing.latex import latex_text
 from slem.drawing.layout import tidy_positions
 from slem.formats.positions import Point, given_positions, on_page
 from slem.formats.reading import DagLike, as_dag
+from slem.graph.stated_moderators import moderators_by_arrow
 
 _STYLES = {
     "exposure": "very thick",
@@ -40,14 +43,26 @@ def to_tikz(dag: DagLike) -> str:
         x, y = positions[name]
         place = f"({ids[name]}) at ({x:.2f}, {y:.2f})"
         lines.append(rf"\node[{', '.join(styles)}] {place} {{{latex_text(label)}}};")
-    for cause, effect in graph.edges:
+    pointers = []
+    for (cause, effect), moderators in moderators_by_arrow(graph).items():
         start, end = positions[cause], positions[effect]
-        blocked = any(_lies_between(point, start, end) for point in positions.values())
-        route = "to[bend left]" if blocked else "--"
+        spots = []
+        for at, name in enumerate(moderators, start=1):
+            share, spot = at / (len(moderators) + 1), f"m{len(pointers) + 1}"
+            spots.append(f" coordinate[pos={share:.2f}] ({spot})")
+            aim = (start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1]))
+            route = _route(positions[name], aim, positions.values())
+            pointers.append(rf"\draw[->, shorten >=1pt] ({ids[name]}) {route} ({spot});")
+        route = _route(start, end, positions.values()) + "".join(spots)
         lines.append(rf"\draw[->] ({ids[cause]}) {route} ({ids[effect]});")
+    lines += pointers
     options = r">=stealth, dag node/.style={draw, rounded corners, font=\small}"
     body = "".join(f"  {line}\n" for line in lines)
     return f"\\begin{{tikzpicture}}[{options}]\n{body}\\end{{tikzpicture}}\n"
+
+
+def _route(start: Point, end: Point, variables: Iterable[Point]) -> str:
+    return "to[bend left]" if any(_lies_between(point, start, end) for point in variables) else "--"
 
 
 def _lies_between(point: Point, start: Point, end: Point) -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from slem.errors import SlemError
 from slem_widgets.present.markup import as_html, render
-from slem_widgets.present.mediation import describe_split, no_mediator, split_effect
+from slem_widgets.present.mediation import Splits, describe_splits, no_mediator, splits_of
 from slem_widgets.present.wording import refusal_once
 from slem_widgets.state.errors import explain
 from slem_widgets.view import View, html, set_class
@@ -16,7 +16,7 @@ from slem_widgets.view import View, html, set_class
 class MediationPanel(View):
     """Total, direct and indirect effects. The chosen row's paths are lit on the graph.
 
-    `table` is the frame on screen, or None.
+    `table` is the frame on screen, or None. A moderator's frame comes under it.
     """
 
     STYLES = ("answer",)
@@ -31,7 +31,7 @@ class MediationPanel(View):
         self.add_class("slem-mediation")
         self.show(self._text, self.route_buttons)
         self.route_buttons.add_class("slem-hidden")
-        self.watch("snapshot stale asked adjusted truth", self._refresh)
+        self.watch("snapshot stale asked adjusted moderator truth", self._refresh)
         self.watch("said", self._paint)
 
     def let_go(self) -> None:
@@ -44,13 +44,13 @@ class MediationPanel(View):
             return
         analysis = self.state.analysis()
         try:
-            self._question = analysis.question
+            question = analysis.question
             if not analysis.document.has_mediator:
-                raise SlemError(no_mediator(self._question))
+                raise SlemError(no_mediator(question))
         except SlemError as nothing_to_split:
             self._say(str(nothing_to_split))
             return
-        work = partial(split_effect, analysis)
+        work = partial(splits_of, analysis)
         self.compute("table", work, self._show, fail=lambda error: self._say(explain(error)))
 
     def _outdate(self) -> None:
@@ -65,7 +65,8 @@ class MediationPanel(View):
         self.route_buttons.add_class("slem-hidden")
         self.remove_class("slem-stale")
 
-    def _show(self, table: pd.DataFrame) -> None:
+    def _show(self, splits: Splits) -> None:
+        self._splits, table = splits, splits.average
         self.table, self._message = table, ""
         routes = tuple(row for row in table.index if table.attrs["arrows"].get(row))
         if routes != self.route_buttons.options:
@@ -80,8 +81,7 @@ class MediationPanel(View):
     def _paint(self) -> None:
         if self.table is not None:
             route = self.route_buttons.value
-            split = describe_split(self._question, self.table, self.state.said, route)
-            self._text.value = as_html(split)
+            self._text.value = as_html(describe_splits(self._splits, self.state.said, route))
             arrows = self.table.attrs["arrows"].get(route, ()) if self.active else ()
             self._light(frozenset(map(tuple, arrows)))
         elif self._message:

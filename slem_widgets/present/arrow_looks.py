@@ -76,7 +76,7 @@ def path_looks(adjustment: Adjustment) -> dict[Arrow, ArrowLook]:
 
 
 def _in_points(document: Document, variables: Mapping[str, Variable], arrow: Arrow) -> bool:
-    as_ratio = document.scale == "ratio" and arrow == (document.treatment, document.outcome)
+    as_ratio = document.scale != "difference" and arrow == (document.treatment, document.outcome)
     return variables[arrow[1]].discrete and not as_ratio
 
 
@@ -93,7 +93,7 @@ def _write(variables: Mapping[str, Variable], row: dict) -> tuple[str, str]:
     number = short_number(display.scaled(row["estimate"]))
     if row["total"]:  # digit for digit the headline's
         number = with_true_minus(display.number(row["estimate"], signed=True))
-    parts = ["risk ratio" if display.null else "", number]
+    parts = [display.ratio, number]
     if len(display.short_unit) <= _LONGEST_UNIT * (2 if row["total"] else 1):
         parts.append(display.short_unit)
     if readable_step(cause) != 1:

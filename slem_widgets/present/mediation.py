@@ -1,18 +1,39 @@
 """How much of the effect runs through the variables between treatment and outcome."""
 
 from collections.abc import Sequence
-from math import isclose, isfinite
+from math import inf, isclose, isfinite
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from slem.data.variables import Variable
+from slem.errors import SlemError
 from slem.questions.question import Question
 from slem_widgets.present.comparisons import tracks_for
+from slem_widgets.present.conditional_effects import describe_conditional, moderator_for
 from slem_widgets.present.markup import Row, Table, Term, fragment
-from slem_widgets.present.wording import listed
+from slem_widgets.present.wording import listed, percent
 from slem_widgets.state.analysis import Analysis
 
 _NUMBERS = ["estimate", "ci_low", "ci_high", "se"]
 _OWN_MODELS = "from the models of the split, so not quite the total"
+_NO_SHARE = "The total may be zero, so no share of it can be told."
+_SHARE = Term("Share", explanation="That part over the total, with its 95% interval.")
+_RHO = Term(
+    "Zero at ρ",
+    explanation="A hidden cause of the mediator and the outcome would make their residuals "
+    "correlate. At this correlation, that cause would explain the whole of this part. The nearer "
+    "to 0, the more easily it is explained away.",
+)
+
+
+class Splits(NamedTuple):
+    """The split over everyone and, if there is a moderator, at its values or the reason why not."""
+
+    question: Question
+    average: pd.DataFrame
+    by: Variable | None = None
+    conditional: pd.DataFrame | SlemError | None = None
 
 
 def no_mediator(question: Question) -> str:
@@ -40,27 +61,67 @@ def split_effect(analysis: Analysis) -> pd.DataFrame:
     return table
 
 
-def describe_split(
-    question: Question, split: pd.DataFrame, said: Sequence[str], lit: str | None = None
-) -> str:
+def splits_of(analysis: Analysis) -> Splits:
+    splits = Splits(analysis.question, split_effect(analysis))
+    if (by := moderator_for(analysis.document)) is None:
+        return splits
+    try:
+        conditional: pd.DataFrame | SlemError = analysis.table("mediation", by)
+    except SlemError as refusal:
+        conditional = refusal
+    return splits._replace(by=analysis.variables[by], conditional=conditional)
+
+
+def describe_mediation(analysis: Analysis, said: Sequence[str]) -> str:
+    return describe_splits(splits_of(analysis), said)
+
+
+def describe_splits(splits: Splits, said: Sequence[str], lit: str | None = None) -> str:
+    question, average, by, conditional = splits
+    notes = [note for note in average.attrs["notes"] if note not in said]
+    if average.loc["indirect", "share_high"] == inf:
+        notes.append(_NO_SHARE)
+    below = ""
+    if by and isinstance(conditional, SlemError):
+        below = fragment("mediation.conditional", by.name, "", [str(conditional)])
+    elif by:
+        below = describe_conditional(question.display, by, conditional, [*said, *notes])
+    return fragment("mediation.split", question, _table(question, average, lit), notes, below)
+
+
+def describe_split(question: Question, split: pd.DataFrame, said: Sequence[str]) -> str:
+    return describe_splits(Splits(question, split), said)
+
+
+def _table(question: Question, split: pd.DataFrame, lit: str | None) -> Table:
+    """A column that would be empty is left out."""
     numbers = split.reindex(columns=["estimate", "ci_low", "ci_high", "truth"]).astype(float)
-    display, with_truth = question.display, "truth" in split
-    tracks = tracks_for(numbers.to_numpy().tolist(), display.null)
-    rows = []
-    for (route, *values), track in zip(numbers.itertuples(), tracks, strict=True):
-        estimate, low, high, truth = values
-        name, meaning = _named(route, question, listed(split.attrs["mediators"]))
-        cells = [
-            (name, fragment("parts.small", split["note"].fillna("")[route] or meaning)),
-            display.number(estimate) if isfinite(estimate) else "not identified",
-            display.interval(low, high),
-            *[display.number(truth) if isfinite(truth) else ""] * with_truth,
-            track,
-        ]
-        rows.append(Row(cells, "slem-lit" if route == lit else ""))
-    head = ["Effect", "Estimate", "95% interval", *["Truth ◆"] * with_truth, ""]
-    notes = [note for note in split.attrs["notes"] if note not in said]
-    return fragment("models.mediation", question, Table("slem-table", head, rows), notes)
+    display, mediators = question.display, listed(split.attrs["mediators"])
+    names = []
+    for route, note in split["note"].fillna("").items():
+        name, meaning = _named(route, question, mediators)
+        names.append((name, fragment("parts.small", note or meaning)))
+    columns: dict[str | Term, Sequence[Any]] = {
+        "Effect": names,
+        "Estimate": [
+            display.number(v) if isfinite(v) else "not identified" for v in split.estimate
+        ],
+        "95% interval": list(map(display.interval, numbers["ci_low"], numbers["ci_high"])),
+        "Truth ◆": [display.number(value) * isfinite(value) for value in numbers["truth"]],
+        _SHARE: list(map(_share, split["share"], split["share_low"], split["share_high"])),
+        _RHO: [f"{value:.2f}" * isfinite(value) for value in split["rho"]],
+        "": tracks_for(numbers.to_numpy().tolist(), display.null),
+    }
+    shown = {head: cells for head, cells in columns.items() if any(cells)}
+    rows = zip(split.index, *shown.values(), strict=True)
+    return Table("slem-table", [*shown], [Row(row, "slem-lit" * (r == lit)) for r, *row in rows])
+
+
+def _share(share: float, low: float, high: float) -> str:
+    """Nothing for one that is all or none by assumption, or that could be anything."""
+    if not isfinite(high - low) or low == high:
+        return ""
+    return fragment("mediation.with_interval", percent(share), f"{percent(low)} to {percent(high)}")
 
 
 def _named(route: str, question: Question, mediators: str) -> tuple[Term | str, str]:

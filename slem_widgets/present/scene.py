@@ -53,6 +53,7 @@ def describe_scene(
     described = {
         "variables": [_variable(state, name, picture, parts[name]) for name in causal_order(dag)],
         "arrows": arrows,
+        "pointers": [each._asdict() | {"points": line} for each, line in picture.pointers.items()],
         # The data cannot tell a direction, but arrows already drawn may leave only one.
         "suggestions": [_route(picture, a) | {"directed": nx.has_path(dag, *a)} for a in suggested],
         "key": [
@@ -96,7 +97,8 @@ def _parts(state: ExplorerState, show_paths: bool) -> dict[str, dict[str, Any]]:
     parts = {}
     for name, latent in state.dag.nodes(data="latent"):
         asked = [role for role in ("treatment", "outcome") if getattr(state, role) == name]
-        words = [*found.get(name, asked), *(["unmeasured"] if latent else [])]
+        own = ["instrument"] if name in state.document.instruments else found.get(name, asked)
+        words = [*own, *(["unmeasured"] if latent else [])]
         note = words[0] if words else ""
         adjusted = in_paths and name in state.adjustment.names
         if adjusted:

@@ -95,8 +95,9 @@ class Footer {
     }
     if (item.type === "arrow") {
       const reverse = button("Reverse", "Reverse arrow", () => editor.reverse(item));
-      return [reverse, button("Delete", "Delete arrow", remove)];
+      return [reverse, button("Delete", "Delete arrow", remove), ...this.moderatorList(item)];
     }
+    if (item.type === "pointer") return [button("Delete", "Delete moderator", remove)];
     const controls = [];
     const setting = (action, read) => ({ target }) => editor.request(action, item.id, target[read]);
     if (item.kind) {
@@ -118,6 +119,16 @@ class Footer {
     return [...controls, button("Remove", "Remove variable", remove)];
   }
 
+  moderatorList(arrow) {
+    const { editor } = this;
+    const taken = (name) => [arrow.source, arrow.target].includes(name) || editor.stage.items.has(arrowId(arrow.source, arrow.target, name));
+    const names = editor.scene.variables.map(({ name }) => name).filter((name) => !taken(name));
+    const options = ["Moderated by…", ...names].map((text) => element("option", {}, text));
+    const list = element("select", { "aria-label": "Moderator of this arrow" }, ...options);
+    list.onchange = () => editor.moderate(arrow, names[list.selectedIndex - 1]);
+    return names.length ? [list] : [];
+  }
+
   sentence() {
     const { added, box, chosen, pointed, problem, keyboard, scene, stage } = this.editor;
     const alone = problem.alone || document.fullscreenElement === box;
@@ -129,7 +140,9 @@ class Footer {
       return [`${keyboard ? "Enter on" : "Clicking"} another variable draws an arrow from ${chosen.id}.`, "pinned"];
     }
     if (chosen) return [this.describe(chosen), "pinned"];
-    if (added && stage.items.get(arrowId(added.source, added.target))?.type === "arrow") {
+    const stated = added?.by && stage.items.get(arrowId(added.source, added.target, added.by));
+    if (stated) return [this.describe(stated), "news"];
+    if (added && !added.by && stage.items.get(arrowId(added.source, added.target))?.type === "arrow") {
       return [`Added ${added.source} → ${added.target}.`, "news"];
     }
     if (pointed) return [this.describe(pointed)];
@@ -144,6 +157,7 @@ class Footer {
       const next = item.directed ? "Click to add the arrow." : "They cannot tell which way it runs.";
       return `The data link ${item.source} and ${item.target}. ${next}`;
     }
+    if (item.type === "pointer") return `${item.by} moderates ${item.source} → ${item.target}.`;
     let facts = [item.detail, noteOn(item.target)?.kind === "set" && "cut by do()"];
     if (item.type === "variable") {
       const note = noteOn(item.id);

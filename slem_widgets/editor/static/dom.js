@@ -34,4 +34,4 @@ function button(face, name, onclick) {
 }
 
 // Cytoscape's nodes and edges share one set of ids, and no name starts with a null character.
-const arrowId = (source, target) => `\0${JSON.stringify([source, target])}`;
+const arrowId = (...ends) => `\0${JSON.stringify(ends)}`;

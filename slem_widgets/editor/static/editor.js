@@ -49,7 +49,7 @@ class Editor {
 
   // The defaults hold until an inactive editor first draws.
   get scene() {
-    return { variables: [], arrows: [], suggestions: [], key: [], ...this.model.get("scene") };
+    return { variables: [], arrows: [], pointers: [], suggestions: [], key: [], ...this.model.get("scene") };
   }
 
   get doing() {
@@ -153,6 +153,11 @@ class Editor {
   remove(item) {
     if (item.type === "variable") this.edit("remove_variable", item.id);
     if (item.type === "arrow") this.edit("remove_arrow", item.source, item.target);
+    if (item.type === "pointer") this.edit("moderate", item.source, item.target, item.by, false);
+  }
+
+  moderate(arrow, name) {
+    this.edit("moderate", arrow.source, arrow.target, name, true);
   }
 
   reverse(arrow) {
@@ -161,7 +166,8 @@ class Editor {
 
   edit(action, ...names) {
     this.request(action, ...names);
-    this.added = action === "add_arrow" ? { source: names[0], target: names[1] } : null;
+    const [source, target, by] = names;
+    this.added = ["add_arrow", "moderate"].includes(action) ? { source, target, by } : null;
     this.chosen = this.pointed = null;
     this.dress();
   }

@@ -26,8 +26,8 @@ function listenToKeys(editor) {
       if (left) editor.point(left);
       else step(stage.all("variable"), base, across);
     } else {
-      const arrows = [...stage.all("arrow"), ...stage.all("suggestion")];
-      const own = arrows.filter(({ source, target }) => [source, target].includes(base?.id));
+      const arrows = [...stage.all("arrow"), ...stage.all("pointer"), ...stage.all("suggestion")];
+      const own = arrows.filter(({ source, target, by }) => [source, target, by].includes(base?.id));
       step(own.length ? own : arrows, current, down);
     }
   }

@@ -1,5 +1,6 @@
 // Mouse, pen and touch. A drag that ends on another variable draws an arrow; one that ends in
-// free space moves the variable, unless it began on the rim, which only ever draws.
+// free space moves the variable, unless it began on the rim, which only ever draws. Ending
+// on an arrow, that makes the variable its moderator.
 
 const RIM = 5;
 const DRAG_DISTANCE = 4;
@@ -27,7 +28,7 @@ function listenToPointer(editor) {
     const moved = { x: item.x + point.x - press.point.x, y: item.y + point.y - press.point.y };
     press.moved = press.drawing || target ? null : moved;
     if (!press.drawing) stage.carry(item, press.moved ?? { x: item.x, y: item.y });
-    editor.pointed = target;
+    editor.pointed = target ?? (press.drawing ? stage.arrowFor(item, point) : null);
     editor.dress();
     stage.stretchBand(press.moved ? null : item, target ?? point);
   }
@@ -39,8 +40,10 @@ function listenToPointer(editor) {
     if (item?.type !== "variable") return;
     if (moved) return editor.move(item, moved);
     const target = stage.variableAt(point, item);
+    const arrow = stage.arrowFor(item, point);
     editor.putDown();
     if (target) editor.connect(item, target);
+    else if (arrow) editor.moderate(arrow, item.id);
   }
 
   surface.addEventListener("pointerdown", (event) => {

@@ -6,7 +6,7 @@ class Stage {
   constructor(cy, surface) {
     this.cy = cy;
     this.surface = surface;
-    this.items = new Map(); // variables, arrows and suggestions by id
+    this.items = new Map(); // variables, arrows, moderators' pointers and suggestions by id
     this.sketches = element("svg", { class: "slem-sketches" });
     this.band = element("svg", { class: "slem-sketches" });
     this.labels = element("div");
@@ -32,6 +32,7 @@ class Stage {
     const items = [
       ...scene.variables.map((variable) => ({ ...variable, type: "variable", id: variable.name })),
       ...scene.arrows.map(joined("arrow")),
+      ...scene.pointers.map((each) => ({ ...each, type: "pointer", id: arrowId(each.source, each.target, each.by) })),
       ...scene.suggestions.map(joined("suggestion")),
     ];
     this.items = new Map(items.map((item) => [item.id, item]));
@@ -75,7 +76,7 @@ class Stage {
     const loopArrows = loop.map((name, i) => [name, loop[(i + 1) % loop.length]]);
     const looped = new Set([...loop, ...loopArrows.map((pair) => arrowId(...pair))]);
     const near = loop.length ? looped : this.neighbourhood(pointed, chosen);
-    const labels = [];
+    const [labels, pointers] = [[], []];
     this.cy.batch(() => {
       for (const item of this.items.values()) {
         const cut = item.type === "arrow" && isSet(item.target);
@@ -93,6 +94,9 @@ class Stage {
         const drawn = this.cy.getElementById(item.id);
         if (drawn.nonempty() && drawn.scratch("classes") !== classes.join()) {
           drawn.scratch("classes", classes.join()).classes(classes);
+        }
+        if (item.type === "pointer" && ![item.source, item.target, item.by].includes(this.carried)) {
+          pointers.push(sketch(item.points, ["pointer", ...classes].join(" ")));
         }
         item.shown = item.type === "suggestion" ? "+ add" : cut ? "✂" : item.label;
         const spot = item.spot ?? (item.points && halfway(item.points));
@@ -112,7 +116,7 @@ class Stage {
       sketches.push(sketch(points, "refused"));
       labels.push(tag("✕ loop", halfway(points), ["slem-label", "refused"]));
     }
-    this.sketches.replaceChildren(...sketches.flat());
+    this.sketches.replaceChildren(...pointers.flat(), ...sketches.flat());
     this.labels.replaceChildren(...labels);
     this.writeNotes(doing);
     this.print.update();
@@ -187,6 +191,12 @@ class Stage {
     return nearest;
   }
 
+  // The arrow that a variable would moderate if a drag from it ended here.
+  arrowFor(variable, point) {
+    const item = this.itemAt(point);
+    return item?.type === "arrow" && ![item.source, item.target].includes(variable.id) ? item : null;
+  }
+
   bounds() {
     const items = [...this.items.values()];
     const bends = items.flatMap(({ points }) => points ?? []).map(([x, y]) => ({ x, y, width: 0, height: 0 }));
@@ -244,7 +254,8 @@ function tag(text, [x, y], classes) {
   return Object.assign(made, { spot: [x, y] });
 }
 
-// An arrow that is not part of the DAG: a suggestion, a refused one, or one being drawn.
+// A line that is no arrow of the DAG: a moderator's pointer, or an arrow that is suggested,
+// refused or being drawn.
 function sketch(points, kind) {
   const [x, y] = points.at(-1);
   const [fromX, fromY] = points.findLast(([a, b]) => Math.hypot(a - x, b - y) > 6) ?? points[0];

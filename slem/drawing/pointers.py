@@ -1,0 +1,47 @@
+"""The pointer from a moderator onto the arrow that it moderates."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from slem.drawing import shapes
+from slem.drawing.boxes import Arrow, Box, Point
+from slem.drawing.routing import Route
+from slem.graph.stated_moderators import Moderated
+
+_PLACES = np.linspace(0.15, 0.8, 14)  # along the arrow, clear of its head
+_CURVES_TRIED = 60
+_SHORTEST = 24
+
+
+def route_pointers(
+    statements: Iterable[Moderated], boxes: Mapping[str, Box], routes: Mapping[Arrow, Route]
+) -> dict[Moderated, tuple[Point, ...]]:
+    """Each meets its arrow squarely and near the middle, and avoids variables and labels."""
+    taken = [route.label for route in routes.values() if route.label]
+    pointers = {}
+    for statement in statements:
+        source, target, by = statement
+        arrow = shapes.resample(np.array(routes[source, target].points), 1)
+        others = [box for name, box in boxes.items() if name != by]
+        line = _best_line(boxes[by], arrow, [*others, *taken])
+        taken.append(Box(*line[-1], 16, 16))
+        pointers[statement] = tuple(shapes.simplify(line))
+    return pointers
+
+
+def _best_line(start: Box, arrow: np.ndarray, obstacles: list[Box]) -> np.ndarray:
+    candidates = []
+    for place in _PLACES:
+        at = int(place * (len(arrow) - 1))
+        controls, ungainly = shapes.control_points((start.x, start.y), arrow[at], shapes.STRAIGHT)
+        curves = shapes.cubic(controls[:_CURVES_TRIED], 40)
+        along, arriving = (arrow[at + 1] - arrow[at]) @ [1, 1j], np.diff(curves[:, -2:], axis=1)
+        glancing = np.cos(np.angle(arriving[:, 0] @ [1, 1j]) - np.angle(along)) ** 4
+        hidden = sum(shapes.inside(curves, box, 4).any(axis=1) for box in obstacles)
+        costs = ungainly[:_CURVES_TRIED] + 60 * abs(place - 0.5) + 80 * glancing + 200 * hidden
+        candidates.append((costs.min(), curves[costs.argmin()]))
+    line = shapes.resample(min(candidates, key=lambda candidate: candidate[0])[1], 1)
+    rim = int(np.flatnonzero(shapes.inside(line, start)).max(initial=0))
+    shown = line[max(min(rim, len(line) - _SHORTEST), 0) :]
+    return shown[:-2] if len(shown) > 3 else shown  # the head stops just short of the arrow
