@@ -142,8 +142,8 @@ def describe_time(data: pd.DataFrame, name: str, time: str, event: str) -> Censo
     _refuse_telling_gaps(time, event, times, events)
     known = ~np.isnan(times + events)
     times, events = times[known], events[known]
-    if not events.any():
-        raise SlemError(f"No row has both the event in {event!r} and a time in {time!r}.")
+    if not events.any() or not times.any():
+        raise SlemError(f"No row has both the event in {event!r} and a time above 0 in {time!r}.")
     first, share = float(times[events == 1].min()), float(events.mean())
     return CensoredTime(
         name,

@@ -26,7 +26,7 @@ _NO_EVENT = re.compile(
 # In a study of dropout these are the event, so they count only beside a plainer one.
 _LEFT = re.compile(_CODE + r"(?:lost|ltfu|withdr[ae]wn?|dropped|dropout|emigrated|end of)\b")
 _NAMED_FOR_NO_EVENT = re.compile("(?<!un)(?<!li)cens(?!us)|alive|living|surviv(?:ed|or)|free$")
-_TELLING_HEAP = 10
+_TELLING_HEAP, _NEARLY_ALL = 10, 0.85
 
 
 def event_codes(
@@ -35,10 +35,10 @@ def event_codes(
     """For each level of `event`: 1 for the event, 0 for censoring, or NaN for no answer."""
     answers = [level for level in event.levels if not is_non_answer(level)]
     codes = event.read(data)
-    at_end = codes[times == np.nanmax(times)]
-    # Many rows that end together, last of all and alike, were still being followed.
-    alike = len(at_end) >= _TELLING_HEAP and len(np.unique(at_end)) == 1 and len(answers) > 1
-    lasted = event.levels[int(at_end[0])] if alike and not np.isnan(at_end[0]) else None
+    at_end = np.bincount(codes[(times == np.nanmax(times)) & (codes >= 0)].astype(int), minlength=1)
+    # Many rows that end together, last of all and nearly all alike, were still being followed.
+    alike = at_end.max() >= max(_TELLING_HEAP, _NEARLY_ALL * at_end.sum()) and len(answers) > 1
+    lasted = event.levels[at_end.argmax()] if alike else None
     meant = _meant(event.name, answers, lasted)
     if not meant:
         raise _unclear(column_of(data, event.name), time, event, codes, answers)
@@ -79,16 +79,18 @@ def _unclear(
     new = "had_event" if event.name == "event" else "event"
     holds, then = f"{event.name!r} holds {listing(answers)}", f"events={{{time!r}: {new!r}}}"
     if len(answers) < 2:
-        return SlemError(f"{holds or 'nothing'} alone, so no row is known to have had the event.")
+        return SlemError(f"{holds} alone, so no row is known to have had the event.")
     if len(answers) == 2:
         choices = [f"If {level!r} is the event:\n{line([level])}" for level in reversed(answers)]
         problem = f"{holds}, and either could mean that the event happened."
     else:
         ends = [level for level in answers if not _NO_EVENT.match(words_of(str(level)))]
-        ends = ends[len(ends) == len(answers) :]
+        if len(ends) == len(answers):
+            ends.remove(0 if 0 in ends else ends[0])
         choices = [
             f"For the risk of any of {listing(ends)}:\n{line(ends)}",
             f"For the risk of {ends[0]!r} if the others could not happen:\n{line(ends[:1])}",
         ]
         problem = f"{holds}. Competing events are not kept apart, so say which count."
+        problem += " (Blank any value that means unknown.)"
     return SlemError("\n".join([problem, *choices, f"Then fit with {then}."]))

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from slem.errors import SlemError
 from slem.estimators import curves
 from slem.estimators.comparison import arm_mean
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import LEAST_PER_ARM, Estimator, Plan, rows_at
+from slem.estimators.follow_up import require_followed
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Scorer
 from slem.inference.estimates import Estimates
@@ -47,6 +49,10 @@ class ResponseCurve(Estimator[Estimates]):
         def mean_at(code: float) -> Estimates:
             rows = rows_at(question, sample, code) if treatment.discrete else np.inf
             if not rows or code in overlap.hopeless:
+                return Estimates.unknown(sample.model.table)
+            try:
+                require_followed(question, sample, [code])
+            except SlemError:
                 return Estimates.unknown(sample.model.table)
             mean = arm_mean(question, scorer.scores(scorer.moves({**held, treatment.name: code})))
             return mean if rows >= LEAST_PER_ARM else mean.without_intervals()

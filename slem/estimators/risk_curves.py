@@ -218,7 +218,7 @@ def _times(
         if given.dtype.kind not in "iuf" or not len(given) or not (given >= 0).all():
             raise SlemError(f"times must list values of {outcome.time!r}, not {times!r}.")
         return np.unique(given).astype(float)
-    thin = [np.sort(own)[-min(_LEAST_FOLLOWED, len(own) // 3 + 1)] for own in arms if len(own)]
+    thin = [_runs_thin(own) for own in arms if len(own)]
     end = (
         max(min(thin, default=0), outcome.first) if horizon is None else outcome.at(horizon).horizon
     )
@@ -227,3 +227,8 @@ def _times(
     step = max(round_step(end, _MOST_TIMES), float(outcome.whole))
     steps = np.arange(np.ceil(end / step - 1e-9)) * step
     return np.append([float(f"{each:.12g}") for each in steps], end)
+
+
+def _runs_thin(times: np.ndarray) -> float:
+    """The last time that ten rows reach, or one in fifty; of a small arm, a third."""
+    return np.sort(times)[-min(max(_LEAST_FOLLOWED, len(times) // 50), len(times) // 3 + 1)]

@@ -9,7 +9,7 @@ import numpy as np
 from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import derive_seed, one_blas_thread, spread_evenly
-from slem.errors import NotIdentifiedError
+from slem.errors import NotIdentifiedError, SlemError
 from slem.graph.identification import SimulationPlan, Updates, plan
 from slem.graph.separation import reach
 from slem.model.branches import Branches
@@ -41,7 +41,8 @@ def plan_for(
 
 def readable_by_rules(model: Model, settings: Mapping[str, Setting]) -> set[str]:
     rules = [name for name, setting in settings.items() if isinstance(setting, Rule)]
-    return set(model.table.variables) - reach(rules, model.dag.successors) if rules else set()
+    known = model.table.variables.keys() - model.times.keys()
+    return known - reach(rules, model.dag.successors) if rules else set()
 
 
 def simulate(
@@ -57,15 +58,24 @@ def simulate(
     `propagate` is "noise", "mean" or, for counterfactuals, "own". With `judged`, poor overlap is
     flagged, and what no overlap or unrecoverable gaps would bias is refused.
     """
+    if not model.times.items() <= table.variables.items():  # it was read at another horizon
+        table = table.with_columns({}, model.times)
     planned = plan_for(model, settings, outcomes)
     results: dict[str, Outcome] = {}
     run, refused = _Run(model, table, settings, propagate), dict(planned.refused)
     with one_blas_thread():
         for updates, answers in planned.passes:
-            found, spoiled = run.follow(updates), run.judge(updates) if judged else {}
+            spoiled = run.hidden_by_censoring(updates)
+            updates = {name: inputs for name, inputs in updates.items() if name not in spoiled}
+            found = run.follow(updates)
+            spoiled |= run.judge(updates) if judged else {}
             refused |= {name: spoiled[name] for name in answers if name in spoiled}
             results |= {name: found[name] for name in answers if name in found.keys() - spoiled}
-    return Simulation(table, settings, results, refused, list(run.flags))
+        timed = [n for n, time in model.times.items() if time.horizon is not None]
+        unmoved = {
+            n: run.as_followed(n) for n in timed if n in table.data and n not in results | refused
+        }
+    return Simulation(table, settings, results, refused, list(run.flags), unmoved)
 
 
 @dataclass
@@ -108,6 +118,25 @@ class _Run:
                 outcomes[name] = Outcome.known(branches, variable, seed)
         return outcomes
 
+    def hidden_by_censoring(self, updates: Updates) -> dict[str, NotIdentifiedError]:
+        """The censored times with no horizon or no follow-up, and all that needs one's value."""
+        spoiled: dict[str, NotIdentifiedError] = {}
+        for name, inputs in updates.items():
+            try:
+                if inputs:
+                    self.model.require_modelled(name, inputs)
+                    self._require_followed(name)
+                for cause in sorted(spoiled.keys() & set(inputs or ())):
+                    raise spoiled[cause]
+            except SlemError as error:
+                spoiled[name] = NotIdentifiedError(str(error))
+        return spoiled
+
+    def as_followed(self, name: str) -> Outcome:
+        """Each row's chance that the event happened by the horizon, given its own follow-up."""
+        chances = self.model.censoring(name).chances_in(self.table)
+        return Outcome(Branches.of(self.table), np.c_[1 - chances, chances], chances.copy, 0)
+
     def judge(self, updates: Updates) -> dict[str, NotIdentifiedError]:
         """Flag poor overlap, and give the variables that cannot be trusted at all."""
         spoiled: dict[str, NotIdentifiedError] = {}
@@ -135,6 +164,15 @@ class _Run:
             each.require()
         if overlap.poor:
             self.flags[overlap.note] = None
+
+    def _require_followed(self, name: str) -> None:
+        if name not in self.model.times:
+            return
+        table, censoring = self.model.table, self.model.censoring(name)
+        for cause in self.settings.keys() & reach([name], self.model.dag.predecessors):
+            if isinstance(setting := self.settings[cause], Fixed) and not np.ndim(setting.code):
+                arm = table.variables[cause], table.column(cause), float(setting.code)
+                censoring.require_arm_followed(np.arange(table.size), *arm)
 
     def _require_support(self, mechanisms: Collection[Mechanism]) -> None:
         for name, setting in self.settings.items():
@@ -177,6 +215,12 @@ class _Run:
         if self.propagate != "own":
             return expected, draw
         factual = mechanism.expect(self.table.column_or_blank)[branches.source]
+        if mechanism.child.event:
+            had = self.as_followed(name).expected[branches.source]
+            kept = sum(
+                had[:, [c]] * _keep_level(0 * had[:, 0] + c, factual, expected) for c in (0, 1)
+            )
+            return np.where(np.isnan(had), expected, kept), draw
         if mechanism.child.discrete:
             return _keep_level(branches.column(name), factual, expected), draw
         unknown = np.isnan(self._own_noise(mechanism)[branches.source])
