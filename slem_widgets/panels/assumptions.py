@@ -5,7 +5,9 @@ from typing import Any
 from traitlets import dlink
 
 from slem_widgets.panels.adjustment import AdjustmentSection
+from slem_widgets.panels.changes import ChangesSection
 from slem_widgets.panels.independence import IndependenceSection
+from slem_widgets.panels.pins import PinsSection
 from slem_widgets.present.assumptions import benchmarks_table
 from slem_widgets.present.markup import Term, render
 from slem_widgets.runtime.jobs import Priority
@@ -14,7 +16,7 @@ from slem_widgets.view import View, box, html, set_class
 
 
 class AssumptionsPanel(View):
-    """Adjustment, the test of the DAG against the data, and sensitivity."""
+    """Adjustment, rival DAGs, the test of the DAG against the data, and sensitivity."""
 
     STYLES = ("assumptions",)
 
@@ -22,10 +24,13 @@ class AssumptionsPanel(View):
         self.adjustment = AdjustmentSection(self.state, active=self.active)
         self.independence = IndependenceSection(self.state, active=self.active)
         self.sensitivity = SensitivitySection(self.state, active=self.active)
-        for section in (self.adjustment, self.independence, self.sensitivity):
+        self.changes = ChangesSection(self.state, active=self.active)
+        self.pins = PinsSection(self.state, active=self.active)
+        alone = self.adjustment, self.changes, self.pins
+        for section in (*alone, self.independence, self.sensitivity):
             dlink((self, "active"), (section.embed(), "active"))
         self.add_class("slem-assumptions")
-        self.show(self.adjustment, box("slem-pair", self.independence, self.sensitivity))
+        self.show(*alone, box("slem-pair", self.independence, self.sensitivity))
 
 
 class SensitivitySection(View):

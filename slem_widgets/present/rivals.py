@@ -12,6 +12,7 @@ from slem.diagnostics.footing import Kind
 from slem.errors import SlemError
 from slem.graph.dag import latents
 from slem.graph.paths import selection
+from slem.graph.stated_moderators import stated_moderators
 from slem.questions.display import Display
 from slem.rivals import compare_dags
 from slem.wording import in_words
@@ -152,6 +153,7 @@ def _statements(dag: nx.DiGraph) -> set[str]:
     return {
         *(f"{cause} → {effect}" for cause, effect in dag.edges),
         *(f"{name} with no arrows" for name in nx.isolates(dag)),
+        *(f"{m.by} moderating {m.source} → {m.target}" for m in stated_moderators(dag)),
         *(f"unmeasured {name}" for name in latents(dag)),
         *(f"selection on {name}" for name in selection(dag)),
     }

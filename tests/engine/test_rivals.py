@@ -123,6 +123,7 @@ def test_the_linear_rows_equal_least_squares_on_untidy_data():
         ({"groups": "g", "weights": "w", "strata": "s"}, {"among": {"I": (0, 9)}}),
         ({}, {"instrument": "I"}),
         ({}, {"scale": "odds ratio", "level": 0}),
+        ({"events": {"Y": "died"}}, {"horizon": 3}),
         ({}, {"treated": slem.Shift(0.5)}),
     ],
 )
@@ -131,12 +132,27 @@ def test_the_keywords_reach_every_rival(design, asked):
     data = data.assign(g=rows // 3, w=rows % 5 + 1, s=rows // 100, Z=lose(data.Z, 0.05))
     if "scale" in asked:
         data[["X", "Y"]] = (data[["X", "Y"]] > 0) * 1
+    if "events" in design:
+        data = data.assign(Y=np.exp(1 + data.Y / 4), died=rows % 4 > 0)
     dags = {name: RIVALS[name] for name in ("right", "no confounding")}
     table = slem.compare_dags(data, dags, "X", "Y", baseline=True, **design, **asked)
     for name, dag in dags.items():
         own = slem.DAGLearner(dag, baseline=True).fit(data, **design).effect("X", "Y", **asked)
         assert table.loc[name, ["estimate", "ci_high"]].tolist() == [own.estimate, own.ci_high]
     assert table["difference_low"].notna().all()
+
+
+def test_two_ratios_that_hardly_differ_have_a_narrow_difference():
+    data = confounded(200).assign(W=normals(1, 200, 9)[0])
+    data[["X", "Y"]] = (data[["X", "Y"]] > 0) * 1
+    dags = {
+        "one": RIVALS["right"],
+        "same": "Z -> X -> Y; Z -> Y",
+        "W": RIVALS["right"] + "; W -> Y",
+    }
+    table = slem.compare_dags(data, dags, "X", "Y", baseline=True, scale="odds ratio")
+    widths = table["difference_high"] - table["difference_low"]
+    assert widths["same"] == 0 < widths["W"] < (table["ci_high"] - table["ci_low"])["one"] / 4
 
 
 @pytest.mark.parametrize(
@@ -214,6 +230,7 @@ def test_a_forgotten_confounder_comes_first():
     table = fit(RIVALS["no confounding"], confounded(), baseline=True).single_changes("X", "Y")
     best = table[table["evidence"] == "for"]
     assert list(best.index) == list(range(len(best)))
+    assert by_change(table)[Change("add", "I", "Y")].evidence == "partly"
     assert_near(by_change(best)[Change("add", "Z", "Y")], 1, widest=0.2)
 
 
