@@ -42,9 +42,10 @@ def observed(wave: int, level: np.ndarray, own: np.ndarray) -> np.ndarray:
 
 def fit(variant: int, rows: int, seed: int, lost: bool = False, **world: Any) -> slem.DAGLearner:
     data = people(variant, rows, seed, observed, **world)
-    if lost:
-        chance = expit(data.iloc[:, -3] + 0.5 * data.iloc[:, -2] - 1.2)
-        data["Y"] = data["Y"].mask(np.random.default_rng([seed, 1]).random(rows) < chance)
+    if lost:  # some leave after the first wave, and more before the outcome
+        early, late = np.random.default_rng([seed, 1]).random((2, rows))
+        data.loc[late < expit(data["L1"] + 0.5 * data["A1"] - 1.8), "Y"] = np.nan
+        data.loc[early < expit(0.7 * data["L0"] - 0.5 * data["A0"] - 1.8), "L1":] = np.nan
     names = list(data)[:-1]
     arrows = [*pairwise(names), *zip(names, names[2:], strict=False)]
     arrows += [(name, "Y") for name in names] + [("U", name) for name in (*names[::2], "Y")]

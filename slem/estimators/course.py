@@ -96,28 +96,44 @@ class Course:
         """The chance of each entry's own level under the regime, over that in the data."""
         sample, name, levels = self.sample, variable.name, np.arange(len(variable.levels))
         own, everyone = sample.column(name).astype(int), np.arange(len(sample))
-        shares = np.bincount(own, sample.weights, len(levels)) / sample.weights.sum()
-        chances = unbounded = np.tile(shares, (len(sample), 1))
-        if fitted := self._ensembles.of_treatment(variable, step.confounders, len(self.steps) == 1):
-            chances = fitted(sample.column, everyone)
-            mechanism = self._model.mechanism(name, step.confounders)
-            unbounded = mechanism.held_out(sample.column, sample.rows, thorough=False)
+        chances, unbounded = (self._chances(variable, step, bound) for bound in (True, False))
         wanted = move.read(lambda columns, _: columns(name)[:, None] == levels, sample, everyone)
         if isinstance(rule := self.regime[name], Rule) and name in self.follows[name]:
             given = [self._ruled(rule, {name: np.full(len(sample), code)}) for code in levels]
             wanted = np.sum([unbounded[:, [c]] * (given[c][:, None] == levels) for c in levels], 0)
-            chances = np.maximum(unbounded, np.minimum(chances, wanted))  # no bound where it keeps
+            chances = np.maximum(unbounded, np.minimum(chances, wanted))  # one, if nothing changes
         ratio = (wanted / np.maximum(chances, 1e-9))[everyone, own]
-        rare = wanted * (unbounded < RARE * rarity(own, len(levels)) * wanted)
-        if (share := self._mean(rare.sum(axis=1))) > SHARE_RARE:
-            judge_levels(self._model, variable, (), step.confounders, self.question.among).require()
-            square = (wanted**2 / np.maximum(unbounded, 1 / len(sample))).sum(axis=1)
-            self.widening *= np.sqrt(max(self._mean(square) / max(self._mean(ratio**2), 1), 1))
-            self._doubt(
-                f"under {self.label}, {share:.0%} of rows get a value of {name} that almost none "
-                "with their history had, so for them the number rests on a model's shape alone."
-            )
+        self._judge_levels(variable, step, wanted, unbounded, ratio)
         return ratio
+
+    def _chances(self, variable: Variable, step: Step, bounded: bool) -> np.ndarray:
+        sample, main = self.sample, len(self.steps) == 1
+        if fitted := self._ensembles.of_treatment(variable, step.confounders, main, bounded):
+            return fitted(sample.column, np.arange(len(sample)))
+        own = sample.column(variable.name).astype(int)
+        totals = np.bincount(own, sample.weights, len(variable.levels))
+        return np.tile(totals / totals.sum(), (len(sample), 1))
+
+    def _judge_levels(
+        self,
+        variable: Variable,
+        step: Step,
+        wanted: np.ndarray,
+        chances: np.ndarray,
+        ratio: np.ndarray,
+    ) -> None:
+        """Only the levels that the regime gives need counterparts, and only on its own course."""
+        shares = rarity(self.sample.column(variable.name), len(variable.levels))
+        share = self._mean((wanted * (chances < RARE * shares * wanted)).sum(axis=1))
+        if share <= SHARE_RARE:
+            return
+        judge_levels(self._model, variable, (), step.confounders, self.question.among).require()
+        square = (wanted**2 / np.maximum(chances, 1 / len(chances))).sum(axis=1)
+        self.widening *= np.sqrt(max(self._mean(square) / max(self._mean(ratio**2), 1), 1))
+        self._doubt(
+            f"under {self.label}, {share:.0%} of rows get a value of {variable.name} that almost "
+            "none with their history had, so for them the number rests on a model's shape alone."
+        )
 
     def _ratio_of_doses(self, variable: Variable, step: Step, move: Move) -> np.ndarray:
         """One, unless each row keeps its own spread. Balancing the basis then does all the work."""

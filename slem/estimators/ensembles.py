@@ -46,9 +46,9 @@ class Ensembles:
         return partial(self._held_out, regression, None, main)
 
     def of_treatment(
-        self, treatment: Variable, confounders: tuple[str, ...], main: bool
+        self, treatment: Variable, confounders: tuple[str, ...], main: bool, bounded: bool = True
     ) -> Predictor | None:
-        """Its bounded chance of each level, or its expected value; None if there is no model."""
+        """Its chance of each level, or its expected value; None if there is no model."""
         if self._effort is Effort.QUICK:
             own = inputs_of(self._model.dag, treatment.name)
             confounders = own if set(own) <= set(confounders) else ()
@@ -56,7 +56,7 @@ class Ensembles:
             return None
         regression = self._model.mechanism(treatment.name, confounders)
         if treatment.discrete:
-            return partial(self._chances, regression, main)
+            return partial(self._chances, regression, main, bounded)
         return partial(self._held_out, regression, None, main)
 
     def of_being_seen(self, seen: np.ndarray) -> np.ndarray:
@@ -102,12 +102,12 @@ class Ensembles:
         return 1 / self._least_chance(np.arange(len(self._sample)))
 
     def _chances(
-        self, treatment: Mechanism, main: bool, columns: Columns, entries: np.ndarray
+        self, treatment: Mechanism, main: bool, bounded: bool, columns: Columns, entries: np.ndarray
     ) -> np.ndarray:
         given, levels = columns(treatment.child.name), len(treatment.child.levels)
         fitted = self._held_out(treatment, None, main, columns, entries)
         fitted = _shared_by_like_rows(fitted, treatment.design(columns), given)
-        floor = self._least_chance(given) * rarity(given, levels)
+        floor = self._least_chance(given) * rarity(given, levels) * bounded
         return np.clip(fitted, floor, 1 - floor[::-1] if levels == 2 else 1)
 
     def _least_chance(self, decided: np.ndarray) -> float:

@@ -157,7 +157,11 @@ def _is_fixed(variable: Variable, value: Any) -> bool:
 def _one_each(treatments: Sequence[Variable], arm: str, given: Any) -> list[Any]:
     """A value for each treatment, from one each, a dict by name, or one for all. None has none."""
     names = [treatment.name for treatment in treatments]
-    if isinstance(given, Mapping) and set(given) == set(names):
+    if isinstance(given, Mapping) and given.keys() & names:
+        if odd := given.keys() ^ names:
+            raise SlemError(
+                f"{arm}= must name each treatment and no other. See {min(odd, key=str)!r}."
+            )
         return [given[name] for name in names]
     if not _is_listed(given):
         return [] if given is None else [given] * len(names)

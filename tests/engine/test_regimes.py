@@ -327,6 +327,7 @@ def test_a_curve_gives_a_rule_the_treatment_as_set():
         (["A0", "L"], {"treated": (1, 1)}, "Give control= too"),
         (["A0", "L"], {"treated": (1, Shift(1))}, "L ← U → Y"),
         (BOTH, {"treated": (1, 1, 1)}, "one value for each treatment"),
+        (BOTH, {"treated": {"A0": 1}}, "must name each treatment and no other. See 'A1'"),
         (BOTH, {"treated": (0, 0)}, "the same"),
         (BOTH, {"treated": (1, 2)}, "no level 2"),
         (BOTH, {"treated": (lambda row: row["L"] > 0, 1)}, "reads 'L', which it affects"),
