@@ -10,6 +10,7 @@ from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.estimators.ensembles import Effort, Ensembles
 from slem.estimators.estimator import LEAST_PER_ARM
+from slem.estimators.follow_up import require_followed
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Move
 from slem.graph.separation import reach
@@ -177,6 +178,7 @@ class Course:
                 f"Only {len(rows)} rows with an outcome {follow}, and an estimate needs {least}. "
                 "Set fewer treatments, or compare regimes that more people followed."
             )
+        require_followed(self.question, sample.where(self.followers), whom=f"those who {follow}")
         if len(np.unique(self._model.table.units(rows))) < 2:
             raise SlemError(f"The rows that {follow} are all in one group. An interval needs more.")
         if last and len(self.steps) > 1 and len(rows) < _FEW_FOLLOWERS:

@@ -11,6 +11,7 @@ from slem.data.variables import Variable
 from slem.determinism import fingerprint, row_keys
 from slem.estimators.sample import Sample
 from slem.graph.identification import inputs_of
+from slem.model.censoring import least_chance
 from slem.model.mechanism import Columns, Mechanism, Predictor, Regression
 from slem.model.overlap import rarity
 
@@ -116,8 +117,7 @@ class Ensembles:
         if table.groups is not None:
             values = pd.Series(decided).groupby(table.groups[self._sample.rows]).nunique()
             count = len(values) if values.max() == 1 else count
-        count = max(count, 3)
-        return min(5 / (np.sqrt(count) * np.log(count)), 0.1)
+        return least_chance(count)
 
     def _regression(
         self, inputs: tuple[str, ...], response: np.ndarray, quick: bool, levels: int = 0

@@ -18,6 +18,7 @@ from slem.estimators.projection import Projection, link_for
 from slem.estimators.sample import Sample
 from slem.estimators.scores import Scores
 from slem.graph.sequential import Step
+from slem.model.censoring import Response
 from slem.model.mechanism import Columns, Predictor
 from slem.model.overlap import Overlap
 from slem.progress import checkpoint
@@ -82,18 +83,19 @@ class Scorer:
     curves: Mapping[str, Shape] = field(default_factory=dict)
     modifiers: frozenset[str] = frozenset()
     sequential: bool = False
+    response: Response | None = None  # these two are made here, unless they are given
+    ensembles: Ensembles | None = None
 
     def __post_init__(self) -> None:
-        self._treatment, outcome = self.question.names
-        values, code = self.sample.column(outcome), self.question.code
-        self._seen = ~np.isnan(values)
-        self._outcome = np.where(self._seen, values if code is None else values == code, 0.0)
+        self._treatment = self.question.treatment.name
+        values, self._observed, self._reach = self.response or self.sample.response(self.question)
+        self._seen, self._outcome = ~np.isnan(values), np.nan_to_num(values)
         self._chain = list(self.steps)
         if not self._seen.all():  # being observed is one more thing to set
             self._chain.append(self.steps[-1]._replace(inputs=self.sample.informants))
         if compares_means(self.question, self.steps, self.sample):
             self.effort = Effort.LINEAR
-        self._ensembles = Ensembles(self.sample, self.effort)
+        self._ensembles = self.ensembles or Ensembles(self.sample, self.effort)
         self._thinning = self.sample.thinning(
             _AVERAGED_ENTRIES.get(self.effort, np.inf),
             [self._outcome, *map(self.sample.column, self.steps[0].inputs)],
@@ -142,13 +144,13 @@ class Scorer:
             correction, noise = correction + part, noise + part + lost
         scores = Scores(
             self.sample,
-            np.where(self._seen, self._outcome, np.nan),
+            self._observed,
             share * self._thinning[:, None],
             prediction[:, None],
             correction,
             noise,
             weights=weights[0],
-            leverage=weights[-1],
+            leverage=weights[-1] * self._reach[:, None],
         )
         return self._widened(scores, arm)
 

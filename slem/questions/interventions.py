@@ -114,6 +114,7 @@ def read_interventions(
 
 
 def require_varying(variable: Variable) -> None:
+    variable.require_uncensored()
     if variable.constant:
         value = variable.levels[0] if variable.discrete else variable.label(variable.low)
         raise SlemError(
