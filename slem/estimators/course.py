@@ -1,6 +1,6 @@
 """One regime followed through the rows: how each step is read, its weights, and its overlap."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,6 +36,7 @@ class Course:
 
     sample: Sample
     question: Question
+    effort: Effort
     label: str
     regime: Regime
     follows: Follows
@@ -72,7 +73,7 @@ class Course:
             case Rule() as rule:
                 return Move({name: self._ruled(rule, {})})
             case Lottery(probabilities):
-                values, shares = np.arange(len(probabilities)), np.array(probabilities)
+                values, shares = np.arange(float(len(probabilities))), np.array(probabilities)
             case Drawn(quantile):  # the mean of each of its equally likely slices
                 fine = np.asarray(quantile((np.arange(_SLICES * 200) + 0.5) / (_SLICES * 200)))
                 values, counts = np.unique(fine.reshape(_SLICES, -1).mean(1), return_counts=True)
@@ -125,7 +126,8 @@ class Course:
     ) -> None:
         """Only the levels that the regime gives need counterparts, and only on its own course."""
         shares = rarity(self.sample.column(variable.name), len(variable.levels))
-        share = self._mean((wanted * (chances < RARE * shares * wanted)).sum(axis=1))
+        rare = (chances < RARE * shares * wanted) | (shares == 0)
+        share = self._mean((wanted * rare).sum(axis=1))
         if share <= SHARE_RARE:
             return
         judge_levels(self._model, variable, (), step.confounders, self.question.among).require()
@@ -150,11 +152,15 @@ class Course:
         share = np.average(move.read(outside, sample, everyone), weights=sample.weights)
         if share > _SHARE_OUTSIDE:
             self.notes.append(extrapolation_note(variable, f" in {share:.0%} of rows"))
-        keeps_spread = name in self.follows[name] and np.ndim(move.values.get(name))
-        if not keeps_spread or self._model.options.baseline:
+        moved = move.values.get(name)
+        if (
+            name not in self.follows[name]
+            or not isinstance(moved, np.ndarray)
+            or self.effort.classical
+        ):
             return np.ones(len(sample))
         reads = sorted(set(self.follows[name]) - {name})
-        return self._ensembles.of_moved_dose(variable, step.confounders, reads, move.values[name])
+        return self._ensembles.of_moved_dose(variable, step.confounders, reads, moved)
 
     def _bounded(self, ratio: np.ndarray) -> np.ndarray:
         """A run of weights is held to the bound that one weight has, since products explode."""
@@ -194,7 +200,7 @@ class Course:
 
 
 def rule_rows(
-    model: Model, regime: Regime, rows: np.ndarray, known: Mapping[str, np.ndarray]
+    model: Model, regime: Iterable[str], rows: np.ndarray, known: Mapping[str, np.ndarray]
 ) -> pd.DataFrame:
     """Rows as `infer` shows them to a rule: as in the data, but with what is updated tidied."""
     updated = reach(regime, model.dag.successors) & model.table.variables.keys()

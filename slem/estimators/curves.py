@@ -1,5 +1,6 @@
 """What the response and moderation curves share: their points, other interventions, and table."""
 
+import copy
 from collections.abc import Collection, Mapping
 from itertools import product
 from typing import Any
@@ -10,12 +11,12 @@ import pandas as pd
 from slem.data.variables import Variable
 from slem.determinism import derive_seed, spread_evenly
 from slem.errors import NotIdentifiedError, SlemError
+from slem.estimators.course import rule_rows
 from slem.estimators.estimator import Answer, Plan
 from slem.estimators.sample import Sample
 from slem.graph.sequential import Step, joined_steps, regime_steps
 from slem.inference.estimates import Estimates
 from slem.inference.simultaneous import whole_band
-from slem.model.branches import Branches
 from slem.model.model import Model
 from slem.model.propagation import extrapolation_note, plan_for, readable_by_rules
 from slem.questions.interventions import (
@@ -56,7 +57,7 @@ def plan_under(
     if clash := including & held.keys():
         raise SlemError(f"{min(clash)!r} picks the subgroup, so it cannot also be set.")
     if refusal := plan_for(model, settings, [outcome], including).refused.get(outcome):
-        raise NotIdentifiedError(str(refusal), refusal.path)
+        raise copy.copy(refusal)  # the plan is cached, and would keep the traceback
     readable = readable_by_rules(model, held)
     follows: dict[str, set[str]] = {name: set() for name in settings}
     for name, setting in held.items():
@@ -79,8 +80,11 @@ def plan_under(
 def held_values(sample: Sample, plan: Plan, held: Mapping[str, Setting]) -> dict[str, Any]:
     """Each entry's value for each of the other interventions that bear on the outcome."""
     values: dict[str, Any] = {}
+    columns = map(sample.column, sorted({*plan.inputs, plan.question.outcome.name}))
+    rank = np.lexsort([sample.weights, *columns]).argsort()  # so that row order picks no draw
     for name in held.keys() & {name for step in plan.steps for name in step.sets}:
-        luck = spread_evenly(len(sample), derive_seed(sample.model.options.seed, "draw", name))
+        seed = derive_seed(sample.model.options.seed, "draw", name)
+        luck = spread_evenly(len(sample), seed)[rank]
         match held[name]:
             case Fixed(code):
                 values[name] = code
@@ -92,7 +96,7 @@ def held_values(sample: Sample, plan: Plan, held: Mapping[str, Setting]) -> dict
                 values[name] = np.cumsum(probabilities)[:-1].searchsorted(luck).astype(float)
             case Rule() as rule:
                 filled = {other: sample.column(other) for other in sample.filled}
-                rows = Branches(sample.model.table, sample.rows, sample.weights, filled).frame()
+                rows = rule_rows(sample.model, held, sample.rows, filled)
                 codes = rule.codes(rows, np.zeros(len(sample), dtype=bool))
                 values[name] = np.where(np.isnan(codes), sample.column(name), codes)
     return values

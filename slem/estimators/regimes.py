@@ -110,7 +110,7 @@ class Sequential(Estimator[Compared]):
 
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Compared:
         assert isinstance(plan, RegimePlan)
-        courses = [Course(sample, plan.question, *arm) for arm in plan.arms]
+        courses = [Course(sample, plan.question, self.effort, *arm) for arm in plan.arms]
         scorers = {arm.steps: self._scorer(plan, sample, arm.steps) for arm in plan.arms}
         control, treated = (
             widened(scorers[course.steps].scores(course.moves or [Move({})]), course.widening)

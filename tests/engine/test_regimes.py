@@ -221,6 +221,30 @@ def test_baseline_is_the_g_formula_by_iterated_regressions(plain):
     assert late.se == pytest.approx(slope.bse["A1"], rel=0.01)
 
 
+def test_each_rows_influence_is_what_its_weight_does_to_the_baseline(plain):
+    asked, nudge = (BOTH, "Y", Shift(0), (1, lambda row: row["L"] > 0)), normals(1, 600, 4)[0]
+    nudged = plain.data_.assign(w=1 + nudge / 1e4)
+    found = plain.effect(*asked)
+    moved = slem.DAGLearner(DAG, baseline=True).fit(nudged, weights="w").effect(*asked)
+    slope = 1e4 * (moved.estimate - found.estimate)
+    assert slope == pytest.approx(nudge @ found.numbers.influence[:, 0], abs=found.se / 30)
+
+
+def test_risk_by_a_horizon_when_censoring_follows_the_confounder():
+    def rate(rows):
+        return np.exp(rows["Y"] / 3 - 3)
+
+    data = feedback(2500)
+    event, end = np.random.default_rng(5).exponential([1 / rate(data), 12 * np.exp(-data["L"] / 2)])
+    data = data.assign(Y=np.minimum(event, end), died=event < end)
+    learner = slem.DAGLearner(DAG, learner_list=["LR"]).fit(data, events={"Y": "died"})
+    low, high = (
+        1 - np.exp(-6 * rate(feedback(200_000, *[lambda _, a=a: a] * 2))).mean() for a in (0, 1)
+    )
+    assert_near(learner.effect(BOTH, "Y", horizon=6), high - low, 0.16)
+    assert_near(learner.effect(BOTH, "Y", horizon=6, scale="ratio"), high / low, 0.8)
+
+
 def test_baseline_on_untidy_data_with_weights_and_every_scale():
     data = feedback(700)
     data["w"] = 1 + 3 * (data["Z"] > 0)
@@ -307,12 +331,19 @@ def test_a_rule_may_open_a_path_that_a_fixed_value_leaves_shut(plain):
     assert refusal.value.path == ("A0", "U", "L", "A1", "Y")
 
 
-def test_a_curve_gives_a_rule_the_treatment_as_set():
+def test_a_curve_gives_a_rule_the_treatment_as_set_and_a_lottery_no_row_order():
     x, m, e = normals(3, 400)
     data = pd.DataFrame({"X": (x > 0) * 1, "M": (m > 0) * 1}).assign(Y=2 * (m > 0) + e / 10)
     learner = fit("X -> Y; M -> Y", data, baseline=True)
     curve = learner.response_curve("X", "Y", given={"M": lambda row: row["X"]})
     assert curve["estimate"].tolist() == pytest.approx([0, 2], abs=0.1)
+    one, other = (
+        fit("X -> Y; M -> Y", rows, baseline=True).response_curve(
+            "X", "Y", given={"M": {0: 0.5, 1: 0.5}}
+        )
+        for rows in (data, data[::-1])
+    )
+    assert one["se"].tolist() == pytest.approx(other["se"].tolist())
 
 
 @pytest.mark.parametrize(
