@@ -1,66 +1,77 @@
 """The tabs Who benefits and Balance, each a table beside a plot."""
 
+from collections.abc import Iterable
 from functools import partial
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
-from traitlets import Unicode, dlink
+from traitlets import dlink
 
 from slem.errors import SlemError
+from slem_widgets.panels.clickable import Clickable
 from slem_widgets.plots.plot import Plot
 from slem_widgets.plots.views import ModerationPlot
 from slem_widgets.present.balance import balance_chart, balance_notes, balance_table
-from slem_widgets.present.benefits import benefits_table, finding
+from slem_widgets.present.benefits import choosable_table, finding
 from slem_widgets.present.markup import render
 from slem_widgets.present.wording import refusal_once
-from slem_widgets.runtime.scripted import Scripted, module
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.errors import explain
-from slem_widgets.view import View, set_class
-
-
-class _Findings(Scripted):
-    """HTML whose rows can be chosen. Marking the `chosen` one leaves the focus where it is."""
-
-    _esm = module(Path(__file__).with_suffix(".js"))
-    value = Unicode().tag(sync=True)
-    chosen = Unicode(None, allow_none=True).tag(sync=True)
+from slem_widgets.view import View, box
 
 
 class _TableBesidePlot(View):
     """If the question is refused, the reason stands alone."""
 
     STYLES = ("answer", "benefits")
-    WATCHED: ClassVar[str] = "snapshot stale asked said"
+    _found: Any = None
+    _message = "Working it out…"
 
-    def _start(self, plot: Plot) -> None:
-        self.findings, self.plot = _Findings().add_class("slem-findings"), self.own(plot.embed())
+    def _start(self, plot: Plot, watched: str = "") -> None:
+        self.text, self.plot = Clickable(), self.own(plot.embed())
+        self._findings = box("slem-findings", self.text)
         dlink((self, "active"), (plot, "active"))
         self.add_class("slem-beside")
-        self.show(self.findings)
-        self.watch(self.WATCHED, self._refresh)
+        self.watch(f"snapshot stale asked {watched}", self._refresh)
+        self.watch("said moderator", self._paint)
 
-    def _text(self, analysis: Analysis, said: tuple[str, ...]) -> str:
+    def let_go(self) -> None:
+        self._found = None
+
+    def _find(self, analysis: Analysis) -> Any:
+        """The slow part."""
+        raise NotImplementedError
+
+    def _describe(self, found: Any) -> str:
         raise NotImplementedError
 
     def _refresh(self) -> None:
         self.cancel()
-        set_class(self.findings, "slem-stale", self.state.stale)
-        if not self.findings.value:
-            self.findings.value = render("parts.note", "Working it out…")
+        self._findings.add_class("slem-stale")
         if not self.state.stale:
-            work = partial(self._text, self.state.analysis(), self.state.said)
-            self.compute("table", work, self._show, fail=self._refuse, dim=self.findings)
+            work = partial(self._find, self.state.analysis())
+            self.compute("table", work, self._show, fail=self._refuse)
 
-    def _show(self, text: str) -> None:
-        self.findings.value = text
-        self.show(self.findings, self.plot)
+    def _show(self, found: Any) -> None:
+        self._found = found
+        self._paint()
+        self._findings.remove_class("slem-stale")
 
     def _refuse(self, error: Exception) -> None:
-        self.findings.value = render("parts.note", refusal_once(explain(error), self.state.said))
-        self.show(self.findings)
+        self._message = explain(error)
+        self._show(None)
         if not isinstance(error, SlemError):
             raise error
+
+    def _paint(self) -> None:
+        if self._found is None:
+            self.text.value = render("parts.note", refusal_once(self._message, self.state.said))
+            self.show(self._findings)
+        else:
+            self.text.value = self._describe(self._found)
+            self.show(self._findings, self.plot)
+
+    def _unsaid(self, notes: Iterable[str]) -> list[str]:
+        return [note for note in notes if note not in self.state.said]
 
 
 class BenefitsPanel(_TableBesidePlot):
@@ -68,21 +79,23 @@ class BenefitsPanel(_TableBesidePlot):
 
     def build(self) -> None:
         self._start(ModerationPlot(self.state, active=self.active))
-        self.on_request(self.findings, self._choose)
-        self.watch("moderator", self._mark)
+        self.on_request(self.text, self._choose)
 
-    def _text(self, analysis: Analysis, said: tuple[str, ...]) -> str:
-        ranking, shown = analysis.table("heterogeneity"), benefits_table(analysis, choosable=True)
-        notes = [note for note in ranking.attrs["notes"] if note not in said]
-        parts = analysis.question, finding(ranking), shown, ranking.attrs["left_out"], notes
-        return render("benefits.ranking", *parts)
+    def _find(self, analysis: Analysis) -> Any:
+        return analysis, analysis.table("heterogeneity")
+
+    def _describe(self, found: Any) -> str:
+        analysis, ranking = found
+        shown = choosable_table(analysis, ranking, self.state.moderator)
+        left_out, notes = ranking.attrs["left_out"], self._unsaid(ranking.attrs["notes"])
+        return render(
+            "benefits.ranking", analysis.question, finding(ranking), shown, left_out, notes
+        )
 
     def _choose(self, request: dict[str, Any]) -> None:
-        if request["name"] in self.state.dag:  # a faded row may have outlived its variable
-            self.state.choose("moderator", request["name"])
-
-    def _mark(self) -> None:
-        self.findings.chosen = self.state.moderator
+        # A faded row may have outlived its variable.
+        if request["action"] == "choose" and request["key"] in self.state.dag:
+            self.state.choose("moderator", request["key"])
 
 
 class BalancePlot(Plot):
@@ -105,12 +118,13 @@ class BalancePlot(Plot):
 class BalancePanel(_TableBesidePlot):
     """How alike weighting makes the arms, in what is adjusted for."""
 
-    WATCHED = "snapshot stale asked said adjusted"
-
     def build(self) -> None:
-        self._start(BalancePlot(self.state, active=self.active))
+        self._start(BalancePlot(self.state, active=self.active), "adjusted")
 
-    def _text(self, analysis: Analysis, said: tuple[str, ...]) -> str:
-        notes = [note for note in analysis.table("balance").attrs["notes"] if note not in said]
-        shown = balance_table(analysis)
-        return render("benefits.balance", shown, [*balance_notes(analysis), *notes])
+    def _find(self, analysis: Analysis) -> Any:
+        notes = analysis.table("balance").attrs["notes"]
+        return balance_table(analysis), [*balance_notes(analysis), *notes]
+
+    def _describe(self, found: Any) -> str:
+        shown, notes = found
+        return render("benefits.balance", shown, self._unsaid(notes))

@@ -39,18 +39,17 @@ def balance_table(analysis: Analysis) -> Table:
 
 def balance_notes(analysis: Analysis) -> tuple[str, ...]:
     """Which weights these are, and what they cost."""
-    table = _terms(analysis)
+    about, contrast = _terms(analysis).attrs, analysis.question.contrast
     sizes = [
-        f"{size['after']:,.0f} of {size['rows']:,} rows"
-        + f" with {analysis.question.treatment.name} = {size['arm']}"
-        * analysis.question.treatment.discrete
-        for size in table.attrs["effective_size"]
-        if size["contrast"] == analysis.question.contrast.words
+        f"{size['after']:,.0f} of {size['rows']:,}"
+        + f" ({size['arm']})" * contrast.variable.discrete
+        for size in about["effective_size"]
+        if size["contrast"] == contrast.words
     ]
     return (
-        f"Weighted by {table.attrs['weights']}. The doubly robust answer also corrects for what "
-        "they leave.",
-        f"Effective sample size after weighting: {wording.listed(sizes)}.",
+        f"Each {about['measure']}, before and after {about['weights']}.",
+        "A doubly robust answer also corrects for what they leave.",
+        f"Effective sample size: {wording.listed(sizes)}.",
     )
 
 

@@ -1,5 +1,6 @@
 """Who benefits: the possible moderators, in the order of the evidence for them."""
 
+from dataclasses import replace
 from math import floor, isfinite, log10
 from typing import Any
 
@@ -15,13 +16,25 @@ _CLEAR = 0.05
 _EXTREMES = "Picking the extremes makes them look further apart than they are, so go by the test."
 
 
-def benefits_table(analysis: Analysis, choosable: bool = False) -> Table:
-    """With `choosable`, each variable's name is a button."""
+def benefits_table(analysis: Analysis) -> Table:
+    return _table(analysis, analysis.table("heterogeneity"))
+
+
+def choosable_table(analysis: Analysis, ranking: pd.DataFrame, chosen: str | None) -> Table:
+    """With each variable's name as a button."""
+    table, rows = _table(analysis, ranking), []
+    for row in table.rows:
+        name, *numbers = row.cells
+        rows.append(Row([fragment("benefits.choice", name, name == chosen), *numbers], row.look))
+    return replace(table, rows=rows)
+
+
+def _table(analysis: Analysis, ranking: pd.DataFrame) -> Table:
     question, rows = analysis.question, []
-    for row in analysis.table("heterogeneity").itertuples():
+    for row in ranking.itertuples():
         variable = analysis.variables[row.Index]
         cells = [
-            fragment("benefits.choice", row.Index) if choosable else row.Index,
+            row.Index,
             _effect_at(question, variable, row.lowest, row.lowest_at),
             _effect_at(question, variable, row.highest, row.highest_at),
             wording.p_value(row.p_value),

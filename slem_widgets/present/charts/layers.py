@@ -45,11 +45,6 @@ def ribbon(x: ArrayLike, low: ArrayLike, high: ArrayLike, label: str = "") -> La
     return Layer(np.r_[x, np.flip(x)], np.r_[low, np.flip(high)], label)
 
 
-def stairs(x: ArrayLike, *heights: ArrayLike) -> list[np.ndarray]:
-    """`x` and each of `heights`, such that a line or a ribbon holds its level until the next x."""
-    return [np.repeat(x, 2)[1:], *(np.repeat(each, 2)[:-1] for each in heights)]
-
-
 def level_line(axis: Axis, height: float, label: str = "") -> Layer:
     return Layer([axis.low, axis.high], [height, height], label)
 

@@ -11,26 +11,28 @@ from slem_widgets.present.what_if import named
 from slem_widgets.state.analysis import Analysis
 
 _EDGES = np.linspace(0, 1, 26)
+_COLUMNS = ["propensity", "weight"]
 _MOST_ROWS = 5000
 
 
 def overlap_chart(analysis: Analysis) -> Chart:
     treatment = analysis.question.treatment
+    if detour := analysis.document.detour:
+        raise SlemError(f"Nothing to show, as {detour} does not compare the arms directly.")
     if not treatment.discrete:
         return _spread_chart(analysis)
     estimate = analysis.effect()
-    if estimate.overlap is None:
+    if (predictions := estimate.predictions) is None:
         raise SlemError(
             "Nothing is adjusted for, so every row has the same chance of treatment and there "
             "is no overlap to check."
         )
-    treated = estimate.overlap["treated"].to_numpy(bool)
-    chance = estimate.overlap["propensity"].to_numpy(float)
     control, level = analysis.question.contrast.labels
     layers = {}
-    for pen, rows, label in [("data", ~treated, control), ("outline", treated, level)]:
-        shares = pooled_counts(chance[rows], _EDGES) / max(rows.sum(), 1)
-        layers[pen] = skyline(_EDGES, shares, f"{label} ({rows.sum():,} rows)")
+    for pen, arm, label in [("data", "control", control), ("outline", "treated", level)]:
+        chance, weights = predictions.loc[predictions[arm].to_numpy(), _COLUMNS].to_numpy().T
+        shares = pooled_counts(chance, _EDGES, weights / weights.sum())
+        layers[pen] = skyline(_EDGES, shares, f"{label} ({len(chance):,} rows)")
     top = 1.08 * max(float(np.max(layer.y)) for layer in layers.values())
     note = (
         "Where only one group has rows, there is nobody to compare with."
@@ -52,7 +54,7 @@ def _spread_chart(analysis: Analysis) -> Chart:
     name = treatment.name
     if not set(learner.dag.predecessors(name)) - latents(learner.dag):
         raise SlemError(f"{name} has no measured cause in the DAG, so overlap does not arise.")
-    rows = learner.data_.sample(min(len(learner.data_), _MOST_ROWS), random_state=0)
+    rows = analysis.snapshot.few_of(learner.table_.weights > 0, _MOST_ROWS).data
     predicted = np.asarray(learner.predict(rows, name), dtype=float)
     groups = grouped(predicted, treatment.read(rows))
     x, middle, spread = groups["x"].mean(), groups["y"].mean(), 2 * groups["y"].std()
