@@ -134,6 +134,7 @@ def _why_left_out(model: Model, question: Question, name: str) -> str:
     if name in model.gaps.reasons.values():
         return "It records whether a value is missing."
     try:
+        variable.require_uncensored()
         model.gaps.require_recoverable(name)
     except SlemError as refusal:
         return str(refusal)
