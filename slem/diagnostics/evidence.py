@@ -1,16 +1,16 @@
 """What the data say of a single change, from the independences that it gains and loses."""
 
-from collections.abc import Callable, Sequence
-from itertools import filterfalse, islice
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
 
 import networkx as nx
 import pandas as pd
 
 from slem.graph.changes import Change
 from slem.graph.independences import Claims, Independence
-from slem.progress import checkpoint
 
 Test = Callable[[list[Independence]], pd.DataFrame]  # as `check_dag`, for these claims alone
+Results = dict[Independence, bool]
 
 # From the most credible change to the least.
 CREDIBILITY = {"for": 0, "cannot tell": 1, "allowed": 1, "partly": 2, "no sign": 2, "against": 3}
@@ -18,7 +18,7 @@ _MOST_CLAIMS = 10  # of those that one change gains, and of those that it loses
 
 
 def evidence_on(dag: nx.DiGraph, changes: Sequence[Change], test: Test) -> list[str]:
-    """For each change, a key of `CREDIBILITY`. All the tests are corrected together."""
+    """For each change, a key of `CREDIBILITY`. The tests are corrected for their number."""
     present, at_stake = Claims(dag), []
     for change in changes:
         changed = Claims(change.applied(dag))
@@ -26,26 +26,30 @@ def evidence_on(dag: nx.DiGraph, changes: Sequence[Change], test: Test) -> list[
         gained = _nearest(changed, present, change) if change.kind in ("remove", "reverse") else []
         lost = _nearest(present, changed, change) if change.kind != "remove" else []
         at_stake.append((gained, lost))
-    tests = test(sorted({claim for gained, lost in at_stake for claim in (*gained, *lost)}))
-    violated = {
-        Independence(row.first, row.second, row.given): row.violated
-        for row in tests.dropna(subset="p_value").itertuples()
-    }
-    verdicts = [_verdict(gained, lost, violated) for gained, lost in at_stake]
+    violated = _violated(test, (claim for both in at_stake for claim in chain(*both)))
+    verdicts = {c: _verdict(*both, violated) for c, both in zip(changes, at_stake, strict=True)}
+
     # One missing link fails several claims, and many a wrong change would mend some of them.
-    failed = {claim for _, lost in at_stake for claim in lost if violated.get(claim)}
-    mends = {
-        at: _not_claimed(change.applied(dag), failed)
-        for at, change in enumerate(changes)
-        if verdicts[at] == "for"
+    failed = sorted(_failed_pairs(chain(*(lost for _, lost in at_stake)), violated))
+    left = {
+        change: list(Claims(change.applied(dag)).about(failed))
+        for change in changes
+        if verdicts[change] == "for"
     }
-    outdone = {at for at, own in mends.items() if any(own < other for other in mends.values())}
-    return ["partly" if at in outdone else verdict for at, verdict in enumerate(verdicts)]
+    violated = _violated(test, chain(*left.values()))
+    failing = {change: _failed_pairs(claims, violated) for change, claims in left.items()}
+    outdone = {c for c, own in failing.items() if any(other < own for other in failing.values())}
+    return ["partly" if change in outdone else verdicts[change] for change in changes]
 
 
-def _not_claimed(dag: nx.DiGraph, claims: set[Independence]) -> set[Independence]:
-    checkpoint()
-    return set(filterfalse(Claims(dag).implies, claims))
+def _violated(test: Test, claims: Iterable[Independence]) -> Results:
+    """For the claims that could be tested."""
+    tests = test(sorted(set(claims))).dropna(subset="p_value").itertuples()
+    return {Independence(row.first, row.second, row.given): row.violated for row in tests}
+
+
+def _failed_pairs(claims: Iterable[Independence], violated: Results) -> set[tuple[str, str]]:
+    return {(min(c.first, c.second), max(c.first, c.second)) for c in claims if violated.get(c)}
 
 
 def _nearest(claims: Claims, other: Claims, change: Change) -> list[Independence]:
@@ -58,13 +62,8 @@ def _nearest(claims: Claims, other: Claims, change: Change) -> list[Independence
     return []
 
 
-def _verdict(
-    gained: list[Independence], lost: list[Independence], violated: dict[Independence, bool]
-) -> str:
-    broken, mended = (
-        {frozenset(claim[:2]) for claim in claims if violated.get(claim)}
-        for claims in (gained, lost)
-    )
+def _verdict(gained: list[Independence], lost: list[Independence], violated: Results) -> str:
+    broken, mended = _failed_pairs(gained, violated), _failed_pairs(lost, violated)
     if broken - mended:
         return "against"
     # If the same pairs are related under both DAGs, something else is amiss.
