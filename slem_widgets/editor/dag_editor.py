@@ -1,7 +1,7 @@
 """The editor as a view: it redraws from the state, and turns the browser's requests into edits."""
 
 from collections.abc import Callable
-from itertools import chain, count
+from functools import partial
 from typing import Any, Self
 
 import networkx as nx
@@ -11,9 +11,11 @@ from slem.drawing.boxes import Point
 from slem.drawing.layout import FRAME, free_position, rows_below, tidy_positions
 from slem.drawing.picture import Picture
 from slem.errors import SlemError
+from slem.graph.changes import unmeasured_name
 from slem_widgets.editor.surface import Controller, Surface
 from slem_widgets.present import scene
 from slem_widgets.state.explorer_state import ExplorerState
+from slem_widgets.state.rivals import try_change
 from slem_widgets.view import View
 
 
@@ -61,10 +63,11 @@ class DAGEditor(View):
         self.watch("presentation", self._draw_size)
         self.watch(
             "dag variables units arrows stale asked treatment outcome adjusted highlight "
-            "suggestions data can_undo can_redo",
+            "suggestions doubts data can_undo can_redo",
             self._draw_scene,
         )
         self.watch("interventions reading stale outcome level", self._draw_doing)
+        self.watch("doubts doubt", self._light_mark)
         self.watch("error failure", self._draw_problem)
 
     def embed(self) -> Self:
@@ -86,6 +89,10 @@ class DAGEditor(View):
             self._controller.doing = {"notes": notes, "stale": True}
         else:
             self._controller.doing = scene.describe_doing(self.state)
+
+    def _light_mark(self) -> None:
+        doubts, doubt = self.state.doubts, self.state.doubt
+        self._controller.lit_mark = doubts.index(doubt) + 1 if doubt in doubts else 0
 
     def _draw_problem(self) -> None:
         self._controller.problem = scene.describe_problem(self.state, self._shows_errors)
@@ -111,6 +118,7 @@ class DAGEditor(View):
             "remove_variable": state.remove_variable,
             "set_type": state.set_type,
             "set_unit": lambda name, unit: state.set_unit(name, unit.strip()),
+            "try_change": partial(try_change, state),
             "picture": self._svg,
             "undo": state.undo,
             "redo": state.redo,
@@ -150,8 +158,7 @@ class DAGEditor(View):
         taken = {*self.state.dag, *self.state.columns}
         if name in taken:
             raise SlemError(f"{name!r} is taken. Give the unmeasured variable another name.")
-        defaults = chain(["U"], (f"U{number}" for number in count(2)))
-        name = name or next(n for n in defaults if n not in taken)
+        name = name or unmeasured_name(taken)
         self.state.add_variable(name, latent=True, pos=self._place(name, near))
 
     def _move(self, name: str, x: float, y: float) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import ipycytoscape
-from traitlets import Bool, Dict, List, observe
+from traitlets import Bool, Dict, Int, List, observe
 
 from slem_widgets.runtime.scripted import Scripted, module
 
@@ -20,6 +20,7 @@ _SCRIPTS = (
     "theme",
     "names",
     "stage",
+    "marks",
     "picture",
     "bars",
     "palette",
@@ -37,6 +38,7 @@ class Controller(Scripted):
 
     scene = Dict().tag(sync=True)
     doing = Dict().tag(sync=True)  # apart from the scene, as it changes on every slider move
+    lit_mark = Int(0).tag(sync=True)  # the number of the suggested change that is pointed at
     problem = Dict().tag(sync=True)
     columns: List[str] = List().tag(sync=True)
     unusable: List[str] = List().tag(sync=True)

@@ -97,7 +97,7 @@ def _table(question: Question, split: pd.DataFrame, lit: str | None) -> Table:
     """A column that would be empty is left out."""
     numbers = split.reindex(columns=["estimate", "ci_low", "ci_high", "truth"]).astype(float)
     display, mediators = question.display, listed(split.attrs["mediators"])
-    names = []
+    names, shares = [], split[["share", "share_low", "share_high"]]
     for route, note in split["note"].fillna("").items():
         name, meaning = _named(route, question, mediators)
         names.append((name, fragment("parts.small", note or meaning)))
@@ -108,7 +108,7 @@ def _table(question: Question, split: pd.DataFrame, lit: str | None) -> Table:
         ],
         "95% interval": list(map(display.interval, numbers["ci_low"], numbers["ci_high"])),
         "Truth ◆": [display.number(value) * isfinite(value) for value in numbers["truth"]],
-        _SHARE: list(map(_share, split["share"], split["share_low"], split["share_high"])),
+        _SHARE: [_share(*row) if name != "direct" else "" for name, *row in shares.itertuples()],
         _RHO: [f"{value:.2f}" * isfinite(value) for value in split["rho"]],
         "": tracks_for(numbers.to_numpy().tolist(), display.null),
     }

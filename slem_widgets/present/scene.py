@@ -12,6 +12,7 @@ from slem.errors import CycleError
 from slem.graph.dag import causal_order
 from slem.graph.roles import roles
 from slem_widgets.present.arrow_looks import effect_looks, path_looks
+from slem_widgets.present.change_marks import marks_on
 from slem_widgets.present.diagram import noted_svg
 from slem_widgets.present.what_if import variable_notes
 from slem_widgets.state.explorer_state import ExplorerState
@@ -56,6 +57,7 @@ def describe_scene(
         "pointers": [each._asdict() | {"points": line} for each, line in picture.pointers.items()],
         # The data cannot tell a direction, but arrows already drawn may leave only one.
         "suggestions": [_route(picture, a) | {"directed": nx.has_path(dag, *a)} for a in suggested],
+        "marks": marks_on(picture, state.doubts),
         "key": [
             {"part": part, "words": words, "line": part in LINES}
             for part, words in key_for(looks.values()).items()
@@ -128,5 +130,7 @@ def _variable(
 ) -> dict[str, Any]:
     box, variable = picture.boxes[name], state.variables.get(name)
     place = {"x": box.x, "y": box.y, "width": box.width, "height": box.height}
-    measured = {} if variable is None else {"kind": variable.kind, "unit": variable.unit}
+    measured = {}
+    if variable is not None:
+        measured = {"kind": "time" if variable.event else variable.kind, "unit": variable.unit}
     return {"name": name, "text": "\n".join(box.lines), **place, **measured, **part}

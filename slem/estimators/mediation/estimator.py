@@ -1,5 +1,6 @@
 """Which parts an effect has, and each one's numbers on the question's scale."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from slem.errors import NotIdentifiedError, SlemError
 from slem.estimators.adjustment import Adjustment
 from slem.estimators.comparison import on_scale
 from slem.estimators.estimator import Estimator, Plan
-from slem.estimators.mediation.hidden_cause import vanishing_correlation
+from slem.estimators.mediation.hidden_cause import vanishing_correlations
 from slem.estimators.mediation.parts import Part, Parts
 from slem.estimators.mediation.path_model import PathModel
 from slem.estimators.mediation.readout import AtValues, Readout
@@ -65,7 +66,7 @@ class Mediation(Estimator[Split]):
     def identify(self, model: Model, question: Question) -> Plan:
         dag, (treatment, outcome) = model.dag, question.names
         if refusal := plan_for(model, {treatment: Fixed(0.0)}, [outcome]).refused.get(outcome):
-            raise NotIdentifiedError(str(refusal), refusal.path)
+            raise copy(refusal)
         if not nx.has_path(dag, treatment, outcome):
             return Plan(question, (Step((), ()),))
         plan, between = Adjustment().identify(model, question), mediators(dag, treatment, outcome)
@@ -90,11 +91,12 @@ class Mediation(Estimator[Split]):
         path_model = PathModel(plan, fits)
         parts = path_model if path_model.applies else Parts(plan, fits, self.smooth)
         arms = parts.arms()
-        found, correlations = _parts(parts, parts.total(arms))
+        found = _parts(parts, parts.total(arms))
         rows = differences = {name: _skewed(fits, part) for name, part in found.items()}
         if question.scale != "difference":
             rows = _ratios(question, readout, arms, found)
-        return Split(readout, rows, differences, correlations, self._refused(plan, sample, readout))
+        rho = vanishing_correlations(parts, found)
+        return Split(readout, rows, differences, rho, self._refused(plan, sample, readout))
 
     def _readout(self, plan: Plan, sample: Sample) -> Readout:
         if self.by is None:
@@ -119,8 +121,8 @@ class Mediation(Estimator[Split]):
         return reasons
 
 
-def _parts(parts: Parts, total: Estimates) -> tuple[dict[str, Part], dict[str, np.ndarray]]:
-    """Each part by its label, and the correlations of those that hinge on one mediator."""
+def _parts(parts: Parts, total: Estimates) -> dict[str, Part]:
+    """Each part by its label. What the DAG rules out is zero, and its complement the total."""
     fits, dag, (treatment, outcome) = parts.fits, parts.dag, parts.question.names
     found, chains = channels(dag, treatment, outcome), parts.through(parts.mediators)
     direct = next((channel for channel in found if outcome in channel.children), None)
@@ -135,17 +137,15 @@ def _parts(parts: Parts, total: Estimates) -> tuple[dict[str, Part], dict[str, n
         indirect = parts.indirect()
         split = Part(total - indirect), Part(indirect, chains)
     rows = {"total": Part(total), "direct": split[0], "indirect": split[1]}
-    rows |= {channel.label: parts.via(channel) for channel in reported_apart(found, outcome)}
-    labels = {c: c.label if c.label in rows else "indirect" for c in found if c is not direct}
-    leads = {labels[c]: (treatment, *c.children) for c in labels if len(c.children) == 1}
+    apart = reported_apart(found, outcome)
+    vias = {channel: parts.via(channel) for channel in apart if outcome not in channel.members}
+    # A hidden cause ties the one left to the outcome, but with no direct arrow it has all the rest.
+    rest = total - summed([fits.nothing, *(part.numbers for part in vias.values())])
+    rows |= {channel.label: vias.get(channel, Part(rest)) for channel in apart}
     for channel, paths in serial_paths(dag, treatment, outcome).items():
-        own = parts.paths(paths, rows[labels[channel]].numbers)
+        own = parts.paths(paths, rows.get(channel.label, split[1]).numbers)
         rows |= {path_text(dag, path): part for path, part in zip(paths, own, strict=True)}
-        leads |= {path_text(dag, path): path[:-1] for path in paths}
-    return rows, {
-        label: vanishing_correlation(fits, rows[label].numbers, parts.chain(lead))
-        for label, lead in leads.items()
-    }
+    return rows
 
 
 def _skewed(fits: Regressions, part: Part) -> list[Estimates]:

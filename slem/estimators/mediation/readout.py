@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from slem.data.variables import Variable
+from slem.errors import SlemError
 from slem.estimators.basis import Shape, knots_for, shape_of
 from slem.estimators.comparison import compared, on_scale
 from slem.estimators.sample import Sample
@@ -47,6 +48,8 @@ class AtValues(Readout):
         self, sample: Sample, by: Variable, codes: np.ndarray | None, degree: int | None
     ) -> None:
         values, self.by = sample.column(by.name), by
+        if not by.discrete and not np.ptp(values):
+            raise SlemError(f"{by.name!r} has one value in these rows, so it can moderate nothing.")
         mean, sd = _moments(sample, values)
         if codes is None and by.discrete:
             codes = np.unique(values)
@@ -61,7 +64,7 @@ class AtValues(Readout):
             self.rows = np.eye(self.shown)
             self.rows = np.vstack([self.rows, self.rows[1:] - self.rows[0]])
         else:  # two more points, close to the mean, are read from the line
-            step, each = _SMALL_STEP * (sd or 1), np.eye(self.shown + 2)
+            step, each = _SMALL_STEP * sd, np.eye(self.shown + 2)
             self._near_mean = np.array([mean - step, mean + step])
             self.rows = np.vstack([each[:-2], (each[-1] - each[-2]) / (2 * step)])
 

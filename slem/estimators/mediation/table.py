@@ -30,10 +30,7 @@ _FEW_ROWS, _SMOOTH = 250, ("mean", "LR", "poly", "splines")
 _SHARES = ["share", "share_low", "share_high"]
 _COLUMNS = ["estimate", "ci_low", "ci_high", "se", "note", *_SHARES, "rho"]
 _UNCERTAINTY = ["ci_low", "ci_high", "se", "share_low", "share_high"]
-_OPPOSED = (
-    "The direct and indirect parts pull in opposite directions, so a share of the total is no "
-    "proportion: it lies below 0 or above 1."
-)
+_OPPOSED = "The direct and indirect parts oppose each other, so shares fall outside 0 to 100%."
 
 
 def mediation(

@@ -100,14 +100,14 @@ class Footer {
     if (item.type === "pointer") return [button("Delete", "Delete moderator", remove)];
     const controls = [];
     const setting = (action, read) => ({ target }) => editor.request(action, item.id, target[read]);
-    if (item.kind) {
+    if (item.kind in KINDS) {
       const options = Object.entries(KINDS).map(([value, word]) =>
         element("option", { value, selected: value === item.kind }, word),
       );
       const onchange = setting("set_type", "value");
       controls.push(element("select", { "aria-label": "Type of variable", onchange }, ...options));
     }
-    if (item.kind === "cont") {
+    if (["cont", "time"].includes(item.kind)) {
       const field = { type: "text", "aria-label": "Unit", placeholder: "unit", value: item.unit };
       controls.push(element("input", { ...field, onchange: setting("set_unit", "value") }));
     }
@@ -162,7 +162,7 @@ class Footer {
     if (item.type === "variable") {
       const note = noteOn(item.id);
       const adjusted = item.classes.includes("adjusted") && "adjusted for";
-      facts = [KINDS[item.kind], ...item.roles, adjusted, note?.detail];
+      facts = [item.kind === "time" ? "time to event" : KINDS[item.kind], ...item.roles, adjusted, note?.detail];
     }
     const known = facts.filter(Boolean).join(", ").replace(/\.$/, "");
     const title = item.type === "variable" ? item.id : `${item.source} → ${item.target}`;

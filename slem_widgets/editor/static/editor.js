@@ -37,6 +37,7 @@ class Editor {
     this.themeCheck = setInterval(() => this.restyle(), 400);
     this.handlers = {
       "change:scene": () => this.redraw(),
+      "change:lit_mark": () => drawMarks(this),
       "change:doing": () => this.followSlider(),
       "change:problem": () => this.dress(),
       "change:columns": () => this.palette.update(),
@@ -49,7 +50,8 @@ class Editor {
 
   // The defaults hold until an inactive editor first draws.
   get scene() {
-    return { variables: [], arrows: [], pointers: [], suggestions: [], key: [], ...this.model.get("scene") };
+    const empty = { variables: [], arrows: [], pointers: [], suggestions: [], marks: [], key: [] };
+    return { ...empty, ...this.model.get("scene") };
   }
 
   get doing() {
@@ -70,6 +72,7 @@ class Editor {
     const arriving = scene.variables.filter(({ name }) => !stage.items.has(name));
     if (arriving.length > 1 && scene.arrows.length) this.palette.show(false);
     stage.setScene(scene);
+    drawMarks(this);
     const current = (item) => {
       const now = stage.items.get(item?.id);
       return now && now.type === item.type ? now : null;

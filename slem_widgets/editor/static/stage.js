@@ -11,9 +11,10 @@ class Stage {
     this.band = element("svg", { class: "slem-sketches" });
     this.labels = element("div");
     this.notes = element("div");
+    this.marks = element("div");
     this.print = new SmallPrint(this);
     this.layer = element("div", { class: "slem-layer", "aria-hidden": "true" });
-    this.layer.append(this.sketches, this.labels, this.notes, this.print.names, this.band);
+    this.layer.append(this.sketches, this.marks, this.labels, this.notes, this.print.names, this.band);
     surface.append(this.layer);
     this.slack = 7; // how far from an arrow, in pixels, still counts as on it
     this.largestZoom = 1.25;
@@ -28,6 +29,7 @@ class Stage {
 
   setScene(scene) {
     const before = this.items;
+    this.marked = scene.marks;
     const joined = (type) => (arrow) => ({ ...arrow, type, id: arrowId(arrow.source, arrow.target) });
     const items = [
       ...scene.variables.map((variable) => ({ ...variable, type: "variable", id: variable.name })),
@@ -199,7 +201,7 @@ class Stage {
 
   bounds() {
     const items = [...this.items.values()];
-    const bends = items.flatMap(({ points }) => points ?? []).map(([x, y]) => ({ x, y, width: 0, height: 0 }));
+    const bends = [...items, ...(this.marked ?? [])].flatMap(({ points }) => points ?? []).map(([x, y]) => ({ x, y, width: 0, height: 0 }));
     const labels = items
       .filter(({ label, spot }) => label && spot)
       .map(({ label, spot: [x, y] }) => ({ x, y, width: 0.5 * LABEL_SIZE * label.length, height: LABEL_SIZE }));
