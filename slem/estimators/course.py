@@ -152,12 +152,8 @@ class Course:
         share = np.average(move.read(outside, sample, everyone), weights=sample.weights)
         if share > _SHARE_OUTSIDE:
             self.notes.append(extrapolation_note(variable, f" in {share:.0%} of rows"))
-        moved = move.values.get(name)
-        if (
-            name not in self.follows[name]
-            or not isinstance(moved, np.ndarray)
-            or self.effort.classical
-        ):
+        moved = move.values.get(name) if name in self.follows[name] else None
+        if self.effort.classical or not isinstance(moved, np.ndarray):
             return np.ones(len(sample))
         reads = sorted(set(self.follows[name]) - {name})
         return self._ensembles.of_moved_dose(variable, step.confounders, reads, moved)
