@@ -11,6 +11,7 @@ from scipy.stats import fisher_exact
 
 from slem.data.event_codes import event_codes
 from slem.data.frames import column_of
+from slem.data.text_values import tidy
 from slem.data.typing_rules import describe
 from slem.data.variables import Variable
 from slem.errors import SlemError
@@ -80,7 +81,8 @@ class CensoredTime(Variable):
 
     def subject(self, code: int | None) -> str:
         chance = "chance of no" if code == 0 else "risk of the"
-        return f"the {chance} event ({self.event}) by {self._when}"
+        named = "" if self.event.casefold() in ("event", "status") else f" ({self.event})"
+        return f"the {chance} event{named} by {self._when}"
 
     def follow_up(self, data: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Each row's time, and 1 if it ended in the event. A gap in either is a gap in both."""
@@ -103,7 +105,7 @@ class CensoredTime(Variable):
     @property
     def _offer(self) -> str:
         first, last = map(format_setting, (self.first, self.last))
-        return f"Give one from {first} to {last}, such as horizon={self.usual_horizon:.12g}."
+        return f"Give one from {first} to {last}, such as horizon={tidy(self.usual_horizon)}."
 
 
 def checked_events(events: Any) -> dict[str, str]:
@@ -199,7 +201,7 @@ def _refuse_telling_gaps(time: str, event: str, times: np.ndarray, events: np.nd
         censored = lacking.argmax() == 0
         advice = (
             "Give them the time at which they were last seen. If all were followed to the end:\n"
-            f"    data[{time!r}] = data[{time!r}].fillna({np.nanmax(times):.12g})"
+            f"    data[{time!r}] = data[{time!r}].fillna({tidy(np.nanmax(times))})"
             if censored
             else "Give each its time, or the middle of the span in which it must lie."
         )

@@ -22,9 +22,9 @@ from slem.graph.paths import selection
 from slem.graph.separation import first_met, moral_graph, without
 from slem.model.hazard import Exits, Hazard
 from slem.model.mechanism import Columns, Options
+from slem.model.periods import Periods
 from slem.wording import format_setting, in_words
 
-_MOST_PERIODS = 30
 _MOST_FURTHER_COLUMNS = 40
 _MOST_STAGES, _EVENTS_PER_STAGE = 4, 40
 _RARE, _SHARE_RARE = 0.025, 0.1
@@ -68,7 +68,7 @@ def hazard_inputs(dag: nx.DiGraph, name: str, usable: dict[str, Variable]) -> tu
 
 
 class Censoring:
-    """Follow-up to one horizon, in periods that hold about as many events each.
+    """Follow-up to one horizon, in short periods.
 
     Censoring falls between periods. Unless some row is censored early enough to be `needed`, no
     hazard is fitted, and the outcome is an ordinary yes or no.
@@ -87,13 +87,8 @@ class Censoring:
         self.times, self.events = variable.follow_up(table.data)
         self._known = ~np.isnan(self.times) & (table.weights > 0)
         struck = self._known & (self.events == 1) & (self.times <= variable.horizon)
-        self._event_times = np.sort(self.times[struck])
-        ends = np.unique(self._event_times)
-        if len(ends) > _MOST_PERIODS:
-            shares = np.arange(1, _MOST_PERIODS + 1) / _MOST_PERIODS
-            ends = np.unique(np.quantile(self._event_times, shares, method="lower"))
-        self._ends = np.append(ends[:-1], [variable.horizon])
-        self._events_by = np.append(0, self._event_times.searchsorted(self._ends, "right"))
+        self._cut = self._known & (self.events == 0) & (self.times < variable.horizon)
+        self._periods = Periods(self.times[self._known], self.times[struck], variable.horizon)
         self.needed = bool(self._course(self.times, self.events).lost[self._known].any())
         self._columns = {each.name: columns(each.name) for each in inputs}
         self._x = self._design(self._columns.__getitem__, table.size)
@@ -115,24 +110,20 @@ class Censoring:
         times, events = self.times[rows], self.events[rows]
         spans, struck, _ = self._course(times, events)
         x, places = self._design(columns, len(rows)), self._places[rows]
-        hazards, staying = np.zeros((len(x), len(self._ends))), self._staying(x, places)
+        hazards, staying = np.zeros((len(x), len(self._periods))), self._staying(x, places)
         if self.needed:
             hazards = self._of_event.of(x, places)
         free, done = np.where(np.isnan(times), np.nan, 1.0), 0
 
         def advanced(period: int, until: float) -> np.ndarray:
-            before, after = self._events_by[period : period + 2]
-            part = (self._event_times.searchsorted(until, "right") - before) / max(
-                after - before, 1
-            )
-            hazard, at_risk = part * hazards[:, period], spans > period
+            hazard, at_risk = self._periods.part(period, until) * hazards[:, period], spans > period
             surprise = (struck & (spans == period + 1) & (times <= until)) - hazard
             return free * (1 - hazard) - at_risk * surprise / staying[:, period]
 
         for horizon in horizons:
-            period = int(self._ends.searchsorted(horizon))
+            period = int(self._periods.of(horizon))
             while done < period:
-                free, done = advanced(done, self._ends[done]), done + 1
+                free, done = advanced(done, self._periods.ends[done]), done + 1
             happened = struck & (times <= horizon)
             seen = happened | (spans > period)
             last_seen = np.minimum(spans - 1, period)
@@ -141,7 +132,7 @@ class Censoring:
 
     def stand_ins(self) -> np.ndarray:
         """The outcome of each of the table's rows, at the horizon."""
-        rows, horizon = np.arange(self._table.size), self._ends[-1:]
+        rows, horizon = np.arange(self._table.size), self._periods.ends[-1:]
         return next(self.responses(self._columns.__getitem__, rows, horizon)).values
 
     @property
@@ -169,8 +160,7 @@ class Censoring:
     def notes(self, rows: np.ndarray, allowed_for: bool) -> list[str]:
         """How many of `rows` were censored, and what is assumed about them."""
         rows = rows[self._known[rows]]
-        cut = int(((self.events == 0) & (self.times < self.variable.horizon))[rows].sum())
-        if not cut:
+        if not (cut := int(self._cut[rows].sum())):
             return []
         causes = in_words(each.name for each in self.inputs)
         assumed = f"depends only on {causes}" if allowed_for and self.inputs else "is by chance"
@@ -196,12 +186,9 @@ class Censoring:
         return (staying < _RARE) & (free > 0.1)
 
     def _course(self, times: np.ndarray, events: np.ndarray) -> _Course:
-        """A censored row counts in a period if it outlasted half of the period's events."""
         struck = (events == 1) & (times <= self.variable.horizon)
-        middles = (self._events_by[:-1] + self._events_by[1:]) / 2
-        outlasted = middles.searchsorted(self._event_times.searchsorted(times, "right"), "right")
-        spans = np.where(struck, self._ends.searchsorted(times) + 1, outlasted)
-        lost = ~struck & (spans < len(self._ends))
+        spans = np.where(struck, self._periods.of(times) + 1, self._periods.outlasted(times))
+        lost = ~struck & (spans < len(self._periods))
         return _Course(np.where(np.isnan(times), 0, spans), struck, lost)
 
     def _design(self, columns: Columns, size: int) -> np.ndarray:
@@ -238,13 +225,13 @@ class Censoring:
 
     def _hazard(self, kind: str, spans: np.ndarray, leaves: np.ndarray) -> Hazard:
         learner, rows = self._options.learner(True, kind, quick=True), self._order
-        exits = Exits(spans[rows], leaves[rows], self._weights, len(self._ends))
+        exits = Exits(spans[rows], leaves[rows], self._weights, len(self._periods))
         return Hazard(learner, self._x[rows], exits, self._table.units(rows))
 
     def _staying(self, x: np.ndarray, places: np.ndarray) -> np.ndarray:
         """The bounded chance of not having been censored before each period."""
         if not self.needed:
-            return np.ones((len(x), len(self._ends)))
+            return np.ones((len(x), len(self._periods)))
         overall = np.cumprod(1 - self._of_censoring.exits.overall)
         least = least_chance(len(self._order)) * np.minimum(2 * overall, 1)
         return np.maximum(np.cumprod(1 - self._of_censoring.of(x, places), axis=1), least + 1e-9)
@@ -255,7 +242,7 @@ class Censoring:
         spans, struck, lost = self._course(times, events)
         chances = np.where(np.isnan(times), np.nan, struck)
         if lost.any():
-            unseen = np.arange(len(self._ends)) >= spans[lost, None]
+            unseen = np.arange(len(self._periods)) >= spans[lost, None]
             hazards = self._of_event.of(x[lost], places[lost])
             chances[lost] = 1 - np.prod(1 - hazards * unseen, axis=1)
         return chances

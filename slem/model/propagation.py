@@ -23,7 +23,7 @@ from slem.wording import format_setting
 
 # A few rows with no noise of their own are repeated until there are this many draws.
 _LEAST_DRAWS = 1000
-_SHARE_OUTSIDE = 0.05
+SHARE_OUTSIDE = 0.05
 
 
 def plan_for(
@@ -257,7 +257,7 @@ class _Run:
         values, setting = branches.values[variable.name], self.settings[variable.name]
         outside = (values < variable.low) | (values > variable.high)
         share = float(outside @ branches.weight) / max(self.table.size, 1)
-        if share > _SHARE_OUTSIDE:
+        if share > SHARE_OUTSIDE:
             rows = "" if isinstance(setting, Fixed) else f" in {share:.0%} of rows"
             self.flags[extrapolation_note(variable, rows)] = None
 
