@@ -46,11 +46,11 @@ def run(code, data, **more):
 
 def test_the_code_gives_the_numbers_on_screen(explorer, data):
     code = explorer.to_code()
-    names, printed = run(code, data)
+    names, _ = run(code, data)
     for field in ("estimate", "ci_low", "ci_high"):
         assert getattr(names["estimate"], field) == getattr(explorer.estimate, field)
     pd.testing.assert_frame_equal(names["result"], explorer.result)
-    curve, among, _, _ = [value for value in printed if isinstance(value, pd.DataFrame)]
+    curve, among, *_ = names["tables"].values()
     assert list(among["estimate"]) == list(explorer.moderation_plot.marks["estimate"].y)
     explorer.interventions = {}
     assert list(curve["estimate"]) == list(explorer.effect_plot.marks["estimate points"].y)
@@ -76,7 +76,7 @@ def test_the_report_is_whole_self_contained_and_keeps_names_as_text(explorer, tm
     page = Page(explorer.report(tmp_path / "report.html").read_text("utf-8"))
     assert not {"script", "img", "iframe", "link"} & set(page.tags)
     assert not {"src", "href", "onerror"} & page.attributes
-    assert page.tags.count("figure") == 5
+    assert page.tags.count("figure") == 6
     assert page.says(X, Y, Z, M, explorer.estimate.sentence())
     for part in ("Assumptions", "Mediation", "Models", "against the data", "Sensitivity", "3-fold"):
         assert part in page.text

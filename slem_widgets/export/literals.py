@@ -34,8 +34,10 @@ class Literals:
             return repr(plain(value))
         if isinstance(value, Mapping):
             return _wrapped("{}", [f"{self.write(key)}: {self.write(value[key])}" for key in value])
+        if isinstance(value, frozenset):
+            return self.write(sorted(value))
         if isinstance(value, tuple):
-            return f"({', '.join(map(self.write, value))})"
+            return f"({', '.join(map(self.write, value))}{',' * (len(value) == 1)})"
         if isinstance(value, list):
             if all(is_scalar(item) or isinstance(item, tuple) for item in value):
                 return _wrapped("[]", [self.write(item) for item in value])

@@ -11,13 +11,17 @@ from jinja2 import Environment, StrictUndefined
 
 from slem.dag_learner import DAGLearner
 from slem.errors import SlemError
+from slem.graph.stated_moderators import stated_moderators
 from slem.questions.display import Display
 from slem_widgets.export.literals import Code, Literals
 from slem_widgets.export.source import Source
 from slem_widgets.present.charts.moderation import KINDS
-from slem_widgets.present.what_if import Change
+from slem_widgets.present.conditional_effects import moderator_for
+from slem_widgets.present.rivals import CHANGES_SHOWN
+from slem_widgets.present.what_if import Change, estimable
 from slem_widgets.saving.values import OPTION_TYPES, plain
 from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.errors import unless_refused
 
 _TEMPLATE = Path(__file__).with_name("script.py.jinja").read_text("utf-8")
 
@@ -32,7 +36,7 @@ class _Printed(NamedTuple):
 
 
 def script(analysis: Analysis) -> str:
-    document, source = analysis.document, Source.of(analysis.learner)
+    document, source = analysis.document, Source.of(analysis)
     frame = source.name_in_notebook()
     heading = (
         f"# Uses `{frame}`, the explorer's frame ({source.rows:,} rows)."
@@ -43,17 +47,18 @@ def script(analysis: Analysis) -> str:
         "source": source,
         "frame": Code(frame or "data"),
         "options": _options(analysis),
+        "horizons": {name: it.horizon for name, it in analysis.variables.items() if it.event},
         "changes": _changes(analysis),
+        "what_if": _what_if(analysis),
         "asked": document.asked,
         "estimate": None,
-        "tables": [],
     }
     if document.adjusted is not None:
-        facts["asked"] = document.asked | {"adjust": sorted(document.adjusted)}
+        facts["asked"] = document.asked | {"adjust": document.adjusted}
     with suppress(SlemError):
-        facts["tables"] = list(_tables(analysis))
+        facts |= {"display": analysis.question.display, "tables": list(_tables(analysis))}
         facts |= {"estimate": analysis.effect(), "others": _others(analysis)}
-    return f"{heading}\n{_written('whole', document, analysis.options['groups'], **facts)}"
+    return f"{heading}\n{_written('whole', document, **facts)}"
 
 
 def drawing_script(dag: nx.DiGraph) -> str:
@@ -67,7 +72,7 @@ def _written(macro: str, *arguments: Any, **keywords: Any) -> str:
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=literals.write
     )
     templates.filters.update(keywords=literals.keywords, code=Code)
-    templates.globals.update(imports=literals.imports)
+    templates.globals.update(imports=literals.imports, stated=stated_moderators, titled=_titled)
     body = getattr(templates.from_string(_TEMPLATE).module, macro)(*arguments, **keywords)
     lines = sorted(literals.imports, key=lambda line: (line.startswith("from"), line))
     if names := ", ".join(literals.to_supply.values()):
@@ -97,7 +102,11 @@ def _others(analysis: Analysis) -> dict[str, dict[str, Any]]:
                 asked["level"] = sibling.level
             others[f"{sibling.contrast.words}, on {sibling.subject}"] = asked
         others["By a linear model"] = {"method": "linear"}
-    return others | {"Unadjusted, an association only": {"method": "unadjusted", "adjust": None}}
+    plain: dict[str, Any] = {"adjust": None}
+    if analysis.document.instrument:
+        plain["instrument"] = None
+        others["Without the instrument"] = plain
+    return others | {"Unadjusted, an association only": {"method": "unadjusted", **plain}}
 
 
 def _changes(analysis: Analysis) -> dict[str, tuple[str, Any, float]]:
@@ -111,6 +120,14 @@ def _changes(analysis: Analysis) -> dict[str, tuple[str, Any, float]]:
     return changes
 
 
+def _what_if(analysis: Analysis) -> dict[str, Any]:
+    """The arguments of `effect` that give the interventions an interval, if they can have one."""
+    if not estimable(analysis.document, analysis.what_if):
+        return {}
+    asked = analysis.what_if_arguments
+    return asked | {arm: tuple(asked[arm]) for arm in ("control", "treated")}
+
+
 def _tables(analysis: Analysis) -> Iterator[_Printed]:
     """The calls behind the plots and tabs, but for those that the explorer is refused too."""
     question, by = analysis.question, analysis.document.moderator
@@ -118,16 +135,28 @@ def _tables(analysis: Analysis) -> Iterator[_Printed]:
     calls: list[tuple[str, Display, str, dict[str, Any]]] = [
         (curve, Display.of_mean(question.outcome), "response_curve", {})
     ]
+    if question.outcome.event:
+        calls.append(("Risk over time", Display.of_mean(question.outcome), "risk_curves", {}))
     for kind, words in KINDS.items() if by else ():
         more: dict[str, Any] = {"by": by, "kind": kind, "given": analysis.given(but=by)}
         calls.append((f"The effect by {by}, {words}", question.display, "moderation", more))
     if analysis.document.has_mediator:
         calls.append(("Mediation, from models of its own", question.display, "mediation", {}))
+        if within := moderator_for(analysis.document):
+            calls.append((f"Mediation by {within}", question.display, "mediation", {"by": within}))
+    calls.append(("Who benefits", question.display, "heterogeneity", {}))
+    calls.append(("Balance before and after weighting", Display(), "balance", {}))
     for title, display, method, more in calls:
         with suppress(SlemError):
-            analysis.table(method, **more)
+            if analysis.table(method, **more).empty:
+                continue
             arguments = analysis.arguments(method) | {n: v for n, v in more.items() if v}
             yield _Printed(_titled(title, display), Code(method), arguments, display.factor)
+    # Unlike those it is not tried first, since it fits several models that no plot needs.
+    if (answer := unless_refused(analysis.effect)) and not answer.biased:
+        title = _titled("The single changes to the DAG that matter most", question.display)
+        arguments = analysis.arguments("effect") | {"most": CHANGES_SHOWN}
+        yield _Printed(title, Code("single_changes"), arguments, question.display.factor)
 
 
 def _titled(title: str, display: Display) -> str:

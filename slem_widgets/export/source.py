@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 from IPython import get_ipython
 
-from slem.dag_learner import DAGLearner
 from slem.data.fingerprint import fingerprints, same_data
 from slem.datasets import Dataset
 from slem.errors import SlemError
+from slem.graph.dag import latents
+from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.fitter import is_frame
 
 
@@ -23,15 +24,19 @@ class Source:
     kept: dict[str, list[Any]]
 
     @classmethod
-    def of(cls, learner: DAGLearner) -> "Source":
-        data, variables = learner.data_, learner.variables_
-        used = [*sorted(variables), *filter(None, [learner.groups_])]
+    def of(cls, analysis: Analysis) -> "Source":
+        data, variables, document = analysis.learner.data_, analysis.variables, analysis.document
+        design = [name for part, name in document.design.items() if part != "events"]
+        followed = [name for pair in document.events.items() for name in pair]
+        pinned = {name for dag in document.pins.values() for name in set(dag) - latents(dag)}
+        used = [*sorted(variables), *design, *followed, *sorted(pinned & set(data.columns))]
         orders = {
             name: dtype
-            for name, variable in variables.items()
+            for name in used
             if isinstance(dtype := data[name].dtype, pd.CategoricalDtype)
-            and (variable.discrete or variable.scores)
+            and (name not in variables or variables[name].discrete or variables[name].scores)
             and all(isinstance(category, str) for category in dtype.categories)
+            and name not in set(design) - variables.keys()
         }
         kept = {name: list(codes) for name, codes in data.attrs.get("keep", {}).items()}
         return cls(len(data), dict(fingerprints(data, dict.fromkeys(used))), orders, kept)

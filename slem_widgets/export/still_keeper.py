@@ -23,7 +23,7 @@ from slem_widgets.runtime.stand_in import StandIn
 from slem_widgets.state.explorer_state import ExplorerState, Phase
 from slem_widgets.view import View
 
-_SHOWN = "dag treatment outcome asked moderator snapshot stale estimate refusal truth"
+_SHOWN = "dag treatment outcome asked moderator snapshot stale estimate refusal truth pins"
 
 
 class StillScript(Scripted):
@@ -43,7 +43,7 @@ class StillKeeper(View):
         self._script = StillScript(name=self._name)
         self.add_class("slem-hidden").show(self._script)
         self.watch(_SHOWN, self._draw_anew)
-        self.watch("rested phase", self._draw_what_if)
+        self.watch("rested phase estimated_change", self._draw_what_if)
 
     def display(self) -> None:
         self._displayed = True
@@ -72,7 +72,7 @@ class StillKeeper(View):
         state = self.state
         # Without threads, every step of a drag would wait for it.
         if still.WHAT_IF in self._parts and state.phase is Phase.READY and has_threads():
-            work = partial(still.what_if, state.analysis())
+            work = partial(still.what_if, state.analysis(), state.estimated_change)
             self.compute("what if", work, self._keep_what_if, Priority.IDLE)
 
     def _keep_picture(self, drawn: still.Still) -> None:

@@ -47,3 +47,16 @@ def pooled_counts(
         if pooled_so_far := _crowded(counts[run].sum(), squares[run].sum()):
             pooled[run] = counts[run].mean()
     return pooled
+
+
+def crowded_times(times: np.ndarray, events: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The first and last of `times`, and others with `crowded` events between any two."""
+    kept = [times[0]]
+    for time in times[1:-1]:
+        since, later = (
+            (kept[-1] < events) & (events <= time),
+            (time < events) & (events <= times[-1]),
+        )
+        if crowded(weights[since]) and crowded(weights[later]):
+            kept.append(time)
+    return np.unique([*kept, times[-1]])

@@ -7,15 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from slem.data.censored_time import CensoredTime
 from slem.errors import SlemError
+from slem.model.censoring import in_arm
 from slem.questions.question import Question
-from slem_widgets.present.anonymity import FEWEST
+from slem_widgets.present.anonymity import FEWEST, crowded, crowded_times
 from slem_widgets.present.charts.chart import Axis, Chart
 from slem_widgets.present.charts.layers import level_line
 from slem_widgets.state.analysis import Analysis
 
 _LEVEL_LINES = ("zero", "average")
-_NUMBERS = ["estimate", "ci_low", "ci_high", "band_low", "band_high", "standardised"]
+_NUMBERS = [
+    *("estimate", "ci_low", "ci_high", "band_low", "band_high", "standardised"),
+    *("share", "share_low", "share_high", "rho", "before", "after"),
+]
+_STRAIGHTENED = f"Each curve rises evenly over at least {FEWEST} events, so no step is one row's."
 
 
 class ForReaders(Analysis):
@@ -42,14 +48,45 @@ class ForReaders(Analysis):
 
     def table(self, method: str, by: str | None = None, **more: Any) -> pd.DataFrame:
         table = super().table(method, by, **more).copy()
-        if "value" in table:
+        numbers = table.columns.intersection(_NUMBERS)
+        if method == "risk_curves":
+            self._straighten(table)
+        elif method == "heterogeneity":
+            for end in ("lowest", "highest"):
+                places = table[f"{end}_at"].items()
+                table.loc[[at in self.rare_levels(name) for name, at in places], end] = np.nan
+        elif method == "balance":
+            terms = zip(table["variable"], table["level"], strict=True)
+            table.loc[[self._tells_of_few(*term) for term in terms], numbers] = np.nan
+        for column in table.columns.intersection(["value", "arm"]):
             rare = self.rare_levels(by or self.question.treatment.name)
-            table.loc[table["value"].isin(rare), table.columns.intersection(_NUMBERS)] = np.nan
+            table.loc[table[column].isin(rare), numbers] = np.nan
         return table
 
     def rare_levels(self, name: str) -> list[Any]:
-        levels, codes = self.variables[name].levels, self.snapshot.every_row.column(name)
-        return [level for at, level in enumerate(levels) if (codes == at).sum() < FEWEST]
+        rows, levels = self.snapshot.every_row, self.variables[name].levels
+        each = (rows.weights[rows.column(name) == at] for at in range(len(levels)))
+        return [level for level, weights in zip(levels, each, strict=True) if not crowded(weights)]
+
+    def _tells_of_few(self, name: str, level: Any) -> bool:
+        """A level's share does so too if the few are all the other rows."""
+        rare = self.rare_levels(name)
+        return level in rare or bool(rare) and len(rare) == len(self.variables[name].levels) - 1
+
+    def _straighten(self, curves: pd.DataFrame) -> None:
+        """A step in a curve of risk would be one row's time, so each piece spans several events."""
+        question, rows = self.question, self.snapshot.every_row
+        treatment, outcome = question.treatment, question.outcome
+        assert isinstance(outcome, CensoredTime)
+        times, events = outcome.follow_up(rows.data)
+        struck = (events == 1) & question.among.in_ranges(rows.column, rows.size)
+        for arm, curve in curves.groupby("arm", observed=True):
+            own = struck & in_arm(treatment, rows.column(treatment.name), treatment.code(arm))
+            kept = crowded_times(curve["time"].to_numpy(), times[own], rows.weights[own])
+            ends = curve[curve["time"].isin(kept)]
+            for name in curves.columns.intersection(_NUMBERS):
+                curves.loc[curve.index, name] = np.interp(curve["time"], kept, ends[name])
+        curves.attrs["notes"] = (*curves.attrs["notes"], _STRAIGHTENED)
 
 
 def without_extremes(chart: Chart) -> Chart:

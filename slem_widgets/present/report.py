@@ -5,14 +5,28 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, partial
 from importlib.metadata import version
+from itertools import chain
+from typing import Any
 
+import pandas as pd
 from markupsafe import Markup
 
+from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.formats.write_dagitty import to_dagitty
 from slem.graph.dag import latents
+from slem.graph.stated_moderators import Moderated, stated_moderators
 from slem.inference.estimate import Estimate
-from slem_widgets.present import answer, assumptions, mediation, models, what_if
+from slem_widgets.present import (
+    answer,
+    assumptions,
+    balance,
+    benefits,
+    mediation,
+    models,
+    rivals,
+    what_if,
+)
 from slem_widgets.present.charts import svg
 from slem_widgets.present.charts.chart import Chart
 from slem_widgets.present.charts.distribution import Distribution
@@ -20,6 +34,8 @@ from slem_widgets.present.charts.effect import effect_chart
 from slem_widgets.present.charts.moderation import KINDS, moderation_chart
 from slem_widgets.present.charts.overlap import overlap_chart
 from slem_widgets.present.comparisons import compared, tracks_for
+from slem_widgets.present.conditional_effects import moderator_for
+from slem_widgets.present.design import design_in_full
 from slem_widgets.present.diagram import dag_svg
 from slem_widgets.present.for_readers import ForReaders, without_extremes
 from slem_widgets.present.markup import Row, Table, Term, fragment, render, stylesheet
@@ -42,7 +58,7 @@ class Report:
 
     @property
     def style(self) -> Markup:
-        return Markup(stylesheet("shared", "report"))
+        return Markup(stylesheet("shared", "benefits", "report"))
 
     @property
     def made(self) -> tuple[date, str]:
@@ -71,24 +87,28 @@ class Report:
         except SlemError as refusal:
             return (str(refusal),)
 
+    @property
+    def by_adjustment(self) -> bool:
+        """Whether there is an estimate of the kind that curves and most checks are about."""
+        estimate = self.estimate
+        return estimate is not None and not estimate.assumed and self.analysis.by_adjustment
+
     def sentence(self) -> str:
         return answer.sentence(self.analysis)
 
     def rows(self) -> str:
         return rows_used(self.analysis.effect())
 
+    @property
+    def rows_counted(self) -> int:
+        return int((self.analysis.snapshot.every_row.weights > 0).sum())
+
+    def design(self) -> str:
+        return design_in_full(self.analysis)
+
     def arms(self) -> Table | None:
-        """Paper has no pop-ups, so the reason for a refused arm is written out."""
-
-        def written_out(cell: object) -> object:
-            explained = isinstance(cell, Term) and cell.explanation
-            return (str(cell), fragment("parts.small", explained)) if explained else cell
-
         table = answer.arms_table(self.analysis) if self.estimate is not None else None
-        if table is None:
-            return None
-        rows = [replace(row, cells=list(map(written_out, row.cells))) for row in table.rows]
-        return replace(table, rows=rows)
+        return table and _written_out(table)
 
     def comparisons(self) -> Table:
         """Each with its method and its adjustment, or the reason that it has no number."""
@@ -102,17 +122,52 @@ class Report:
             rows.append(Row(cells, f"slem-row-{other.kind}"))
         return Table("slem-table slem-compared", ["", "Estimate", "95% interval", ""], rows)
 
-    def split(self) -> str | None:
-        if self.estimate is None or not self.analysis.document.has_mediator:
+    @cached_property
+    def benefits(self) -> tuple[str, Table] | None:
+        ranking = self._table("heterogeneity")
+        if ranking is None or ranking.empty:
             return None
-        return self.or_reason(
-            lambda: mediation.describe_split(
-                self.analysis.question, mediation.split_effect(self.analysis), self.said
-            )
-        )
+        return benefits.finding(ranking), benefits.benefits_table(self.analysis)
 
-    def simulated(self) -> tuple[str, Table]:
-        return what_if.interventions_in_words(self.analysis), what_if.changes_table(self.analysis)
+    @property
+    def moderated(self) -> bool:
+        by = self.analysis.document.moderator
+        given = by and self.analysis.given(but=by)
+        return bool(by) and self._table("moderation", by, kind="among", given=given) is not None
+
+    @property
+    def mediated(self) -> bool:
+        has_one = self.by_adjustment and self.analysis.document.has_mediator
+        return has_one and self._table("mediation") is not None
+
+    @property
+    def mediated_by(self) -> str | None:
+        by = moderator_for(self.analysis.document)
+        return by if by and self._table("mediation", by) is not None else None
+
+    def split(self) -> str:
+        return mediation.describe_mediation(self.analysis, self.said)
+
+    def _table(self, method: str, by: str | None = None, **more: Any) -> pd.DataFrame | None:
+        if not self.by_adjustment:
+            return None
+        return unless_refused(lambda: self.analysis.table(method, by, **more))
+
+    # The interventions
+
+    @property
+    def settings(self) -> str:
+        return what_if.interventions_in_words(self.analysis)
+
+    def simulated(self) -> Table:
+        return what_if.changes_table(self.analysis)
+
+    @cached_property
+    def estimated_change(self) -> Estimate | None:
+        analysis = self.analysis
+        if not what_if.estimable(analysis.document, analysis.what_if):
+            return None
+        return unless_refused(analysis.what_if_effect)
 
     # Pictures
 
@@ -124,7 +179,7 @@ class Report:
         analysis, figures = self.analysis, []
         # The first has the observed means, so it is worth drawing also with no estimate.
         charts: list[Callable[[], Chart]] = [lambda: without_extremes(effect_chart(analysis))]
-        if self.estimate is not None:
+        if self.estimate is not None and analysis.by_adjustment:
             charts.append(partial(overlap_chart, analysis))
             if analysis.document.moderator:
                 charts += [partial(self._moderation, kind) for kind in KINDS]
@@ -155,8 +210,16 @@ class Report:
         return sorted(latents(self.analysis.document.dag))
 
     @property
+    def stated(self) -> list[Moderated]:
+        return stated_moderators(self.analysis.document.dag)
+
+    @property
     def incomplete(self) -> list[str]:
         return list(self.analysis.gaps.counts)
+
+    @property
+    def censored(self) -> list[Variable]:
+        return [variable for variable in self.analysis.variables.values() if variable.event]
 
     @cached_property
     def dag_test(self) -> assumptions.DagTest:
@@ -168,6 +231,25 @@ class Report:
         found = self.analysis.sensitivity()
         return found.sentence(), assumptions.benchmarks_table(found)
 
+    @cached_property
+    def balance(self) -> tuple[Table, str, tuple[str, ...]] | None:
+        analysis = self.analysis
+        terms = self.by_adjustment and unless_refused(lambda: balance.balance_table(analysis))
+        if not terms:
+            return None
+        return terms, self._figure(balance.balance_chart(analysis)), balance.balance_notes(analysis)
+
+    @cached_property
+    def changes(self) -> rivals.Changes | None:
+        found = unless_refused(lambda: rivals.Changes.of(self.analysis))
+        return found if found and found.rows else None
+
+    def single_changes(self) -> Table | None:
+        return self.changes and _written_out(self.changes.table())
+
+    def pins(self) -> Table:
+        return _written_out(rivals.pins_table(self.analysis))
+
     # The appendix
 
     def arrows(self) -> Table:
@@ -178,3 +260,16 @@ class Report:
 
     def dagitty(self) -> str:
         return to_dagitty(self.analysis.document.marked_dag())
+
+
+def _written_out(table: Table) -> Table:
+    """Paper has no pop-ups, so what a cell's would say stands under it."""
+
+    def parts(cell: object) -> tuple[object, ...]:
+        if isinstance(cell, tuple):
+            return tuple(chain.from_iterable(map(parts, cell)))
+        if isinstance(cell, Term) and cell.explanation:
+            return str(cell), fragment("parts.small", cell.explanation)
+        return (cell,)
+
+    return replace(table, rows=[replace(row, cells=[*map(parts, row.cells)]) for row in table.rows])

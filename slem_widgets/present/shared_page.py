@@ -67,7 +67,8 @@ def _headline(analysis: Analysis) -> str:
 def _positions(analysis: ForReaders) -> dict[str, list[Any]]:
     """The values that each control offers, for the variables that are a cause of anything."""
     document, rows = analysis.document, analysis.snapshot.every_row
-    causes = [name for name in analysis.variables if document.dag.out_degree(name)]
+    settable = [name for name, variable in analysis.variables.items() if not variable.event]
+    causes = [name for name in settable if document.dag.out_degree(name)]
     sliders = sum(not analysis.variables[name].discrete for name in causes)
     steps = int(np.clip(_STEPS_IN_ALL // max(sliders, 1), _FEWEST_STEPS, _MOST_STEPS))
     positions = {}
@@ -77,7 +78,7 @@ def _positions(analysis: ForReaders) -> dict[str, list[Any]]:
             rare = analysis.rare_levels(name)
             values = [level for level in variable.levels if level not in rare]
         else:
-            values = _round_values(variable, rows.column(name), steps)
+            values = _round_values(variable, rows.column(name)[rows.weights > 0], steps)
         if len(values) > 1:
             positions[name] = values
     return positions

@@ -10,18 +10,21 @@ from markupsafe import Markup
 
 from slem.drawing.svg import to_svg
 from slem.errors import SlemError
+from slem.inference.estimate import Estimate
 from slem_widgets.present import wording
 from slem_widgets.present.charts.chart import Chart
 from slem_widgets.present.charts.distribution import Distribution
 from slem_widgets.present.charts.effect import effect_chart
 from slem_widgets.present.charts.moderation import moderation_chart
+from slem_widgets.present.design import design_in_full
 from slem_widgets.present.diagram import dag_svg
 from slem_widgets.present.for_readers import ForReaders, without_extremes
-from slem_widgets.present.markup import fragment, render
+from slem_widgets.present.markup import Table, fragment, render
 from slem_widgets.present.poster import as_png, poster
+from slem_widgets.present.rivals import pins_table
 from slem_widgets.present.what_if import changes_table, interventions_in_words
 from slem_widgets.state.analysis import Analysis
-from slem_widgets.state.errors import explain
+from slem_widgets.state.errors import explain, unless_refused
 from slem_widgets.state.explorer_state import ExplorerState, Phase
 
 PARTS = GRAPH, ANSWER, EFFECT, MODERATION, WHAT_IF = (
@@ -42,6 +45,7 @@ class Still:
     graph: str = ""
     described: str = ""
     charts: tuple[Chart, ...] = ()
+    pins: Table | None = None
     what_if: str = ""
     png: bytes = b""
 
@@ -74,7 +78,9 @@ def at_once(state: ExplorerState, parts: Collection[str]) -> Still:
     """What can be shown without any work: the sentence, and the drawing with no numbers."""
     still = Still(sentence(state, parts))
     if ANSWER in parts and state.estimate is not None:
-        still = replace(still, notes=state.estimate.notes)
+        estimate = state.estimate
+        notes = estimate.strength, *estimate.assumptions, *estimate.notes
+        still = replace(still, notes=tuple(filter(None, notes)))
     if GRAPH in parts and state.dag:
         arrows = "; ".join(map(" → ".join, state.dag.edges)) or "none"
         graph = to_svg(state.document.marked_dag())
@@ -83,8 +89,12 @@ def at_once(state: ExplorerState, parts: Collection[str]) -> Still:
 
 
 def in_full(still: Still, analysis: Analysis, parts: Collection[str]) -> Still:
-    """With the arrows' numbers and the plots."""
+    """With the design, the arrows' numbers, the plots and the pinned drawings."""
     analysis = ForReaders.of(analysis, interventions={})
+    if ANSWER in parts and (design := design_in_full(analysis)):
+        still = replace(still, notes=(design, *still.notes))
+    if ANSWER in parts and analysis.document.pins:
+        still = replace(still, pins=unless_refused(lambda: pins_table(analysis)))
     charts = tuple(chart.without(still.notes) for chart in _charts(analysis, parts))
     described = wording.sentences(still.described, *(f"Plot: {chart.title}." for chart in charts))
     graph = still.graph and dag_svg(analysis)
@@ -99,8 +109,8 @@ def with_image(still: Still) -> Still:
     return replace(still, png=as_png(whole))
 
 
-def what_if(analysis: Analysis) -> Markup:
-    """The interventions and what they do, simulated on every row."""
+def what_if(analysis: Analysis, estimated: Estimate | None) -> Markup:
+    """The interventions and what they do, simulated on every row, and `estimated` if asked for."""
     outcome, picture = analysis.document.outcome, ""
     if not analysis.document.interventions:
         return Markup()
@@ -108,7 +118,9 @@ def what_if(analysis: Analysis) -> Markup:
         chart = Distribution(analysis.learner, outcome).chart(analysis.what_if, analysis.truth)
         picture = _address(poster("", [chart]))
     settings, cautions = interventions_in_words(analysis), analysis.what_if.simulation.extrapolated
-    return fragment("still.what_if", settings, changes_table(analysis), cautions, picture)
+    return fragment(
+        "still.what_if", settings, changes_table(analysis), cautions, picture, estimated
+    )
 
 
 def _charts(analysis: Analysis, parts: Collection[str]) -> Iterator[Chart]:
