@@ -6,8 +6,10 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from slem.data.censored_time import CensoredTime
 from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.panels.lists import NOTHING, fill
+from slem_widgets.present.markup import as_html
 from slem_widgets.present.question_options import (
     Options,
     chosen_range,
@@ -18,7 +20,7 @@ from slem_widgets.present.question_options import (
 )
 from slem_widgets.present.wording import read_typed
 from slem_widgets.state.document import ROLES
-from slem_widgets.view import View, box, set_class
+from slem_widgets.view import View, box, html, set_class
 
 _LISTS = {
     "treatment": "Effect of",
@@ -32,7 +34,13 @@ _LISTS = {
     "instrument": "using",
     "moderator": "varying with",
 }
-_BOXES = {"treated": "Treated value", "control": "against", "low": "Lowest value", "high": "to"}
+_BOXES = {
+    "treated": "Treated value",
+    "control": "against",
+    "horizon": "by",
+    "low": "Lowest value",
+    "high": "to",
+}
 _ONLY_FOR_SCREEN_READERS = ("between", "treated", "low")
 
 
@@ -55,10 +63,11 @@ class QuestionBar(View):
             lists[role].add_class(f"slem-{role}")
         self.large = widgets.Checkbox(description="Large type", indent=False)
         self.on_input(self.large, partial(setattr, self.state, "presentation"))
+        self._time = html("slem-note")
         cause = [lists[name] for name in ("treatment", "between", "treated", "control")]
         self._phrases = [
             box("slem-phrase", *cause, boxes["treated"], boxes["control"]),
-            box("slem-phrase", lists["outcome"], lists["level"]),
+            box("slem-phrase", lists["outcome"], lists["level"], boxes["horizon"], self._time),
             box("slem-phrase", lists["among"], boxes["low"], boxes["high"]),
             box("slem-phrase", lists["scale"]),
             box("slem-phrase", lists["instrument"]),
@@ -79,6 +88,11 @@ class QuestionBar(View):
             typed |= {"treated": document.treated, "control": document.control}
         if offers.get("among") and (ranged := chosen_range(document)):
             typed |= {"low": ranged[1], "high": ranged[2]}
+        time = state.variables.get(document.outcome)
+        if censored := isinstance(time, CensoredTime):
+            typed["horizon"] = time.horizon
+            self._time.value = as_html(time.unit or time.time * (time.time != time.name))
+        set_class(self._time, "slem-hidden", not censored)
         for name, entry in self.boxes.items():
             entry.value = _as_typed(typed.get(name))
             set_class(entry, "slem-hidden", name not in typed)
@@ -103,10 +117,11 @@ class QuestionBar(View):
             state.change(**{name: value})
 
     def _type(self, name: str, text: str) -> None:
-        state, value = self.state, read_typed(text)
-        if name in ("control", "treated"):
+        usual = name == "horizon" and not text.strip()
+        state, value = self.state, None if usual else read_typed(text)
+        if name in ("control", "treated", "horizon"):
             state.change(**{name: value})
-        elif ranged := chosen_range(state.document):
+        elif value is not None and (ranged := chosen_range(state.document)):
             variable, (low, high) = state.variables[ranged[0]], ranged[1:]
             # An end that is typed past the other sends that one to the edge of the data.
             if name == "low":

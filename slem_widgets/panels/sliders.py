@@ -38,7 +38,7 @@ class Sliders(View):
 
     def _list_controls(self) -> None:
         state = self.state
-        variables = {name: found for name, found in state.variables.items() if not found.constant}
+        variables = {name: v for name, v in state.variables.items() if not (v.constant or v.event)}
         gone = [
             self.controls.pop(name)
             for name, control in list(self.controls.items())

@@ -18,6 +18,7 @@ from slem_widgets.present.charts.moderation import (
     with_setting,
 )
 from slem_widgets.present.charts.overlap import overlap_chart
+from slem_widgets.present.charts.risk import RISK_PENS
 from slem_widgets.present.charts.what_if_curve import WhatIfCurve
 from slem_widgets.present.what_if import detour_note
 from slem_widgets.runtime.jobs import Priority
@@ -30,7 +31,7 @@ class EffectPlot(Plot):
     """The mean outcome if everybody were given each value of the treatment."""
 
     TITLE = "Effect"
-    PENS = (*_CURVE, "observed", "observed points", "compared", "tails", "zero")
+    PENS = (*_CURVE, "observed", "observed points", "compared", "tails", "zero", *RISK_PENS)
     _curve: WhatIfCurve | None = None
 
     def build(self) -> None:

@@ -53,7 +53,7 @@ def models_table(learner: DAGLearner) -> Table:
         used = fragment("models.rows_used", model["rows_used"], model["rows_dropped"])
         score = Term(model["metric"]), " ", wording.number(model["score"])
         blend = _blend(weights[weights["variable"] == name])
-        rows.append(Row([name, wording.TYPE_NAMES[model["type"]], used, score, blend]))
+        rows.append(Row([name, wording.type_name(learner.variables_[name]), used, score, blend]))
     head = ["Variable", "Type", "Rows used", Term("cross-validated", "Cross-validated fit")]
     return Table("slem-table slem-models", [*head, Term("weights", "Learners and weights")], rows)
 

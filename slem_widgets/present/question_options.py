@@ -48,7 +48,7 @@ def offer_details(state: ExplorerState) -> dict[str, Options]:
     if not document.asked or not variables:
         return {}
     treatment, outcome = (variables[name] for name in document.posed[1:])
-    if treatment.constant:
+    if treatment.constant or treatment.event:
         return {}
     between = document.control is not None or document.treated is not None
     offers = {"among": _offer_subgroups(document, variables)}
@@ -57,7 +57,7 @@ def offer_details(state: ExplorerState) -> dict[str, Options]:
             offers[arm] = Options(_levels(treatment), state.arms.get(arm))
     else:
         offers["between"] = Options(((per_step(treatment), False), ("set to", True)), between)
-    if outcome.discrete:
+    if outcome.discrete and not outcome.event:
         offers["level"] = Options(_levels(outcome), _counted_level(document, outcome))
     plain = unless_refused(lambda: replace(document, scale="difference").question(variables))
     if plain and len(plain.scales) > 1:
@@ -119,7 +119,7 @@ def _offer_subgroups(document: Document, variables: Mapping[str, Variable]) -> O
         - nx.descendants(dag, treatment)
     )
     for name in sorted(earlier, key=str.casefold):
-        if (variable := variables[name]).constant:
+        if (variable := variables[name]).constant or variable.event:
             continue
         if variable.discrete:
             options += [(f"{name} = {text}", {name: level}) for text, level in _levels(variable)]

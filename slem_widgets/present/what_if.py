@@ -11,6 +11,7 @@ from slem.drawing.looks import with_true_minus
 from slem.questions.contrast import Contrast
 from slem.questions.display import Display
 from slem.questions.interventions import AS_OBSERVED, Fixed, Rule, Setting, Shift, read_setting
+from slem.questions.question import Question
 from slem_widgets.present import wording
 from slem_widgets.present.markup import Row, Table, render
 from slem_widgets.state.analysis import Analysis
@@ -43,6 +44,8 @@ class Change:
     @property
     def subject(self) -> str:
         name = self.variable.name
+        if self.variable.event:
+            return self.variable.measure(self.variable.outcome_code(self.level))
         return f"chance of {name} = {self.level}" if self.variable.discrete else f"mean {name}"
 
     def amount(self, value: float) -> str:
@@ -75,6 +78,12 @@ def named(variable: Variable) -> str:
     """With its unit, for an axis."""
     unit = "" if variable.discrete else variable.unit
     return f"{variable.name} ({unit})" if unit else variable.name
+
+
+def if_set(question: Question) -> str:
+    """The title of the effect plot."""
+    whom = question.among.words
+    return f"If {question.treatment.name} were set" + f", among {whom}" * bool(whom)
 
 
 def common_value(setting: Setting | None) -> float | None:

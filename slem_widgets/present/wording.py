@@ -8,6 +8,7 @@ from math import isfinite, nan
 import networkx as nx
 
 from slem.data.text_values import read_numbers, split_number
+from slem.data.variables import Variable
 from slem.errors import NotIdentifiedError, SlemError
 from slem.graph.paths import path_text
 from slem.inference.estimate import Estimate
@@ -78,6 +79,10 @@ def sentences(*parts: str | None) -> str:
 def refusal_once(reason: str, said: Collection[str]) -> str:
     """A tab does not repeat the refusal that the headline gives."""
     return "Nothing to show, for the reason given with the answer." if reason in said else reason
+
+
+def type_name(variable: Variable) -> str:
+    return "time to event" if variable.event else TYPE_NAMES[variable.kind]
 
 
 def learner(name: str) -> str:

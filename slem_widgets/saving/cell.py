@@ -65,8 +65,8 @@ class Cell:
         said, before = self.record.get("design", {}), saved.cell.get("design")
         known = before.items() if isinstance(before, dict) else ()
         edits = dict(entry for entry in said.items() if entry not in known)
-        document = saved.document.changed(design=saved.document.design | edits)
-        return replace(saved, document=document)
+        design = {part: v for part, v in (saved.document.design | edits).items() if v is not None}
+        return replace(saved, document=replace(saved.document, design=design))
 
 
 def _fingerprint(dag: nx.DiGraph) -> str:

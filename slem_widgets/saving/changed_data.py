@@ -8,7 +8,8 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
-from slem.data.typing_rules import describe
+from slem.data.design import Design
+from slem.data.preparation import read_variable
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.questions.interventions import read_setting
@@ -32,7 +33,7 @@ class Columns:
 
     def __init__(self, names: list[str], data: pd.DataFrame | None, types: dict[str, str]) -> None:
         self.names, self.data, self.types = names, data, types
-        self._described: dict[tuple[str, str | None], Variable | str] = {}
+        self._described: dict[tuple[str, str | None, str | None], Variable | str] = {}
 
     def lacking(self, document: Document) -> list[str]:
         """The drawing's measured variables for which there is no usable column."""
@@ -86,7 +87,7 @@ class Columns:
         types = {name: kind for name, kind in document.var_types.items() if name in self.names}
         losses = []
         for name, variable in variables.items():
-            if types.get(name, variable.kind) != variable.kind:
+            if types.get(name, variable.kind) != variable.kind and not variable.event:
                 losses.append(f"The saved type of {name} no longer suits it, so it is read anew.")
                 types[name] = variable.kind
         types = self.types | types
@@ -100,7 +101,8 @@ class Columns:
                     f"{name} can no longer be set to {held.pop(name)}, so it is left off."
                 )
         parts: dict[str, Any] = {"var_types": types, "units": units, "interventions": held}
-        suited = replace(document, **dict(parts, **DETAILS))
+        design = Design(**document.design | {"events": self._usable_events(document)}).keywords
+        suited = replace(document, design=design, **dict(parts, **DETAILS))
         for words, details in _DETAILS_BY_WORDS.items():
             fuller = replace(suited, **{name: getattr(document, name) for name in details})
             try:
@@ -116,36 +118,39 @@ class Columns:
             return document.design
 
         def today(name: str, keyword: str) -> str | None:
-            if name not in self.names and name not in matches:
-                raise SlemError(
-                    f"The study was saved with {keyword}={document.design[keyword]!r}, and the "
-                    f"data lack {name!r}. Name today's column with {keyword}=, or pass "
-                    f"{keyword}=None."
-                )
-            return name if name in self.names else matches[name]
+            if name not in self.names and name in matches:
+                return matches[name]
+            # A censored time that is drawn waits to be matched, as any other variable does.
+            if name in self.names or (keyword == "events" and name in document.measured):
+                return name
+            raise SlemError(
+                f"The study was saved with {keyword}={document.design[keyword]!r}, and the data "
+                f"lack {name!r}. Name today's column with {keyword}=, or pass {keyword}=None."
+            )
 
         design: dict[str, Any] = {
             part: today(name, part) for part, name in document.design.items() if part != "events"
         }
-        # A time that is lacking is matched as any other variable is, and keeps its event till then.
-        design["events"] = {
-            time if time in self.names else matches.get(time) or time: column
-            for time, event in document.events.items()
-            if (column := today(event, "events"))
-        }
+        pairs = ([today(name, "events") for name in pair] for pair in document.events.items())
+        design["events"] = {time: event for time, event in pairs if time and event}
         return {part: value for part, value in design.items() if value}
+
+    def _usable_events(self, document: Document) -> dict[str, str]:
+        return dict(pair for pair in document.events.items() if set(pair) <= set(self.names))
 
     def _read(self, document: Document) -> dict[str, Variable | str]:
         """Each variable that has a column, or why that column is none."""
         present = [] if self.data is None else [n for n in document.measured if n in self.names]
-        keys = [(name, document.var_types.get(name)) for name in present]
-        self._described |= {key: self._describe(*key) for key in keys if key not in self._described}
-        return {key[0]: self._described[key] for key in keys}
+        design = Design(events=self._usable_events(document))
+        keys = {n: (n, document.var_types.get(n), document.follow_up_of(n)) for n in present}
+        for key in set(keys.values()) - self._described.keys():
+            self._described[key] = self._describe(*key[:2], design)
+        return {name: self._described[key] for name, key in keys.items()}
 
-    def _describe(self, name: str, saved_kind: str | None) -> Variable | str:
+    def _describe(self, name: str, saved_kind: str | None, design: Design) -> Variable | str:
         for kind in (saved_kind, self.types.get(name), None):
             try:
-                return describe(self.data, name, kind)
+                return read_variable(self.data, name, kind, design)
             except SlemError as error:
                 refusal = str(error)
         return refusal

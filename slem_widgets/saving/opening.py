@@ -15,7 +15,7 @@ from slem_widgets.saving.cell import Cell, Uptake, record_of
 from slem_widgets.saving.changed_data import Columns, Matches
 from slem_widgets.saving.study import Study
 from slem_widgets.saving.study_file import StudyFile
-from slem_widgets.state.document import DESIGN, DETAILS, ROLES, Document
+from slem_widgets.state.document import DETAILS, ROLES, Document
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.state.first_document import (
     DOCUMENT_KEYWORDS,
@@ -25,6 +25,7 @@ from slem_widgets.state.first_document import (
 )
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.marks import unused_marks
+from slem_widgets.state.parts import DESIGN
 
 
 @dataclass(frozen=True, eq=False)

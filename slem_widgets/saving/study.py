@@ -17,7 +17,8 @@ from slem_widgets.saving.values import (
     is_option,
     is_scalar,
 )
-from slem_widgets.state.document import DESIGN, DETAILS, ROLES, Document
+from slem_widgets.state.document import DETAILS, ROLES, Document
+from slem_widgets.state.parts import DESIGN
 
 FORMAT = "slem-study"
 VERSION = 2

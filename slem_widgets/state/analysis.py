@@ -17,9 +17,10 @@ from slem.model.gaps import Gaps
 from slem.questions.interventions import AS_OBSERVED
 from slem.questions.question import Question
 from slem_widgets.state.arrow_table import as_asked, with_answer
-from slem_widgets.state.document import DESIGN, Document
+from slem_widgets.state.document import Document
 from slem_widgets.state.errors import unless_refused
 from slem_widgets.state.fitter import options_of
+from slem_widgets.state.parts import DESIGN
 from slem_widgets.state.snapshot import Snapshot, WhatIf
 
 # The parts of a question that mean nothing to each of the learner's methods.
@@ -29,6 +30,7 @@ _NOT_TAKEN = {
     "mediation": ("adjust",),
     "moderation": ("adjust",),
     "response_curve": ("adjust", "control", "treated", "scale"),
+    "risk_curves": ("adjust", "level", "scale"),
     "heterogeneity": ("adjust",),
     "balance": ("level", "scale"),
 }
@@ -80,7 +82,8 @@ class Analysis:
         names = [name for name in causal_order(document.dag) if name in held]
         arms = {"control": [AS_OBSERVED] * len(names), "treated": [held[name] for name in names]}
         asked = {"treatment": names, "outcome": document.outcome, "level": document.level}
-        return _given(asked | arms)
+        outcome = self.variables.get(document.outcome or "")
+        return _given(asked | arms | {"horizon": outcome and outcome.horizon})
 
     def what_if_effect(self) -> Estimate:
         return self.learner.effect(**self.what_if_arguments)
@@ -125,7 +128,7 @@ class Analysis:
         return self.learner.sensitivity(**self.arguments("sensitivity"))
 
     def table(self, method: str, by: str | None = None, **more: Any) -> pd.DataFrame:
-        """The learner's "response_curve", "moderation" or "mediation"."""
+        """The result of one of the learner's methods that give a table."""
         return self.snapshot.table(method, **self.arguments(method, by) | more)
 
     def ask_truth(self, method: str, by: str | None = None, **more: Any) -> Any:
@@ -138,6 +141,9 @@ class Analysis:
         """The keywords with which the learner's `method` answers the document's question."""
         question = self.question  # which refuses one that cannot be put
         given = self.document.asked | {"by": by, "adjust": self.document.adjusted}
+        given["horizon"] = question.keywords.get("horizon")
+        if method == "risk_curves":
+            given |= zip(("control", "treated"), question.contrast.values, strict=False)
         if (detour := self.document.detour) and method != "effect":
             raise SlemError(f"Nothing to show, as {detour} gives only the total effect.")
         if method == "response_curve" and isinstance(given.get("among"), str):

@@ -1,25 +1,23 @@
 """What the user has drawn and asked, as one immutable value."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
 from typing import Any
 
 import networkx as nx
 
-from slem.data.design import Design
-from slem.data.preparation import checked_units
+from slem.data.censored_time import CensoredTime
 from slem.data.typing_rules import KINDS
 from slem.data.variables import Variable
-from slem.drawing.layout import drawn_positions
 from slem.errors import SlemError, require_choice
-from slem.formats.reading import as_dag
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.alternatives import Door, conditional_front_door
 from slem.questions.question import SCALES, Question
 from slem.wording import in_words
 from slem_widgets.state.errors import require
 from slem_widgets.state.observable import same
+from slem_widgets.state.parts import QUESTION_MARKS, read_parts
 
 ROLES = ("treatment", "outcome", "moderator")
 # The rest of the question, by the keywords of `DAGLearner.effect`, with their defaults.
@@ -32,7 +30,6 @@ DETAILS: dict[str, Any] = {
     "instrument": None,
     "horizon": None,
 }
-DESIGN = ("groups", "weights", "strata", "events")  # the keywords of `DAGLearner.fit`
 _ABOUT = {
     "control": "treatment",
     "treated": "treatment",
@@ -40,7 +37,6 @@ _ABOUT = {
     "level": "outcome",
     "horizon": "outcome",
 }
-QUESTION_MARKS = ("exposure", "outcome", "adjusted")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +44,7 @@ class Document:
     dag: nx.DiGraph = field(default_factory=nx.DiGraph)
     var_types: dict[str, str] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
-    design: dict[str, Any] = field(default_factory=dict)  # those of DESIGN that are given
+    design: dict[str, Any] = field(default_factory=dict)  # the keywords of `DAGLearner.fit`
     treatment: str | None = None
     outcome: str | None = None
     control: Any = None
@@ -133,13 +129,20 @@ class Document:
     def question(self, variables: Mapping[str, Variable]) -> Question:
         """Raises SlemError, in words fit for the screen, if there is none or it cannot be put."""
         dag, *_ = self.posed
-        return Question.of(dag, variables, **self.asked)
+        asked = {name: value for name, value in self.asked.items() if name != "horizon"}
+        return Question.of(dag, variables, **asked)
+
+    def at_horizon(self, variable: Variable) -> Variable:
+        """A censored time as the event by its horizon. No other variable can have one."""
+        usual = variable.usual_horizon if isinstance(variable, CensoredTime) else None
+        return variable.at(self.horizons.get(variable.name, usual))
 
     def check_details(self, before: "Document", variables: Mapping[str, Variable]) -> None:
         """Refuse a newly given detail of the question that does not suit the data."""
         new = [n for n in DETAILS if not same(getattr(self, n), getattr(before, n))]
         if not variables or all(same(getattr(self, name), DETAILS[name]) for name in new):
             return
+        variables = {name: self.at_horizon(variable) for name, variable in variables.items()}
         for value in (self.control, self.treated):
             if value is not None:
                 variables[str(self.treatment)].code(value)
@@ -152,10 +155,8 @@ class Document:
 
     def same_assumptions(self, other: "Document") -> bool:
         """Whether they have the same variables, types, design and arrows."""
-        return (self.types_in_use, self.design) == (
-            other.types_in_use,
-            other.design,
-        ) and same_graph(self.dag, other.dag)
+        read_alike = (self.types_in_use, self.design) == (other.types_in_use, other.design)
+        return read_alike and same_graph(self.dag, other.dag)
 
     def same_model(self, other: "Document") -> bool:
         """Whether one learner serves both. It carries the units and the horizon."""
@@ -182,25 +183,7 @@ class Document:
 
     def changed(self, **changes: Any) -> "Document":
         """Apply checked changes, and drop whatever else they leave without a meaning."""
-        if "dag" in changes:
-            changes["dag"] = _drawable(as_dag(changes["dag"]))
-        if "pins" in changes:
-            changes["pins"] = _as_pins(changes["pins"])
-        for name in {"var_types", "interventions"} & set(changes):
-            changes[name] = _as_dict(name, changes[name])
-        if "units" in changes:
-            changes["units"] = checked_units(changes["units"])
-        if "design" in changes:
-            changes["design"] = _checked_design(changes["design"])
-        if isinstance(among := changes.get("among"), Mapping):
-            changes["among"] = {
-                n: tuple(v) if type(v) is list else v for n, v in among.items()
-            } or None
-        if changes.get("adjusted") is not None:
-            changes["adjusted"] = _as_names("adjusted", changes["adjusted"])
-        if not isinstance(changes.get("instrument"), str | None):
-            names = tuple(sorted(_as_names("instrument", changes["instrument"])))
-            changes["instrument"] = names[0] if len(names) == 1 else names or None
+        changes = read_parts(changes)
         draft = replace(self, **changes)
         draft = replace(draft, **{**draft._leftovers(self, changes), **changes})
         draft._check()
@@ -316,40 +299,3 @@ def _marks(dag: nx.DiGraph) -> dict[str, dict[str, Any]]:
         }
         for name, marks in dag.nodes(data=True)
     }
-
-
-def _drawable(dag: nx.DiGraph) -> nx.DiGraph:
-    """Freeze a checked copy, with a position for every node and the question's marks removed."""
-    placed = drawn_positions(dag)
-    for name, attributes in dag.nodes(data=True):
-        attributes["pos"] = (float(placed[name][0]), float(placed[name][1]))
-        for mark in QUESTION_MARKS:
-            attributes.pop(mark, None)
-    return nx.freeze(dag)
-
-
-def _as_dict(trait: str, value: Any) -> dict[str, Any]:
-    if not isinstance(value, Mapping):
-        raise SlemError(f"{trait} must be a dict keyed by variable, not {type(value).__name__}.")
-    return dict(value)
-
-
-def _checked_design(keywords: Any) -> dict[str, Any]:
-    if not isinstance(keywords, Mapping):
-        raise SlemError(f"design must be a dict such as {{'weights': 'w'}}, not {keywords!r}.")
-    for name in keywords:
-        require(DESIGN, name, "a part of the design")
-    return Design(**{name: v for name, v in keywords.items() if v is not None}).keywords
-
-
-def _as_pins(pins: Any) -> dict[str, nx.DiGraph]:
-    if not isinstance(pins, Mapping) or not all(isinstance(name, str) and name for name in pins):
-        raise SlemError("pins must be a dict of names and DAGs, such as {'Theirs': 'X -> Y'}.")
-    return {name: _drawable(as_dag(dag)) for name, dag in pins.items()}
-
-
-def _as_names(trait: str, value: Any) -> frozenset[str]:
-    names = [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
-    if not all(isinstance(name, str) for name in names):
-        raise SlemError(f"{trait} must be names of variables, or None, not {value!r}.")
-    return frozenset(names)

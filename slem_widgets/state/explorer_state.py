@@ -15,12 +15,13 @@ from slem_widgets.runtime.jobs import Job, Priority
 from slem_widgets.runtime.scheduler import Scheduler
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
-from slem_widgets.state.document import DESIGN, Document
+from slem_widgets.state.document import Document
 from slem_widgets.state.errors import explain, require
 from slem_widgets.state.first_document import DOCUMENT_KEYWORDS, fitter_for, open_document
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.history import History
 from slem_widgets.state.observable import Field, Observable
+from slem_widgets.state.parts import DESIGN
 from slem_widgets.state.pipeline import Phase, Pipeline
 from slem_widgets.state.revision import Revision
 

@@ -7,9 +7,10 @@ import networkx as nx
 from slem.dag_learner import DAGLearner
 from slem.errors import SlemError
 from slem.formats.reading import as_dag
-from slem_widgets.state.document import DESIGN, DETAILS, Document
+from slem_widgets.state.document import DETAILS, Document
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.marks import marked_question
+from slem_widgets.state.parts import DESIGN
 
 # The explorer's keywords that belong to the document. The others are the learner's options.
 DOCUMENT_KEYWORDS = ("var_types", "units", *DESIGN, *DETAILS)
@@ -63,6 +64,8 @@ def open_document(
             asked[role] = marked[role]
     as_marked = all(asked.get(role) == marked[role] for role in ("treatment", "outcome"))
     adjusted = marked["adjusted"] if as_marked else None
+    if isinstance(data, DAGLearner) and (outcome := data.variables_.get(asked.get("outcome", ""))):
+        given.setdefault("horizon", outcome.horizon)
     types = {} if var_types is None else var_types
     for role, mark in (("treatment", "exposure"), ("outcome", "outcome")):  # they guide the layout
         nx.set_node_attributes(graph, {name: name == asked.get(role) for name in graph}, mark)

@@ -15,8 +15,9 @@ from slem.data.preparation import read_variable, with_unit
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.model.gaps import Gaps
-from slem_widgets.state.document import DESIGN, DETAILS, Document
+from slem_widgets.state.document import DETAILS, Document
 from slem_widgets.state.errors import require
+from slem_widgets.state.parts import DESIGN
 from slem_widgets.state.snapshot import Snapshot, as_rows
 
 _SPARE_ROWS = 20
@@ -70,9 +71,9 @@ class Fitter:
         for earlier, snapshot in list(self._recent):
             if earlier.same_model(document):
                 return snapshot
-        snapshot = Snapshot(
-            self._base.with_dag(document.dag, document.types_in_use, document.units)
-        )
+        learner = self._base.with_dag(document.dag, document.types_in_use, document.units)
+        horizons = {name: v.horizon for name, v in self.describe(document).items() if v.event}
+        snapshot = Snapshot(learner.at_horizon(horizons))
         self._recent.append((document, snapshot))
         return snapshot
 
@@ -97,10 +98,8 @@ class Fitter:
         for name in (*document.var_types, *document.units):
             if name not in document.dag:
                 require(self.columns, name, "a column of the data")
-        return {
-            name: with_unit(self._variable(name, document), self.data, document.units)
-            for name in document.measured
-        }
+        variables = {n: document.at_horizon(self._variable(n, document)) for n in document.measured}
+        return {name: with_unit(v, self.data, document.units) for name, v in variables.items()}
 
     def unusable(self, document: Document) -> dict[str, str]:
         """The columns that cannot be placed as they are, each with the reason."""

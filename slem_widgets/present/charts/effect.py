@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from slem.data.censored_time import CensoredTime
 from slem.errors import NotIdentifiedError
 from slem_widgets.present.anonymity import crowded
 from slem_widgets.present.charts.answer import answer_chart
@@ -16,7 +17,8 @@ from slem_widgets.present.charts.layers import (
     grouped,
     refusal_notes,
 )
-from slem_widgets.present.what_if import named
+from slem_widgets.present.charts.risk import risk_chart
+from slem_widgets.present.what_if import if_set, named
 from slem_widgets.state.analysis import Analysis
 
 
@@ -26,6 +28,8 @@ def effect_chart(analysis: Analysis) -> Chart:
         return answer_chart(analysis)
     question = analysis.question
     treatment, outcome = question.treatment, question.outcome
+    if isinstance(outcome, CensoredTime):
+        return risk_chart(analysis, outcome)
     try:
         curve = analysis.table("response_curve")
     except NotIdentifiedError as refusal:
@@ -48,10 +52,7 @@ def effect_chart(analysis: Analysis) -> Chart:
     label = f"Chance of {outcome.name} = {question.level}" if outcome.discrete else named(outcome)
     up = Axis.spanning(label, *(layer.y for layer in layers.values()))
     up = replace(up, percent=outcome.discrete)
-    title = f"If {treatment.name} were set" + (
-        question.among.words and f", among {question.among.words}"
-    )
-    return Chart(title, across, up, layers, notes, gist_of(curve))
+    return Chart(if_set(question), across, up, layers, notes, gist_of(curve))
 
 
 def rows_asked_about(analysis: Analysis) -> np.ndarray:

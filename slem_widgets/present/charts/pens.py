@@ -10,6 +10,7 @@ _TRUTH = f"var(--slem-truth, {colours.TRUTH})"
 # Later pens draw over earlier ones.
 PENS = {
     "data": Pen("area", colours.OBSERVED, width=0, opacity=0.35),
+    "control band": Pen("area", colours.OBSERVED, width=0, opacity=0.22),
     "whole band": Pen("area", _ACCENT, width=0, opacity=0.12),
     "band": Pen("area", _ACCENT, width=0, opacity=0.26),
     "outline": Pen("area", _ACCENT, opacity=0.12),
@@ -18,6 +19,7 @@ PENS = {
     "observed points": Pen("square", colours.OBSERVED, width=1.5, opacity=0, size=28),
     "average": Pen("line", colours.TEXT, width=1.2, dash="dashed"),
     "setting": Pen("line", colours.TEXT, width=1, dash="dotted"),
+    "control": Pen("line", colours.OBSERVED, dash="dashed"),
     "compared": Pen("line", _ACCENT, width=1),
     "tails": Pen("line", _ACCENT, width=1),
     "estimate": Pen("line", _ACCENT, width=2.5),

@@ -33,7 +33,8 @@ class WhatIfCurve:
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self.answer = analysis, effect_chart(analysis)
-        moving = _CURVE if analysis.by_adjustment else ()  # as the simulation is
+        # Only a curve of means across the treatment can be moved by simulation.
+        moving = _CURVE if analysis.by_adjustment and not analysis.question.outcome.event else ()
         self._curves = {n: layer for n, layer in self.answer.layers.items() if n in moving}
         dag, name, outcome = analysis.document.posed
         self._causes = nx.ancestors(nx.restricted_view(dag, [name], []), outcome)
