@@ -11,6 +11,7 @@ from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.alternatives import instruments
+from slem.graph.moderated_paths import moderators_of
 from slem.questions.display import per_step
 from slem.questions.question import Question
 from slem_widgets.present.wording import listed
@@ -29,14 +30,17 @@ class Options(NamedTuple):
 
 
 def offer_roles(state: ExplorerState) -> dict[str, Options]:
-    """Columns that will be refused come last, where they are in nobody's way."""
+    """Moderators that the drawing states come first, and columns that will be refused last."""
     document, unusable = state.document, state.unusable
     ordered = sorted(state.columns, key=lambda name: name in unusable)
     offers = {}
     for role in ROLES:
         taken = (document.treatment, document.outcome) if role == "moderator" else ()
+        first = moderators_of(*document.posed) if role == "moderator" and document.asked else []
         names = [
-            (n + " (unusable as it is)" * (n in unusable), n) for n in ordered if n not in taken
+            (n + " (unusable as it is)" * (n in unusable), n)
+            for n in dict.fromkeys([*first, *ordered])
+            if n not in taken
         ]
         offers[role] = Options(((_PROMPTS[role], None), *names), getattr(document, role))
     return offers

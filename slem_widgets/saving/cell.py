@@ -10,6 +10,7 @@ import networkx as nx
 
 from slem.graph.dag import latents
 from slem.graph.paths import selection
+from slem.graph.stated_moderators import Moderated, set_moderators, stated_moderators
 from slem_widgets.saving.changed_data import Columns, Matches
 from slem_widgets.saving.study import Study
 from slem_widgets.saving.values import encode_detail
@@ -90,6 +91,7 @@ def record_of(
         labels = {name: str(label) for name, label in cell.dag.nodes(data="label") if label}
         named |= {"dag": _fingerprint(cell.dag), "selected": sorted(selection(cell.dag))}
         named |= {"adjusted": sorted(cell.adjusted or ()), "labels": labels or None}
+        named["moderators"] = list(map(list, stated_moderators(cell.dag))) or None
     return {part: value for part, value in named.items() if value is not None}
 
 
@@ -122,4 +124,14 @@ def _with_cell_edits(saved: Study, record: dict[str, Any]) -> Document:
     dag = nx.DiGraph(document.dag)
     dag.add_nodes_from([*roles.values(), *edits.get("adjusted", ())])
     nx.set_node_attributes(dag, edits.get("labels", {}), "label")
+    if "dag" in record:
+        _restate(dag, before.get("moderators", []), record.get("moderators", []))
     return document.changed(dag=dag, **changes)
+
+
+def _restate(dag: nx.DiGraph, before: list[list[str]], now: list[list[str]]) -> None:
+    """Follow the cell in the moderators that it has come to state, or has ceased to."""
+    kept = [each for each in stated_moderators(dag) if [*each] in now or [*each] not in before]
+    new = [Moderated(*each) for each in now if each not in before]
+    drawn = (n for n in new if {(n.source, n.target), (n.by, n.target)} <= dag.edges)
+    set_moderators(dag, [*kept, *drawn])

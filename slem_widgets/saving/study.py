@@ -9,6 +9,7 @@ from typing import Any
 import networkx as nx
 
 from slem.errors import SlemError
+from slem.graph.stated_moderators import Moderated, moderators_by_arrow, set_moderators
 from slem_widgets.saving.values import (
     decode_intervention,
     encode_detail,
@@ -158,17 +159,21 @@ def _from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
 
 def _drawing(dag: nx.DiGraph) -> dict[str, Any]:
     variables = {name: _variable(node) for name, node in dag.nodes(data=True)}
-    return {"variables": variables, "arrows": sorted(dag.edges)}
+    return {
+        "variables": variables,
+        "arrows": sorted([*arrow, *by] for arrow, by in moderators_by_arrow(dag).items()),
+    }
 
 
 def _dag(saved: dict[str, Any]) -> nx.DiGraph:
     dag = nx.DiGraph()
     for name, entry in saved["variables"].items():
         dag.add_node(name, **_attributes(name, entry))
-    for arrow in saved["arrows"]:
-        if not (isinstance(arrow, list) and len(arrow) == 2 and all(end in dag for end in arrow)):
+    for arrow in saved["arrows"]:  # its two ends, and then its moderators
+        if not (isinstance(arrow, list) and len(arrow) >= 2 and all(end in dag for end in arrow)):
             raise ValueError(f"the arrow {str(arrow)[:80]} does not join two of its variables")
-        dag.add_edge(*arrow)
+        dag.add_edge(*arrow[:2])
+    set_moderators(dag, (Moderated(a, b, by) for a, b, *rest in saved["arrows"] for by in rest))
     return dag
 
 

@@ -13,6 +13,7 @@ from slem.data.variables import Variable
 from slem.errors import SlemError, require_choice
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.alternatives import Door, conditional_front_door
+from slem.graph.stated_moderators import moderators_by_arrow
 from slem.questions.question import SCALES, Question
 from slem.wording import in_words
 from slem_widgets.state.errors import require
@@ -286,7 +287,9 @@ def _only_door(
 
 def same_graph(one: nx.DiGraph, other: nx.DiGraph) -> bool:
     """Whether they say the same, wherever their variables are placed."""
-    return one is other or (one.edges == other.edges and same(_marks(one), _marks(other)))
+    return one is other or (
+        moderators_by_arrow(one) == moderators_by_arrow(other) and same(_marks(one), _marks(other))
+    )
 
 
 def _marks(dag: nx.DiGraph) -> dict[str, dict[str, Any]]:

@@ -10,6 +10,8 @@ import pandas as pd
 from slem.drawing.boxes import Point
 from slem.errors import SlemError
 from slem.formats.reading import as_dag
+from slem.graph.moderated_paths import moderators_of
+from slem.graph.stated_moderators import Moderated, set_moderators, stated_moderators
 from slem.questions.interventions import Setting
 from slem_widgets.runtime.jobs import Job, Priority
 from slem_widgets.runtime.scheduler import Scheduler
@@ -195,10 +197,25 @@ class ExplorerState(Observable):
             dag.add_edge(target, source)
 
     def set_edges(self, edges: Any) -> None:
-        """Replace the arrows. Variables keep their places, also when left unconnected."""
+        """Replace the arrows. Variables keep their places, and arrows their moderators."""
         with self._redrawing() as dag:
-            dag.clear_edges()
-            dag.update(as_dag(edges, self.columns))
+            new = as_dag(edges, self.columns)
+            dag.remove_edges_from(set(dag.edges) - set(new.edges))
+            kept = stated_moderators(dag)
+            dag.update(new)
+            set_moderators(dag, [*kept, *stated_moderators(new)])
+
+    def moderate(self, source: str, target: str, by: str, on: bool = True) -> None:
+        """State that `by` moderates an arrow, or take that back. The first is also chosen."""
+        with self._editing():
+            dag, statement = nx.DiGraph(self.dag), Moderated(source, target, by)
+            require(dag, by)
+            _require_arrow(dag, source, target)
+            others = set(stated_moderators(dag)) - {statement}
+            set_moderators(dag, [*others, statement] if on else others)
+            first = self.asked and self.moderator is None
+            chosen = first and by in moderators_of(dag, self.treatment, self.outcome)
+            self.change(dag=dag, **({"moderator": by} if chosen and on else {}))
 
     def add_variable(self, name: str, latent: bool = False, pos: Point | None = None) -> None:
         with self._redrawing() as dag:
@@ -364,7 +381,11 @@ class ExplorerState(Observable):
             raise self.failure
 
 
-def _remove_arrow(dag: nx.DiGraph, source: str, target: str) -> None:
+def _require_arrow(dag: nx.DiGraph, source: str, target: str) -> None:
     if not dag.has_edge(source, target):
         raise SlemError(f"There is no arrow from {source!r} to {target!r}.")
+
+
+def _remove_arrow(dag: nx.DiGraph, source: str, target: str) -> None:
+    _require_arrow(dag, source, target)
     dag.remove_edge(source, target)

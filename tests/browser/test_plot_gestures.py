@@ -52,7 +52,7 @@ widget = EffectPlot(state)"""
 def test_the_mediation_tab_lights_paths_while_it_is_open(app):
     app.mount(EXPLORER)
     open_tab(app, "Mediation")
-    expect(app.page.locator(".slem-mediation table")).to_be_in_viewport()
+    expect(app.page.locator(".slem-mediation table").first).to_be_in_viewport()
     expect(app.page.locator(".slem-lit")).to_contain_text(re.compile(r"indirect.*\d to \d"))
     assert app.run("ex.state.highlight") == [["M", "Y"], ["X", "M"]]
     app.page.locator(".slem-mediation").get_by_role("button", name="direct", exact=True).click()
