@@ -19,7 +19,7 @@ from slem.model.branches import Branches
 from slem.model.mechanism import Columns
 from slem.model.model import Model
 from slem.model.overlap import RARE, SHARE_RARE, judge_levels, rarity
-from slem.model.propagation import extrapolation_note
+from slem.model.propagation import SHARE_OUTSIDE, extrapolation_note
 from slem.progress import checkpoint
 from slem.questions.interventions import Drawn, Fixed, Lottery, Rule, Shift
 from slem.questions.question import Question
@@ -27,7 +27,6 @@ from slem.questions.regimes import Regime
 
 _LEAST_FOLLOWERS, _FEW_FOLLOWERS = 5, 15
 _SLICES = 25
-_SHARE_OUTSIDE = 0.05
 
 
 @dataclass
@@ -150,7 +149,7 @@ class Course:
             return (columns(name) < variable.low) | (columns(name) > variable.high)
 
         share = np.average(move.read(outside, sample, everyone), weights=sample.weights)
-        if share > _SHARE_OUTSIDE:
+        if share > SHARE_OUTSIDE:
             self.notes.append(extrapolation_note(variable, f" in {share:.0%} of rows"))
         moved = move.values.get(name) if name in self.follows[name] else None
         if self.effort.classical or not isinstance(moved, np.ndarray):
