@@ -24,6 +24,7 @@ from slem.inference.estimate import Estimate
 from slem.inference.estimates import Estimates
 from slem.model.model import Model
 from slem.model.overlap import Overlap, judge_overlap
+from slem.questions.interventions import require_varying
 from slem.questions.question import Question
 from slem.wording import in_words
 
@@ -40,6 +41,8 @@ class FrontDoor(Estimator[Estimates]):
 
     def identify(self, model: Model, question: Question) -> Plan:
         mediators, covariates = self.door
+        for name in sorted(mediators):
+            require_varying(model.variable(name))
         inputs = covariates, covariates | mediators
         return Plan(question, tuple(Step.setting(question.treatment.name, n) for n in inputs))
 

@@ -20,7 +20,7 @@ from slem.graph.sequential import Step
 from slem.graph.verdict import instrument_fault, require_instruments
 from slem.inference.estimate import Estimate
 from slem.inference.estimates import Estimates
-from slem.inference.fieller import ratio, wald_f
+from slem.inference.fieller import effective_f, ratio
 from slem.model.model import Model
 from slem.model.overlap import Overlap, judge_levels
 from slem.questions.question import Question
@@ -92,7 +92,7 @@ def instrument_effect(
         raise SlemError(f"{min(both)!r} is the instrument, so it cannot be adjusted for.")
     answer = Instrument(given, linear=method != "doubly robust").answer(model, question)
     found, covariates = answer.found, answer.plan.steps[0].confounders
-    strength = wald_f(found.stages.first)
+    strength = effective_f(found.stages.first, found.stages.spread)
     faults = (
         instrument_fault(model.dag, *question.names, z, covariates) for z in question.instrument
     )
@@ -113,19 +113,21 @@ def instrument_effect(
         notes=(*warnings, *answer.notes),
         biased=bool(fault),
         assumptions=_assumptions(question),
-        first_stage=_first_stage(found.stages, covariates),
+        first_stage=_first_stage(model, found.stages, covariates),
         first_stage_f=strength,
     )
 
 
-def _first_stage(found: Stages, covariates: tuple[str, ...]) -> Estimate:
+def _first_stage(model: Model, found: Stages, covariates: tuple[str, ...]) -> Estimate:
     """The clearest of the instruments' effects on the treatment, which also displays the rest."""
     numbers, name = found.first, "first stage"
-    each = [
-        Estimate(question, numbers.take(np.array([at])), name, name, len(numbers.rows), covariates)
-        for at, question in enumerate(found.questions)
-    ]
-    each.sort(key=lambda stage: -wald_f(stage.numbers))
+    each = []
+    for at, asked in enumerate(found.questions):
+        cause, treatment = map(model.variable, asked.names)  # remembered ones may have old units
+        asked = replace(asked, contrast=replace(asked.contrast, variable=cause), outcome=treatment)
+        own = numbers.take(np.array([at]))
+        each.append(Estimate(asked, own, name, name, len(own.rows), covariates))
+    each.sort(key=lambda stage: stage.se / (abs(stage.estimate) or 1e-300))
     table = pd.concat([stage.to_frame() for stage in each], ignore_index=True).assign(note="")
     return replace(each[0], every_arm=table.copy) if len(each) > 1 else each[0]
 

@@ -39,9 +39,9 @@ def stages(plan: Plan, sample: Sample, effort: Effort, overlap: Overlap) -> Stag
     among = _whom(question, sample, contrasts)
     firsts = [Question(contrast, treatment, code, among) for contrast in contrasts]
     pair = firsts[0], replace(question, contrast=contrasts[0], among=among, instrument=())
-    if two_levels := len(contrasts) == 1 and contrasts[0].codes:
-        Estimator().require_rows(pair[1], sample)
-    if two_levels and treatment.discrete:
+    for contrast in contrasts:
+        Estimator().require_rows(replace(pair[1], contrast=contrast), sample)
+    if len(contrasts) == 1 and contrasts[0].codes and treatment.discrete:
         first, reduced = (_average(Scorer(sample, q, plan.steps, effort, overlap)) for q in pair)
         return Stages(firsts, first, reduced, np.eye(1))
 
@@ -100,8 +100,9 @@ def _slopes(
 ) -> Estimates:
     """The regression on the instruments' `luck` of what the covariates leave of the outcome."""
     unit = luck.std(axis=0) + 1e-300
-    # Classical weights are made from the regression's terms alone, so those must hold `luck`.
-    inputs = step.inputs if effort.classical else step.confounders
+    # With the instruments among the terms, classical weights can equal `luck`, and residuals allow
+    # for what many slopes take from them.
+    inputs = step.inputs if effort.classical or len(unit) > 1 else step.confounders
     scores = Scorer(sample, question, [Step(inputs, ())], effort).scores([Move({})], luck / unit)
     left = scores.prediction - _usual(sample, question, step.confounders, effort)
     slopes = replace(scores, prediction=left).regressed_on_target()

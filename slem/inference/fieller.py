@@ -27,13 +27,10 @@ def ratio(tops: Estimates, bottoms: Estimates, metric: np.ndarray) -> Estimates:
     return replace(found, limits=partial(_limits, found, parts.errors.T @ parts.errors, stretch))
 
 
-def wald_f(estimates: Estimates) -> float:
-    """The F statistic for all the values being zero."""
-    if not (estimates.se > 1e-9 * np.abs(estimates.values)).all():
-        return np.inf
-    errors, values = estimates.errors / estimates.se, estimates.values / estimates.se
-    inverse = np.linalg.pinv(errors.T @ errors, 1e-9)
-    return float(values @ inverse @ values / np.linalg.matrix_rank(errors, 1e-4))
+def effective_f(bottoms: Estimates, metric: np.ndarray) -> float:
+    """Their squared length over what chance alone would give it (Montiel Olea and Pflueger)."""
+    by_chance = (bottoms.errors @ metric * bottoms.errors).sum()
+    return float(bottoms.values @ metric @ bottoms.values / by_chance) if by_chance else np.inf
 
 
 def _limits(

@@ -8,6 +8,7 @@ import networkx as nx
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.questions.contrast import Contrast
+from slem.questions.interventions import require_varying
 from slem.questions.regimes import Regimes
 from slem.questions.subgroup import Subgroup, measured
 
@@ -30,6 +31,8 @@ def read_instruments(
     roles |= {treatment.name: "is the treatment", outcome: "is the outcome"}
     for name in roles.keys() & set(names):
         raise SlemError(f"{name!r} {roles[name]}, so it cannot be the instrument.")
+    for name in names:
+        require_varying(variables[name])
     if not names:
         raise SlemError("instrument= lists no variable. Name one, or leave it out.")
     if isinstance(contrast, Regimes):
