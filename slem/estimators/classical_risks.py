@@ -12,8 +12,8 @@ from slem.estimators.basis import shape_of
 from slem.estimators.estimator import Plan
 from slem.estimators.sample import Rows, Sample
 from slem.estimators.scores import Scores
+from slem.graph.censoring import nearest_causes
 from slem.learners.linear import with_intercept
-from slem.model.censoring import nearest_causes
 from slem.progress import checkpoint
 
 _MOST_NATURAL_PERIODS, _EVEN_PERIODS = 400, 120
