@@ -70,7 +70,10 @@ def require_rows(
 
 
 class Regression:
-    """A Super Learner of `response` on `inputs`, fitted to the table's rows that have them all."""
+    """A Super Learner of `response` on `inputs`, fitted to the table's rows that have them all.
+
+    `ties` tell apart rows that are alike in those, so that their order does not pick their folds.
+    """
 
     def __init__(
         self,
@@ -80,10 +83,12 @@ class Regression:
         response: np.ndarray,
         table: Table,
         levels: int = 0,
+        ties: Sequence[np.ndarray] = (),
     ) -> None:
         self.inputs, self._levels = tuple(inputs), levels
         weights = np.where(table.weights > 0, table.weights, np.nan)
-        self.rows = rows = complete_rows([weights, *(columns(v.name) for v in inputs), response])
+        keys = [*ties, weights, *(columns(v.name) for v in inputs), response]
+        self.rows = rows = complete_rows(keys)
         self.x, self.y = design_matrix(inputs, lambda name: columns(name)[rows]), response[rows]
         self.groups = None if table.groups is None else table.groups[rows]
         self.weights = weights[rows]
@@ -140,12 +145,13 @@ class Mechanism(Regression):
         columns: Columns,
         table: Table,
         options: Options,
+        ties: Sequence[np.ndarray] = (),
     ) -> None:
         self.child, self._options = child, options
         learner = options.learner(child.discrete, child.name)
         try:
             super().__init__(
-                learner, inputs, columns, columns(child.name), table, len(child.levels)
+                learner, inputs, columns, columns(child.name), table, len(child.levels), ties
             )
         except SlemError as error:
             raise SlemError(f"{child.name!r} could not be fitted. {error}") from error

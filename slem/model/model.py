@@ -17,10 +17,12 @@ from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import derive_seed, fingerprint, one_blas_thread
 from slem.errors import SlemError
+from slem.graph.censoring import hazard_inputs
 from slem.graph.dag import causal_order
 from slem.graph.identification import inputs_of
 from slem.model.cache import Cache
-from slem.model.censoring import Censoring, hazard_inputs, with_fates
+from slem.model.censoring import Censoring
+from slem.model.fates import with_fates
 from slem.model.gaps import Gaps
 from slem.model.imputation import Imputations, impute
 from slem.model.mechanism import Mechanism, Options, require_rows
@@ -42,8 +44,8 @@ class Model:
         self.dag = self.gaps.dag
         self.cache = Cache() if cache is None else cache
         self.mechanisms: dict[str, Mechanism] = {}
-        usable = {n: table.variables[n] for n in self.gaps.usable if not table.variables[n].event}
-        self._hazard_inputs = {n: hazard_inputs(self.dag, n, usable) for n in self.times}
+        widths = {n: len(table.variables[n].columns) for n in self.gaps.usable - self.times.keys()}
+        self._hazard_inputs = {n: hazard_inputs(self.dag, n, widths) for n in self.times}
         self._draw_censored()
 
     @property
@@ -128,7 +130,8 @@ class Model:
             require_rows(variable, parents, self.table, self.gaps.names)
             columns = {name: self.training_column(name) for name in inputs}
             columns[child] = self.training_column(child, self.gaps.told_by_others(child, inputs))
-            return Mechanism(variable, parents, columns.__getitem__, self.table, self.options)
+            ties = [self.censoring(child).stand_ins()] if variable.event else []
+            return Mechanism(variable, parents, columns.__getitem__, self.table, self.options, ties)
 
         width = 20 + 2 * sum(len(each.levels) or 1 for each in parents)
         return self.cached(*self._mechanism_key(child, inputs), fit, width)
