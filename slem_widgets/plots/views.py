@@ -128,11 +128,12 @@ class DistributionPlot(Plot):
             self.compute("truth", work, self._show, Priority.SIMULATION)
 
     def _overlaid(self, chart: Chart) -> Chart:
-        document = self.state.document
-        if document.outcome not in self.state.reading.changes or not document.detour:
-            return chart
-        gist = "Without the instrument" if "outline" in chart.layers else "Not simulated"
-        return replace(chart, notes=(detour_note(document),), gist=gist)
+        document, what_if = self.state.document, self.state.reading
+        if document.detour and document.outcome in what_if.simulation.refused:
+            return replace(chart, notes=(detour_note(document),), gist="Not simulated")
+        if document.instrument and "outline" in chart.layers:
+            return replace(chart, notes=(detour_note(document),), gist="Without the instrument")
+        return chart
 
 
 class OverlapPlot(Plot):

@@ -50,7 +50,8 @@ def paths_table(effects: pd.DataFrame, document: Document, said: Sequence[str]) 
 def models_table(learner: DAGLearner) -> Table:
     weights, rows = learner.learner_weights().fillna({"note": ""}), []
     for name, model in learner.model_summary().iterrows():
-        used = fragment("models.rows_used", model["rows_used"], model["rows_dropped"])
+        counts = model["rows_used"], model["rows_dropped"]
+        used = fragment("models.rows_used", *counts, learner.table_.weighted)
         score = Term(model["metric"]), " ", wording.number(model["score"])
         blend = _blend(weights[weights["variable"] == name])
         rows.append(Row([name, wording.type_name(learner.variables_[name]), used, score, blend]))

@@ -28,6 +28,7 @@ def _left_out(estimate: Estimate, rows: np.ndarray) -> dict[str, int]:
     strays = np.any([table.stray(name) for name in table.variables], axis=0)
     reasons = {
         "empty": table.blank,
+        "with a weight of 0": table.weights == 0,
         "outside the subgroup": outside,
         "with a far-out value": strays,
     }

@@ -32,10 +32,10 @@ class Change:
     @classmethod
     def of(cls, variable: Variable, what_if: WhatIf, document: Document) -> "Change":
         asked = {document.outcome: document.level}
-        if variable.name == document.treatment and variable.discrete and not variable.constant:
-            asked[variable.name] = Contrast.of(variable, document.control, document.treated).values[
-                1
-            ]
+        has_arms = variable.discrete and not (variable.constant or variable.event)
+        if variable.name == document.treatment and has_arms:
+            contrast = Contrast.of(variable, document.control, document.treated)
+            asked[variable.name] = contrast.values[1]
         code = variable.outcome_code(asked.get(variable.name))
         level = None if code is None else variable.levels[code]
         after = what_if.simulation.mean(variable.name, level)

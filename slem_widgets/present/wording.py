@@ -13,6 +13,7 @@ from slem.errors import NotIdentifiedError, SlemError
 from slem.graph.paths import path_text
 from slem.inference.estimate import Estimate
 from slem.questions.contrast import Contrast
+from slem.questions.question import Question
 from slem.wording import format_number, format_setting, in_words
 
 TYPE_NAMES = {"cont": "continuous", "bin": "binary", "cat": "categorical"}
@@ -89,6 +90,16 @@ def learner(name: str) -> str:
     return _LEARNERS.get(name, name)
 
 
+def briefly(question: Question) -> str:
+    """Its subject, for where there is little room."""
+    return question.measure if question.outcome.event else question.subject
+
+
+def brief_amount(estimate: Estimate) -> str:
+    display = estimate.display
+    return replace(display, unit=display.short_unit).amount(estimate.estimate, signed=True)
+
+
 def versus(contrast: Contrast, joint: str = " against ") -> str:
     return joint.join(reversed(contrast.labels))
 
@@ -98,9 +109,8 @@ def first_stage(estimate: Estimate) -> str:
     stage, strength = estimate.first_stage, estimate.first_stage_f
     if stage is None or strength is None:
         return ""
-    display = replace(stage.display, unit=stage.display.short_unit)
     size = "> 1,000" if strength > 1000 else f"= {number(strength)}"
-    return f"{display.amount(stage.estimate, signed=True)}, F {size}"
+    return f"{brief_amount(stage)}, F {size}"
 
 
 def given_note(given: dict[str, object]) -> str:

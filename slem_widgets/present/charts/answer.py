@@ -11,6 +11,7 @@ from slem_widgets.present.charts.chart import Axis, Chart, Layer
 from slem_widgets.present.charts.layers import beside, boxes, level_line, ribbon
 from slem_widgets.present.comparisons import unadjusted
 from slem_widgets.present.what_if import named
+from slem_widgets.present.wording import briefly
 from slem_widgets.state.analysis import Analysis
 
 
@@ -47,7 +48,7 @@ def answer_chart(analysis: Analysis) -> Chart:
     layers["zero"] = level_line(across, null)
     layers = {n: replace(part, y=display.scaled(np.asarray(part.y))) for n, part in layers.items()}
     unit = f" ({display.short_unit})" * bool(display.unit)
-    label = display.ratio.capitalize() or f"Change in {question.subject}{unit}"
+    label = display.ratio.capitalize() or f"Change in {briefly(question)}{unit}"
     up = Axis.spanning(label, *(layer.y for layer in layers.values()))
     whom = f", for {answer.whom}" * bool(answer.whom)
     start = f"{treatment.name} = {question.contrast.labels[0]}" if question.contrast.codes else ""

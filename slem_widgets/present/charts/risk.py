@@ -6,6 +6,7 @@ from slem.data.censored_time import CensoredTime
 from slem_widgets.present.charts.chart import Axis, Chart, Layer
 from slem_widgets.present.charts.layers import gist_of, ribbon
 from slem_widgets.present.what_if import if_set
+from slem_widgets.present.wording import number
 from slem_widgets.state.analysis import Analysis
 
 RISK_PENS = ("control", "control band", "setting")  # beside those of any curve
@@ -21,7 +22,8 @@ def risk_chart(analysis: Analysis, outcome: CensoredTime) -> Chart:
         arms, ("control", "estimate"), ("control band", "band"), strict=True
     ):
         curve = table[table["arm"] == arm]
-        layers[line] = Layer(curve["time"], curve["estimate"], treatment.label(arm))
+        label = treatment.label(arm) if question.contrast.values else number(arm)
+        layers[line] = Layer(curve["time"], curve["estimate"], label)
         layers[band] = ribbon(curve["time"], curve["band_low"], curve["band_high"])
     up = Axis.spanning(f"Risk of {outcome.event}", [0], *(layer.y for layer in layers.values()))
     up, horizon = replace(up, low=0, percent=True), table["time"].max()
