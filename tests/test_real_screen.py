@@ -107,7 +107,7 @@ def test_a_weak_instrument_is_put_in_words_and_draws_no_band(opened):
     data = studies.lottery(200, pull=0)
     state = opened(data, studies.LOTTERY, "Course", "Score", instrument="Lottery")
     assert state.estimate.ci_high == np.inf
-    assert "too weak to rule out any effect" in text(Headline(state).text)
+    assert "any effect is possible" in text(Headline(state).text)
     assert "band" not in EffectPlot(state).chart.layers
     assert 'x1="0.0%" x2="100.0%"' in DetailsPanel(state).text.value
 

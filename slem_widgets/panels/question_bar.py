@@ -31,7 +31,7 @@ _LISTS = {
     "level": "being",
     "among": "among",
     "scale": "as",
-    "instrument": "using",
+    "instrument": "using instrument",
     "moderator": "varying with",
 }
 _BOXES = {

@@ -4,7 +4,7 @@ from slem_widgets.present.markup import Term
 from slem_widgets.present.wording import sentences
 from slem_widgets.state.analysis import Analysis
 
-_BRIEFLY = {"weights": "weighted by {}", "strata": "strata of {}", "groups": "grouped by {}"}
+_BRIEFLY = {"weights": "weighted by {}", "strata": "stratified", "groups": "grouped by {}"}
 _FULLY = {
     "weights": "The rows are weighted by {}, so the numbers and plots describe the population.",
     "strata": "The interval allows for sampling within strata of {}.",
@@ -16,6 +16,8 @@ def design_in_brief(analysis: Analysis) -> Term | None:
     """For the line under the answer. None for a simple sample."""
     document = analysis.document
     parts = _filled(_BRIEFLY, analysis)
+    if len(parts) == len(_BRIEFLY):  # a whole survey's names would take a line of their own
+        parts[-1] = "grouped"
     if document.follow_up_of(document.outcome):
         parts.append("censoring allowed for")
     return Term("", ", ".join(parts), design_in_full(analysis)) if parts else None

@@ -79,10 +79,10 @@ def offer_instruments(document: Document, variables: Mapping[str, Variable]) -> 
         if any(given - {*document.subgroup} for _, given in found) and _adjustable(document):
             found = [(name, given) for name, given in found if given <= {*document.subgroup}]
         names = [name for name, _ in found]
-    pairs = [(f"{name} as instrument", name) for name in names]
+    pairs = [(name, name) for name in names]
     if document.instrument and document.instrument not in names:
-        pairs.append((f"{listed([*document.instruments])} as instrument", document.instrument))
-    return Options((("no instrument", None), *pairs) if pairs else (), document.instrument)
+        pairs.append((listed([*document.instruments]), document.instrument))
+    return Options((("none", None), *pairs) if pairs else (), document.instrument)
 
 
 def usual_values(variable: Variable) -> tuple[float, float]:

@@ -54,7 +54,7 @@ def test_a_survey(app):
     open_study(app, "survey()", "SURVEY", "Course", "Score")
     assert numbers(app)[1] > 2.5
     mark(app, {"Weights": "Weight", "Strata": "Region", "Groups": "Town"})
-    assert "weighted by Weight, strata of Region, grouped by Town" in headline(app)
+    assert "weighted by Weight, stratified, grouped" in headline(app)
     assert_answer(app, 1.4)
 
 
@@ -64,7 +64,7 @@ def test_an_instrument(app):
     assert_in_view(app, ".slem-offers")
     press(app, "Use Lottery as an instrument")
     assert "whose Course is changed by Lottery" in headline(app) and "First stage" in headline(app)
-    assert control(app, "using").input_value() == "Lottery as instrument"
+    assert control(app, "using instrument").input_value() == "Lottery"
     assert any(numbers(app)[0] in label for label in Graph(app).labels())
     assert_answer(app, 2)
 
@@ -74,7 +74,7 @@ def test_an_instrument(app):
     app.page.get_by_role("button", name="Drop the instrument").press("Enter")
     app.settle()
     expect(app.page.locator(".slem-offers button")).to_have_count(0)
-    expect(control(app, "using")).to_be_hidden()
+    expect(control(app, "using instrument")).to_be_hidden()
 
 
 def test_a_front_door(app):
