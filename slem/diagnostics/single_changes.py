@@ -125,9 +125,8 @@ def _rough_shift(model: Model, question: Question, present: Footing, other: Foot
     if not len(rows):
         return np.inf
     x, y = (table.column(name)[rows] for name in question.names)
-    if question.treatment.discrete:
-        control, treated = question.contrast.codes or ()
-        x = (x == treated) * 1.0 - (x == control)
+    if question.treatment.discrete and (codes := question.contrast.codes):
+        x = (x == codes[1]) * 1.0 - (x == codes[0])
     y = y if question.code is None else y == question.code
     roots = np.sqrt(table.weights[rows])
 

@@ -18,7 +18,10 @@ function render({ model, el }) {
   };
   const draw = () => {
     const focused = buttons().indexOf(document.activeElement);
+    const quiet = el.isConnected && !el.querySelector("[role=status]");
     el.innerHTML = model.get("value");
+    // News answers a click nearby, and holds the way to take it back.
+    if (quiet) el.querySelector("[role=status]")?.scrollIntoView({ block: "nearest" });
     buttons()[focused]?.focus({ preventScroll: true });
     light();
   };
