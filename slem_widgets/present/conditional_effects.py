@@ -57,7 +57,7 @@ def _direct_last(name: str) -> bool:
 
 def _written(by: Variable, value: Any) -> str:
     """A number gets as many decimals as two digits of its standard deviation need."""
-    return by.label(value) if by.discrete else f"{value:,.{max(0, 1 - floor(log10(by.sd)))}f}"
+    return by.label(value) if by.discrete else f"{value:z,.{max(0, 1 - floor(log10(by.sd)))}f}"
 
 
 def _numbers(table: pd.DataFrame, name: str, by: Variable, display: Display) -> pd.DataFrame:

@@ -89,10 +89,6 @@ def describe_splits(splits: Splits, said: Sequence[str], lit: str | None = None)
     return fragment("mediation.split", question, _table(question, average, lit), notes, below)
 
 
-def describe_split(question: Question, split: pd.DataFrame, said: Sequence[str]) -> str:
-    return describe_splits(Splits(question, split), said)
-
-
 def _table(question: Question, split: pd.DataFrame, lit: str | None) -> Table:
     """A column that would be empty is left out."""
     numbers = split.reindex(columns=["estimate", "ci_low", "ci_high", "truth"]).astype(float)

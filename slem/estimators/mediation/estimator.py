@@ -61,7 +61,6 @@ class Mediation(Estimator[Split]):
     products: tuple[Moderated, ...] = ()
     by: Variable | None = None
     codes: np.ndarray | None = None
-    smooth: bool = False
 
     def identify(self, model: Model, question: Question) -> Plan:
         dag, (treatment, outcome) = model.dag, question.names
@@ -89,7 +88,7 @@ class Mediation(Estimator[Split]):
         question, readout = plan.question, self._readout(plan, sample)
         fits = Regressions(plan, sample, overlap, readout, self.products)
         path_model = PathModel(plan, fits)
-        parts = path_model if path_model.applies else Parts(plan, fits, self.smooth)
+        parts = path_model if path_model.applies else Parts(plan, fits)
         arms = parts.arms()
         found = _parts(parts, parts.total(arms))
         rows = differences = {name: _skewed(fits, part) for name, part in found.items()}

@@ -30,17 +30,14 @@ class Part(NamedTuple):
 
 
 class Parts:
-    """Each is what the total loses when only its arrows carry the control value.
+    """Each is what the total loses when only its arrows carry the control value."""
 
-    `smooth` weights only balance the mediators, and leave out their odds of treatment.
-    """
-
-    def __init__(self, plan: Plan, regressions: Regressions, smooth: bool = False) -> None:
+    def __init__(self, plan: Plan, regressions: Regressions) -> None:
         self.plan, self.fits, self.question = plan, regressions, plan.question
         self.sample, self.readout = regressions.sample, regressions.readout
         self.treatment, self.outcome = plan.question.names
         self.mediators, self.covariates = regressions.mediators, regressions.covariates
-        self.dag, self._smooth = self.sample.model.dag, smooth
+        self.dag = self.sample.model.dag
 
     def arms(self) -> list[Scores]:
         """On `effect`'s own sample they give its number. Plain regressions add up only on one."""
@@ -137,7 +134,10 @@ class Parts:
         return {name: run.expected(name) if name in steady else run.codes(name) for name in names}
 
     def _step(self, mediators: Collection[str], ignored: Collection[str] = ()) -> Step:
-        ignored = mediators if self._smooth else ignored
+        """Near one value of a moderator, odds of treatment given the mediators would put all the
+        weight on a few rows. There the weights balance the mediators' curves instead.
+        """
+        ignored = mediators if self.readout.curves else ignored
         return Step.setting(self.treatment, {*self.covariates, *mediators}, ignored)
 
     def _typical(self, names: set[str]) -> dict[str, float]:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
+from slem.estimators.basis import shape_of
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Plan
-from slem.estimators.mediation.readout import Readout
+from slem.estimators.mediation.readout import Readout, knots_of_a_part
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Move, Scorer
 from slem.estimators.scores import Scores
@@ -66,8 +67,11 @@ class Regressions:
         """Regressions from the outcome back to the treatment."""
         *first, last = steps
         steps = [*map(self._of_predictions, first), self._of_variable(last, self.outcome)]
-        modifiers = frozenset({*self.mediators, *self.readout.curves} if self._flexible else ())
-        parts = self.effort, self.overlap, self.readout.curves, modifiers
+        curves, knots = dict(self.readout.curves), knots_of_a_part(self.sample)
+        modifiers = frozenset({*self.mediators, *curves} if self._flexible else ())
+        for name in self.mediators if curves and self._flexible else ():
+            curves[name] = shape_of(self.model.variable(name), self.sample.column(name), knots)
+        parts = self.effort, self.overlap, curves, modifiers
         return Scorer(self.sample, self.question, steps, *parts)
 
     def product(self, chains: Iterable[Chain]) -> Estimates:

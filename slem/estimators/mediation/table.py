@@ -39,11 +39,8 @@ def mediation(
     moderator = _checked_moderator(model, question, by, values)
     products, about_products = _products(model, question, by)
     codes = None if moderator is None or values is None else points(moderator, values)
-    smooth = moderator is not None and _has_few_rows(model, question)
-    if smooth and model.options.learner_list is None:
-        model = Model(model.dag, model.table, replace(model.options, learner_list=_SMOOTH))
-    estimator = Mediation(products, moderator, codes, smooth)
-    answer = estimator.answer(model, _within(question, moderator))
+    model = model if moderator is None else _suited_to_its_rows(model, question)
+    answer = Mediation(products, moderator, codes).answer(model, _within(question, moderator))
     split, (arrows, notes) = answer.found, _described(model.dag, *question.names)
     table = pd.DataFrame(
         [record for name in split.rows for record in _records(split, name, notes.get(name, ""))]
@@ -89,11 +86,13 @@ def _checked_moderator(
     return moderator
 
 
-def _has_few_rows(model: Model, question: Question) -> bool:
-    """Then a handful would decide each value's effect, through a tree's step or a large weight."""
-    table = model.table
-    inside = ~question.among.outside(table.column, table.size) & (table.weights > 0)
-    return not model.options.baseline and inside.sum() < _FEW_ROWS
+def _suited_to_its_rows(model: Model, question: Question) -> Model:
+    """With few rows, one step of a tree can decide a value's effect, so learners are smooth."""
+    table, options = model.table, model.options
+    rows = (~question.among.outside(table.column, table.size) & (table.weights > 0)).sum()
+    if options.baseline or options.learner_list is not None or rows >= _FEW_ROWS:
+        return model
+    return Model(model.dag, table, replace(options, learner_list=_SMOOTH))
 
 
 def _within(question: Question, by: Variable | None) -> Question:
