@@ -48,7 +48,7 @@ def balance_notes(analysis: Analysis) -> tuple[str, ...]:
     ]
     return (
         f"Each {about['measure']}, before and after {about['weights']}.",
-        "A doubly robust answer also corrects for what they leave.",
+        "The answer also adjusts for what they leave.",
         f"Effective sample size: {wording.listed(sizes)}.",
     )
 

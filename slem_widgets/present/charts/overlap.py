@@ -21,8 +21,10 @@ def overlap_chart(analysis: Analysis) -> Chart:
         raise SlemError(f"Nothing to show, as {detour} does not compare the arms directly.")
     if not treatment.discrete:
         return _spread_chart(analysis)
-    estimate = analysis.effect()
-    if (predictions := estimate.predictions) is None:
+    estimate = analysis.effect(scale="difference")  # a baseline's ratio has no chances behind it
+    if (predictions := estimate.predictions) is None and estimate.adjusted_for:
+        raise SlemError("This regression has no model of who is treated. Balance has one.")
+    if predictions is None:
         raise SlemError(
             "Nothing is adjusted for, so every row has the same chance of treatment and there "
             "is no overlap to check."
