@@ -15,6 +15,7 @@ from slem.estimators.basis import Shape, knots_for, shape_of
 from slem.estimators.comparison import compared, on_scale
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Estimator, Plan
+from slem.estimators.projection import link_for
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Scorer, Values
 from slem.estimators.variation import variation
@@ -28,6 +29,8 @@ from slem.questions.question import Question
 from slem.questions.subgroup import require_unaffected
 
 Effects = Callable[[np.ndarray], Estimates]  # from values of the moderator
+
+_NO_RATIO = "The curve has gaps where an arm's outcome is too rare, or too common, for a ratio."
 
 
 class Curve(NamedTuple):
@@ -96,10 +99,14 @@ class Among(Moderation):
         shape = self.shape(sample)
         control, treated = scorer.arms(held, with_intercept(shape(sample.column(self.by.name))))
         smoothed = [control, treated] if question.null else [treated - control]
-        splines = [scores.regressed_on_target() for scores in smoothed]
+        # A spline can follow a mean that levels off towards zero. A line would cross it.
+        link = link_for(question) if question.null and sample.model.options.baseline else None
+        splines = [scores.regressed_on_target(link) for scores in smoothed]
 
         def effects_at(codes: np.ndarray) -> Estimates:
             at = [spline.combined(with_intercept(shape(codes))) for spline in splines]
+            if link:
+                at = [arm.scaled(mean := link.mean(arm.values), link.steepness(mean)) for arm in at]
             return on_scale(question, *at) if question.null else at[0]
 
         return effects_at
@@ -183,6 +190,7 @@ def moderation(
     table["kind"] = kind
     if question.code is not None and question.contrast.codes and not question.null:
         table = curves.clipped(table, -1, 1)
+    gaps = question.null and not moderator.discrete and table["estimate"].isna().any()
     whose = f"among {question.among.words or 'people'} with each value of {by}"
     if kind == "set":
         whose = f"if {by} were set to each value for {question.among.words or 'everyone'}"
@@ -190,7 +198,7 @@ def moderation(
     average = answer.found.numbers if flat else Average(held).answer(model, question).found
     table.attrs |= {
         "average": float(average.values[0]),
-        "notes": (*answer.found.notes, *table.attrs["notes"]),
+        "notes": (*answer.found.notes, *table.attrs["notes"], *[_NO_RATIO] * bool(gaps)),
         "p_value": answer.found.p_value,
         "contrast": question.contrast.words,
         "label": f"Effect on {question.measure} {whose}",

@@ -48,7 +48,7 @@ class Projection:
         self._basis, self._link, self._seen = basis, link, seen
         design, counts = basis(sample.column, np.arange(len(sample))), sample.weights * seen
         if link:
-            self._coefficients = _likeliest(link, design, response, counts)
+            self._coefficients = likeliest(link, design, response, counts)
         self._counts = counts * self._steepness(design)
         # In these coordinates the design's weighted columns are orthonormal.
         self._whiten = whitening(design * np.sqrt(self._counts * len(design))[:, None])
@@ -104,7 +104,7 @@ class Projection:
         return np.maximum(self._link.steepness(self._mean(design)), self._link.least_steepness)
 
 
-def _likeliest(
+def likeliest(
     link: Link, design: np.ndarray, response: np.ndarray, counts: np.ndarray
 ) -> np.ndarray:
     """Newton's method. Where a class is separated, it stops at chances that are all but 0 or 1."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slem.estimators.projection import Link, likeliest
 from slem.estimators.sample import Sample
 from slem.inference.estimates import Estimates
 from slem.inference.proportions import unseen_events
@@ -43,14 +44,22 @@ class Scores:
         errors -= weights * self.share * errors.sum(axis=0)
         return self.sample.estimates(values, errors, self.leverage)
 
-    def regressed_on_target(self) -> Estimates:
-        """The coefficients of the scores' regression on the target's columns."""
+    def regressed_on_target(self, link: Link | None = None) -> Estimates:
+        """The coefficients of the scores' regression on the target's columns.
+
+        With a `link` it is fitted to the predictions, and takes one more step for the corrections.
+        """
         design, weights = self.share, self.sample.weights[:, None]
-        inverse = np.linalg.pinv(design.T @ (weights * design))
-        values = inverse @ (weights * (design * self.prediction + self.correction)).sum(axis=0)
+        start, fitted, steepness = np.zeros(design.shape[1]), np.zeros((1, 1)), np.ones((1, 1))
+        if link:
+            start = likeliest(link, design, self.prediction[:, 0], (weights * design)[:, 0])
+            steepness = link.steepness(fitted := link.mean(design @ start)[:, None])
+        inverse = np.linalg.pinv(design.T @ (weights * steepness * design))
+        left = self.prediction - fitted
+        step = inverse @ (weights * (design * left + self.correction)).sum(axis=0)
         noise = self._cushioned(self.leverage @ inverse)
-        errors = weights * (design * (self.prediction - design @ values[:, None]) + noise)
-        return self.sample.estimates(values, errors @ inverse, self.leverage @ inverse)
+        errors = weights * (design * (left - steepness * (design @ step[:, None])) + noise)
+        return self.sample.estimates(start + step, errors @ inverse, self.leverage @ inverse)
 
     def mean_square(self, weights: np.ndarray) -> float:
         """The mean square of weights, on the scale where the target's average is one."""

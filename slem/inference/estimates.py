@@ -156,14 +156,14 @@ class Estimates:
     def combined(self, weights: np.ndarray) -> "Estimates":
         """A weighted sum of the values for each row of `weights`."""
         whole = self.take(np.arange(len(self.values)))
-        parts = (weights * self.se) ** 2 + 1e-100
+        parts = (weights * np.nan_to_num(self.se)) ** 2 + 1e-100
         freedom = parts.sum(axis=1) ** 2 / (
             (parts**2 / np.maximum(whole.freedom, 1)).sum(axis=1) + 1e-300
         )
-        influence, deviations = whole.influence @ weights.T, whole.deviations @ weights.T
-        return Estimates(
-            weights @ self.values, self.table, self.rows, influence, deviations, freedom
+        values, influence, deviations = (
+            _sums(part, weights) for part in (self.values, whole.influence, whole.deviations)
         )
+        return Estimates(values, self.table, self.rows, influence, deviations, freedom)
 
     def differences(self) -> "Estimates":
         """Each value that has an interval, less the one before it."""
@@ -217,6 +217,13 @@ def _within_strata(table: Table, rows: np.ndarray, influence: np.ndarray) -> np.
     strata = totals.groupby(level=0)
     sizes = strata.transform("size").to_numpy()[:, None]
     return (totals - strata.transform("mean")).to_numpy() * np.sqrt(sizes / (sizes - 1))
+
+
+def _sums(part: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """What is unknown spoils only the sums that it has weight in."""
+    unknown = np.isnan(part)
+    sums = np.where(unknown, 0, part) @ weights.T
+    return np.where(unknown @ (weights.T != 0), np.nan, sums) if unknown.any() else sums
 
 
 def _widened(part: np.ndarray, columns: int) -> np.ndarray:

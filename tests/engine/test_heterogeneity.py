@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy.special import expit
 from statsmodels.stats.multitest import multipletests
@@ -165,3 +166,31 @@ def test_what_cannot_be_asked():
     hidden = with_latents([*DAG, ("U", "X"), ("U", "Y")], "U")
     with pytest.raises(slem.NotIdentifiedError):
         fit(hidden, data, baseline=True).heterogeneity("X", "Y")
+
+
+def test_a_ratio_that_does_not_exist_at_one_value_spares_the_others():
+    (a,) = normals(1, 1500)
+    data = pd.DataFrame({"A": a, "X": coin(np.full(1500, 0.5))})
+    data["Y"] = coin(np.where(data["X"], 0.6, 0.3 * (a > 0)), seed=2)
+    learner = fit("A -> Y; X -> Y", data, learner_list=["LR"])
+    curve = learner.moderation("X", "Y", "A", scale="ratio").set_index("value")
+    assert curve["estimate"].isna().any()
+    assert curve.loc[0.5:1.5, "estimate"].between(1.5, 3).all()
+    assert learner.heterogeneity("X", "Y", scale="ratio").loc["A", "lowest"] < 2.5
+
+
+@pytest.mark.parametrize(
+    ("scale", "family"), [("ratio", sm.families.Poisson()), ("odds ratio", sm.families.Binomial())]
+)
+def test_baseline_ratios_are_those_of_poisson_and_logistic_regression(scale, family):
+    (a,) = normals(1, 2000)
+    data = pd.DataFrame({"A": a, "X": coin(expit(a / 2))})
+    mean = family.link.inverse(a - 1 + data["X"] * (0.5 + 0.15 * a))
+    data["Y"] = np.random.default_rng(0).poisson(mean) if scale == "ratio" else coin(mean, seed=2)
+    usual = smf.glm("Y ~ X * A", data, family=family).fit(cov_type="HC0")
+    learner = fit("A -> X -> Y; A -> Y", data, baseline=True)
+    curve = learner.moderation("X", "Y", "A", scale=scale)
+    line = usual.params["X"] + usual.params["X:A"] * curve["value"]
+    assert np.allclose(curve["estimate"], np.exp(line))
+    p_value = learner.heterogeneity("X", "Y", scale=scale).loc["A", "p_value"]
+    assert np.log(p_value) == pytest.approx(np.log(usual.pvalues["X:A"]), rel=0.1)
