@@ -64,7 +64,7 @@ def offer_details(state: ExplorerState) -> dict[str, Options]:
     if outcome.discrete and not outcome.event:
         offers["level"] = Options(_levels(outcome), _counted_level(document, outcome))
     plain = unless_refused(lambda: replace(document, scale="difference").question(variables))
-    if plain and len(plain.scales) > 1:
+    if plain and plain.scales != (document.scale,):
         named = ((_scale_name(replace(plain, scale=scale)), scale) for scale in plain.scales)
         offers["scale"] = Options(tuple(named), document.scale)
     return offers

@@ -246,7 +246,7 @@ class Document:
             kept.setdefault("among", None)  # "the treated" are now other people
         if kept["outcome"] != before.outcome or kept["outcome"] not in intact:
             kept |= {"level": None, "scale": "difference", "horizon": None}
-        if self.horizon != before.horizon:  # the levels of a censored time name its horizon
+        if not same(self.horizon, before.horizon):  # a censored time's levels name its horizon
             kept["level"] = None
         # An adjustment set answers one question, so a new question starts from the automatic one.
         asked_anew = (kept["treatment"], kept["outcome"]) != (before.treatment, before.outcome)
