@@ -115,6 +115,7 @@ class DAGEditor(View):
             "add_arrow": state.add_arrow,
             "remove_arrow": state.remove_arrow,
             "reverse_arrow": state.reverse_arrow,
+            "moderate": state.moderate,
             "remove_variable": state.remove_variable,
             "set_type": state.set_type,
             "set_unit": lambda name, unit: state.set_unit(name, unit.strip()),
