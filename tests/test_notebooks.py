@@ -56,7 +56,7 @@ def test_it_runs_unanswered_its_numbers_hold_and_its_tasks_can_be_done(path, tmp
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [*NOTEBOOKS, ROOT / "what_if.ipynb"], ids=lambda path: path.stem)
 def test_it_is_stored_without_outputs_and_its_links_work(path):
     notebook = read(path)
     nbformat.validate(notebook)
