@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from slem.data.censored_time import CensoredTime
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.formats.write_dagitty import to_dagitty
@@ -42,7 +43,9 @@ from slem_widgets.present.markup import Row, Table, Term, fragment, render, styl
 from slem_widgets.present.rows_used import rows_used
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
-from slem_widgets.state.errors import unless_refused
+from slem_widgets.state.errors import explain, unless_refused
+
+_CHANGES_FITTED = 1  # each takes as long as the answer did
 
 
 def report_html(analysis: Analysis, script: str) -> str:
@@ -117,7 +120,8 @@ class Report:
         tracks = tracks_for([other.numbers for other in others], display.null)
         for other, track in zip(others, tracks, strict=True):
             value, low, high = other.numbers
-            how = fragment("report.how", other.found, isinstance(other.found, SlemError))
+            refusal = explain(other.found) if isinstance(other.found, SlemError) else ""
+            how = fragment("report.how", other.found, refusal)
             cells = [(other.label, how), display.number(value), display.interval(low, high), track]
             rows.append(Row(cells, f"slem-row-{other.kind}"))
         return Table("slem-table slem-compared", ["", "Estimate", "95% interval", ""], rows)
@@ -221,6 +225,15 @@ class Report:
     def censored(self) -> list[Variable]:
         return [variable for variable in self.analysis.variables.values() if variable.event]
 
+    @property
+    def lost_early(self) -> bool:
+        """Whether the outcome is a time, and some row left follow-up before the horizon."""
+        outcome = self.analysis.question.outcome
+        if not isinstance(outcome, CensoredTime):
+            return False
+        times, events = outcome.follow_up(self.analysis.learner.data_)
+        return bool(((events == 0) & (times < outcome.horizon)).any())
+
     @cached_property
     def dag_test(self) -> assumptions.DagTest:
         document = self.analysis.document
@@ -241,7 +254,7 @@ class Report:
 
     @cached_property
     def changes(self) -> rivals.Changes | None:
-        found = unless_refused(lambda: rivals.Changes.of(self.analysis))
+        found = unless_refused(lambda: rivals.Changes.of(self.analysis, _CHANGES_FITTED))
         return found if found and found.rows else None
 
     def single_changes(self) -> Table | None:

@@ -49,6 +49,7 @@ def shared_page(analysis: Analysis) -> str:
         "controls": [(analysis.variables[name], values) for name, values in positions.items()],
         "at_rest": {part: Markup(html) for part, html in at_rest.items()},
         "headline": Markup(_headline(analysis)),
+        "assumptions": unless_refused(lambda: analysis.effect().assumptions) or (),
         "lookup": {"pieces": pieces, "rest": lookup[0][0], "controls": lookup[1:]},
         "style": Markup(stylesheet("shared", "answer", "shared_page")),
     }
