@@ -37,17 +37,20 @@ class SensitivitySection(View):
     """How strong a hidden confounder would have to be, beside the measured ones."""
 
     def build(self) -> None:
-        self.text = html()
+        self.text, self.e_value = html(), html()
         title = render("parts.heading", Term("sensitivity", "What if a confounder is missing?"))
-        self.show(box("slem-title", html(text=title)), self.text)
+        self.show(box("slem-title", html(text=title)), self.text, self.e_value)
         self.watch("stale estimate refusal asked", self._update)
 
     def _update(self) -> None:
         state = self.state
         self.cancel()
-        set_class(self.text, "slem-stale", state.estimating)
+        for part in (self.text, self.e_value):
+            set_class(part, "slem-stale", state.estimating)
         if state.estimating:
             return
+        sound = state.estimate is not None and not state.estimate.biased
+        self.e_value.value = render("benefits.e_value", sound and state.estimate.e_value)
         if state.estimate is None:
             self._say("There is no estimate to put to the test.")
         elif state.estimate.biased:

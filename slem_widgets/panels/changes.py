@@ -9,7 +9,7 @@ from slem.inference.estimate import Estimate
 from slem_widgets.panels.clickable import Clickable
 from slem_widgets.present.change_marks import small_picture
 from slem_widgets.present.markup import fragment, render
-from slem_widgets.present.rivals import CHANGES_SHOWN, Changes
+from slem_widgets.present.rivals import Changes
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document
@@ -75,7 +75,7 @@ class ChangesSection(View):
         def show(result: tuple[Changes, str]) -> None:
             found, self.list.value = result
             self.state.doubts = tuple(row.change for row in found.rows)
-            if not found.complete and fits < CHANGES_SHOWN:
+            if not found.complete:
                 self._search(analysis, fits + 1)
 
         dim = None if fits else self._frame

@@ -38,6 +38,7 @@ class Changes:
     display: Display
     further: int
     unexamined: int
+    complete: bool  # more fits would add nothing
 
     @classmethod
     def of(cls, analysis: Analysis, fits: int = CHANGES_SHOWN) -> "Changes":
@@ -45,12 +46,9 @@ class Changes:
         found = analysis.learner.single_changes(**analysis.arguments("effect"), most=fits)
         rows = list(found.itertuples())
         further = sum(1 + len(row.like) for row in rows[CHANGES_SHOWN:])
-        display = analysis.question.display
-        return cls(rows[:CHANGES_SHOWN], display, further, found.attrs["unexamined"])
-
-    @property
-    def complete(self) -> bool:
-        return all(row.answer != "not estimated" for row in self.rows)
+        display, unexamined = analysis.question.display, found.attrs["unexamined"]
+        complete = fits >= CHANGES_SHOWN or all(row.answer != "not estimated" for row in rows)
+        return cls(rows[:CHANGES_SHOWN], display, further, unexamined, complete)
 
     def cells(self, row: Any) -> tuple[Any, ...]:
         """The change, the answer under it, how far that moves, and what the data say."""
