@@ -454,9 +454,10 @@ class DAGLearner:
         `most` so many analyses are fitted. The most credible and the largest come first.
         """
         question = treatment, outcome, control, treated
+        left_to_the_dag: dict[str, Any] = asked | {"adjust": None}
 
         def effect_under(dag: nx.DiGraph) -> Estimate:
-            return self._on_demand(dag).effect(*question, **asked | {"adjust": None})
+            return self._on_demand(dag).effect(*question, **left_to_the_dag)
 
         present = self.effect(*question, **asked)
         model = self._at(asked.get("horizon"), present.outcome)
