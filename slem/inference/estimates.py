@@ -256,13 +256,18 @@ def _limits_of_difference(
     shared = first.se**2 + second.se**2 - difference.se**2
     correlation = np.divide(shared, both, out=np.zeros(len(both)), where=both > 0).clip(-1, 1)
 
-    def reach(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        with np.errstate(invalid="ignore", over="ignore"):
-            square = one**2 + other**2 - 2 * correlation * one * other
-        return np.where(np.isinf(one + other), np.inf, np.sqrt(np.maximum(square, 0)))
+    together = correlation.clip(0) ** 4  # parts that move as one stray to the same side
 
-    (low, high), (other_low, other_high) = first.interval(miss), second.interval(miss)
+    def reach(one: np.ndarray, opposite: np.ndarray, alongside: np.ndarray) -> np.ndarray:
+        with np.errstate(invalid="ignore", over="ignore"):
+            other = opposite + together * np.nan_to_num(alongside - opposite, posinf=0)
+            square = one**2 + other**2 - 2 * correlation * one * other
+        return np.where(np.isinf(one + opposite), np.inf, np.sqrt(np.maximum(square, 0)))
+
+    (below, above), (other_below, other_above) = (
+        np.abs(part.interval(miss) - part.values) for part in (first, second)
+    )
     return (
-        difference.values - reach(first.values - low, other_high - second.values),
-        difference.values + reach(high - first.values, second.values - other_low),
+        difference.values - reach(below, other_above, other_below),
+        difference.values + reach(above, other_below, other_above),
     )

@@ -82,3 +82,14 @@ def test_a_ratio_with_no_meaning_is_refused():
     ]:
         with pytest.raises(slem.SlemError, match=message):
             learner.effect(*question, scale=scale)
+
+
+def test_two_ratios_that_move_as_one_differ_by_next_to_nothing():
+    data = confounded(150).assign(W=normals(1, 150, seed=4)[0] / 100)
+    learner = fit([*TRIANGLE, ("W", "Y")], data, baseline=True)
+    one, other = (
+        learner.effect("X", "Y", scale="odds ratio", adjust=names) for names in (["Z"], ["Z", "W"])
+    )
+    gap = one - other
+    assert gap.ci_low < 0 < gap.ci_high
+    assert gap.ci_high - gap.ci_low < 1.5 * 3.92 * gap.se
