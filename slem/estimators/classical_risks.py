@@ -37,14 +37,14 @@ class ClassicalRisks:
     APPROACH = METHOD = ""
 
     def __init__(self, plan: Plan, sample: Sample) -> None:
-        question, self._sample = plan.question, sample
+        question = plan.question
         censoring = sample.model.censoring(question.outcome.name)
-        self._until = censoring.variable.horizon
+        self._until = censoring.horizon
         self._times, self._events = censoring.times[sample.rows], censoring.events[sample.rows]
         self._treatment, self._given = question.treatment, sample.column(question.treatment.name)
         self._counts = sample.weights * ~np.isnan(self._times)
         self._shares = sample.weights * question.is_about(sample.column, len(sample))
-        self._contrast = question.contrast
+        self._question = question
 
     def under(self, dose: np.ndarray, times: np.ndarray, width: np.ndarray | float = 1) -> Risks:
         """With each entry given its `dose`, and its risks divided by `width`."""
@@ -52,8 +52,10 @@ class ClassicalRisks:
 
     def arms(self, scores: Sequence[Scores]) -> list[Scores]:
         """Control and treated at the horizon, in place of the scorer's."""
-        *doses, width = self._contrast.doses(self._given)
-        risks = (self.under(dose, np.array([self._until]), width) for dose in doses)
+        *doses, width = self._question.contrast.doses(self._given)
+        risks = [self.under(dose, np.array([self._until]), width) for dose in doses]
+        if self._question.code == 0:  # the chance of no event
+            risks = [Risks(1 / width[:, None] - risk, -noise) for risk, noise in risks]
         return [risk.in_place_of(arm) for risk, arm in zip(risks, scores, strict=True)]
 
 
@@ -141,9 +143,8 @@ class PooledLogistic(ClassicalRisks):
         ended = self._events == 1
         spans = np.where(ended & ~self._natural, np.ceil(lasted).clip(1), lasted.round())[:, None]
         periods = np.arange(round(end / self._step) + self._start)
-        return (periods < spans) & (self._counts > 0)[:, None], ended[:, None] & (
-            periods == spans - 1
-        )
+        at_risk = (periods < spans) & (self._counts > 0)[:, None]
+        return at_risk, ended[:, None] & (periods == spans - 1)
 
     def _in_periods(self, times: np.ndarray) -> np.ndarray:
         lasted = times / self._step + self._start
@@ -178,7 +179,7 @@ def classical_risks(
     them out, unless the user has `chosen` to leave the cause out.
     """
     model, (treatment, outcome) = sample.model, plan.question.names
-    if not plan.question.outcome.event or plan.question.code != 1 or not plan.steps[0].sets:
+    if not plan.question.outcome.event or not plan.steps[0].sets:
         return None
     censoring, unadjusted = model.censoring(outcome), taken is Rows.COMPLETE
     causes = {each.name for each in censoring.inputs}

@@ -108,7 +108,9 @@ class _FromTheHorizon(Ensembles):
     def of_predictions(
         self, response: np.ndarray, inputs: tuple[str, ...], main: bool
     ) -> Predictor:
-        return (super() if self.power == 1 else self._quick).of_predictions(response, inputs, main)
+        if self.power == 1:
+            return super().of_predictions(response, inputs, main)
+        return self._quick.of_predictions(response, inputs, main)
 
     def _earlier(
         self, final: Predictor, inputs: tuple[str, ...], columns: Columns, entries: np.ndarray
@@ -159,15 +161,13 @@ def risk_curves(
         notes += [] if verdict.valid else [f"Not a causal effect. {verdict.sentence}"]
 
     tables = []
-    for code, places in zip(
-        codes, np.arange(answer.found.values.size).reshape(len(codes), -1), strict=True
-    ):
-        curve = answer.found.take(places)
+    for arm, code in enumerate(codes):
+        curve = answer.found.take(arm * len(times) + np.arange(len(times)))
         table = curves.curve_table(answer, curve, treatment, np.full(len(times), code), True)
         table.insert(1, "time", times)
         # Each column's nearest rising curve: that keeps their order, and only nears the truth.
         table[_RISKS] = table[_RISKS].apply(lambda risks: isotonic_regression(risks).x).clip(0, 1)
-        table.loc[(times == 0) & (outcome.first > 0), _RISKS] = 0.0
+        table.loc[(times == 0) & (outcome.first > 0), [*_RISKS, "se"]] = 0.0
         tables.append(table.rename(columns={"value": "arm"}))
     found, whom = pd.concat(tables, ignore_index=True), question.among.words or "everyone"
     found.attrs = {
@@ -218,11 +218,8 @@ def _times(
         if given.dtype.kind not in "iuf" or not len(given) or not (given >= 0).all():
             raise SlemError(f"times must list values of {outcome.time!r}, not {times!r}.")
         return np.unique(given).astype(float)
-    thin = [_runs_thin(own) for own in arms if len(own)]
-    end = (
-        max(min(thin, default=0), outcome.first) if horizon is None else outcome.at(horizon).horizon
-    )
-    if not end:
+    thin = min((_runs_thin(own) for own in arms if len(own)), default=0)
+    if not (end := outcome.at(max(thin, outcome.first) if horizon is None else horizon).horizon):
         return np.zeros(1)
     step = max(round_step(end, _MOST_TIMES), float(outcome.whole))
     steps = np.arange(np.ceil(end / step - 1e-9)) * step

@@ -6,27 +6,21 @@ der Laan's censoring-unbiased transformation). Estimates average that. Models, w
 no, are fitted to a draw from each censored row's chance.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 
 from slem.data.censored_time import CensoredTime
 from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.errors import SlemError
-from slem.graph.paths import selection
-from slem.graph.separation import first_met, moral_graph, without
 from slem.model.hazard import Exits, Hazard
 from slem.model.mechanism import Columns, Options
 from slem.model.periods import Periods
 from slem.wording import format_setting, in_words
 
-_MOST_FURTHER_COLUMNS = 40
-_MOST_STAGES, _EVENTS_PER_STAGE = 4, 40
 _RARE, _SHARE_RARE = 0.025, 0.1
 _LEAST_SHARE_OF_AN_ARM = 0.1
 
@@ -50,23 +44,6 @@ class _Course(NamedTuple):
     lost: np.ndarray
 
 
-def nearest_causes(dag: nx.DiGraph, name: str, usable: Collection[str]) -> set[str]:
-    """Given these, the time is unrelated to any other `usable` variable that it does not cause."""
-    known = set(usable) - nx.descendants(dag, name) - selection(dag) - {name}
-    moral = without(moral_graph(dag, [name, *known, *selection(dag)]), selection(dag) - {name})
-    return first_met(moral, [name], known)
-
-
-def hazard_inputs(dag: nx.DiGraph, name: str, usable: dict[str, Variable]) -> tuple[str, ...]:
-    """The nearest causes and, while there is room, theirs: any of them may drive censoring."""
-    nearest = nearest_causes(dag, name, usable)
-    distances = nx.single_source_shortest_path_length(dag.reverse(copy=False), name)
-    further = distances.keys() & usable.keys() - nearest - selection(dag)
-    ranked = sorted(further, key=lambda other: (distances[other], other))
-    room = np.cumsum([len(usable[other].columns) for other in ranked]) <= _MOST_FURTHER_COLUMNS
-    return tuple(sorted(nearest.union(ranked[: room.sum()])))
-
-
 class Censoring:
     """Follow-up to one horizon, in short periods.
 
@@ -82,13 +59,14 @@ class Censoring:
         table: Table,
         options: Options,
     ) -> None:
-        self.variable, self.inputs = variable, tuple(inputs)
+        assert variable.horizon is not None
+        self.variable, self.horizon, self.inputs = variable, variable.horizon, tuple(inputs)
         self._table, self._options = table, options
         self.times, self.events = variable.follow_up(table.data)
         self._known = ~np.isnan(self.times) & (table.weights > 0)
-        struck = self._known & (self.events == 1) & (self.times <= variable.horizon)
-        self._cut = self._known & (self.events == 0) & (self.times < variable.horizon)
-        self._periods = Periods(self.times[self._known], self.times[struck], variable.horizon)
+        struck = self._known & (self.events == 1) & (self.times <= self.horizon)
+        self._cut = self._known & (self.events == 0) & (self.times < self.horizon)
+        self._periods = Periods(self.times[self._known], self.times[struck], self.horizon)
         self.needed = bool(self._course(self.times, self.events).lost[self._known].any())
         self._columns = {each.name: columns(each.name) for each in inputs}
         self._x = self._design(self._columns.__getitem__, table.size)
@@ -113,6 +91,7 @@ class Censoring:
         hazards, staying = np.zeros((len(x), len(self._periods))), self._staying(x, places)
         if self.needed:
             hazards = self._of_event.of(x, places)
+        # With the event's surprises weighted up for censoring, this stands in for being free of it.
         free, done = np.where(np.isnan(times), np.nan, 1.0), 0
 
         def advanced(period: int, until: float) -> np.ndarray:
@@ -132,8 +111,8 @@ class Censoring:
 
     def stand_ins(self) -> np.ndarray:
         """The outcome of each of the table's rows, at the horizon."""
-        rows, horizon = np.arange(self._table.size), self._periods.ends[-1:]
-        return next(self.responses(self._columns.__getitem__, rows, horizon)).values
+        rows = np.arange(self._table.size)
+        return next(self.responses(self._columns.__getitem__, rows, [self.horizon])).values
 
     @property
     def ever_cut_short(self) -> bool:
@@ -143,9 +122,9 @@ class Censoring:
 
     def require_followed(self, rows: np.ndarray, whom: str) -> None:
         times = self.times[rows][self._known[rows]]
-        if len(times) and times.max() < self.variable.horizon:
+        if len(times) and times.max() < self.horizon:
             raise SlemError(
-                f"The horizon {format_setting(self.variable.horizon)} lies past all follow-up of "
+                f"The horizon {format_setting(self.horizon)} lies past all follow-up of "
                 f"{whom}, where {self.variable.time!r} ends at {format_setting(times.max())}. "
                 "Choose an earlier one."
             )
@@ -186,7 +165,7 @@ class Censoring:
         return (staying < _RARE) & (free > 0.1)
 
     def _course(self, times: np.ndarray, events: np.ndarray) -> _Course:
-        struck = (events == 1) & (times <= self.variable.horizon)
+        struck = (events == 1) & (times <= self.horizon)
         spans = np.where(struck, self._periods.of(times) + 1, self._periods.outlasted(times))
         lost = ~struck & (spans < len(self._periods))
         return _Course(np.where(np.isnan(times), 0, spans), struck, lost)
@@ -209,10 +188,6 @@ class Censoring:
         places[rows[order]] = np.maximum.accumulate(np.arange(len(rows)) * new)
         return rows[order], places
 
-    @property
-    def _weights(self) -> np.ndarray:
-        return self._table.weights[self._order]
-
     @cached_property
     def _of_event(self) -> Hazard:
         spans, struck, _ = self._course(self.times, self.events)
@@ -225,7 +200,7 @@ class Censoring:
 
     def _hazard(self, kind: str, spans: np.ndarray, leaves: np.ndarray) -> Hazard:
         learner, rows = self._options.learner(True, kind, quick=True), self._order
-        exits = Exits(spans[rows], leaves[rows], self._weights, len(self._periods))
+        exits = Exits(spans[rows], leaves[rows], self._table.weights[rows], len(self._periods))
         return Hazard(learner, self._x[rows], exits, self._table.units(rows))
 
     def _staying(self, x: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -266,30 +241,3 @@ def least_chance(decisions: float) -> float:
     """The bound on a chance whose inverse is a weight."""
     count = max(decisions, 3)
     return min(5 / (np.sqrt(count) * np.log(count)), 0.1)
-
-
-def with_fates(table: Table) -> Table:
-    """For filling other gaps: each censored time as the stage and the way in which a row left.
-
-    The levels run in order of time, so that their model is one of hazards.
-    """
-    variables, columns = dict(table.variables), {}
-    for name, variable in table.variables.items():
-        if isinstance(variable, CensoredTime):
-            times, events = variable.follow_up(table.data)
-            struck, known = times[events == 1], ~np.isnan(times)
-            stages = int(np.clip(len(struck) // _EVENTS_PER_STAGE, 1, _MOST_STAGES))
-            ends = np.quantile(struck, np.arange(1, stages + 1) / stages)
-            # Being censored falls between stages, on the nearer side.
-            middles = np.quantile(struck, (np.arange(stages) + 0.5) / stages)
-            fates = np.where(
-                events == 1,
-                2 * ends.searchsorted(times) + 1,
-                2 * middles.searchsorted(times, "right"),
-            )
-            levels, codes = np.unique(fates[known], return_inverse=True)
-            columns[name] = np.full(table.size, np.nan)
-            columns[name][known] = codes
-            high = max(len(levels) - 1, 1)
-            variables[name] = replace(variable, levels=tuple(range(high + 1)), high=high)
-    return table.with_columns(columns, variables)

@@ -1,6 +1,7 @@
 """Risks by a horizon: against known truth, against statsmodels, and in every other call."""
 
 import pickle
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,7 @@ def cohort(rows, x=None, x_for_m=None, seed=0):
     return pd.DataFrame({"Z": z, "W": w, "X": given, "M": m, **seen})
 
 
+@cache
 def risk(x, horizon=10, where="W >= 0", **more):
     return (cohort(200_000, x, **more).query(where)["full"] <= horizon).mean()
 
@@ -198,6 +200,8 @@ def test_row_order_does_not_matter_and_copies_add_nothing(data):
         fit(DAG, d).effect("X", "T", horizon=8) for d in (few, few.sample(frac=1, random_state=0))
     )
     assert (shuffled.estimate, shuffled.se) == pytest.approx((found.estimate, found.se))
+    levels = [fit("W -> X -> T; W -> T", d).effect("X", "T", horizon=8) for d in (few, few[::-1])]
+    assert levels[0].se == pytest.approx(levels[1].se)
     copied = pd.concat([few.assign(person=range(400))] * 3)
     assert fit(DAG, copied, {"groups": "person"}).effect("X", "T", horizon=8).se > 0.85 * found.se
 
@@ -220,6 +224,8 @@ def test_with_nothing_to_adjust_for_it_is_kaplan_meier(data):
         variance += expected["Surv prob SE"].iloc[-1] ** 2
     effect = learner.effect("X", "T", horizon=9.5)
     assert (effect.method, effect.se) == ("Kaplan-Meier", pytest.approx(np.sqrt(variance)))
+    spared = learner.effect("X", "T", horizon=9.5, level="no event by 9.5")
+    assert spared.estimate == pytest.approx(-effect.estimate)
 
 
 def test_nhefs_matches_what_if():
