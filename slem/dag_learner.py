@@ -43,7 +43,7 @@ from slem.model.simulation import Simulation
 from slem.questions.interventions import read_interventions
 from slem.questions.question import Question
 
-Horizons = float | Mapping[str, float]  # one for all censored times, or one for each by name
+Horizons = float | Mapping[str, float | None]  # for all censored times, or for each by name
 
 
 class DAGLearner:
