@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from slem.errors import SlemError
@@ -32,15 +31,6 @@ def beside(answer: Estimate | SlemError, reference: Estimate | SlemError) -> dic
     elif isinstance(reference, Estimate):
         row["difference"] = answer.estimate - reference.estimate
         with suppress(SlemError):  # copied rows can make other groups of other variables
-            gap = _gap(answer, reference)
+            gap = answer - reference
             row |= {"difference_low": gap.ci_low, "difference_high": gap.ci_high}
     return row | {"note": " ".join(notes)}
-
-
-def _gap(answer: Estimate, reference: Estimate) -> Estimate:
-    """Two ratios from the same rows are skewed alike, so their difference is not."""
-    gap = answer - reference
-    ratios = answer.scale != "difference" and not (answer.assumed or reference.assumed)
-    if ratios or gap.se == gap.estimate == 0:
-        return replace(gap, numbers=replace(gap.numbers, limits=None))
-    return gap
