@@ -10,7 +10,7 @@ from slem.drawing.boxes import Arrow, Box, Point
 from slem.drawing.routing import Route
 from slem.graph.stated_moderators import Moderated
 
-_PLACES = np.linspace(0.15, 0.8, 14)  # along the arrow, clear of its head
+_PLACES = np.linspace(0.1, 0.8, 15)  # along the arrow, clear of its head
 _CURVES_TRIED = 60
 _SHORTEST = 24
 
@@ -42,7 +42,7 @@ def _best_line(start: Box, arrow: np.ndarray, obstacles: list[Box], ink: np.ndar
         curves = shapes.cubic(controls[:_CURVES_TRIED], 40)
         along, arriving = (arrow[at + 1] - arrow[at]) @ [1, 1j], np.diff(curves[:, -2:], axis=1)
         glancing = np.cos(np.angle(arriving[:, 0] @ [1, 1j]) - np.angle(along)) ** 4
-        hidden = sum(shapes.inside(curves, box, 4).any(axis=1) for box in obstacles)
+        hidden = sum(shapes.inside(curves, box, 2).any(axis=1) for box in obstacles)
         gaps, _ = nearest.query(curves)
         costs = ungainly[:_CURVES_TRIED] + 60 * abs(place - 0.5) + 80 * glancing + 200 * hidden
         costs += 100 * (gaps < 8).mean(axis=1)

@@ -38,11 +38,11 @@ class Channel:
         if self.bypassed:
             return (
                 f"The natural indirect effect of {names} is not identified, as the treatment also "
-                f"reaches it through {others}. This is the path-specific effect that avoids "
-                f"{others}."
+                f"reaches it through {others}. Its row is the path-specific effect that "
+                f"avoids {others}."
             )
         tied = len(self.children) > 1
-        return "Their separate effects are not identified: a cause is hidden." if tied else ""
+        return f"The separate effects of {names} are not identified: a cause is hidden." * tied
 
 
 def mediators(dag: nx.DiGraph, treatment: str, outcome: str) -> set[str]:

@@ -2,6 +2,7 @@
 
 import networkx as nx
 
+from slem.graph.channels import channels, mediators
 from slem.graph.paths import causal_nodes
 from slem.graph.stated_moderators import Moderated, stated_moderators
 
@@ -32,9 +33,10 @@ def usual_moderation(dag: nx.DiGraph, treatment: str, outcome: str, by: str) -> 
     They are the treatment's arrows into whatever `by` also points to, as in PROCESS's models 7 and
     8. If that is the outcome alone, the mediators' arrows into it count too, as in model 15.
     """
-    on_paths = causal_nodes(dag, treatment, outcome)
-    targets = on_paths.intersection(dag[by]) - {treatment} or on_paths.intersection(dag[treatment])
-    early = {target for target in targets if dag.has_edge(treatment, target)}
+    on_paths = {treatment, outcome, *mediators(dag, treatment, outcome)}
+    firsts = {name for channel in channels(dag, treatment, outcome) for name in channel.children}
+    targets = on_paths.intersection(dag[by]) - {treatment} or firsts
+    early = targets & firsts
     late = targets - early | ({outcome} if targets == {outcome} else set())
     arrows = {(treatment, target) for target in early}
     arrows |= {arrow for arrow in dag.in_edges(late) if arrow[0] in on_paths}

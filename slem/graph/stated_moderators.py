@@ -21,10 +21,12 @@ class Moderated(NamedTuple):
 def stated_moderators(dag: nx.DiGraph) -> list[Moderated]:
     """An arrow remembers what its source was called, so renaming a variable loses nothing."""
     found = set()
-    for by, target, sources in dag.edges(data="moderates"):
-        for source, _, called in dag.in_edges(target, data="called") if sources else ():
-            if source != by and (called or source) in _as_tuple(sources):
-                found.add(Moderated(source, target, by))
+    for by, target, sources in dag.edges(data="moderates", default=()):
+        if sources:
+            arrows = dag.in_edges(target, data="called")
+            now = {name: name for name, _, _ in arrows} | {was: name for name, _, was in arrows}
+            names = {now[name] for name in _as_tuple(sources) if name in now} - {by}
+            found |= {Moderated(name, target, by) for name in names}
     return sorted(found)
 
 

@@ -10,17 +10,14 @@ from slem.data.variables import Variable
 from slem.estimators.mediation.table import index_label
 from slem.graph.moderated_paths import moderators_of
 from slem.questions.display import Display, per_step, readable_step
-from slem_widgets.present.comparisons import tracks_for
 from slem_widgets.present.markup import Row, Table, Term, fragment
 from slem_widgets.state.document import Document
 
 _NUMBERS = ["estimate", "ci_low", "ci_high"]
-_HEADS = {"indirect": "Indirect effect", "direct": "Direct effect"}
-_INDEX = Term(
-    "Index of moderated mediation",
-    explanation="How much the indirect effect changes with the moderator: between two levels, or "
-    "along the line that fits it best. If its interval leaves out no change, the mediation is "
-    "moderated.",
+_NAMES = {"indirect": "Indirect effect", "direct": "Direct effect"}
+_INDEX = (
+    "How much that part changes with the moderator: between two levels, or along the line that "
+    "fits it best. If the interval leaves out no change, the part is moderated."
 )
 
 
@@ -32,23 +29,22 @@ def moderator_for(document: Document) -> str | None:
 def describe_conditional(
     display: Display, by: Variable, table: pd.DataFrame, said: Collection[str]
 ) -> str:
-    """A row for each value and each index, and a column for each part."""
+    """A row for each part, and a column for each value and each index."""
     routes = table.attrs["arrows"]
     names = sorted((name for name in routes if routes[name] and name != "total"), key=_direct_last)
-    if not names:
+    if not names:  # the effect cannot be split
         return ""
-    parts = [_numbers(table, name, by, display) for name in names]
-    heads = [_written(by, value) for value in table.loc[[names[0]], "value"]]
-    steps = [f"{head} against {heads[0]}" for head in heads[1:]] if by.discrete else [per_step(by)]
-    labels = [*heads, *((_INDEX, fragment("parts.aside", f" {step}")) for step in steps)]
+    values = [_written(by, value) for value in table.loc[["total"], "value"]]
+    steps = [f"{value} vs {values[0]}" for value in values[1:]] if by.discrete else [per_step(by)]
+    head = [by.name, *values, *(Term(f"Index, {step}", explanation=_INDEX) for step in steps)]
     rows = []
-    for at, track in enumerate(tracks_for(parts[0].to_numpy().tolist(), display.null)):
-        cells = [_cell(display, *part.iloc[at]) for part in parts]
-        rows.append(Row([labels[at], *cells, track], "slem-index" * (at >= len(heads))))
-    head = [by.name, *(_HEADS.get(name, name) for name in names)]
+    for name in names:
+        numbers = enumerate(_numbers(table, name, by, display).to_numpy().tolist())
+        cells = [_cell(display, *each, index=at >= len(values)) for at, each in numbers]
+        rows.append(Row([_NAMES.get(name, name), *cells]))
     refusals = table.loc[table["estimate"].isna(), "note"]
     notes = [n for n in dict.fromkeys([*refusals, *table.attrs["notes"]]) if n and n not in said]
-    return fragment("mediation.conditional", by.name, Table("slem-table", [*head, ""], rows), notes)
+    return fragment("mediation.conditional", by.name, Table("slem-table", head, rows), notes)
 
 
 def _direct_last(name: str) -> bool:
@@ -70,6 +66,6 @@ def _numbers(table: pd.DataFrame, name: str, by: Variable, display: Display) -> 
     return pd.concat([values, indexes * (1 if isfinite(values.iloc[0, 0]) else nan)])
 
 
-def _cell(display: Display, estimate: float, low: float, high: float) -> str:
-    interval = display.interval(low, high) if isfinite(estimate) else ""
-    return fragment("mediation.with_interval", display.number(estimate), interval)
+def _cell(display: Display, estimate: float, low: float, high: float, index: bool) -> str:
+    interval = display.interval(low, high) if high - low > 1e-12 else ""
+    return fragment("mediation.stacked", display.number(estimate), interval, index)

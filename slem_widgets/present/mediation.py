@@ -17,6 +17,7 @@ from slem_widgets.state.analysis import Analysis
 
 _NUMBERS = ["estimate", "ci_low", "ci_high", "se"]
 _OWN_MODELS = "from the models of the split, so not quite the total"
+_MAIN_ROWS = ("total", "direct", "indirect", "sum")  # the others' notes go under the table
 _NO_SHARE = "The total may be zero, so no share of it can be told."
 _SHARE = Term("Share", explanation="That part over the total, with its 95% interval.")
 _RHO = Term(
@@ -78,7 +79,8 @@ def describe_mediation(analysis: Analysis, said: Sequence[str]) -> str:
 
 def describe_splits(splits: Splits, said: Sequence[str], lit: str | None = None) -> str:
     question, average, by, conditional = splits
-    notes = [note for note in average.attrs["notes"] if note not in said]
+    notes = [*filter(None, average["note"].drop(list(_MAIN_ROWS), errors="ignore"))]
+    notes += [note for note in average.attrs["notes"] if note not in said]
     if average.loc["indirect", "share_high"] == inf:
         notes.append(_NO_SHARE)
     below = ""
@@ -96,7 +98,7 @@ def _table(question: Question, split: pd.DataFrame, lit: str | None) -> Table:
     names, shares = [], split[["share", "share_low", "share_high"]]
     for route, note in split["note"].fillna("").items():
         name, meaning = _named(route, question, mediators)
-        names.append((name, fragment("parts.small", note or meaning)))
+        names.append((name, fragment("parts.small", (note or meaning) * (route in _MAIN_ROWS))))
     columns: dict[str | Term, Sequence[Any]] = {
         "Effect": names,
         "Estimate": [
