@@ -21,6 +21,7 @@ from slem.estimators.scorer import Scorer
 from slem.graph.dag import causal_order
 from slem.graph.identification import arrow_inputs
 from slem.graph.sequential import Step
+from slem.graph.stated_moderators import stated_moderators
 from slem.inference.estimates import Estimates
 from slem.model.model import Model
 from slem.model.overlap import Overlap, judge_overlap
@@ -42,7 +43,10 @@ class Arrow(Estimator[Estimates]):
     def identify(self, model: Model, question: Question) -> Plan:
         source, target = question.names
         others = set(arrow_inputs(model.dag, source, target)) - {source}
-        return Plan(question, (Step.setting(source, others, nx.descendants(model.dag, source)),))
+        step = Step.setting(source, others, nx.descendants(model.dag, source))
+        stated = stated_moderators(model.dag) if model.options.baseline else []
+        products = tuple((each.source, each.by) for each in stated if each.target == target)
+        return Plan(question, (step._replace(products=products),))
 
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
         question = plan.question
