@@ -26,7 +26,7 @@ from slem.model.overlap import Overlap, judge_levels
 from slem.questions.question import Question
 from slem.wording import format_number, in_words
 
-_WEAK = 10
+WEAK_F = 10
 
 
 class Instrumented(NamedTuple):
@@ -98,7 +98,7 @@ def instrument_effect(
     )
     fault = next(filter(None, faults), None)
     warnings = [f"Not a causal effect with this adjustment. {fault.sentence}"] if fault else []
-    if strength < _WEAK:
+    if strength < WEAK_F:
         warnings.append(
             f"Weak instrument: {in_words(question.instrument)} barely moves "
             f"{question.treatment.name} (F = {format_number(strength)}). The interval allows for "
