@@ -28,7 +28,7 @@ def route_pointers(
         own = [route.points for ends, route in routes.items() if by in ends]
         ink = np.vstack([shapes.resample(np.array(points), 8) for points in own])
         line = _best_line(boxes[by], arrow, [*others, *taken], ink)
-        taken.append(Box(*line[-1], 16, 16))
+        taken.append(Box(line[-1, 0], line[-1, 1], 16, 16))
         pointers[statement] = tuple(shapes.simplify(line))
     return pointers
 

@@ -43,7 +43,7 @@ def to_tikz(dag: DagLike) -> str:
         x, y = positions[name]
         place = f"({ids[name]}) at ({x:.2f}, {y:.2f})"
         lines.append(rf"\node[{', '.join(styles)}] {place} {{{latex_text(label)}}};")
-    pointers = []
+    pointers: list[str] = []
     for (cause, effect), moderators in moderators_by_arrow(graph).items():
         start, end = positions[cause], positions[effect]
         spots = []

@@ -11,7 +11,7 @@ from slem.graph.paths import Arrow, Path, causal_arrows, causal_nodes
 from slem.graph.separation import reach
 from slem.wording import in_words
 
-MOST_PATHS = 32
+_MOST_PATHS = 16  # four mediators in a row, with every arrow among them, have 14 such ways
 
 
 @dataclass(frozen=True)
@@ -101,16 +101,17 @@ def plain_paths(dag: nx.DiGraph, treatment: str, outcome: str, start: str) -> li
         entries = hidden & on_paths & {name, *dag.predecessors(name)}
         if entries or district(dag, name, causes) & on_paths != {name}:
             return []
-    rests = list(islice(nx.all_simple_paths(onward, start, outcome), MOST_PATHS + 1))
+    rests = list(islice(nx.all_simple_paths(onward, start, outcome), _MOST_PATHS + 1))
     paths = sorted(((treatment, *rest) for rest in rests), key=lambda path: (len(path), path))
-    return paths if len(paths) <= MOST_PATHS else []
+    return paths if len(paths) <= _MOST_PATHS else []
 
 
 def serial_paths(dag: nx.DiGraph, treatment: str, outcome: str) -> dict[Channel, list[Path]]:
-    """For each channel that goes on to the outcome in several ways, those ways."""
+    """For each channel that goes on to the outcome in several ways, those ways, if few enough."""
     ways = {
         channel: plain_paths(dag, treatment, outcome, min(channel.children))
         for channel in channels(dag, treatment, outcome)
         if len(channel.children) == 1
     }
-    return {channel: paths for channel, paths in ways.items() if len(paths) > 1}
+    several = {channel: paths for channel, paths in ways.items() if len(paths) > 1}
+    return several if sum(map(len, several.values())) <= _MOST_PATHS else {}

@@ -40,7 +40,7 @@ def describe_conditional(
     rows = []
     for name in names:
         numbers = enumerate(_numbers(table, name, by, display).to_numpy().tolist())
-        cells = [_cell(display, *each, index=at >= len(values)) for at, each in numbers]
+        cells = [_cell(display, at >= len(values), *each) for at, each in numbers]
         rows.append(Row([_NAMES.get(name, name), *cells]))
     refusals = table.loc[table["estimate"].isna(), "note"]
     notes = [n for n in dict.fromkeys([*refusals, *table.attrs["notes"]]) if n and n not in said]
@@ -66,6 +66,6 @@ def _numbers(table: pd.DataFrame, name: str, by: Variable, display: Display) -> 
     return pd.concat([values, indexes * (1 if isfinite(values.iloc[0, 0]) else nan)])
 
 
-def _cell(display: Display, estimate: float, low: float, high: float, index: bool) -> str:
+def _cell(display: Display, index: bool, estimate: float, low: float, high: float) -> str:
     interval = display.interval(low, high) if high - low > 1e-12 else ""
     return fragment("mediation.stacked", display.number(estimate), interval, index)

@@ -92,6 +92,23 @@ def test_the_drawing_gives_each_of_the_models_of_process(model, dose):
     assert learner.mediation("X", "Y").estimate["indirect"] == pytest.approx(np.mean(curve))
 
 
+def test_a_stated_product_of_treatment_and_mediator_gives_the_natural_effects():
+    data = both_stages(300)
+    first, second = (smf.ols(f, data).fit().params for f in ("M ~ X", "Y ~ X * M"))
+    found = fit("M ~ X; Y ~ X + M + X:M", data, baseline=True).mediation("X", "Y").estimate
+    assert found["indirect"] == pytest.approx(first["X"] * (second["M"] + second["X:M"]))
+    assert found["direct"] == pytest.approx(second["X"] + second["X:M"] * first["Intercept"])
+
+
+def test_a_censored_outcome_in_a_small_sample():
+    data, luck = both_stages(240), np.random.default_rng(2).exponential(size=(2, 240))
+    time, end = luck[0] * np.exp(-data.M / 2), 1.5 * luck[1]
+    followed = data.assign(Y=np.minimum(time, end), died=time < end)
+    censored = slem.DAGLearner(DAG).fit(followed, events={"Y": "died"})
+    in_full = indirect(fit(DAG, data.assign(Y=time <= 0.7), learner_list=QUICK)).estimate
+    assert_near(indirect(censored, horizon=0.7), in_full, widest=0.6)
+
+
 @pytest.mark.parametrize(("arrows", "model"), [("W -> M", 7), ("W -> {M Y}", 8), ("W -> Y", 15)])
 def test_with_nothing_stated_the_moderators_arrows_choose_the_model(arrows, model):
     data = both_stages(200)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -14,7 +14,6 @@ from slem.estimators.estimator import Plan
 from slem.estimators.mediation.readout import Readout, knots_of_a_part
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Move, Scorer
-from slem.estimators.scores import Scores
 from slem.graph.channels import mediators
 from slem.graph.sequential import Step
 from slem.graph.stated_moderators import Moderated
@@ -83,7 +82,7 @@ class Regressions:
                 scorer.contrast(target=share * np.prod(slopes[:at] + slopes[at + 1 :], axis=0))
                 for at, scorer in enumerate(scorers)
             ]
-            sums = {
+            sums: dict[str, Any] = {
                 part: sum(getattr(scores, part) for scores in corrected)
                 for part in ("correction", "noise", "weights", "leverage")
             }
@@ -104,7 +103,7 @@ class Regressions:
         inputs = tuple(sorted(self.link(self.treatment, name, held).inputs))
         question = self._about(name, self.question.contrast)[0]
         step = self._of_variable(Step(inputs, ()), name)
-        fit: Scores = Scorer(self.sample, question, [step], self.effort).scores([Move({})])
+        fit = Scorer(self.sample, question, [step], self.effort).scores([Move({})])
         left = fit.outcome - fit.prediction[:, 0]
         seen = ~np.isnan(left)
         return np.sqrt(np.average(left[seen] ** 2, weights=self.sample.weights[seen]))

@@ -130,7 +130,7 @@ def _records(split: Split, name: str, note: str) -> list[dict[str, Any]]:
         record = {"label": index_label(name) if is_index else name, "is_index": is_index}
         if isinstance(readout, AtValues):
             record["value"] = readout.values[at]
-        if refusals := [split.refused[p] for p in np.flatnonzero(weights) if p in split.refused]:
+        if refusals := [reason for point, reason in split.refused.items() if weights[point]]:
             records.append(record | {"note": refusals[0]})
             continue
         record |= row.records[0] | {"note": note}
