@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.interpolate import make_interp_spline
 
+from slem.data.variables import Variable
 from slem.errors import NotIdentifiedError
 from slem.estimators.comparison import compared
 from slem.estimators.ensembles import Effort
@@ -29,7 +30,8 @@ from slem.questions.question import Question
 from slem.wording import in_words
 
 _OWN_VALUES = (0.05, 0.5, 0.95)  # the quantiles between which a row's own dose is interpolated
-_NEGLIGIBLE = 0.1
+_NEGLIGIBLE = 0.05
+_MISSED_BY_CHANCE = 5
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,8 @@ class FrontDoor(Estimator[Estimates]):
                 for dose in question.contrast.codes or doses
             )
             parts.append([scorers[asked].scores(arm, share) for arm in arms])
-        return compared(question, *map(_summed, zip(*parts, strict=True)))
+        control, treated = map(_summed, zip(*parts, strict=True))
+        return compared(question, control, treated)
 
     def _interacts(self, question: Question, sample: Sample, name: str) -> bool:
         """Whether a mediator's effect may differ by treatment. Classically, only its levels' do."""
@@ -94,17 +97,24 @@ class FrontDoor(Estimator[Estimates]):
         counts = np.zeros((len(treatment.levels), len(mediator.levels)))
         cells = sample.column(treatment.name).astype(int), sample.column(name).astype(int)
         np.add.at(counts, cells, sample.weights * (sample.copy < 0))
-        shares = counts / (counts.sum(axis=1, keepdims=True) + 1e-300)
-        needed = shares[[int(code) for code in question.contrast.codes or ()]].max(axis=0)
         for _, own, _ in _own_treatments(question, sample):
-            unseen = needed * (counts[int(own)] == 0)
-            if unseen.sum() * counts[int(own)].sum() > _NEGLIGIBLE * counts.sum():
-                raise NotIdentifiedError(
-                    f"The only route is the front door through {name}, but no row has {name} = "
-                    f"{mediator.levels[unseen.argmax()]} with {treatment.name} = "
-                    f"{treatment.levels[int(own)]}. Ask about another arm, as among='treated' does."
-                )
+            _require_levels(question, mediator, counts, int(own))
         return bool(counts[counts.any(axis=1)][:, counts.any(axis=0)].all())
+
+
+def _require_levels(question: Question, mediator: Variable, counts: np.ndarray, own: int) -> None:
+    """Refuse if rows with this treatment never show levels that much of the effect runs through."""
+    arms = counts[[int(code) for code in question.contrast.codes or ()]]
+    control, treated = arms / (arms.sum(axis=1, keepdims=True) + 1e-300)
+    moved = np.abs(treated - control)
+    unseen = moved * (counts[own] == 0) * counts[own].sum()  # in rows
+    if unseen.sum() > max(_MISSED_BY_CHANCE, _NEGLIGIBLE * moved.sum() * counts.sum()):
+        name, treatment = mediator.name, question.treatment
+        raise NotIdentifiedError(
+            f"The only route is the front door through {name}, but no row has {name} = "
+            f"{mediator.levels[unseen.argmax()]} with {treatment.name} = {treatment.levels[own]}.",
+            advice="Ask about the rows of another arm, as among='treated' does.",
+        )
 
 
 def _own_treatments(

@@ -158,3 +158,20 @@ def test_the_calls_that_need_adjustment_point_to_it():
     ):
         with pytest.raises(NotIdentifiedError, match=r"route through M.*effect\('X', 'Y'\)"):
             query()
+
+
+def test_both_routes_give_a_risk_when_censoring_follows_the_mediator():
+    made = World()
+    made.variable("U", latent=True)(lambda draw: draw.normal())
+    made.variable("Z")(lambda draw: draw.chance(0.5))
+    made.variable("X", causes=["U", "Z"])(lambda draw, *by: draw.logistic(by[0] + 4 * by[1] - 2))
+    made.variable("M", causes=["X"])(lambda draw, *by: draw.normal(by[0]))
+    made.variable("T", causes=["U", "M"])(
+        lambda draw, *by: -np.log(draw.uniform()) / np.exp(sum(by))
+    )
+    data, truth = made.sample(4000), made.truth()
+    leaves = np.random.default_rng(1).exponential(np.exp(-0.7 * data.M))
+    data = data.assign(T=np.minimum(data["T"], leaves), E=data["T"] <= leaves)
+    learner = slem.DAGLearner(made.dag, learner_list=QUICK, k=3).fit(data, events={"T": "E"})
+    for asked in ({"horizon": 0.5}, {"horizon": 0.5, "instrument": "Z"}):
+        assert_near(learner.effect("X", "T", **asked), truth.effect("X", "T", **asked), 0.15)
