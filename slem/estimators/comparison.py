@@ -29,7 +29,7 @@ def on_scale(question: Question, low: Estimates, high: Estimates) -> Estimates:
 
 
 def compared(
-    question: Question, control: Scores, treated: Scores, members: Sequence[np.ndarray] = ()
+    question: Question, control: Scores, treated: Scores, *, members: Sequence[np.ndarray] = ()
 ) -> Estimates:
     """`members` are each arm's entries, where the treatment's level does not tell them."""
     if not question.null and (question.code is None or question.contrast.codes is None):

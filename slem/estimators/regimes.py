@@ -117,7 +117,7 @@ class Sequential(Estimator[Compared]):
             for course in courses
         )
         members = [course.followers for course in courses]
-        return Compared(compared(plan.question, control, treated, members), courses)
+        return Compared(compared(plan.question, control, treated, members=members), courses)
 
     def _scorer(self, plan: RegimePlan, sample: Sample, steps: tuple[Step, ...]) -> Scorer:
         settings = [each for arm in plan.arms if arm.steps == steps for each in arm.regime.items()]
