@@ -90,6 +90,7 @@ class Among(Moderation):
         if sample.model.options.baseline:
             return self.curve(question, sample, effects_at)
         arms = Scorer(sample, question, plan.steps, Effort.FULL, overlap).arms(held)
+        compared(question, *arms)  # which refuses a ratio that does not exist
         return Curve(effects_at(self.codes), variation(question, arms, self.by, self.codes).p_value)
 
     def _effects(self, plan: Plan, scorer: Scorer, held: Values) -> Effects:

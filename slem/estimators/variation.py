@@ -15,7 +15,6 @@ from slem.estimators.comparison import on_scale
 from slem.estimators.estimator import LEAST_PER_ARM
 from slem.estimators.scores import Scores
 from slem.inference.estimates import Estimates
-from slem.inference.simultaneous import all_zero_p_value
 from slem.learners.linear import with_intercept
 from slem.questions.question import Question
 
@@ -109,6 +108,8 @@ def _p_value(constant: _Constant, arms: list[Scores], design: np.ndarray) -> flo
     """Against any curve in `design`. Its first column marks the rows that count."""
     control, treated = arms
     sample, share = control.sample, control.share[:, 0]
+    if np.nanmin(control.outcome) == np.nanmax(control.outcome):
+        return 1.0  # the scores then hold only the models' own errors
 
     def gap(part: str) -> np.ndarray:
         high, low = (getattr(arm, part)[:, 0] for arm in (treated, control))
@@ -128,7 +129,7 @@ def _p_value(constant: _Constant, arms: list[Scores], design: np.ndarray) -> flo
     if sample.model.table.strata is None:
         p_value = _sign_flip_p_value(departures)
     else:
-        p_value = all_zero_p_value(departures)
+        p_value = _design_p_value(departures, totals.degrees[0])
 
     # A few rows with no event, or none from a long tail, look alike by chance.
     noise = sample.portions @ gap("correction") ** 2 / (sample.portions @ leverage**2)
@@ -151,6 +152,15 @@ def _sign_flip_p_value(totals: Estimates) -> float:
     leverage = ((units @ inverse) * units).sum(axis=1)
     spread = max(1 - leverage @ leverage / rank, 0.5)
     return float(stats.chi2.sf(totals.values @ inverse @ totals.values / spread, rank / spread))
+
+
+def _design_p_value(totals: Estimates, degrees: float) -> float:
+    """Errors that are centred within strata hold no departures, so this is Hotelling's test."""
+    inverse, rank = _inverse(totals.errors.T @ totals.errors)
+    if not rank or (left := degrees - rank + 1) < 1:
+        return np.nan
+    statistic = totals.values @ inverse @ totals.values / rank
+    return float(stats.f.sf(statistic * left / degrees, rank, left))
 
 
 def _inverse(covariance: np.ndarray) -> tuple[np.ndarray, int]:

@@ -158,9 +158,27 @@ def test_subgroups_gaps_and_a_surveys_design():
     assert clear(table) == {"A"} and "Missing" in table.attrs["notes"][0]
 
 
+def test_a_censored_time():
+    a, b = normals(2, 1200)
+    data, random = pd.DataFrame({"A": a, "B": b > 0, "X": coin(expit(a))}), np.random.default_rng(1)
+    event = random.exponential(np.exp(-1.2 * data["X"] * (b > 0)))
+    lost = random.exponential(3 * np.exp(-a / 2))
+    data = data.assign(T=np.minimum(event, lost), Died=event < lost)
+    learner = slem.DAGLearner("A -> X -> T; A -> T; B -> T", learner_list=["LR"])
+    table = learner.fit(data, events={"T": "Died"}).heterogeneity("X", "T", horizon=1)
+    truth = [0, np.exp(-1) - np.exp(-np.exp(1.2))]
+    assert clear(table) == {"B"}
+    assert [*table.loc["B", ["lowest", "highest"]]] == pytest.approx(truth, abs=0.12)
+
+
 def test_what_cannot_be_asked():
     data = study(lambda d: 1, rows=200)
     assert fit("X -> Y", data, baseline=True).heterogeneity("X", "Y").empty
+    none_east = data.assign(Y=(data["Y"] > 2) & (data["Site"] != "east"))
+    learner = fit(DAG, none_east, learner_list=["LR"])
+    assert (learner.heterogeneity("X", "Y", among={"Site": "east"})["p_value"] == 1).all()
+    with pytest.raises(slem.SlemError, match="no risk ratio"):
+        learner.moderation("X", "Y", "A", among={"Site": "east"}, scale="ratio")
     with pytest.raises(slem.SlemError, match="no causal path"):
         fit("Z -> X; Z -> Y", data, baseline=True).heterogeneity("X", "Y")
     hidden = with_latents([*DAG, ("U", "X"), ("U", "Y")], "U")
