@@ -143,7 +143,7 @@ def _differences(
         return mean, variance if term.level is None else mean * (1 - mean)
 
     unit = 0.0 if about is None else moments(about)[1]
-    unit = unit or np.mean([moments(arm["before"])[1] for arm in arms])
+    unit = unit or sum(moments(arm["before"])[1] for arm in arms) / 2
     row = {"term": term.label, "variable": term.variable, "level": term.level}
     for when in ("before", "after"):
         (low, low_variance), (high, high_variance) = (moments(arm[when]) for arm in arms)
@@ -174,7 +174,8 @@ def balance(
     first, baseline = questions[0], model.options.baseline
     discrete = first.treatment.discrete
     names = None if adjust is None else frozenset(checked_set(model.dag, *first.names, adjust))
-    terms, sizes, notes, refusals = [], [], [], []
+    terms, sizes, refusals = [], [], []
+    notes: list[str] = []
     for question in questions if discrete else [first]:
         try:
             answer = Balance(names).answer(model, question)

@@ -77,7 +77,8 @@ def heterogeneity(model: Model, question: Question) -> pd.DataFrame:
     others = sorted(set(model.dag) - {treatment, outcome})
     left_out = {name: why for name in others if (why := _why_left_out(model, question, name))}
     names = [name for name in others if name not in left_out]
-    rows, notes, refusals, poor = {}, [], [], False
+    rows, refusals, poor = {}, [], False
+    notes: list[str] = []
     for estimator, served in _estimators(model, plan, names):
         try:
             answer = estimator.answer(model, question)

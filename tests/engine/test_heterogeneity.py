@@ -159,16 +159,18 @@ def test_subgroups_gaps_and_a_surveys_design():
 
 
 def test_a_censored_time():
-    a, b = normals(2, 1200)
-    data, random = pd.DataFrame({"A": a, "B": b > 0, "X": coin(expit(a))}), np.random.default_rng(1)
-    event = random.exponential(np.exp(-1.2 * data["X"] * (b > 0)))
-    lost = random.exponential(3 * np.exp(-a / 2))
-    data = data.assign(T=np.minimum(event, lost), Died=event < lost)
-    learner = slem.DAGLearner("A -> X -> T; A -> T; B -> T", learner_list=["LR"])
-    table = learner.fit(data, events={"T": "Died"}).heterogeneity("X", "T", horizon=1)
-    truth = [0, np.exp(-1) - np.exp(-np.exp(1.2))]
-    assert clear(table) == {"B"}
-    assert [*table.loc["B", ["lowest", "highest"]]] == pytest.approx(truth, abs=0.12)
+    tables = []
+    for seed in range(8):
+        (a, b), random = normals(2, 1200, seed), np.random.default_rng(seed + 1)
+        data = pd.DataFrame({"A": a, "B": b > 0, "X": coin(expit(a), seed + 1)})
+        event = random.exponential(np.exp(-1.2 * data["X"] * (b > 0)))
+        lost = random.exponential(3 * np.exp(-a / 2))
+        data = data.assign(T=np.minimum(event, lost), Died=event < lost)
+        learner = slem.DAGLearner("A -> X -> T; A -> T; B -> T", learner_list=["LR"])
+        tables.append(learner.fit(data, events={"T": "Died"}).heterogeneity("X", "T", horizon=1))
+    assert sum(clear(table) == {"B"} for table in tables) >= 6
+    sizes = pd.concat(tables).loc["B", ["lowest", "highest"]].mean()
+    assert [*sizes] == pytest.approx([0, np.exp(-1) - np.exp(-np.exp(1.2))], abs=0.05)
 
 
 def test_what_cannot_be_asked():
