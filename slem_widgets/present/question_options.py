@@ -64,7 +64,7 @@ def offer_details(state: ExplorerState) -> dict[str, Options]:
     if outcome.discrete and not outcome.event:
         offers["level"] = Options(_levels(outcome), _counted_level(document, outcome))
     plain = unless_refused(lambda: replace(document, scale="difference").question(variables))
-    if plain and plain.scales != (document.scale,):
+    if plain and (document.scale != "difference" or _invites_ratio(plain)):
         named = ((_scale_name(replace(plain, scale=scale)), scale) for scale in plain.scales)
         offers["scale"] = Options(tuple(named), document.scale)
     return offers
@@ -104,6 +104,13 @@ def chosen_range(document: Document) -> tuple[str, Any, Any] | None:
 
 def _adjustable(document: Document) -> bool:
     return best_adjustment_set(*document.posed) is not None
+
+
+def _invites_ratio(question: Question) -> bool:
+    """A chance, a count, or an amount that piles up near zero, as costs do."""
+    outcome = question.outcome
+    suits = outcome.discrete or outcome.integer or outcome.mean < 2 * outcome.sd
+    return suits and len(question.scales) > 1
 
 
 def _scale_name(question: Question) -> str:

@@ -72,7 +72,8 @@ class Fitter:
             if earlier.same_model(document):
                 return snapshot
         learner = self._base.with_dag(document.dag, document.types_in_use, document.units)
-        horizons = {name: v.horizon for name, v in self.describe(document).items() if v.event}
+        variables = self.describe(document).items()
+        horizons = {name: v.horizon for name, v in variables if v.horizon is not None}
         snapshot = Snapshot(learner.at_horizon(horizons))
         self._recent.append((document, snapshot))
         return snapshot

@@ -66,7 +66,8 @@ class Pipeline:
         self._publish(**revision.traits(), **numbers, error="", failure=None)
 
     def _keep_fit(self, document: Document, snapshot: Snapshot) -> Traits:
-        numbers, before = {}, self.revision.document
+        numbers: Traits = {}
+        before = self.revision.document
         if not same(document.interventions, before.interventions):
             simulate = self._follow_drag if self._scheduler.in_background else self._simulate_now
             numbers |= simulate(document, snapshot)

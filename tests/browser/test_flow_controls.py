@@ -41,7 +41,7 @@ def test_the_keyboard_reaches_the_controls_help_and_tabs(app):
     assert "confounding" in page.locator(".slem-help:popover-open").get_attribute("data-help")
     keyboard.press("Escape")
     page.get_by_role("tab", name="Paths").focus()
-    for _ in range(4):
+    for _ in range(6):
         keyboard.press("ArrowRight")
     keyboard.press("Enter")
     expect(page.locator(".slem-models")).to_contain_text("Mood")
