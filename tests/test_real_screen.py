@@ -3,6 +3,7 @@
 from contextlib import ExitStack, closing
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import slem
@@ -81,7 +82,7 @@ def test_a_design_comes_with_a_learner_is_checked_and_can_be_undone():
 def test_nothing_beside_an_instrument_silently_goes_by_adjustment(opened):
     data = studies.lottery().assign(Age=np.arange(2000) % 50)
     dag = "Lottery -> Course -> Score; Age -> Score"
-    state = opened(data, dag, "Course", "Score", "Age", scale="difference", among="treated")
+    state = opened(data, dag, "Course", "Score", "Age", among="treated")
     assert QuestionBar(state).lists["instrument"].options[1][1] == "Lottery"
     assert state.estimate.estimate > 3
     state.change(instrument="Lottery")
@@ -110,6 +111,17 @@ def test_a_weak_instrument_is_put_in_words_and_draws_no_band(opened):
     assert "any effect is possible" in text(Headline(state).text)
     assert "band" not in EffectPlot(state).chart.layers
     assert 'x1="0.0%" x2="100.0%"' in DetailsPanel(state).text.value
+
+
+def test_an_instrument_for_a_dose_draws_its_slope(opened):
+    rng = np.random.default_rng(0)
+    price, drive, noise = rng.normal(size=(3, 300))
+    dose = 0.15 * (price - price.mean()) + drive - np.polyval(np.polyfit(price, drive, 1), price)
+    data = pd.DataFrame({"Lottery": price, "Course": dose, "Score": dose + drive + noise})
+    state = opened(data, studies.LOTTERY, "Course", "Score", instrument=["Lottery"])
+    line = EffectPlot(state).chart.layers["estimate"]
+    assert np.polyfit(line.x, line.y, 1)[0] == pytest.approx(state.estimate.estimate)
+    assert "Weak instrument" in text(Headline(state).text)
 
 
 def test_nothing_calls_a_front_doors_effect_unidentified(opened):

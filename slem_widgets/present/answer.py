@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from math import nan
 
 from slem.errors import NotIdentifiedError, SlemError
+from slem.estimators.instrument import WEAK_F
 from slem.inference.estimate import Estimate
 from slem.questions.question import Question
 from slem_widgets.present import wording
@@ -41,7 +42,8 @@ def headline(
         estimate = analysis.effect()
         sound = attempt(analysis, "", adjust=None).numbers[0] if estimate.biased else nan
         design = design_in_brief(analysis)
-        top = fragment("answer.estimated", estimate, rows_used(estimate), sound, design)
+        weak = estimate.first_stage_f is not None and estimate.first_stage_f < WEAK_F
+        top = fragment("answer.estimated", estimate, rows_used(estimate), sound, design, weak)
     else:
         estimate, top = None, fragment("answer.message", _verdict(refusal), explain(refusal))
     question = unless_refused(lambda: analysis.question)

@@ -18,46 +18,49 @@ from slem_widgets.state.analysis import Analysis
 def answer_chart(analysis: Analysis) -> Chart:
     """The answer as a step from the control, or a line through the mean, beside the plain one."""
     answer, question = analysis.sound_effect, analysis.question
-    treatment, null = question.treatment, question.null
-    x, steps = _places(question)
-
-    def heights(effect: float) -> np.ndarray:
-        return null + (effect - null) * steps
-
-    plain, plain_x = heights(unadjusted(analysis).numbers[0]), beside(treatment, x, -1)
-    layers = {"observed": Layer(plain_x, plain, "as observed" * (not question.contrast.codes))}
-    if question.contrast.codes:
-        layers["observed points"] = Layer(plain_x, plain, "as observed")
-        layers["compared"] = Layer(x, heights(answer.estimate))
-        layers["estimate points"] = Layer(x, heights(answer.estimate), answer.approach)
+    treatment, layers = question.treatment, _layers(analysis)
+    if treatment.discrete:
+        across = Axis.of_levels(treatment)
     else:
-        layers["estimate"] = Layer(x, heights(answer.estimate), answer.approach)
-    low, high = answer.ci_low, answer.ci_high
-    if (bounded := isfinite(low + high)) and question.contrast.codes:
-        layers["band"] = boxes(
-            x[1:], low, high, 0.1 if treatment.discrete else np.ptp(x) / 20, "95%"
-        )
-    elif bounded:
-        layers["band"] = ribbon(x, heights(low), heights(high), "95%")
-    if (truth := analysis.ask_truth("effect")) is not None:
-        layers["truth"] = Layer(x, heights(truth), "truth")
+        across = Axis.spanning(named(treatment), *(layer.x for layer in layers.values()))
+    layers["zero"] = level_line(across, question.null)
 
-    across = Axis.spanning(named(treatment), x)
-    across = Axis.of_levels(treatment) if treatment.discrete else across
-    display = question.display if null else Display.of_change(question.outcome)
-    layers["zero"] = level_line(across, null)
+    display = question.display if question.null else Display.of_change(question.outcome)
     layers = {n: replace(part, y=display.scaled(np.asarray(part.y))) for n, part in layers.items()}
     unit = f" ({display.short_unit})" * bool(display.unit)
     label = display.ratio.capitalize() or f"Change in {briefly(question)}{unit}"
     up = Axis.spanning(label, *(layer.y for layer in layers.values()))
-    whom = f", for {answer.whom}" * bool(answer.whom)
-    start = f"{treatment.name} = {question.contrast.labels[0]}" if question.contrast.codes else ""
-    notes = (
-        f"It shows the change from {start or f'the mean {treatment.name}'}{whom}.",
-        "" if bounded else "The interval has no ends, so none is drawn.",
-    )
-    gist = "Note" if bounded else "⚠ Unbounded"
-    return Chart(f"If {treatment.name} were changed", across, up, layers, notes, gist)
+
+    start = question.contrast.labels[0] if question.contrast.codes else "its mean"
+    whom = f", among {answer.whom}" * bool(answer.whom)
+    notes, gist = [f"The change as {treatment.name} moves from {start}{whom}."], "Note"
+    if "band" not in layers:
+        notes, gist = [*notes, "The interval has no ends, so none is drawn."], "⚠ Unbounded"
+    return Chart(f"If {treatment.name} were changed", across, up, layers, tuple(notes), gist)
+
+
+def _layers(analysis: Analysis) -> dict[str, Layer]:
+    answer, question = analysis.sound_effect, analysis.question
+    treatment, stepped = question.treatment, bool(question.contrast.codes)
+    x, steps = _places(question)
+
+    def heights(effect: float) -> np.ndarray:
+        return question.null + (effect - question.null) * steps
+
+    own = Layer(x, heights(answer.estimate), answer.approach)
+    plain = Layer(beside(treatment, x, -1), heights(unadjusted(analysis).numbers[0]), "as observed")
+    layers = {"estimate": own, "observed": plain}
+    if stepped:
+        lines = {"compared": replace(own, label=""), "observed": replace(plain, label="")}
+        layers = {"estimate points": own, "observed points": plain, **lines}
+    low, high = answer.ci_low, answer.ci_high
+    if isfinite(low + high) and stepped:
+        layers["band"] = boxes(x[1:], low, high, np.ptp(x) / 10, "95%")
+    elif isfinite(low + high):
+        layers["band"] = ribbon(x, heights(low), heights(high), "95%")
+    if (truth := analysis.ask_truth("effect")) is not None:
+        layers["truth"] = Layer(x, heights(truth), "truth")
+    return layers
 
 
 def _places(question: Question) -> tuple[np.ndarray, np.ndarray]:
