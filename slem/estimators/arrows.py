@@ -21,7 +21,6 @@ from slem.estimators.scorer import Scorer
 from slem.graph.dag import causal_order
 from slem.graph.identification import arrow_inputs
 from slem.graph.sequential import Step
-from slem.graph.stated_moderators import stated_moderators
 from slem.inference.estimates import Estimates
 from slem.model.model import Model
 from slem.model.overlap import Overlap, judge_overlap
@@ -44,9 +43,7 @@ class Arrow(Estimator[Estimates]):
         source, target = question.names
         others = set(arrow_inputs(model.dag, source, target)) - {source}
         step = Step.setting(source, others, nx.descendants(model.dag, source))
-        stated = stated_moderators(model.dag) if model.options.baseline else []
-        products = tuple((each.source, each.by) for each in stated if each.target == target)
-        return Plan(question, (step._replace(products=products),))
+        return Plan(question, (step._replace(products=model.products(target)),))
 
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
         question = plan.question

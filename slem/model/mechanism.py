@@ -73,6 +73,7 @@ class Regression:
     """A Super Learner of `response` on `inputs`, fitted to the table's rows that have them all.
 
     `ties` tell apart rows that are alike in those, so that their order does not pick their folds.
+    `products` are pairs of inputs whose products are further columns.
     """
 
     def __init__(
@@ -84,12 +85,13 @@ class Regression:
         table: Table,
         levels: int = 0,
         ties: Sequence[np.ndarray] = (),
+        products: Sequence[tuple[str, str]] = (),
     ) -> None:
-        self.inputs, self._levels = tuple(inputs), levels
+        self.inputs, self._levels, self._products = tuple(inputs), levels, products
         weights = np.where(table.weights > 0, table.weights, np.nan)
         keys = [*ties, weights, *(columns(v.name) for v in inputs), response]
         self.rows = rows = complete_rows(keys)
-        self.x, self.y = design_matrix(inputs, lambda name: columns(name)[rows]), response[rows]
+        self.x, self.y = self.design(lambda name: columns(name)[rows]), response[rows]
         self.groups = None if table.groups is None else table.groups[rows]
         self.weights = weights[rows]
         self.model = learner.fit(self.x, self.y, self.groups, self.weights)
@@ -103,7 +105,7 @@ class Regression:
 
     def held_out(self, columns: Columns, rows: np.ndarray, thorough: bool = True) -> np.ndarray:
         """The same for altered copies of the table's `rows`, each by models that never saw it."""
-        x = design_matrix(self.inputs, columns)
+        x = self.design(columns)
         # Each arrow and arm asks again about the rows as observed.
         key = fingerprint(x), fingerprint(rows), thorough
         if (fitted := dict(self._recent).get(key)) is None:
@@ -114,7 +116,9 @@ class Regression:
         return fitted
 
     def design(self, columns: Columns) -> np.ndarray:
-        return design_matrix(self.inputs, columns)
+        own = {v.name: v.encode(columns(v.name)) for v in self.inputs}
+        products = [column[:, None] * own[b] for a, b in self._products for column in own[a].T]
+        return np.hstack([*own.values(), *products])
 
     def _by_level(self, fitted: np.ndarray) -> np.ndarray:
         """One column per level, with zeros for levels that the fitted rows lack."""
@@ -127,7 +131,7 @@ class Regression:
     def _where_complete(
         self, columns: Columns, function: Callable[[np.ndarray], np.ndarray]
     ) -> np.ndarray:
-        x = design_matrix(self.inputs, columns)
+        x = self.design(columns)
         missing = np.isnan(np.column_stack([columns(v.name) for v in self.inputs])).any(axis=1)
         x[missing] = self.x[0]
         values = function(x if len(x) else self.x[:1])[: len(x)]
@@ -146,12 +150,20 @@ class Mechanism(Regression):
         table: Table,
         options: Options,
         ties: Sequence[np.ndarray] = (),
+        products: Sequence[tuple[str, str]] = (),
     ) -> None:
         self.child, self._options = child, options
         learner = options.learner(child.discrete, child.name)
         try:
             super().__init__(
-                learner, inputs, columns, columns(child.name), table, len(child.levels), ties
+                learner,
+                inputs,
+                columns,
+                columns(child.name),
+                table,
+                len(child.levels),
+                ties,
+                products,
             )
         except SlemError as error:
             raise SlemError(f"{child.name!r} could not be fitted. {error}") from error

@@ -20,6 +20,7 @@ from slem.errors import SlemError
 from slem.graph.censoring import hazard_inputs
 from slem.graph.dag import causal_order
 from slem.graph.identification import inputs_of
+from slem.graph.stated_moderators import stated_moderators
 from slem.model.cache import Cache
 from slem.model.censoring import Censoring
 from slem.model.fates import with_fates
@@ -42,6 +43,7 @@ class Model:
         self.table, self.options = table, options
         self.gaps = Gaps(dag, table, allowed_for=options.missing != "drop")
         self.dag = self.gaps.dag
+        self._stated = tuple(stated_moderators(dag) if options.baseline else ())
         self.cache = Cache() if cache is None else cache
         self.mechanisms: dict[str, Mechanism] = {}
         widths = {n: len(table.variables[n].columns) for n in self.gaps.usable - self.times.keys()}
@@ -131,10 +133,17 @@ class Model:
             columns = {name: self.training_column(name) for name in inputs}
             columns[child] = self.training_column(child, self.gaps.told_by_others(child, inputs))
             ties = [self.censoring(child).stand_ins()] if variable.event else []
-            return Mechanism(variable, parents, columns.__getitem__, self.table, self.options, ties)
+            products = [pair for pair in self.products(child) if set(pair) <= set(inputs)]
+            return Mechanism(
+                variable, parents, columns.__getitem__, self.table, self.options, ties, products
+            )
 
         width = 20 + 2 * sum(len(each.levels) or 1 for each in parents)
         return self.cached(*self._mechanism_key(child, inputs), fit, width)
+
+    def products(self, child: str) -> tuple[tuple[str, str], ...]:
+        """Those that the drawing states for a plain regression. Ensembles find their own."""
+        return tuple((each.source, each.by) for each in self._stated if each.target == child)
 
     def require_modelled(self, child: str, inputs: Iterable[str]) -> None:
         """A censored time has a model only at a horizon, and is never an input."""
@@ -202,7 +211,7 @@ class Model:
         variables = frozenset(map(self.variable, names.union(*dict(hazards).values())))
         orders = {self.gaps.order(v.name) for v in variables if v.name in self.gaps.names}
         helpers = frozenset(self.variable(n).at(None) for order in orders for n, _ in order)
-        return key, variables, self._grouping, frozenset(orders), helpers, hazards
+        return key, variables, self._grouping, frozenset(orders), helpers, hazards, self._stated
 
     @cached_property
     def _grouping(self) -> Hashable:

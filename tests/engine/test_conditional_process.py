@@ -100,6 +100,16 @@ def test_a_stated_product_of_treatment_and_mediator_gives_the_natural_effects():
     assert found["direct"] == pytest.approx(second["X"] + second["X:M"] * first["Intercept"])
 
 
+def test_arrows_and_simulations_have_the_stated_products_too():
+    data = with_levels(300)
+    ols = smf.ols("M ~ X * W + Z", data).fit()
+    learner = fit("M ~ X + W + Z", data, baseline=True).with_dag("M ~ X + W + X:W + Z")
+    low, high = (learner.infer(data, {"X": x, "W": "south"}).M.mean() for x in (0, 1))
+    assert high - low == pytest.approx(ols.params["X"] + ols.params["X:W[T.south]"], rel=1e-4)
+    average = (ols.predict(data.assign(X=1)) - ols.predict(data.assign(X=0))).mean()
+    assert learner.path_effects().set_index("source").estimate["X"] == pytest.approx(average)
+
+
 def test_a_censored_outcome_in_a_small_sample():
     data, luck = both_stages(240), np.random.default_rng(2).exponential(size=(2, 240))
     time, end = luck[0] * np.exp(-data.M / 2), 1.5 * luck[1]
