@@ -22,8 +22,8 @@ from slem.diagnostics.sensitivity import Sensitivity, sensitivity
 from slem.diagnostics.single_changes import single_changes
 from slem.errors import ExtrapolationWarning, SlemError, require_choice, require_count
 from slem.estimators import arrows
-from slem.estimators.adjustment import effect
 from slem.estimators.balance import balance
+from slem.estimators.effect import effect
 from slem.estimators.heterogeneity import heterogeneity
 from slem.estimators.mediation import mediation
 from slem.estimators.moderation import moderation

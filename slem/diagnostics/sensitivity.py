@@ -17,7 +17,8 @@ from scipy.optimize import brentq
 from slem.determinism import complete_rows, one_blas_thread
 from slem.diagnostics.regression import MOST_ROWS, Array, Column, SharedFit, design, standardised
 from slem.errors import SlemError
-from slem.estimators.adjustment import adjusted, total_effect
+from slem.estimators.adjustment import adjusted
+from slem.estimators.effect import total_effect
 from slem.estimators.sample import Rows, Sample
 from slem.inference.estimate import Estimate
 from slem.learners.linear import LinearFit

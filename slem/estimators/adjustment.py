@@ -1,22 +1,18 @@
 """The total effect of one variable on another, adjusted as the DAG requires."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 import networkx as nx
-import numpy as np
 import pandas as pd
 
-from slem.errors import NotIdentifiedError, SlemError, listing, require_choice
+from slem.errors import NotIdentifiedError, listing
 from slem.estimators.classical_risks import classical_risks
 from slem.estimators.comparison import arm_mean, compared
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Answer, Estimator, Plan
-from slem.estimators.front_door import front_door_effect, only_door
-from slem.estimators.instrument import instrument_effect
-from slem.estimators.regimes import Sequential
 from slem.estimators.sample import Rows, Sample
 from slem.estimators.scorer import Move, Scorer, compares_means
 from slem.graph.adjustment import best_adjustment_set
@@ -31,7 +27,6 @@ from slem.model.gaps import Gaps
 from slem.model.model import Model
 from slem.model.overlap import Overlap
 from slem.questions.question import Question
-from slem.questions.regimes import Regimes
 
 METHODS = ("doubly robust", "linear", "unadjusted")
 # By the kind of ratio.
@@ -147,20 +142,10 @@ def adjusted(
     return Adjustment(names, linear=method == "linear").answer(model, question)
 
 
-def total_effect(
-    model: Model, question: Question, adjust: Collection[str] | None, method: str = METHODS[0]
+def adjusted_effect(
+    model: Model, question: Question, adjust: Collection[str] | None, method: str
 ) -> Estimate:
     dag, (treatment, outcome) = model.dag, question.names
-    if isinstance(question.contrast, Regimes):
-        found_under = Sequential.of(model, adjust, method).effect(model, question)
-        return found_under or _zero_by_assumption(model, question, "what differs between the two")
-    by_the_dag = adjust is None and method != "unadjusted"
-    if by_the_dag and not nx.has_path(dag, treatment, outcome):
-        return _zero_by_assumption(model, question)
-    if question.instrument:
-        return instrument_effect(model, question, adjust, method)
-    if by_the_dag and (door := only_door(model, question)):
-        return front_door_effect(model, question, door, linear=method == "linear")
     answer = adjusted(model, question, adjust, method)
     found = answer.found
     verdict = analyse_adjustment(dag, treatment, outcome, answer.plan.inputs - {treatment})
@@ -175,60 +160,3 @@ def total_effect(
         predictions=found.predictions,
         find_e_value=partial(e_value, question, found.numbers, found.risks),
     )
-
-
-def effect(
-    model: Model,
-    question: Question,
-    others: list[Question],
-    adjust: Collection[str] | None,
-    method: str,
-) -> Estimate:
-    """The effect, which also displays `others`. They are worked out only if it is displayed."""
-    require_choice("method", method, METHODS)
-    arms = [other for other in (question, *others) if other.code == question.code]
-    estimate = _first_answered(model, arms, adjust, method)
-    if not others or estimate.assumed:
-        return estimate
-    shown = list(dict.fromkeys([estimate.question, question, *others]))
-    return replace(estimate, every_arm=partial(_table, model, shown, adjust, method))
-
-
-def _first_answered(
-    model: Model, arms: list[Question], adjust: Collection[str] | None, method: str
-) -> Estimate:
-    """An arm that is too rare to compare must not hide the others."""
-    refusals = []
-    for question in arms:
-        try:
-            return total_effect(model, question, adjust, method)
-        except SlemError as refusal:
-            refusals.append(refusal)
-        if not question.treatment.discrete:
-            break
-    raise refusals[0]
-
-
-def _table(
-    model: Model, questions: list[Question], adjust: Collection[str] | None, method: str
-) -> pd.DataFrame:
-    rows = []
-    for question in questions:
-        try:
-            found = total_effect(model, question, adjust, method)
-            rows.append(found.to_frame().assign(note="poor overlap" if found.poor_overlap else ""))
-        except SlemError as refusal:
-            asked = {"contrast": question.contrast.words, "measure": question.measure}
-            rows.append(pd.DataFrame([asked | {"note": str(refusal)}]))
-    return pd.concat(rows, ignore_index=True)
-
-
-def _zero_by_assumption(model: Model, question: Question, cause: str = "") -> Estimate:
-    treatment, outcome = cause or question.treatment.name, question.outcome.name
-    note = (
-        f"The DAG has no causal path from {treatment} to {outcome}, so the effect is zero by "
-        "assumption. The data were not consulted."
-    )
-    numbers = Estimates(np.array([question.null]), model.table)
-    method, rows = "zero by assumption", int((model.table.weights > 0).sum())
-    return Estimate(question, numbers, method, method, rows, notes=(note,), assumed=True)
