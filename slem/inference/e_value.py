@@ -29,7 +29,7 @@ class EValue:
     basis: str = ""
 
     @classmethod
-    def of_ratio(cls, ratio: float, low: float, high: float, basis: str = "") -> "EValue":
+    def of_ratio(cls, ratio: float, low: float, high: float, *, basis: str = "") -> "EValue":
         nearer = min(max(1.0, low), high) if not np.isnan(low + high) else 1.0
         return cls(_needed(ratio), _needed(nearer), float(ratio), basis)
 

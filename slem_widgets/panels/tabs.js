@@ -3,23 +3,25 @@
 function render({ el }) {
   let opened;
   const bringUp = () => opened.scrollIntoView({ block: "nearest" });
-  // A plot beside its table comes later than the click, and must be in view too.
-  const growth = new ResizeObserver(() => {
-    if (!opened.querySelector(".slem-beside")) return;
-    growth.disconnect();
-    bringUp();
+  // A plot beside its table comes later than the click. It is followed until the user moves on.
+  const growth = new MutationObserver(() => {
+    if (opened.querySelector(".slem-beside")) requestAnimationFrame(bringUp);
   });
   const reveal = ({ target }) => {
     const tabs = target.closest(".lm-TabBar-tab")?.closest(".slem-tabbed");
-    growth.disconnect();
     if (!tabs?.contains(el)) return;
     opened = tabs;
     requestAnimationFrame(bringUp);
-    growth.observe(tabs);
+    growth.observe(tabs, { childList: true, subtree: true });
   };
-  document.addEventListener("click", reveal);
+  const listening = new AbortController();
+  const { signal } = listening;
+  document.addEventListener("click", reveal, { signal });
+  for (const event of ["pointerdown", "wheel", "keydown"]) {
+    document.addEventListener(event, () => growth.disconnect(), { signal, capture: true });
+  }
   return () => {
     growth.disconnect();
-    document.removeEventListener("click", reveal);
+    listening.abort();
   };
 }
