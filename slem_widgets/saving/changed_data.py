@@ -16,6 +16,7 @@ from slem.questions.interventions import read_setting
 from slem_widgets.saving.study import Study
 from slem_widgets.state.document import DETAILS, ROLES, Document
 from slem_widgets.state.errors import require
+from slem_widgets.state.parts import read_parts
 
 Matches = Mapping[str, str | None]  # each saved name's column, or None to make it unmeasured
 _DETAILS_BY_WORDS = {
@@ -101,8 +102,8 @@ class Columns:
                     f"{name} can no longer be set to {held.pop(name)}, so it is left off."
                 )
         parts: dict[str, Any] = {"var_types": types, "units": units, "interventions": held}
-        design = Design(**document.design | {"events": self._usable_events(document)}).keywords
-        suited = replace(document, design=design, **dict(parts, **DETAILS))
+        parts |= read_parts({"design": document.design | {"events": self._usable_events(document)}})
+        suited = replace(document, **dict(parts, **DETAILS))
         for words, details in _DETAILS_BY_WORDS.items():
             fuller = replace(suited, **{name: getattr(document, name) for name in details})
             try:
