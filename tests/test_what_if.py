@@ -6,7 +6,7 @@ from nbformat.v4 import new_code_cell
 from tests.kernel import ROOT, run_cleanly
 
 # An expression, the book's figure as its own programs give it, and how far off ours may be.
-# A flexible estimate may be half a standard error away, and one by the book's own method by rounding.
+# That is half a standard error, or only rounding where the method is the book's own.
 FIGURES = [
     ("crude.estimate", 2.541, 0.001),
     ("complete.estimate", 3.44, 0.26),
