@@ -34,7 +34,7 @@ CLAIMS = {
     "None stands out": "len(ranking) == 9 and ranking['p_adjusted'].min() > 0.05",
     "pay with wider intervals": "light.ci_high - light.ci_low > 2.6 and heavy.se > 0.85",
     "the explorer refuses": "refused.state.refusal.instruments == ('High price',)",
-    "rule out no effect of any size": "by_price.interval() == (-np.inf, np.inf)",
+    "an effect of any size": "by_price.interval() == (-np.inf, np.inf)",
     "give or take about 4 points": "abs(gap.estimate) < 0.01 and 0.035 < 1.96 * gap.se < 0.045",
     "such as an illness": "learner.single_changes(QUIT, GAIN, most=0)['answer'][0] == 'lost'",
 }

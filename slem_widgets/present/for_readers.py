@@ -83,8 +83,10 @@ class ForReaders(Analysis):
         for arm, curve in curves.groupby("arm", observed=True):
             own = struck & in_arm(treatment, rows.column(treatment.name), treatment.code(arm))
             kept = crowded_times(curve["time"].to_numpy(), times[own], rows.weights[own])
-            ends = curve[curve["time"].isin(kept)]
-            for name in curves.columns.intersection(_NUMBERS):
+            ends = curve.loc[curve["time"].isin(kept), curves.columns.intersection(_NUMBERS)]
+            if len(kept) > 1 and not crowded(rows.weights[own & (times <= kept[0])]):
+                ends.iloc[0] = 0.0
+            for name in ends:
                 curves.loc[curve.index, name] = np.interp(curve["time"], kept, ends[name])
         curves.attrs["notes"] = (*curves.attrs["notes"], _STRAIGHTENED)
 
