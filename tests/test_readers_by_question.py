@@ -152,7 +152,7 @@ def test_a_stated_moderator_and_its_conditional_effects_reach_script_and_report(
     found = table(run(code, data)[0], "Mediation by RM")
     assert list(found["estimate"]) == list(own["estimate"])
     index = answer.display.number(own.loc["index", "estimate"])
-    assert report.says("Index of moderated mediation", index)
+    assert report.says("index of moderated mediation", index)
     assert "RM moderates the effect of X on M" in methods_of(report)
 
 
@@ -181,6 +181,7 @@ def test_pins_single_changes_and_checks_reach_script_report_and_still():
 @pytest.mark.parametrize("rows", [40, 150])
 def test_no_step_of_a_risk_curve_is_one_rows(rows):
     data = studies.cohort(rows)
+    data.loc[0, ["Months", "Died"]] = 0, 1
     with opened(data, "Drug -> Months", "Drug", "Months", **FOLLOWED) as explorer:
         analysis = explorer.state.analysis()
         sent, own = ForReaders.of(analysis).table("risk_curves"), analysis.table("risk_curves")
@@ -192,7 +193,9 @@ def test_no_step_of_a_risk_curve_is_one_rows(rows):
         bent = np.abs(np.diff(curve["estimate"], 2)) > 1e-9
         corners = curve["time"][np.r_[True, bent, True]]
         assert not bent.any() or pd.cut(deaths, corners).value_counts().min() >= FEWEST
-        np.testing.assert_allclose(curve["estimate"][corners.index], own["estimate"][corners.index])
+        assert curve["estimate"].iloc[0] == 0
+        later = corners.index[1:]
+        np.testing.assert_allclose(curve["estimate"][later], own["estimate"][later])
     assert not np.allclose(sent["estimate"], own["estimate"])
 
 

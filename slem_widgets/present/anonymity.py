@@ -33,19 +33,20 @@ def pooled_counts(
     weights = np.ones(len(values)) if weights is None else weights
     values = np.clip(values, *crowded_range(values, weights))
     counts, squares = (np.histogram(values, edges, weights=weights**n)[0] for n in (1, 2))
-    pooled, filled = np.zeros(len(counts)), np.flatnonzero(counts)
-    starts, pooled_so_far = [], True
-    for at in filled:
-        if pooled_so_far:
-            starts.append(at)
-        run = slice(starts[-1], at + 1)
-        if pooled_so_far := _crowded(counts[run].sum(), squares[run].sum()):
-            pooled[run] = counts[run].mean()
+
+    def enough(run: slice) -> bool:
+        return _crowded(counts[run].sum(), squares[run].sum())
+
+    runs: list[slice] = []
+    for at in np.flatnonzero(counts):
+        start = runs.pop().start if runs and not enough(runs[-1]) else at
+        runs.append(slice(start, at + 1))
     # A heavy row near the end has nobody after it to hide among, so it takes in earlier bins.
-    while starts and not pooled_so_far:
-        run = slice(starts.pop(), filled[-1] + 1)
-        if pooled_so_far := _crowded(counts[run].sum(), squares[run].sum()):
-            pooled[run] = counts[run].mean()
+    while len(runs) > 1 and not enough(runs[-1]):
+        runs[-2:] = [slice(runs[-2].start, runs[-1].stop)]
+    pooled = np.zeros(len(counts))
+    for run in filter(enough, runs):
+        pooled[run] = counts[run].mean()
     return pooled
 
 

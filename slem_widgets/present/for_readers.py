@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from slem.questions.question import Question
 from slem_widgets.present.anonymity import FEWEST, crowded, crowded_times
 from slem_widgets.present.charts.chart import Axis, Chart
 from slem_widgets.present.charts.layers import level_line
+from slem_widgets.present.markup import Table, Term, fragment
 from slem_widgets.state.analysis import Analysis
 
 _LEVEL_LINES = ("zero", "average")
@@ -119,3 +121,16 @@ def on_common_axes(charts: list[Chart]) -> list[Chart]:
 
     across, up = widest([chart.x for chart in charts]), widest([chart.y for chart in charts])
     return [replace(chart, x=across, y=up) for chart in charts]
+
+
+def written_out(table: Table) -> Table:
+    """Paper has no pop-ups, so what a cell's would say stands under it."""
+
+    def parts(cell: object) -> tuple[object, ...]:
+        if isinstance(cell, tuple):
+            return tuple(chain.from_iterable(map(parts, cell)))
+        if isinstance(cell, Term) and cell.explanation:
+            return str(cell), fragment("parts.small", cell.explanation)
+        return (cell,)
+
+    return replace(table, rows=[replace(row, cells=[*map(parts, row.cells)]) for row in table.rows])

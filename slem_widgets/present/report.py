@@ -1,11 +1,10 @@
 """The report: one HTML file that needs no script, no network and no other file."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, partial
 from importlib.metadata import version
-from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -38,8 +37,8 @@ from slem_widgets.present.comparisons import compared, tracks_for
 from slem_widgets.present.conditional_effects import moderator_for
 from slem_widgets.present.design import design_in_full
 from slem_widgets.present.diagram import dag_svg
-from slem_widgets.present.for_readers import ForReaders, without_extremes
-from slem_widgets.present.markup import Row, Table, Term, fragment, render, stylesheet
+from slem_widgets.present.for_readers import ForReaders, without_extremes, written_out
+from slem_widgets.present.markup import Row, Table, fragment, render, stylesheet
 from slem_widgets.present.rows_used import rows_used
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
@@ -111,7 +110,7 @@ class Report:
 
     def arms(self) -> Table | None:
         table = answer.arms_table(self.analysis) if self.estimate is not None else None
-        return table and _written_out(table)
+        return table and written_out(table)
 
     def comparisons(self) -> Table:
         """Each with its method and its adjustment, or the reason that it has no number."""
@@ -247,8 +246,9 @@ class Report:
     @cached_property
     def balance(self) -> tuple[Table, str, tuple[str, ...]] | None:
         analysis = self.analysis
-        terms = self.by_adjustment and unless_refused(lambda: balance.balance_table(analysis))
-        if not terms:
+        if not self.by_adjustment:
+            return None
+        if (terms := unless_refused(lambda: balance.balance_table(analysis))) is None:
             return None
         return terms, self._figure(balance.balance_chart(analysis)), balance.balance_notes(analysis)
 
@@ -258,10 +258,10 @@ class Report:
         return found if found and found.rows else None
 
     def single_changes(self) -> Table | None:
-        return self.changes and _written_out(self.changes.table())
+        return written_out(self.changes.table()) if self.changes else None
 
     def pins(self) -> Table:
-        return _written_out(rivals.pins_table(self.analysis))
+        return written_out(rivals.pins_table(self.analysis))
 
     # The appendix
 
@@ -273,16 +273,3 @@ class Report:
 
     def dagitty(self) -> str:
         return to_dagitty(self.analysis.document.marked_dag())
-
-
-def _written_out(table: Table) -> Table:
-    """Paper has no pop-ups, so what a cell's would say stands under it."""
-
-    def parts(cell: object) -> tuple[object, ...]:
-        if isinstance(cell, tuple):
-            return tuple(chain.from_iterable(map(parts, cell)))
-        if isinstance(cell, Term) and cell.explanation:
-            return str(cell), fragment("parts.small", cell.explanation)
-        return (cell,)
-
-    return replace(table, rows=[replace(row, cells=[*map(parts, row.cells)]) for row in table.rows])

@@ -18,7 +18,7 @@ from slem_widgets.present.charts.effect import effect_chart
 from slem_widgets.present.charts.moderation import moderation_chart
 from slem_widgets.present.design import design_in_full
 from slem_widgets.present.diagram import dag_svg
-from slem_widgets.present.for_readers import ForReaders, without_extremes
+from slem_widgets.present.for_readers import ForReaders, without_extremes, written_out
 from slem_widgets.present.markup import Table, fragment, render
 from slem_widgets.present.poster import as_png, poster
 from slem_widgets.present.rivals import pins_table
@@ -94,7 +94,7 @@ def in_full(still: Still, analysis: Analysis, parts: Collection[str]) -> Still:
     if ANSWER in parts and (design := design_in_full(analysis)):
         still = replace(still, notes=(design, *still.notes))
     if ANSWER in parts and analysis.document.pins:
-        still = replace(still, pins=unless_refused(lambda: pins_table(analysis)))
+        still = replace(still, pins=unless_refused(lambda: written_out(pins_table(analysis))))
     charts = tuple(chart.without(still.notes) for chart in _charts(analysis, parts))
     described = wording.sentences(still.described, *(f"Plot: {chart.title}." for chart in charts))
     graph = still.graph and dag_svg(analysis)
