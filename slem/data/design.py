@@ -52,19 +52,33 @@ class Design:
                     f"in row {data.index[rows].tolist()[0]!r}. Correct it, or make it 0 to leave a "
                     "row out."
                 )
-        if len(weights) and not (weights > 0).any():
-            raise SlemError(f"The weight {self.weights!r} is 0 in every row, so no row counts.")
         return np.nan_to_num(weights)
 
+    def read_counted(self, data: pd.DataFrame) -> np.ndarray:
+        """The rows that a fit rests on: neither empty nor of zero weight."""
+        weights = self.read_weights(data)
+        if weights is None:
+            return _filled(data)
+        if len(weights) and not weights.any():
+            raise SlemError(f"The weight {self.weights!r} is 0 in every row, so no row counts.")
+        return weights > 0
+
     def read_units(self, data: pd.DataFrame) -> tuple[np.ndarray | None, np.ndarray | None]:
-        """Each row's group and stratum as numbers. Surveys number groups anew in each stratum."""
-        groups = None if self.groups is None else _read_labels(data, self.groups, "group")[0]
-        if groups is not None and groups.max(initial=0) < 1:
-            raise SlemError(f"{self.groups!r} holds one group, and folds need at least two.")
+        """Each row's group and stratum as numbers. Surveys number groups anew in each stratum.
+
+        A row of zero weight was sampled all the same, if it has both and its stratum counts at all.
+        """
+        counted, groups = self.read_counted(data), None
+        if self.groups is not None:
+            groups = _read_labels(data, self.groups, "group", counted)[0]
+            if groups.max(initial=0) < 1:
+                raise SlemError(f"{self.groups!r} holds one group, and folds need at least two.")
         if self.strata is None:
             return groups, None
-        strata, labels = _read_labels(data, self.strata, "stratum")
+        strata, labels = _read_labels(data, self.strata, "stratum", counted)
+        strata = np.where(np.isin(strata, strata[counted]), strata, -1)
         if groups is not None:
+            strata = np.where(groups < 0, -1, strata)
             groups = np.where(strata < 0, -1, strata * (groups.max() + 1) + groups)
         units = pd.Series(np.arange(len(data)) if groups is None else groups)
         sizes = units.groupby(strata).nunique().drop(-1, errors="ignore")
@@ -75,20 +89,22 @@ class Design:
                 "error needs two. Merge it with a like stratum. If you cut the data down to a "
                 "subgroup, fit all the rows instead and ask with among=."
             )
-        return groups, strata
+        return groups, np.where(strata < 0, -1, sizes.index.searchsorted(strata))
 
 
 def _filled(data: pd.DataFrame) -> np.ndarray:
     return data.notna().any(axis=1).to_numpy()
 
 
-def _read_labels(data: pd.DataFrame, name: str, kind: str) -> tuple[np.ndarray, list[str]]:
+def _read_labels(
+    data: pd.DataFrame, name: str, kind: str, counted: np.ndarray
+) -> tuple[np.ndarray, list[str]]:
     places, cells = distinct_cells(column_of(data, name))
     # Identifiers that differ in case may be different people; only spaces are forgiven.
     spelt = [cell if isinstance(cell, str) else label_key(cell) for cell in cells]
     numbers, labels = pd.factorize(pd.Series(spelt).replace("", None))
     codes = np.append(numbers, -1)[places]
-    if unlabelled := int(((codes < 0) & _filled(data)).sum()):
+    if unlabelled := int(((codes < 0) & counted).sum()):
         raise SlemError(
             f"{name!r} is missing in {unlabelled} rows. Give each a {kind}, or drop it."
         )

@@ -91,20 +91,20 @@ def read_table(
 
 
 def read_variable(data: pd.DataFrame, name: str, kind: str | None, design: Design) -> Variable:
-    """A column as a variable, with the mean and the spread that the weights give it."""
+    """A column as a variable: as the rows that count show it, with their weights."""
     if columns := censored_times(data, design.events or {}).get(name):
         return describe_time(data, name, *columns)
-    variable, weights = describe(data, name, kind), design.read_weights(data)
-    if weights is None:
-        return variable
+    if (weights := design.read_weights(data)) is None:
+        return describe(data, name, kind)
+    counted = design.read_counted(data)
+    if column_of(data, name)[counted].count() < 2:
+        raise SlemError(f"{name!r} has hardly any values in the rows with a weight above 0.")
+    variable = describe(data[counted], name, kind).ignoring_others(data[~counted])
     values = variable.read(data)
-    counted = (values >= variable.low) & (values <= variable.high) & (weights > 0)
-    if counted.sum() < 2:
-        raise SlemError(
-            f"{variable.name!r} has hardly any values in the rows with a weight above 0."
-        )
+    counted &= (values >= variable.low) & (values <= variable.high)
     values, weights = values[counted], relative(weights[counted])
-    mean, variance = np.average(values, weights=weights), np.cov(values, aweights=weights)
+    mean = np.average(values, weights=weights)
+    variance = np.cov(values, aweights=weights, ddof=int(len(values) > 1))
     return replace(variable, mean=float(mean), sd=float(np.sqrt(variance)))
 
 

@@ -66,8 +66,8 @@ class Table:
 
     def stray(self, name: str) -> np.ndarray:
         """The rows whose value lies so far out that the variable's range leaves it out."""
-        variable = self.variables[name]
-        return (self.column(name) < variable.low) | (self.column(name) > variable.high)
+        variable, values = self.variables[name], self.column(name)
+        return ((values < variable.low) | (values > variable.high)) & (self.weights > 0)
 
     def units(self, rows: np.ndarray) -> np.ndarray:
         """A number for each of `rows`, shared within a group and counted in order of appearance."""

@@ -1,7 +1,7 @@
 """A variable's type, levels and range, and its values as numbers."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -199,6 +199,14 @@ class Variable:
                 f"levels are {listing(self.levels)}. Recode or drop those rows, or fit again."
             )
         return np.array([*codes, np.nan])[places]
+
+    def ignoring_others(self, data: pd.DataFrame) -> "Variable":
+        """Any other level that these rows hold is then read as missing."""
+        if not self.discrete:
+            return self
+        cells = distinct_cells(column_of(data, self.name))[1]
+        others = {label_key(cell) for cell in cells if self._level_code(cell) is None}
+        return replace(self, blanks=self.blanks | others)
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         """Model inputs: the values themselves, or one indicator per level of a category."""

@@ -1,6 +1,7 @@
 """Drawing resamples."""
 
 import numpy as np
+import pandas as pd
 
 from slem.data.table import Table
 from slem.determinism import derive_seed
@@ -36,11 +37,16 @@ class Resampler:
     def _within_strata(
         self, strata: np.ndarray, random: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        """One unit fewer than each stratum has, weighted up to make good (Rao and Wu)."""
+        """One unit fewer than each stratum has, weighted up to make good (Rao and Wu).
+
+        A unit whose rows all have zero weight can be drawn too, and adds nothing.
+        """
+        sizes = pd.Series(self._table.units(np.arange(len(strata)))).groupby(strata).nunique()
         stratum, scale, drawn = np.empty(self.units, dtype=int), np.empty(self.units), []
         stratum[self._unit] = strata[self.rows]
         for number in dict.fromkeys(stratum.tolist()):
-            members = np.flatnonzero(stratum == number)
-            drawn.append(random.choice(members, max(len(members) - 1, 1)))
-            scale[members] = len(members) / len(drawn[-1])
+            members, size = np.flatnonzero(stratum == number), sizes[number]
+            places = random.integers(size, size=size - 1)
+            drawn.append(members[places[places < len(members)]])
+            scale[members] = size / (size - 1)
         return np.concatenate(drawn), scale

@@ -110,7 +110,7 @@ class Model:
 
     def set_aside(self, name: str) -> np.ndarray:
         """The rows whose stray value of `name` no model is to see. Plain regression sees all."""
-        return self.table.stray(name) & (self.table.weights > 0) & (not self.options.baseline)
+        return self.table.stray(name) & (not self.options.baseline)
 
     def training_column(self, name: str, filled: np.ndarray | bool = True) -> np.ndarray:
         """A column as models are fitted to it, with its gaps in the rows `filled` filled once."""
