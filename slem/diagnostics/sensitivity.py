@@ -162,10 +162,9 @@ def _unexplained(
     if not np.ptp(cause) or not np.ptp(result):
         return np.zeros(2)
     dose = question.treatment.evened(cause)
+    entry = _STRICT_ENTRY * np.mean(weights**2)  # uneven weights swell what chance can explain
     of_dose, of_result = (
-        SharedFit(
-            design(inputs, len(target)), standardised(target[:, None]), _STRICT_ENTRY, weights
-        )
+        SharedFit(design(inputs, len(target)), standardised(target[:, None]), entry, weights)
         for target, inputs in [(dose, covariates), (result, [(dose, False), *covariates])]
     )
     left = [

@@ -169,3 +169,63 @@ def test_weights_are_named_and_may_be_written_as_people_write_them():
     typed = data.assign(w=data["w"].map("{:,.1f}".format))
     first, second = (fitted(d, "X -> Y", baseline=True).effect("X", "Y") for d in (data, typed))
     assert first.estimate == second.estimate
+
+
+def test_rows_of_zero_weight_need_no_stratum_and_bring_no_level():
+    data, design = clustered(), {"weights": "w", "strata": "stratum", "groups": "unit"}
+    unsampled = data.head(30).assign(w=0.0, stratum=np.nan, unit=np.nan, X=-1)
+    ineligible = data.head(30).assign(w=0.0, stratum=99, X=2, Z=lambda frame: frame["Z"] + 1000)
+    plain, padded = (
+        fitted(rows, TRIANGLE, design, baseline=True)
+        for rows in (data, pd.concat([unsampled, ineligible, data]))
+    )
+    assert padded.variables_["X"].levels == (0, 1)
+    assert padded.effect("X", "Y").interval() == pytest.approx(plain.effect("X", "Y").interval())
+    person = data.head(1)
+    assert plain.infer(person.assign(w=0), {"X": 1})["Y"].equals(plain.infer(person, {"X": 1})["Y"])
+
+
+def test_the_bootstrap_draws_units_whose_weights_are_zero_too():
+    data = clustered().query("unit < 2").assign(w=lambda frame: frame["w"] * frame["unit"])
+    design = {"weights": "w", "strata": "stratum", "groups": "unit"}
+    exact = fitted(data, "X -> Y", design, baseline=True).effect("X", "Y")
+    asked = {"data": data, "dag": "X -> Y", "baseline": True, "n_jobs": 1, **design}
+    found = slem.bootstrapper(50, int_nodes_val={"X": 0}, int_nodes_valb={"X": 1}, **asked)
+    assert found.summary().loc["Y", "se"] == pytest.approx(exact.se, rel=0.3)
+
+
+def test_errors_are_those_of_the_jackknife_that_surveys_publish():
+    data, design = clustered(), {"weights": "w", "strata": "stratum", "groups": "unit"}
+    data["Y"] = (data["Y"] > 2) * 1
+    learner = fitted(data, "X -> Y", design, baseline=True)
+
+    def log_odds_ratio(weights):
+        cells = weights.groupby([data["X"], data["Y"]]).sum()
+        return np.log(cells[1, 1] * cells[0, 0] / (cells[1, 0] * cells[0, 1]))
+
+    whole, variance = log_odds_ratio(data["w"]), 0
+    for (stratum, _), rows in data.groupby(["stratum", "unit"]):
+        inside = data["stratum"] == stratum
+        units = data.loc[inside, "unit"].nunique()
+        weights = data["w"].mask(inside, data["w"] * units / (units - 1))
+        weights[rows.index] = 0
+        variance += (units - 1) / units * (log_odds_ratio(weights) - whole) ** 2
+    ours = learner.effect("X", "Y", scale="odds ratio")
+    assert np.log(ours.estimate) == pytest.approx(whole)
+    assert ours.se / ours.estimate == pytest.approx(np.sqrt(variance), rel=0.03)
+
+
+def test_sensitivity_is_the_populations_and_uneven_weights_make_no_confounder():
+    z, idle, noise, luck = normals(4, 6000)
+    x = coin(expit(0.8 * z))
+    people = pd.DataFrame({"Z": z, "N": idle, "X": x, "Y": 0.5 * x + z + noise})
+    chance = np.minimum(0.12 * np.exp(1.3 * luck + 0.5 * noise * (x - 0.5)), 1)
+    sample = people.assign(w=1 / chance)[coin(chance, 7) == 1]
+    truth, found = (
+        fitted(rows, "{Z N} -> {X Y}; X -> Y", baseline=True).sensitivity("X", "Y")
+        for rows in (people.assign(w=1), sample)
+    )
+    assert found.spread_ratio == pytest.approx(truth.spread_ratio, rel=0.12)
+    shares = ["treatment_r2", "outcome_r2"]
+    assert np.allclose(found.benchmarks[shares], truth.benchmarks[shares], atol=0.08)
+    assert found.benchmarks.loc["N", "bias"] < 0.03
