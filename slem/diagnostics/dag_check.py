@@ -8,8 +8,8 @@ import pandas as pd
 
 from slem.data.design import Design
 from slem.data.frames import as_frame, refuse_extra_rows
+from slem.data.preparation import read_variable
 from slem.data.table import Table
-from slem.data.typing_rules import describe
 from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
 from slem.diagnostics.dependence import dependence_p_value
@@ -17,6 +17,7 @@ from slem.diagnostics.regression import MOST_ROWS, Array
 from slem.formats.reading import DagLike, as_dag
 from slem.graph.dag import latents
 from slem.graph.independences import Independence, implied_independences
+from slem.model.mechanism import Options
 from slem.model.model import Model
 from slem.progress import tracked
 
@@ -41,13 +42,14 @@ def check_dag(
     *,
     weights: str | None = None,
     strata: str | None = None,
+    events: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """Test the DAG's implied independences, strongest evidence against it first.
 
     Parameters
     ----------
     variables : descriptions from `describe`; any not given are inferred.
-    groups, weights, strata : columns, as for `DAGLearner.fit`.
+    groups, weights, strata, events : columns, as for `DAGLearner.fit`.
     seed : picks the 5,000 rows that a test uses when there are more.
 
     Returns
@@ -62,11 +64,14 @@ def check_dag(
     data = as_frame(data, graph)
     refuse_extra_rows(data, graph)
     measured = sorted(set(graph) - latents(graph))
-    described = {name: (variables or {}).get(name) or describe(data, name) for name in measured}
-    design = Design(groups, weights, strata)
+    design, given = Design(groups, weights, strata, events), variables or {}
+    described = {
+        name: given.get(name) or read_variable(data, name, None, design) for name in measured
+    }
     table = Table(data, described, design.read_units(data)[0], design.read_weights(data))
-    untold = {name: np.full(len(data), np.nan) for name in measured if described[name].event}
-    return check_table(table.with_columns(untold), graph, seed)
+    if not any(variable.event for variable in described.values()):
+        return check_table(table, graph, seed)
+    return check_model(Model(graph, table, Options(None, 5, False, seed, "allow")), graph)
 
 
 def check_model(

@@ -199,11 +199,12 @@ def _follow_up_by_arm(
 
 
 def _usual_doses(given: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """All of a few values, or the quartiles, or else something nearer the ends."""
+    """Those of a few values that are not rare, or the quartiles, or values nearer the ends."""
     known = ~np.isnan(given) & (weights > 0)
     at = partial(np.quantile, given[known], method="inverted_cdf", weights=weights[known])
-    if len(distinct := np.unique(given[known])) <= _FEW_DOSES:
-        return distinct
+    distinct, counts = np.unique(given[known], return_counts=True)
+    if len(distinct) <= _FEW_DOSES and (common := counts >= LEAST_PER_ARM).any():
+        return distinct[common]
     return quartiles if np.ptp(quartiles := at([0.25, 0.5, 0.75])) else at([0.02, 0.5, 0.98])
 
 

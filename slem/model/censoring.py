@@ -121,8 +121,8 @@ class Censoring:
         return bool((times[~struck] < times[struck].max(initial=0)).any())
 
     def require_followed(self, rows: np.ndarray, whom: str) -> None:
-        times = self.times[rows][self._known[rows]]
-        if len(times) and times.max() < self.horizon:
+        times, events = (each[rows][self._known[rows]] for each in (self.times, self.events))
+        if len(times) and times.max() < self.horizon and not _all_struck(times, events):
             raise SlemError(
                 f"The horizon {format_setting(self.horizon)} lies past all follow-up of "
                 f"{whom}, where {self.variable.time!r} ends at {format_setting(times.max())}. "
@@ -229,6 +229,15 @@ class Censoring:
         drawn = self.chances.round()
         drawn[rows] = np.diff(np.floor(self.chances[rows].cumsum() + 0.5), prepend=0)
         return drawn
+
+
+def _all_struck(times: np.ndarray, events: np.ndarray) -> bool:
+    """Whether follow-up ended because nobody was left without the event.
+
+    That is believed only if most would have been followed so far.
+    """
+    censored = events[np.lexsort([-events, times])] == 0
+    return bool(np.prod(1 - censored / np.arange(len(times), 0, -1)) > 0.5)
 
 
 def in_arm(treatment: Variable, given: np.ndarray, code: float) -> np.ndarray:
