@@ -31,3 +31,18 @@ def unless_even(weights: np.ndarray) -> np.ndarray | None:
 def as_counts(weights: np.ndarray) -> np.ndarray:
     """Scaled so that their sum is the number of equal rows that would be as precise (Kish)."""
     return weights * (weights.sum() / (weights @ weights))
+
+
+def as_if_among(weights: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """Each row's weight if it had been `inside`, where those clearly had other chances of being
+    sampled, as a study's cases have.
+    """
+    logs = np.log(weights)
+    own, others = logs[inside], logs[~inside]
+    if not len(own) or not len(others):
+        return weights
+    gap = own.mean() - others.mean()
+    by_chance = 9 * max(own.var(), others.var()) * (1 / len(own) + 1 / len(others))
+    if gap**2 <= by_chance + 1e-12:
+        return weights
+    return np.where(inside, weights, weights * np.exp(gap - by_chance / gap))
