@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from slem.data.weighting import as_if_among
 from slem.errors import SlemError
 from slem.estimators.scores import Scores
 from slem.inference.estimates import Estimates
@@ -15,10 +16,11 @@ from slem.questions.question import Question
 def arm_mean(question: Question, scores: Scores) -> Estimates:
     """An arm's mean outcome. A probability that rests on few events gets a score interval."""
     mean, sample = scores.mean(cushioned=question.code is None), scores.sample
-    carried = scores.leverage * np.sqrt(sample.row_weights)[:, None]
-    rows = sample.weights.sum() / scores.mean_square(carried)
-    few = question.code is not None and has_few_events(mean, rows)
-    return as_proportion(mean, rows) if few else mean
+    if question.code is None:
+        return mean
+    weights = as_if_among(sample.row_weights, scores.outcome == (mean.values[0] < 0.5))
+    rows = sample.weights.sum() / scores.mean_square(scores.leverage * np.sqrt(weights)[:, None])
+    return as_proportion(mean, rows) if has_few_events(mean, rows) else mean
 
 
 def on_scale(question: Question, low: Estimates, high: Estimates) -> Estimates:

@@ -93,3 +93,13 @@ def test_two_ratios_that_move_as_one_differ_by_next_to_nothing():
     gap = one - other
     assert gap.ci_low < 0 < gap.ci_high
     assert gap.ci_high - gap.ci_low < 1.5 * 3.92 * gap.se
+
+
+def test_many_cases_of_a_rare_disease_are_not_few_events():
+    cells = {(1, 1): 120, (0, 1): 80, (1, 0): 90, (0, 0): 110}
+    data = pd.DataFrame([cell for cell, n in cells.items() for _ in range(n)], columns=["X", "Y"])
+    learner = slem.DAGLearner("X -> Y").fit(data.assign(w=200 - 199 * data["Y"]), weights="w")
+    theirs = Table2x2([[120, 80], [90, 110]]).oddsratio_confint()
+    assert learner.effect("X", "Y", scale="odds ratio").interval() == pytest.approx(
+        theirs, rel=0.02
+    )
