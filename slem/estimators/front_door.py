@@ -8,45 +8,58 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
 
 from slem.data.variables import Variable
 from slem.errors import NotIdentifiedError
 from slem.estimators.comparison import compared
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Estimator, Plan
+from slem.estimators.recorded import require_recorded
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Move, Scorer
 from slem.estimators.scores import Scores
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.alternatives import Door, conditional_front_door
-from slem.graph.sequential import Step
+from slem.graph.sequential import Step, with_stated_products
 from slem.inference.estimate import Estimate
 from slem.inference.estimates import Estimates
 from slem.model.model import Model
 from slem.model.overlap import Overlap, judge_overlap
-from slem.questions.interventions import require_varying
+from slem.model.propagation import SHARE_OUTSIDE, extrapolation_note
+from slem.questions.contrast import Contrast
+from slem.questions.interventions import AS_OBSERVED, Fixed, Shift, require_varying
 from slem.questions.question import Question
+from slem.questions.regimes import Regimes
 from slem.wording import in_words
 
-_OWN_VALUES = (0.05, 0.5, 0.95)  # the quantiles between which a row's own dose is interpolated
+_SLICES = 6  # of the doses. A row's own is taken as the mean of its slice.
 _NEGLIGIBLE = 0.05
 _MISSED_BY_CHANCE = 5
 
 
 @dataclass(frozen=True)
 class FrontDoor(Estimator[Estimates]):
+    """`settings`, if given, are the two arms in place of the question's values."""
+
     REMEMBERED = True
 
     door: Door
     effort: Effort
+    settings: tuple[Fixed | Shift, ...] = ()
 
     def identify(self, model: Model, question: Question) -> Plan:
         mediators, covariates = self.door
         for name in sorted(mediators):
             require_varying(model.variable(name))
         inputs = covariates, covariates | mediators
-        return Plan(question, tuple(Step.setting(question.treatment.name, n) for n in inputs))
+        steps = tuple(Step.setting(question.treatment.name, names) for names in inputs)
+        linear = self.effort is Effort.LINEAR
+        return Plan(question, steps if linear else with_stated_products(model.dag, steps))
+
+    def require_rows(self, question: Question, sample: Sample) -> None:
+        super().require_rows(question, sample)
+        for name in sorted(self.door.mediators):
+            require_recorded(question, sample, name)
 
     def judge(self, model: Model, plan: Plan) -> Overlap:
         """The mediators, too, must vary among rows with the same treatment."""
@@ -70,7 +83,6 @@ class FrontDoor(Estimator[Estimates]):
 
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
         question, name = plan.question, plan.question.treatment.name
-        *doses, width = question.contrast.doses(sample.column(name))
         modifiers = frozenset(
             m for m in self.door.mediators if self._interacts(question, sample, m)
         )
@@ -81,13 +93,22 @@ class FrontDoor(Estimator[Estimates]):
                 scorers[asked] = Scorer(
                     sample, asked, plan.steps, self.effort, overlap, {}, modifiers
                 )
-            arms = (
-                [Move({name: dose}, 1 / width), Move({name: own})]
-                for dose in question.contrast.codes or doses
-            )
+            arms = ([move, Move({name: own})] for move in self._moves(question, sample, own))
             parts.append([scorers[asked].scores(arm, share) for arm in arms])
         control, treated = map(_summed, zip(*parts, strict=True))
         return compared(question, control, treated)
+
+    def _moves(self, question: Question, sample: Sample, own: float) -> list[Move]:
+        """Control and treated, for the rows that keep the treatment `own`."""
+        name, contrast = question.treatment.name, question.contrast
+        if not self.settings:
+            *doses, width = contrast.doses(sample.column(name))
+            return [Move({name: dose}, 1 / width) for dose in contrast.codes or doses]
+        given = own if question.treatment.discrete else sample.column(name)
+        return [
+            Move({name: how.code if isinstance(how, Fixed) else given + how.amount})
+            for how in self.settings
+        ]
 
     def _interacts(self, question: Question, sample: Sample, name: str) -> bool:
         """Whether a mediator's effect may differ by treatment. Classically, only its levels' do."""
@@ -127,11 +148,9 @@ def _own_treatments(
             if among.treatment_level in (None, level):
                 yield replace(question, among=replace(among, treatment_level=level)), level, None
         return
-    values = np.unique(np.quantile(given, _OWN_VALUES))
-    values = values if len(values) > 1 else np.array([given.min(), given.max()])
-    shares = make_interp_spline(values, np.eye(len(values)), k=1)(given)
-    for value, share in zip(values, shares.T, strict=True):
-        yield question, value, share[:, None]
+    slices = np.quantile(given, np.arange(1, _SLICES) / _SLICES).searchsorted(given)
+    for inside in slices == np.unique(slices)[:, None]:
+        yield question, np.average(given, weights=sample.weights * inside), 1.0 * inside[:, None]
 
 
 def _summed(parts: tuple[Scores, ...]) -> Scores:
@@ -143,17 +162,47 @@ def _summed(parts: tuple[Scores, ...]) -> Scores:
 
 
 def only_door(model: Model, question: Question) -> Door | None:
-    """The DAG's front door, unless adjustment answers the question."""
+    """The DAG's front door, unless adjustment answers the question or no door could."""
+    if isinstance(question.contrast, Regimes) and not _settings(question.contrast):
+        return None
     within = question.among.names - {question.treatment.name}
     if best_adjustment_set(model.dag, *question.names, within) is not None:
         return None
     return conditional_front_door(model.dag, *question.names, within, model.gaps.costly)
 
 
+def _settings(contrast: Contrast) -> tuple[Fixed | Shift, ...]:
+    """Those of two regimes, if all that they do is to fix or shift the same one treatment."""
+    name = contrast.variable.name
+    if not isinstance(contrast, Regimes) or any(arm.keys() - {name} for arm in contrast.arms):
+        return ()
+    both = (arm.get(name, AS_OBSERVED) for arm in contrast.arms)
+    plain = tuple(how for how in both if isinstance(how, Fixed | Shift))
+    return plain if len(plain) == 2 else ()
+
+
+def _nearest_plain(variable: Variable, settings: tuple[Fixed | Shift, ...]) -> Contrast:
+    """The contrast whose rows, overlap and curves these settings need."""
+    codes = [float(how.code) for how in settings if isinstance(how, Fixed)]
+    if variable.discrete and len(codes) == 1:
+        codes.insert(0, float(codes[0] == 0))
+    return Contrast(variable, (codes[0], codes[-1]) if codes else None)
+
+
 def front_door_effect(model: Model, question: Question, door: Door, linear: bool) -> Estimate:
     effort = Effort.REGRESSION if model.options.baseline else Effort.FULL
     effort = Effort.LINEAR if linear else effort
-    answer = FrontDoor(door, effort).answer(model, question)
+    plain, variable = question, question.treatment
+    if settings := _settings(question.contrast):
+        plain = replace(question, contrast=_nearest_plain(variable, settings))
+    answer = FrontDoor(door, effort, settings).answer(model, plain)
+    given = model.table.column(variable.name)[answer.found.rows]
+    answer = replace(answer, plan=replace(answer.plan, question=question))
+    for amount in {how.amount for how in settings if isinstance(how, Shift)} - {0}:
+        share = np.mean((given + amount < variable.low) | (given + amount > variable.high))
+        if share > SHARE_OUTSIDE:
+            note = extrapolation_note(variable, f" in {share:.0%} of rows")
+            answer = replace(answer, notes=(note, *answer.notes))
     (treatment, outcome), through = question.names, tuple(sorted(door.mediators))
     how = "by regressions" if effort.classical else "cross-fitted doubly robust"
     assumed = (

@@ -4,17 +4,19 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from slem.errors import SlemError
+from slem.errors import NotIdentifiedError, SlemError
 from slem.estimators.basis import knots_for, shape_of
 from slem.estimators.comparison import compared
 from slem.estimators.course import Course, rule_rows
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Estimator, Plan
+from slem.estimators.front_door import front_door_effect, only_door
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Move, Scorer, widened
+from slem.graph.alternatives import with_other_routes
 from slem.graph.paths import selection
 from slem.graph.separation import reach
-from slem.graph.sequential import Follows, Step, regime_steps
+from slem.graph.sequential import Follows, Step, regime_steps, with_stated_products
 from slem.inference.estimate import Estimate
 from slem.inference.estimates import Estimates
 from slem.model.model import Model
@@ -67,6 +69,8 @@ class Sequential(Estimator[Compared]):
 
     def effect(self, model: Model, question: Question) -> Estimate | None:
         """None if the regimes differ in nothing that the DAG lets reach the outcome."""
+        if door := only_door(model, question):
+            return front_door_effect(model, question, door, self.effort is Effort.LINEAR)
         plan = self.identify(model, question)
         if plan.arms[0].regime == plan.arms[1].regime:
             return None
@@ -94,11 +98,11 @@ class Sequential(Estimator[Compared]):
         assert isinstance(contrast, Regimes)
         for label, regime in zip(contrast.labels, contrast.arms, strict=True):
             follows = {name: _follows(model, regime, name) for name in regime}
-            steps = regime_steps(
-                model.dag, question.outcome.name, follows, question.among.names, model.gaps.costly
-            )
+            steps = _steps(model, question, follows)
+            if self.effort is not Effort.LINEAR:
+                steps = with_stated_products(model.dag, steps)
             matters = {name: regime[name] for step in steps for name in step.sets}
-            arms.append(Arm(label, matters, follows, tuple(steps)))
+            arms.append(Arm(label, matters, follows, steps))
         return RegimePlan(question, arms[0].steps + arms[1].steps, arms=tuple(arms))
 
     def require_rows(self, question: Question, sample: Sample) -> None:
@@ -136,6 +140,18 @@ class Sequential(Estimator[Compared]):
             modifiers=frozenset(names | read if flexible else ()),
             sequential=True,
         )
+
+
+def _steps(model: Model, question: Question, follows: Follows) -> tuple[Step, ...]:
+    """A refusal for one treatment points to the routes that two plain values of it could take."""
+    dag, outcome, within = model.dag, question.outcome.name, question.among.names
+    try:
+        return tuple(regime_steps(dag, outcome, follows, within, model.gaps.costly))
+    except NotIdentifiedError as refusal:
+        if len(follows) > 1:
+            raise
+        treatment, path = min(follows), refusal.path
+        raise with_other_routes(dag, treatment, outcome, str(refusal), path, within) from None
 
 
 def _follows(model: Model, regime: Regime, name: str) -> set[str]:

@@ -10,6 +10,7 @@ from slem.graph.adjustment import best_adjustment_set
 from slem.graph.dag import latents
 from slem.graph.paths import open_biasing_path, path_text, selection
 from slem.graph.separation import d_separated, first_met, moral_graph, reach, without
+from slem.graph.stated_moderators import stated_moderators
 from slem.wording import in_words
 
 # For each variable that is set, those that its new value turns on. A shifted one follows itself.
@@ -100,6 +101,17 @@ def joined_steps(
     return joined
 
 
+def with_stated_products(dag: nx.DiGraph, steps: Iterable[Step]) -> tuple[Step, ...]:
+    """Each step with the products that the drawing states, of its inputs, for what lies ahead."""
+    stated = stated_moderators(dag)
+
+    def products(inputs: set[str]) -> tuple[tuple[str, str], ...]:
+        ahead = (each for each in stated if each.target not in inputs)
+        return tuple((each.source, each.by) for each in ahead if {each.source, each.by} <= inputs)
+
+    return tuple(step._replace(products=products(set(step.inputs))) for step in steps)
+
+
 def _can_join(dag: nx.DiGraph, first: Step, second: Step, follows: Collection[str]) -> bool:
     """Whether one regression serves both: nothing that it adds is related to what `first` sets."""
     given = set(first.inputs) - set(first.sets)
@@ -122,12 +134,12 @@ def _confounded(
     held = selection(dag, name, outcome)
     causes = reach([name, outcome, *needed, *held], graph.predecessors) - latents(graph)
     path = open_biasing_path(graph, name, outcome, causes - {name, outcome}) or ()
-    message = f"The effect on {outcome} is not identified: nothing measured before {name} will do"
+    why = f"nothing measured before {name} will do"
     if path:
-        message = (
-            f"The effect on {outcome} is not identified: the path {path_text(graph, path)} stays "
-            f"open, whatever is adjusted for before {name}"
+        why = (
+            f"the path {path_text(graph, path)} stays open, whatever is adjusted for before {name}"
         )
+    message = f"The effect on {outcome} is not identified by adjustment: {why}"
     if held:
         message += f". The sample is selected on {in_words(sorted(held))}"
     hidden = [other for other in path if other in latents(dag)]

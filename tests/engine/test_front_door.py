@@ -175,3 +175,51 @@ def test_both_routes_give_a_risk_when_censoring_follows_the_mediator():
     learner = slem.DAGLearner(made.dag, learner_list=QUICK, k=3).fit(data, events={"T": "E"})
     for asked in ({"horizon": 0.5}, {"horizon": 0.5, "instrument": "Z"}):
         assert_near(learner.effect("X", "T", **asked), truth.effect("X", "T", **asked), 0.15)
+
+
+def test_a_skewed_dose_stands_in_for_its_hidden_cause_in_the_tail_too():
+    u, a, b = normals(3, 20_000)
+    x = np.exp(0.5 * u + 0.4 * a)
+
+    def risk(dose):
+        return expit(dose + b + 1.5 * u - 1)
+
+    # With the risk itself as the outcome, little noise hides a bias.
+    data = pd.DataFrame({"X": x, "M": x + b, "Y": risk(x)})
+    found = fit(PLAIN, data, learner_list=QUICK, k=2).effect("X", "Y", 1, 2)
+    assert_near(found, np.mean(risk(2) - risk(1)), 0.02)
+
+
+@pytest.mark.parametrize(
+    ("kind", "treated"), [("binary", 0), ("levels", "c"), ("dose", 1), ("dose", slem.Shift(1))]
+)
+def test_a_value_or_a_shift_is_compared_with_things_as_observed(kind, treated):
+    made, asked = world(kind), (["X"], "Y", [slem.Shift(0)], [treated])
+    found = fit(made.dag, made.sample(3000), learner_list=QUICK, k=3).effect(*asked)
+    right = made.truth(50_000).effect(*asked)
+    assert_near(found, right, 0.7 * abs(right))
+    assert found.through == ("M", "N") and "as observed" in found.sentence()
+
+
+def test_a_far_shift_has_a_note_and_a_rule_is_told_of_the_door():
+    learner = fit(DAG, linear(300), baseline=True)
+    far = learner.effect("X", "Y", treated=slem.Shift(5))
+    assert far.estimate == pytest.approx(5 * learner.effect("X", "Y").estimate)
+    assert "extrapolation" in far.notes[0]
+    with pytest.raises(NotIdentifiedError, match="front-door route through M"):
+        learner.effect("X", "Y", treated=lambda row: row["W"])
+
+
+def test_a_mediator_that_was_recorded_in_one_arm_is_refused():
+    data = linear(200, binary=True)
+    with pytest.raises(slem.SlemError, match=r"'M' is missing in all .* X = 0"):
+        fit(DAG, data.assign(M=data.M.where(data.X == 1)), baseline=True).effect("X", "Y")
+
+
+def test_the_baseline_has_the_products_that_the_drawing_states():
+    u, w, a, b, c = normals(5, 1000)
+    x = u + w + a
+    m = x * (1 + w) + b
+    data = pd.DataFrame({"W": w, "X": x, "M": m, "Y": m * (1 + w) + u + c})
+    learner = fit("X ~ W\nM ~ X + W + X:W\nY ~ M + W + M:W\nX ~~ Y", data, baseline=True)
+    assert_near(learner.effect("X", "Y"), 2, 0.6)
