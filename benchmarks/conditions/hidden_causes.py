@@ -102,7 +102,7 @@ CONDITIONS = [
     ),
     condition(
         "instrument with dropout",
-        1000,
+        600,
         partial(instrumented, 3),
         OFFER | {"continuous instrument": {"instrument": "D"}},
         lost=True,

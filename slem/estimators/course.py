@@ -169,6 +169,8 @@ class Course:
         seen = (sample.copy <= 0) & ~np.isnan(sample.column(self.question.outcome.name))
         if len(np.unique(sample.column(name)[seen])) < 2:
             raise SlemError(f"{name!r} is constant in the rows with an outcome.")
+        for earlier in self.steps[: len(self.moves)]:  # a filled gap is no sign of following
+            seen &= ~self._model.table.gaps(earlier.sets[0])[sample.rows]
         rows, last = sample.rows[seen & self.followers], step == self.steps[-1]
         least = _LEAST_FOLLOWERS if len(self.steps) > 1 else LEAST_PER_ARM
         follow = f"follow {self.label}" if last else f"follow {self.label} as far as {name}"
@@ -176,8 +178,8 @@ class Course:
             follow += f", among {among}"
         if len(rows) < least:
             raise SlemError(
-                f"Only {len(rows)} rows with an outcome {follow}, and an estimate needs {least}. "
-                "Set fewer treatments, or compare regimes that more people followed."
+                f"Only {len(rows)} rows with an outcome are known to {follow}, and an estimate "
+                f"needs {least}. Set fewer treatments, or compare regimes that more people took."
             )
         require_followed(self.question, sample.where(self.followers), whom=f"those who {follow}")
         if len(np.unique(self._model.table.units(rows))) < 2:

@@ -8,7 +8,8 @@ import numpy as np
 from slem.errors import NotIdentifiedError, SlemError
 from slem.estimators.comparison import compared
 from slem.estimators.ensembles import Effort
-from slem.estimators.estimator import Estimator, Plan
+from slem.estimators.estimator import LEAST_PER_ARM, Estimator, Plan, rows_at
+from slem.estimators.recorded import require_recorded
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Move, Scorer
 from slem.graph.sequential import Step
@@ -34,13 +35,14 @@ class Stages(NamedTuple):
 def stages(plan: Plan, sample: Sample, effort: Effort, overlap: Overlap) -> Stages:
     """Average effects if the treatment and one instrument have two levels, else partial slopes."""
     question, treatment = plan.question, plan.question.treatment
-    contrasts = [c for name in question.instrument for c in _contrasts(sample, name)]
+    contrasts = [c for name in question.instrument for c in _contrasts(sample, question, name)]
     code = int(question.contrast.codes[1]) if question.contrast.codes and treatment.levels else None
     among = _whom(question, sample, contrasts)
     firsts = [Question(contrast, treatment, code, among) for contrast in contrasts]
     pair = firsts[0], replace(question, contrast=contrasts[0], among=among, instrument=())
-    for contrast in contrasts:
-        Estimator().require_rows(replace(pair[1], contrast=contrast), sample)
+    for asked in firsts:
+        Estimator().require_rows(replace(pair[1], contrast=asked.contrast), sample)
+        require_recorded(asked, sample, treatment.name)
     if len(contrasts) == 1 and contrasts[0].codes and treatment.discrete:
         first, reduced = (_average(Scorer(sample, q, plan.steps, effort, overlap)) for q in pair)
         return Stages(firsts, first, reduced, np.eye(1))
@@ -52,13 +54,16 @@ def stages(plan: Plan, sample: Sample, effort: Effort, overlap: Overlap) -> Stag
     return Stages(firsts, first, reduced, np.atleast_2d(np.cov(luck.T, aweights=sample.weights)))
 
 
-def _contrasts(sample: Sample, name: str) -> list[Contrast]:
-    """Each level that these rows have against the first of them, or the slope."""
-    variable, (first, *others) = sample.model.variable(name), np.unique(sample.column(name))
-    if not others:
+def _contrasts(sample: Sample, question: Question, name: str) -> list[Contrast]:
+    """The slope, or each level against the first. Levels too rare to compare count as that one."""
+    variable, codes = sample.model.variable(name), np.unique(sample.column(name))
+    if len(codes) < 2:
         raise SlemError(f"The instrument {name!r} is constant in these rows, so it shows nothing.")
     if not variable.discrete:
         return [Contrast(variable)]
+    asked = replace(question, contrast=Contrast(variable))
+    common = [code for code in codes if rows_at(asked, sample, code) >= LEAST_PER_ARM]
+    first, *others = common if len(common) > 1 else codes
     return [Contrast(variable, (float(first), float(code))) for code in others]
 
 

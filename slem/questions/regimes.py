@@ -157,6 +157,8 @@ def _is_fixed(variable: Variable, value: Any) -> bool:
 def _one_each(treatments: Sequence[Variable], arm: str, given: Any) -> list[Any]:
     """A value for each treatment, from one each, a dict by name, or one for all. None has none."""
     names = [treatment.name for treatment in treatments]
+    if isinstance(given, pd.Series):
+        given = given.to_dict() if given.index.isin(names).any() else given.to_list()
     if isinstance(given, Mapping) and given.keys() & names:
         if odd := given.keys() ^ names:
             raise SlemError(

@@ -258,9 +258,7 @@ def test_bad_questions_name_their_cause(doses, asked, words):
 
 def test_a_constant_instrument_or_a_lone_level_is_refused():
     data = dosed(100)
-    learner = fit(
-        f"{DAG}; K -> X", data.assign(Z=1, K=data.K.mask(data.index < 1, "z")), baseline=True
-    )
+    learner = fit(f"{DAG}; K -> X", data.assign(Z=1, K=["z", *"a" * 99]), baseline=True)
     for name, words in [("Z", "'Z' is constant"), ("K", "Only 1 rows .* K = z")]:
         with pytest.raises(SlemError, match=words):
             learner.effect("X", "Y", instrument=name)
@@ -270,3 +268,19 @@ def test_an_instrument_that_moves_nobody_is_refused():
     data = pd.DataFrame({"Z": [0, 1] * 50, "X": [0, 0, 1, 1] * 25, "Y": normals(1, 100)[0]})
     with pytest.raises(SlemError, match="no difference at all to X"):
         fit("Z -> X -> Y; X <-> Y", data, baseline=True).effect("X", "Y", instrument="Z")
+
+
+def test_a_treatment_that_was_recorded_only_where_it_was_offered_is_refused():
+    data = offered(300, one_sided=True)
+    learner = fit(DAG, data.assign(X=data.X.where(data.Z == 1)), baseline=True)
+    with pytest.raises(SlemError, match=r"'X' is missing in all .* Z = 0"):
+        learner.effect("X", "Y", instrument="Z")
+
+
+@pytest.mark.parametrize("rare", ["A judge with one case", "z"])
+def test_a_rare_level_of_the_instrument_does_not_stop_the_rest(rare):
+    data = dosed(500)
+    pooled = two_stage(data.assign(K=["a", *data.K[1:]]), ["K"], covariates=()).fit()
+    learner = fit("K -> X -> Y; X <-> Y", data.assign(K=[rare, *data.K[1:]]), baseline=True)
+    found = learner.effect("X", "Y", instrument="K")
+    assert found.estimate == pytest.approx(pooled.params["X"]) and found.n == 500

@@ -184,7 +184,7 @@ def test_six_waves():
     found = fit(dag, data, learner_list=["LR"]).effect(treatments, "Y")
     assert_near(found, 3.5, 1.5)
     assert found.contrast.startswith("each of A0, A1, A2, A3, A4 and A5 = 1 vs")
-    with pytest.raises(SlemError, match=r"Only \d rows with an outcome follow A0 = 0, A1 = 1"):
+    with pytest.raises(SlemError, match=r"Only \d rows .* known to follow A0 = 0, A1 = 1"):
         fit(dag, data[:200], baseline=True).effect(treatments, "Y", treated=(0, 1) * 3)
 
 
@@ -381,3 +381,18 @@ def test_a_rule_may_read_only_what_is_drawn_and_no_other_call_takes_one(plain):
         plain.with_dag("A0 -> Y").effect("A0", "Y", treated=lambda row: row.loc["Z"] > 0)
     with pytest.raises(SlemError, match="not a variable"):
         plain.mediation(BOTH, "Y")
+
+
+def test_the_baseline_has_the_products_that_the_drawing_states():
+    a, b, e = normals(3, 300)
+    data = pd.DataFrame({"A0": a, "A1": b, "Y": a + b + 2 * a * b + e})
+    learner = fit("Y ~ A0 + A1 + A0:A1", data, baseline=True)
+    treated = pd.Series({"A1": 1, "A0": 0.5})
+    assert_near(learner.effect(BOTH, "Y", (0, 0), treated), 2.5, 0.6)
+
+
+def test_filled_gaps_do_not_pass_for_followers():
+    data = feedback(400)
+    learner = fit(DAG, data.assign(A1=data.A1.where(data.A0 == 1)), baseline=True)
+    with pytest.raises(SlemError, match=r"Only 0 rows .* known to follow A0 = 0 and A1 = 0"):
+        learner.effect(BOTH, "Y")
