@@ -1,5 +1,6 @@
 """The single changes to a DAG: an arrow added, reversed or removed, or a hidden common cause."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import chain, combinations, count
@@ -17,6 +18,10 @@ _WORDS = {
     "add": "An arrow from {0} to {1}",
     "hidden": "A hidden common cause of {0} and {1}",
 }
+_SET_AT_BIRTH = re.compile(
+    r"(baseline )?age( group| (in )?years| at baseline)?|sex|gender|(fe)?male|race|ethnicity"
+    r"|race ethnicity|birth ?year|year of birth"
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,11 @@ class Change:
     @property
     def ends(self) -> tuple[str, str]:
         return self.first, self.second
+
+    @property
+    def new_effect(self) -> str | None:
+        """The variable that gains an arrow from another that is drawn."""
+        return {"add": self.second, "reverse": self.first}.get(self.kind)
 
     def applied(self, dag: nx.DiGraph, taken: Collection[str] = ()) -> nx.DiGraph:
         """A changed copy. A hidden cause gets a name that is not `taken`."""
@@ -81,6 +91,8 @@ def changes_near(dag: nx.DiGraph, asked: Collection[str], held: Collection[str])
         for effect in relevant
         for cause in set(dag) - shut - below[effect] - set(dag.predecessors(effect))
     ]
+    uncaused = {name for name in dag if not dag.in_degree(name) and _is_set_at_birth(name)}
+    found = [change for change in found if change.new_effect not in uncaused]
     layers = nx.bfs_layers(dag.to_undirected(as_view=True), list(asked))
     steps = {name: at for at, layer in enumerate(layers) for name in layer}
 
@@ -90,3 +102,8 @@ def changes_near(dag: nx.DiGraph, asked: Collection[str], held: Collection[str])
         return shut.issuperset(change.ends), distance, list(_WORDS).index(change.kind), change.ends
 
     return sorted(found, key=remoteness)
+
+
+def _is_set_at_birth(name: str) -> bool:
+    """No data could rule out that smoking causes age, so only the name can."""
+    return bool(_SET_AT_BIRTH.fullmatch(" ".join(re.findall(r"[^\W\d_]+", name.lower()))))
