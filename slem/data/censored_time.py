@@ -84,6 +84,10 @@ class CensoredTime(Variable):
         named = "" if self.event.casefold() in ("event", "status") else f" ({self.event})"
         return f"the {chance} event{named} by {self._when}"
 
+    def ignoring_others(self, data: pd.DataFrame) -> "CensoredTime":
+        time, event = self.readers
+        return replace(self, readers=(time, event.ignoring_others(data)))
+
     def follow_up(self, data: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Each row's time, and 1 if it ended in the event. A gap in either is a gap in both."""
         if self.time not in data.columns or self.event not in data.columns:

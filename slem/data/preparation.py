@@ -92,11 +92,11 @@ def read_table(
 
 def read_variable(data: pd.DataFrame, name: str, kind: str | None, design: Design) -> Variable:
     """A column as a variable: as the rows that count show it, with their weights."""
+    weights, counted = design.read_weights(data), design.read_counted(data)
     if columns := censored_times(data, design.events or {}).get(name):
-        return describe_time(data, name, *columns)
-    if (weights := design.read_weights(data)) is None:
+        return describe_time(data[counted], name, *columns).ignoring_others(data[~counted])
+    if weights is None:
         return describe(data, name, kind)
-    counted = design.read_counted(data)
     if column_of(data, name)[counted].count() < 2:
         raise SlemError(f"{name!r} has hardly any values in the rows with a weight above 0.")
     variable = describe(data[counted], name, kind).ignoring_others(data[~counted])

@@ -107,3 +107,11 @@ def test_a_drawn_event_column_stands_for_the_same_time(right):
     assert risk(data, dag="X -> months -> died; X -> died") == right
     with pytest.raises(SlemError, match="'died' stands for a censored time"):
         risk(data, dag="died -> X -> months; died -> months")
+
+
+def test_rows_of_zero_weight_need_no_follow_up(right):
+    data = coded("died", "dead", "alive").assign(w=1)
+    unlinked = data.head(60).assign(w=0, months=np.nan, died=["alive", "ineligible"] * 30)
+    learner = slem.DAGLearner("X -> months", baseline=True)
+    learner.fit(pd.concat([unlinked, data]), weights="w", events={"months": "died"})
+    assert learner.effect("X", "months", horizon=8).estimate == pytest.approx(right)
