@@ -1,0 +1,54 @@
+"""What the error of a fitted hazard adds to that of an estimate.
+
+Next to nothing, where rows that were followed can be weighted up for those that were not. But late
+entrants, say, have no counterpart at a far horizon, and their risk is the hazard's word alone.
+"""
+
+import numpy as np
+
+from slem.learners.linear import with_intercept
+
+_STEADYING = 1.0  # the precision of a coefficient that the rows say nothing about
+
+
+class HazardError:
+    """Taken to be that of a logistic regression on `x`, whose coefficients drift along `trends`.
+
+    The arrays that are given have a row for each entry, and all but `x` a column for each period.
+    """
+
+    def __init__(
+        self,
+        x: np.ndarray,
+        counts: np.ndarray,
+        hazards: np.ndarray,
+        spans: np.ndarray,
+        struck: np.ndarray,
+    ) -> None:
+        periods = np.arange(hazards.shape[1])
+        self.trends = np.vander(np.linspace(-1, 1, len(periods)), min(len(periods), 2))
+        self._x = with_intercept(
+            (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0), x.std(axis=0), 1)
+        )
+        self._counts = counts[:, None]
+        hazards = hazards * (periods < spans[:, None])
+        surprises = (struck[:, None] & (periods == spans[:, None] - 1)) - hazards
+        variances = self._counts * hazards * (1 - hazards)
+        curvature = np.vstack(
+            [
+                self._x.T @ self._by_term((variances * trend) @ self.trends)
+                for trend in self.trends.T
+            ]
+        )
+        curvature += _STEADYING * np.eye(len(curvature))
+        self._influence = self._by_term(surprises @ self.trends) @ np.linalg.inv(curvature)
+
+    def noise(self, slopes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """What each entry adds to the error of totals, with a column of `weights` for each total.
+
+        `slopes` says how each entry's outcome moves as its log odds move along each trend.
+        """
+        return self._influence @ (self._by_term(slopes).T @ (self._counts * weights))
+
+    def _by_term(self, along_trends: np.ndarray) -> np.ndarray:
+        return np.hstack([self._x * each[:, None] for each in along_trends.T])
