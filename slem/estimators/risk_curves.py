@@ -68,7 +68,9 @@ class RiskCurves(ResponseCurve):
         effort = Effort.LINEAR if classical else Effort.FULL
         ensembles = _FromTheHorizon(sample, effort)
         censoring = sample.model.censoring(question.outcome.name)
-        responses = list(censoring.responses(sample.column, sample.rows, self.times))
+        responses = list(
+            censoring.responses(sample.column, sample.rows, sample.weights, self.times)
+        )
         final, means = _overall(sample, responses[-1].values), {}
         for at, response in enumerate(responses):
             checkpoint(at / len(responses), "Following the risk over time")

@@ -116,8 +116,10 @@ class Sample:
         outcome, code = question.outcome, question.code
         if outcome.horizon is not None:
             censoring = self.model.censoring(outcome.name)
-            risk = next(censoring.responses(self.column, self.rows, [outcome.horizon]))
-            return risk if code else Response(1 - risk.values, 1 - risk.observed, risk.reach)
+            risk = next(
+                censoring.responses(self.column, self.rows, self.weights, [outcome.horizon])
+            )
+            return risk if code else risk.opposite()
         values = self.column(outcome.name)
         values = values if code is None else np.where(np.isnan(values), np.nan, values == code)
         return Response(values, values, np.ones(len(self)))

@@ -88,7 +88,8 @@ class Scorer:
 
     def __post_init__(self) -> None:
         self._treatment = self.question.treatment.name
-        values, self._observed, self._reach = self.response or self.sample.response(self.question)
+        self._response = self.response or self.sample.response(self.question)
+        values = self._response.values
         self._seen, self._outcome = ~np.isnan(values), np.nan_to_num(values)
         self._chain = list(self.steps)
         if not self._seen.all():  # being observed is one more thing to set
@@ -144,13 +145,13 @@ class Scorer:
             correction, noise = correction + part, noise + part + lost
         scores = Scores(
             self.sample,
-            self._observed,
+            self._response.observed,
             share * self._thinning[:, None],
             prediction[:, None],
             correction,
-            noise,
+            noise + self._response.noise(weights[-1]),
             weights=weights[0],
-            leverage=weights[-1] * self._reach[:, None],
+            leverage=weights[-1] * self._response.reach[:, None],
         )
         return self._widened(scores, arm)
 

@@ -6,8 +6,8 @@ der Laan's censoring-unbiased transformation). Estimates average that. Models, w
 no, are fitted to a draw from each censored row's chance.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.model.hazard import Exits, Hazard
+from slem.model.hazard_error import HazardError
 from slem.model.mechanism import Columns, Options
 from slem.model.periods import Periods
 from slem.wording import format_setting, in_words
@@ -28,12 +29,18 @@ _LEAST_SHARE_OF_AN_ARM = 0.1
 class Response(NamedTuple):
     """An outcome as estimates take it. Without censoring, `values` are those `observed`.
 
-    `reach` is how many rows each one's observed value speaks for.
+    `reach` is how many rows each one's observed value speaks for. `noise` turns weights on the
+    values into what each entry adds to the error of their total, by way of the fitted hazard.
     """
 
     values: np.ndarray
     observed: np.ndarray
     reach: np.ndarray
+    noise: Callable[[np.ndarray], np.ndarray] = np.zeros_like
+
+    def opposite(self) -> "Response":
+        """Whether the event has not happened."""
+        return Response(1 - self.values, 1 - self.observed, self.reach, lambda w: -self.noise(w))
 
 
 class _Course(NamedTuple):
@@ -82,7 +89,7 @@ class Censoring:
         return self._chances(x, new, *self.variable.follow_up(table.data))
 
     def responses(
-        self, columns: Columns, rows: np.ndarray, horizons: Iterable[float]
+        self, columns: Columns, rows: np.ndarray, counts: np.ndarray, horizons: Iterable[float]
     ) -> Iterator[Response]:
         """The outcome of entries with these `columns` and `rows`, at each of some rising times."""
         times, events = self.times[rows], self.events[rows]
@@ -91,28 +98,35 @@ class Censoring:
         hazards, staying = np.zeros((len(x), len(self._periods))), self._staying(x, places)
         if self.needed:
             hazards = self._of_event.of(x, places)
+        error = HazardError(x, counts, hazards, spans, struck)
         # With the event's surprises weighted up for censoring, this stands in for being free of it.
         free, done = np.where(np.isnan(times), np.nan, 1.0), 0
+        slopes = np.zeros((len(x), error.trends.shape[1]))
 
-        def advanced(period: int, until: float) -> np.ndarray:
-            hazard, at_risk = self._periods.part(period, until) * hazards[:, period], spans > period
+        def advanced(period: int, until: float) -> tuple[np.ndarray, np.ndarray]:
+            hazard = self._periods.part(period, until) * hazards[:, period]
+            followed = (spans > period) / staying[:, period]
             surprise = (struck & (spans == period + 1) & (times <= until)) - hazard
-            return free * (1 - hazard) - at_risk * surprise / staying[:, period]
+            unmatched = np.outer(np.nan_to_num(free - followed) * hazard, error.trends[period])
+            moved = (slopes + unmatched) * (1 - hazard)[:, None]
+            return free * (1 - hazard) - followed * surprise, moved
 
         for horizon in horizons:
             period = int(self._periods.of(horizon))
             while done < period:
-                free, done = advanced(done, self._periods.ends[done]), done + 1
+                (free, slopes), done = advanced(done, self._periods.ends[done]), done + 1
             happened = struck & (times <= horizon)
             seen = happened | (spans > period)
             last_seen = np.minimum(spans - 1, period)
             reach = seen / staying[np.arange(len(rows)), last_seen]
-            yield Response(1 - advanced(period, horizon), np.where(seen, happened, np.nan), reach)
+            spared, moved = advanced(period, horizon)
+            observed = np.where(seen, happened, np.nan)
+            yield Response(1 - spared, observed, reach, partial(error.noise, moved))
 
     def stand_ins(self) -> np.ndarray:
         """The outcome of each of the table's rows, at the horizon."""
-        rows = np.arange(self._table.size)
-        return next(self.responses(self._columns.__getitem__, rows, [self.horizon])).values
+        rows, columns = np.arange(self._table.size), self._columns.__getitem__
+        return next(self.responses(columns, rows, self._table.weights, [self.horizon])).values
 
     @property
     def ever_cut_short(self) -> bool:

@@ -315,3 +315,18 @@ def test_the_dag_can_be_checked_without_a_fit(data):
     found, fitted = slem.check_dag(data, dag, events=EVENTS), fit(dag, data).test_dag()
     assert found["p_value"].tolist() == pytest.approx(fitted["p_value"].tolist())
     assert "risk by" in found.attrs["note"]
+
+
+def test_the_error_of_a_risk_that_rests_on_the_hazard_is_counted():
+    """Late entrants are all censored before the horizon, so the hazard alone speaks for them."""
+    random = np.random.default_rng(0)
+    entry, full = random.random(1500), 12 * random.exponential(size=1500)
+    closes = 1 + 11 * (1 - entry)
+    seen = {"T": np.minimum(full, closes), "died": (full <= closes) * 1}
+    data = pd.DataFrame({"X": [0, 1] * 750, "Entry": entry, **seen})
+    ours, parametric = (
+        fit("Entry -> {X T}; X -> T", data, baseline=baseline).risk_curves("X", "T", times=[9])
+        for baseline in (False, True)
+    )
+    assert_near(ours, [1 - np.exp(-9 / 12)] * 2, 0.2)
+    assert (ours["se"] / parametric["se"]).between(0.95, 1.4).all()
