@@ -94,6 +94,8 @@ def read_variable(data: pd.DataFrame, name: str, kind: str | None, design: Desig
     """A column as a variable: as the rows that count show it, with their weights."""
     weights, counted = design.read_weights(data), design.read_counted(data)
     if columns := censored_times(data, design.events or {}).get(name):
+        if kind == "cat" and name == columns[0]:
+            raise SlemError(f"{name!r} is a time to an event, so it cannot be typed 'cat'.")
         return describe_time(data[counted], name, *columns).ignoring_others(data[~counted])
     if weights is None:
         return describe(data, name, kind)

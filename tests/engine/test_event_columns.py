@@ -115,3 +115,9 @@ def test_rows_of_zero_weight_need_no_follow_up(right):
     learner = slem.DAGLearner("X -> months", baseline=True)
     learner.fit(pd.concat([unlinked, data]), weights="w", events={"months": "died"})
     assert learner.effect("X", "months", horizon=8).estimate == pytest.approx(right)
+
+
+def test_a_censored_time_is_no_category():
+    learner = slem.DAGLearner("X -> months", {"months": "cat"})
+    with pytest.raises(SlemError, match="cannot be typed 'cat'"):
+        learner.fit(coded("died", 1, 0), events={"months": "died"})
