@@ -16,6 +16,7 @@ from slem.questions.display import Display
 from slem_widgets.export.literals import Code, Literals
 from slem_widgets.export.source import Source
 from slem_widgets.present.charts.moderation import KINDS
+from slem_widgets.present.charts.risk import arms_asked
 from slem_widgets.present.conditional_effects import moderator_for
 from slem_widgets.present.rivals import CHANGES_SHOWN
 from slem_widgets.present.what_if import Change, estimable
@@ -136,7 +137,8 @@ def _tables(analysis: Analysis) -> Iterator[_Printed]:
         (curve, Display.of_mean(question.outcome), "response_curve", {})
     ]
     if question.outcome.event:
-        calls.append(("Risk over time", Display.of_mean(question.outcome), "risk_curves", {}))
+        risks = Display.of_mean(question.outcome)
+        calls.append(("Risk over time", risks, "risk_curves", arms_asked(analysis)))
     for kind, words in KINDS.items() if by else ():
         more: dict[str, Any] = {"by": by, "kind": kind, "given": analysis.given(but=by)}
         calls.append((f"The effect by {by}, {words}", question.display, "moderation", more))

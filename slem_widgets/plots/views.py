@@ -20,6 +20,7 @@ from slem_widgets.present.charts.moderation import (
 from slem_widgets.present.charts.overlap import overlap_chart
 from slem_widgets.present.charts.risk import RISK_PENS
 from slem_widgets.present.charts.what_if_curve import WhatIfCurve
+from slem_widgets.present.charts.what_if_risks import following_controls
 from slem_widgets.present.what_if import detour_note
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.analysis import Analysis
@@ -47,7 +48,7 @@ class EffectPlot(Plot):
         return analysis.question, document.moderator, adjusted, analysis.truth
 
     def _work_out(self, analysis: Analysis) -> None:
-        self._compute(lambda: WhatIfCurve(analysis).make_room(), self._use)
+        self._compute(lambda: following_controls(analysis).make_room(), self._use)
 
     def _use(self, curve: WhatIfCurve) -> None:
         self._curve = curve

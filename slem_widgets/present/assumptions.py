@@ -1,6 +1,6 @@
 """What to adjust for, whether the data agree with the DAG, and what may be hidden."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from math import isfinite
 from typing import Any
@@ -45,11 +45,19 @@ def verdict(adjustment: Adjustment, document: Document) -> str:
     return render("assumptions.verdict", analyse_adjustment(*adjustment), automatic)
 
 
+def instruments_worth_naming(
+    dag: nx.DiGraph, treatment: str, outcome: str, within: Collection[str] = ()
+) -> list[tuple[str, frozenset[str]]]:
+    """A confounder can be an instrument given others, which only confuses when a set exists."""
+    found = instruments(dag, treatment, outcome, within)
+    plain = [(name, given) for name, given in found if given <= set(within)]
+    if plain == found or best_adjustment_set(dag, treatment, outcome) is not None:
+        return plain
+    return found
+
+
 def other_routes(adjustment: Adjustment) -> str:
-    found = instruments(*adjustment.posed)
-    # A confounder can be an instrument given others, which only confuses when a set exists.
-    if found and best_adjustment_set(*adjustment.posed) is not None:
-        found = [(name, given) for name, given in found if not given]
+    found = instruments_worth_naming(*adjustment.posed)
     door = conditional_front_door(*adjustment.posed)
     return render("assumptions.routes", found, door and door.mediators)
 

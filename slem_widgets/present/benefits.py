@@ -1,7 +1,7 @@
 """Who benefits: the possible moderators, in the order of the evidence for them."""
 
 from dataclasses import replace
-from math import floor, isfinite, log10
+from math import isfinite
 from typing import Any
 
 import pandas as pd
@@ -74,8 +74,5 @@ def finding(ranking: pd.DataFrame) -> str:
 def _effect_at(question: Question, variable: Variable, effect: float, place: Any) -> Any:
     if not isfinite(effect):
         return "–"
-    if variable.discrete:
-        where = f"for {variable.label(place)}"
-    else:  # to two digits of the variable's spread
-        where = f"at {wording.setting(round(place, 1 - floor(log10(variable.sd))))}"
+    where = f"{'for' if variable.discrete else 'at'} {wording.value_of(variable, place)}"
     return question.display.number(effect), " ", fragment("parts.aside", where)

@@ -1,8 +1,7 @@
 """The parts of an effect at each value of a moderator, and the index of moderated mediation."""
 
 from collections.abc import Collection
-from math import floor, isfinite, log10, nan
-from typing import Any
+from math import isfinite, nan
 
 import pandas as pd
 
@@ -11,6 +10,7 @@ from slem.estimators.mediation.table import index_label
 from slem.graph.moderated_paths import moderators_of
 from slem.questions.display import Display, per_step, readable_step
 from slem_widgets.present.markup import Row, Table, Term, fragment
+from slem_widgets.present.wording import value_of
 from slem_widgets.state.document import Document
 
 _NUMBERS = ["estimate", "ci_low", "ci_high"]
@@ -34,7 +34,7 @@ def describe_conditional(
     names = sorted((name for name in routes if routes[name] and name != "total"), key=_direct_last)
     if not names:  # the effect cannot be split
         return ""
-    values = [_written(by, value) for value in table.loc[["total"], "value"]]
+    values = [value_of(by, value) for value in table.loc[["total"], "value"]]
     steps = [f"{value} vs {values[0]}" for value in values[1:]] if by.discrete else [per_step(by)]
     head = [by.name, *values, *(Term(f"Index, {step}", explanation=_INDEX) for step in steps)]
     rows = []
@@ -49,11 +49,6 @@ def describe_conditional(
 
 def _direct_last(name: str) -> bool:
     return name == "direct"
-
-
-def _written(by: Variable, value: Any) -> str:
-    """A number gets as many decimals as two digits of its standard deviation need."""
-    return by.label(value) if by.discrete else f"{value:z,.{max(0, 1 - floor(log10(by.sd)))}f}"
 
 
 def _numbers(table: pd.DataFrame, name: str, by: Variable, display: Display) -> pd.DataFrame:

@@ -19,7 +19,10 @@ _NUMBERS = ["estimate", "ci_low", "ci_high", "se"]
 _OWN_MODELS = "from the models of the split, so not quite the total"
 _MAIN_ROWS = ("total", "direct", "indirect", "sum")  # the others' notes go under the table
 _NO_SHARE = "The total may be zero, so no share of it can be told."
-_SHARE = Term("Share", explanation="That part over the total, with its 95% interval.")
+_SHARE = Term(
+    "Share",
+    explanation="That part over the direct and indirect parts together, with its 95% interval.",
+)
 _RHO = Term(
     "Zero at ρ",
     explanation="A hidden cause of the mediator and the outcome would make their residuals "

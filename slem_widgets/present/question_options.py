@@ -9,11 +9,10 @@ import networkx as nx
 
 from slem.data.variables import Variable
 from slem.errors import SlemError
-from slem.graph.adjustment import best_adjustment_set
-from slem.graph.alternatives import instruments
 from slem.graph.moderated_paths import moderators_of
 from slem.questions.display import per_step
 from slem.questions.question import Question
+from slem_widgets.present.assumptions import instruments_worth_naming
 from slem_widgets.present.wording import listed
 from slem_widgets.state.document import ROLES, Document
 from slem_widgets.state.errors import unless_refused
@@ -74,11 +73,7 @@ def offer_instruments(document: Document, variables: Mapping[str, Variable]) -> 
     """Those of the DAG, and the chosen one even if an edit has spoilt it."""
     names: list[Any] = []
     if document.asked and variables and len(variables[document.posed[1]].levels) <= 2:
-        found = instruments(*document.posed, document.subgroup)
-        # A confounder can be an instrument given others, which only confuses when a set exists.
-        if any(given - {*document.subgroup} for _, given in found) and _adjustable(document):
-            found = [(name, given) for name, given in found if given <= {*document.subgroup}]
-        names = [name for name, _ in found]
+        names = [name for name, _ in instruments_worth_naming(*document.posed, document.subgroup)]
     pairs = [(name, name) for name in names]
     if document.instrument and document.instrument not in names:
         pairs.append((listed([*document.instruments]), document.instrument))
@@ -100,10 +95,6 @@ def chosen_range(document: Document) -> tuple[str, Any, Any] | None:
         case [(name, (low, high))]:
             return name, low, high
     return None
-
-
-def _adjustable(document: Document) -> bool:
-    return best_adjustment_set(*document.posed) is not None
 
 
 def _invites_ratio(question: Question) -> bool:

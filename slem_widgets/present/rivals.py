@@ -86,8 +86,8 @@ def pins_table(analysis: Analysis, buttons: bool = False) -> Table:
 
 def pinned_answer(analysis: Analysis, name: str) -> Any:
     """In a few words, for beside the graph."""
-    learner, asked = _for_any_drawing(analysis)
     try:
+        learner, asked = _for_any_drawing(analysis)
         found = learner.with_dag(analysis.document.pins[name]).effect(**asked)
     except SlemError as refusal:
         return Term("", "no answer", str(refusal))

@@ -23,6 +23,7 @@ from slem_widgets.present.charts.chart import Chart, round_step
 from slem_widgets.present.charts.distribution import Distribution
 from slem_widgets.present.charts.moderation import moderation_chart, with_setting
 from slem_widgets.present.charts.what_if_curve import WhatIfCurve
+from slem_widgets.present.charts.what_if_risks import following_controls
 from slem_widgets.present.diagram import dag_svg
 from slem_widgets.present.for_readers import ForReaders, on_common_axes, without_extremes
 from slem_widgets.present.influence import by_influence
@@ -129,7 +130,7 @@ class _Drawer:
 
     @cached_property
     def _curve(self) -> WhatIfCurve | None:
-        return unless_refused(lambda: WhatIfCurve(self.analysis))
+        return unless_refused(lambda: following_controls(self.analysis))
 
     @cached_property
     def _moderation(self) -> Chart | None:

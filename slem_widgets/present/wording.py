@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from math import isfinite, nan
+from math import floor, isfinite, log10, nan
+from typing import Any
 
 import networkx as nx
 
@@ -84,6 +85,13 @@ def refusal_once(reason: str, said: Collection[str]) -> str:
 
 def type_name(variable: Variable) -> str:
     return "time to event" if variable.event else TYPE_NAMES[variable.kind]
+
+
+def value_of(variable: Variable, value: Any) -> str:
+    """A level, or a number with as many decimals as two digits of the variable's spread need."""
+    if variable.discrete:
+        return variable.label(value)
+    return f"{value:z,.{max(0, 1 - floor(log10(variable.sd)))}f}"
 
 
 def learner(name: str) -> str:

@@ -30,7 +30,7 @@ _NOT_TAKEN = {
     "mediation": ("adjust",),
     "moderation": ("adjust",),
     "response_curve": ("adjust", "control", "treated", "scale"),
-    "risk_curves": ("adjust", "level", "scale"),
+    "risk_curves": ("adjust", "control", "treated", "level", "scale"),
     "heterogeneity": ("adjust",),
     "balance": ("level", "scale"),
 }
@@ -142,11 +142,9 @@ class Analysis:
         question = self.question  # which refuses one that cannot be put
         given = self.document.asked | {"by": by, "adjust": self.document.adjusted}
         given["horizon"] = question.keywords.get("horizon")
-        if method == "risk_curves":
-            given |= zip(("control", "treated"), question.contrast.values, strict=False)
         if (detour := self.document.detour) and method != "effect":
             raise SlemError(f"Nothing to show, as {detour} gives only the total effect.")
-        if method == "response_curve" and isinstance(given.get("among"), str):
+        if method in ("response_curve", "risk_curves") and isinstance(given.get("among"), str):
             # A curve has no contrast to say who the treated are.
             arm = question.contrast.values[given["among"] == "treated"]
             given["among"] = {question.treatment.name: arm}

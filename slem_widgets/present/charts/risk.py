@@ -1,6 +1,9 @@
-"""The effect plot for a censored time: the risk under each of two arms, up to the horizon."""
+"""The effect plot for a censored time: the risk under each arm, up to the horizon."""
 
 from dataclasses import replace
+from typing import Any
+
+import pandas as pd
 
 from slem.data.censored_time import CensoredTime
 from slem_widgets.present.charts.chart import Axis, Chart, Layer
@@ -8,27 +11,55 @@ from slem_widgets.present.charts.layers import gist_of, ribbon
 from slem_widgets.present.what_if import if_set
 from slem_widgets.present.wording import number
 from slem_widgets.state.analysis import Analysis
+from slem_widgets.state.errors import unless_refused
 
-RISK_PENS = ("control", "control band", "setting")  # beside those of any curve
+_BANDS = {"control": "control band", "estimate": "band"}
+_OTHERS = ("third arm", "fourth arm", "fifth arm")
+RISK_PENS = ("control", "control band", *_OTHERS, "setting")  # beside those of any curve
 
 
 def risk_chart(analysis: Analysis, outcome: CensoredTime) -> Chart:
-    """A slope has no arms, so it gets a low and a high value of the treatment."""
-    question, table = analysis.question, analysis.table("risk_curves")
-    treatment = question.treatment
-    arms = question.contrast.values or (table["arm"].min(), table["arm"].max())
-    layers = {}
-    for arm, line, band in zip(
-        arms, ("control", "estimate"), ("control band", "band"), strict=True
-    ):
+    """Only the two arms that are compared have bands, since more would hide each other."""
+    question, table = analysis.question, _curves(analysis)
+    treatment, layers = question.treatment, {}
+    for pen, arm in arms_by_pen(analysis).items():
         curve = table[table["arm"] == arm]
         label = treatment.label(arm) if question.contrast.values else number(arm)
-        layers[line] = Layer(curve["time"], curve["estimate"], label)
-        layers[band] = ribbon(curve["time"], curve["band_low"], curve["band_high"])
+        layers[pen] = Layer(curve["time"], curve["estimate"], label)
+        if pen in _BANDS:
+            layers[_BANDS[pen]] = ribbon(curve["time"], curve["band_low"], curve["band_high"])
     up = Axis.spanning(f"Risk of {outcome.event}", [0], *(layer.y for layer in layers.values()))
     up, horizon = replace(up, low=0, percent=True), table["time"].max()
-    layers["setting"] = Layer([horizon, horizon], [up.low, up.high], "horizon")
+    layers["setting"] = Layer([horizon, horizon], [0, up.high], "horizon")
     time = outcome.time + f" ({outcome.unit})" * bool(outcome.unit)
     across = replace(Axis.spanning(time, table["time"]), low=0)
-    notes = "Each 95% band holds for its whole curve at once.", *table.attrs["notes"]
+    banded = " and ".join(layers[pen].label for pen in _BANDS)
+    note = f"The 95% bands are for {banded}, and each holds for its whole curve at once."
+    notes = note, *table.attrs["notes"]
     return Chart(if_set(question), across, up, layers, notes, gist_of(table, "95% bands"))
+
+
+def arms_by_pen(analysis: Analysis) -> dict[str, Any]:
+    """A slope has no arms to compare, so the lowest and highest of its doses stand for them."""
+    arms = _curves(analysis)["arm"].unique().tolist()
+    pair = analysis.question.contrast.values or (min(arms), max(arms))
+    others = [arm for arm in arms if arm not in pair]
+    others = others if len(others) <= len(_OTHERS) else []
+    return dict(zip((*_BANDS, *_OTHERS), (*pair, *others), strict=False))
+
+
+def arms_asked(analysis: Analysis) -> dict[str, Any]:
+    """The keywords of `risk_curves`: none for every arm, or else the two that are compared.
+
+    One arm that is not followed to the horizon must not cost the others their curves.
+    """
+    pair, levels = analysis.question.contrast.values, analysis.question.treatment.levels
+    if 2 < len(levels) <= len(_BANDS) + len(_OTHERS):
+        every = unless_refused(lambda: analysis.table("risk_curves"))
+        if every is not None and set(pair) <= set(every["arm"]):
+            return {}
+    return {"values": list(pair)} if pair else {}
+
+
+def _curves(analysis: Analysis) -> pd.DataFrame:
+    return analysis.table("risk_curves", **arms_asked(analysis))

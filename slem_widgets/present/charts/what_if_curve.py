@@ -31,11 +31,12 @@ class WhatIfCurve:
     band stays behind, with the answer.
     """
 
+    _MOVED = "Simulated with the intervention on {}. The 95% band is for the curve without."
+
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self.answer = analysis, effect_chart(analysis)
-        # Only a curve of means across the treatment can be moved by simulation.
-        moving = _CURVE if analysis.by_adjustment and not analysis.question.outcome.event else ()
-        self._curves = {n: layer for n, layer in self.answer.layers.items() if n in moving}
+        # A simulation knows nothing of an instrument or a front door.
+        self._curves = self._take_curves() if analysis.by_adjustment else {}
         dag, name, outcome = analysis.document.posed
         self._causes = nx.ancestors(nx.restricted_view(dag, [name], []), outcome)
         treatment = analysis.variables[name]
@@ -65,16 +66,25 @@ class WhatIfCurve:
 
     def chart(self, what_if: WhatIf) -> Chart:
         chart, held, question = self.answer, what_if.interventions, self._analysis.question
-        if question.outcome.name in held or not self._curves:
+        if question.outcome.name in held:
             return chart
-        if given := {name: to for name, to in held.items() if name in self._causes}:
-            chart = self._moved(given)
+        given = {name: to for name, to in held.items() if name in self._causes}
+        if given and self._curves:
+            chart, shift = self._moved(given), np.nan_to_num(self._latest[1])
         else:
-            self._up = chart.y
-        parts = (chart.layers[name].coordinates(keep_gaps=False) for name in self._curves)
-        x, y = np.hstack([np.array(part) for part in parts])
-        marker = marker_on(Layer(x, y), question.treatment, held)
-        return replace(chart, layers=chart.layers | marker)
+            self._up, shift = chart.y, 0 * self._unmoved
+        return replace(chart, layers=chart.layers | self._marked(chart, held, shift))
+
+    def _take_curves(self) -> dict[str, Layer]:
+        return {name: layer for name, layer in self.answer.layers.items() if name in _CURVE}
+
+    def _marked(self, chart: Chart, held: dict[str, Any], shift: np.ndarray) -> dict[str, Layer]:
+        """A ring where the treatment's control stands."""
+        curves = [layer for name, layer in chart.layers.items() if name in _CURVE]
+        if not curves:
+            return {}
+        x, y = np.hstack([np.array(curve.coordinates(keep_gaps=False)) for curve in curves])
+        return marker_on(Layer(x, y), self._analysis.question.treatment, held)
 
     def _add_tails(self) -> None:
         """The slider reaches past the bulk of the data, where an estimate would follow single rows.
@@ -102,13 +112,17 @@ class WhatIfCurve:
         if self._holding(self._up, shift) != self._up:  # then once, for all that may follow
             reach = sum(self._reach(name, isinstance(to, Shift)) for name, to in given.items())
             self._up = self._holding(self._up, *np.asarray(reach), shift)
-        layers = {name: layer for name, layer in chart.layers.items() if name != "compared"}
-        layers |= self._shifted(shift)
-        if "band" in layers:
-            layers["band"] = replace(layers["band"], label="without")
-        note = f"Simulated with the intervention on {names}. The 95% band is for the curve without."
-        notes = note, *chart.notes
+        layers = self._relabelled(chart.layers | self._shifted(shift))
+        notes = self._MOVED.format(names), *chart.notes
         return replace(chart, y=self._up, layers=layers, notes=notes, gist="Simulated")
+
+    def _relabelled(self, layers: dict[str, Layer]) -> dict[str, Layer]:
+        labels = dict.fromkeys(_CURVE, "with settings") | {"band": "without"}
+        return {
+            name: replace(layer, label=layer.label and labels.get(name, layer.label))
+            for name, layer in layers.items()
+            if name != "compared"
+        }
 
     def _simulate(self, given: dict[str, Any]) -> np.ndarray:
         """The mean outcome at each dose, or NaN where that is refused."""
@@ -136,8 +150,7 @@ class WhatIfCurve:
         layers = {}
         for name, layer in self._curves.items():
             y = np.asarray(layer.y) + np.interp(np.asarray(layer.x), self._places, shift)
-            label = layer.label and "with settings"
-            layers[name] = Layer(layer.x, y.clip(0, 1) if self.answer.y.percent else y, label)
+            layers[name] = replace(layer, y=y.clip(0, 1) if self.answer.y.percent else y)
         return layers
 
     def _holding(self, axis: Axis, *shifts: np.ndarray) -> Axis:
