@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property, partial
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
@@ -19,32 +19,21 @@ from slem.graph.stated_moderators import Moderated, stated_moderators
 from slem.inference.estimate import Estimate
 from slem_widgets.present import (
     answer,
-    assumptions,
-    balance,
     benefits,
     mediation,
     models,
-    rivals,
     what_if,
 )
-from slem_widgets.present.charts import svg
-from slem_widgets.present.charts.chart import Chart
-from slem_widgets.present.charts.distribution import Distribution
-from slem_widgets.present.charts.effect import effect_chart
-from slem_widgets.present.charts.moderation import KINDS, moderation_chart
-from slem_widgets.present.charts.overlap import overlap_chart
 from slem_widgets.present.comparisons import compared, tracks_for
 from slem_widgets.present.conditional_effects import moderator_for
 from slem_widgets.present.design import design_in_full
-from slem_widgets.present.diagram import dag_svg
-from slem_widgets.present.for_readers import ForReaders, without_extremes, written_out
+from slem_widgets.present.for_readers import ForReaders, written_out
 from slem_widgets.present.markup import Row, Table, fragment, render, stylesheet
+from slem_widgets.present.report_checks import Checks
+from slem_widgets.present.report_figures import Figures
 from slem_widgets.present.rows_used import rows_used
-from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.errors import explain, unless_refused
-
-_CHANGES_FITTED = 1  # each takes as long as the answer did
 
 
 def report_html(analysis: Analysis, script: str) -> str:
@@ -65,6 +54,14 @@ class Report:
     @property
     def made(self) -> tuple[date, str]:
         return date.today(), version("slem-widgets")
+
+    @property
+    def figures(self) -> Figures:
+        return Figures(self.analysis, self.said)
+
+    @cached_property
+    def checks(self) -> Checks:
+        return Checks(self.analysis, self.by_adjustment)
 
     def or_reason(self, caller: Callable[[], str]) -> str:
         """A part that slem refuses to work out gives the reason, and the rest carries on."""
@@ -172,41 +169,7 @@ class Report:
             return None
         return unless_refused(analysis.what_if_effect)
 
-    # Pictures
-
-    def diagram(self) -> Markup:
-        return dag_svg(self.analysis)
-
-    def plots(self) -> list[str]:
-        """A plot that slem refuses gives the reason, unless that stands at the top."""
-        analysis, figures = self.analysis, []
-        # The first has the observed means, so it is worth drawing also with no estimate.
-        charts: list[Callable[[], Chart]] = [lambda: without_extremes(effect_chart(analysis))]
-        if self.estimate is not None and analysis.by_adjustment:
-            charts.append(partial(overlap_chart, analysis))
-            if analysis.document.moderator:
-                charts += [partial(self._moderation, kind) for kind in KINDS]
-        for draw in charts:
-            try:
-                figures.append(self._figure(draw()))
-            except SlemError as refusal:
-                if str(refusal) not in self.said:
-                    figures.append(fragment("parts.note", f"A plot is left out. {refusal}"))
-        return list(dict.fromkeys(figures))
-
-    def distribution(self) -> str:
-        analysis, outcome = self.analysis, str(self.analysis.document.outcome)
-        chart = Distribution(analysis.learner, outcome).chart(analysis.what_if, analysis.truth)
-        return self._figure(chart)
-
-    def _moderation(self, kind: str) -> Chart:
-        return without_extremes(moderation_chart(self.analysis, kind))
-
-    def _figure(self, chart: Chart) -> str:
-        chart = chart.without(self.said)
-        return fragment("report.figure", chart.title, svg.chart_svg(chart), svg.caption(chart))
-
-    # Assumptions and checks
+    # What is assumed
 
     @property
     def hidden(self) -> list[str]:
@@ -232,36 +195,6 @@ class Report:
             return False
         times, events = outcome.follow_up(self.analysis.learner.data_)
         return bool(((events == 0) & (times < outcome.horizon)).any())
-
-    @cached_property
-    def dag_test(self) -> assumptions.DagTest:
-        document = self.analysis.document
-        adjustment = Adjustment.of(document, self.analysis.gaps) if document.asked else None
-        return assumptions.DagTest(self.analysis.learner.test_dag(), adjustment)
-
-    def sensitivity(self) -> tuple[str, Table]:
-        found = self.analysis.sensitivity()
-        return found.sentence(), assumptions.benchmarks_table(found)
-
-    @cached_property
-    def balance(self) -> tuple[Table, str, tuple[str, ...]] | None:
-        analysis = self.analysis
-        if not self.by_adjustment:
-            return None
-        if (terms := unless_refused(lambda: balance.balance_table(analysis))) is None:
-            return None
-        return terms, self._figure(balance.balance_chart(analysis)), balance.balance_notes(analysis)
-
-    @cached_property
-    def changes(self) -> rivals.Changes | None:
-        found = unless_refused(lambda: rivals.Changes.of(self.analysis, _CHANGES_FITTED))
-        return found if found and found.rows else None
-
-    def single_changes(self) -> Table | None:
-        return written_out(self.changes.table()) if self.changes else None
-
-    def pins(self) -> Table:
-        return written_out(rivals.pins_table(self.analysis))
 
     # The appendix
 

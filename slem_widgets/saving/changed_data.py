@@ -17,6 +17,7 @@ from slem_widgets.saving.study import Study
 from slem_widgets.state.document import DETAILS, ROLES, Document
 from slem_widgets.state.errors import require
 from slem_widgets.state.parts import read_parts
+from slem_widgets.state.revision import check_details
 
 Matches = Mapping[str, str | None]  # each saved name's column, or None to make it unmeasured
 _DETAILS_BY_WORDS = {
@@ -107,7 +108,7 @@ class Columns:
         for words, details in _DETAILS_BY_WORDS.items():
             fuller = replace(suited, **{name: getattr(document, name) for name in details})
             try:
-                fuller.check_details(suited, variables)
+                check_details(fuller, suited, variables)
                 suited = fuller
             except SlemError as error:
                 losses.append(f"{words} could not be restored. {error}")

@@ -13,12 +13,12 @@ from slem.data.variables import Variable
 from slem.errors import SlemError, require_choice
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.alternatives import Door, conditional_front_door
-from slem.graph.stated_moderators import moderators_by_arrow
 from slem.questions.question import SCALES, Question
 from slem.wording import in_words
 from slem_widgets.state.errors import require
 from slem_widgets.state.observable import same
 from slem_widgets.state.parts import QUESTION_MARKS, read_parts
+from slem_widgets.state.same_graph import same_graph
 
 ROLES = ("treatment", "outcome", "moderator")
 # The rest of the question, by the keywords of `DAGLearner.effect`, with their defaults.
@@ -138,22 +138,6 @@ class Document:
         usual = variable.usual_horizon if isinstance(variable, CensoredTime) else None
         return variable.at(self.horizons.get(variable.name, usual))
 
-    def check_details(self, before: "Document", variables: Mapping[str, Variable]) -> None:
-        """Refuse a newly given detail of the question that does not suit the data."""
-        new = [n for n in DETAILS if not same(getattr(self, n), getattr(before, n))]
-        if not variables or all(same(getattr(self, name), DETAILS[name]) for name in new):
-            return
-        variables = {name: self.at_horizon(variable) for name, variable in variables.items()}
-        for value in (self.control, self.treated):
-            if value is not None:
-                variables[str(self.treatment)].code(value)
-        if self.level is not None:
-            variables[str(self.outcome)].outcome_code(self.level)
-        # The two values of a continuous treatment are assigned one after the other.
-        halfway = (self.control is None) != (self.treated is None)
-        if self.asked and not (halfway and not variables[str(self.treatment)].discrete):
-            self.question(variables)
-
     def same_assumptions(self, other: "Document") -> bool:
         """Whether they have the same variables, types, design and arrows."""
         read_alike = (self.types_in_use, self.design) == (other.types_in_use, other.design)
@@ -186,39 +170,15 @@ class Document:
         """Apply checked changes, and drop whatever else they leave without a meaning."""
         changes = read_parts(changes)
         draft = replace(self, **changes)
-        draft = replace(draft, **{**draft._leftovers(self, changes), **changes})
+        draft = replace(draft, **{**draft._leftovers(self), **changes})
         draft._check()
         return draft
-
-    def redrawn_as(self, earlier: "Document") -> "Document":
-        """Take another drawing, keeping today's question but reviving what an edit had dropped."""
-        revived = set(earlier.measured) - set(self.measured)
-        drawing = {name: getattr(earlier, name) for name in ("dag", "var_types", "units", "design")}
-        redrawn = self.changed(**drawing)
-        taken = {getattr(redrawn, role) for role in ROLES}
-        roles = {
-            role: getattr(earlier, role)
-            for role in ROLES
-            if getattr(redrawn, role) is None and getattr(earlier, role) in revived - taken
-        }
-        held = {name: value for name, value in earlier.interventions.items() if name in revived}
-        adjusted = redrawn.adjusted
-        if adjusted is not None:
-            adjusted |= (earlier.adjusted or frozenset()) & revived - set(roles.values())
-        interventions = {**redrawn.interventions, **held}
-        redrawn = redrawn.changed(interventions=interventions, adjusted=adjusted, **roles)
-        named = {*roles.values(), *earlier.subgroup, *earlier.instruments}
-        if named & revived and redrawn._posed_like(earlier):
-            return redrawn.changed(**{name: getattr(earlier, name) for name in DETAILS})
-        return redrawn
-
-    def _posed_like(self, other: "Document") -> bool:
-        return (self.treatment, self.outcome) == (other.treatment, other.outcome)
 
     def _read_as(self, name: str) -> tuple[str | None, str | None]:
         return self.var_types.get(name), self.follow_up_of(name)
 
-    def _leftovers(self, before: "Document", changes: Mapping[str, Any]) -> dict[str, Any]:
+    def _leftovers(self, before: "Document") -> dict[str, Any]:
+        """The parts that outlive the change from `before`, and the defaults of the others."""
         measured = set(self.measured)
         kept: dict[str, Any] = {
             role: name
@@ -226,32 +186,33 @@ class Document:
             else None
             for role in ROLES
         }
-        question = {kept["treatment"], kept["outcome"]}
+        treatment, outcome = question = kept["treatment"], kept["outcome"]
         if kept["moderator"] in question:
             kept["moderator"] = None
         # A value means something only for its own variable, read as the same type.
         intact = {name for name in measured if self._read_as(name) == before._read_as(name)}
         kept["interventions"] = {n: v for n, v in self.interventions.items() if n in intact}
-        if self.subgroup:
-            usable = intact - (question - {before.treatment, before.outcome})
-            kept["among"] = {n: v for n, v in self.subgroup.items() if n in usable} or None
-        if kept["treatment"] != before.treatment or {*before.instruments} - (measured - question):
-            kept["instrument"] = None
+
         new_route = self.instrument != before.instrument
+        dropped: set[str] = set()
+        if treatment != before.treatment or {*before.instruments} - (measured - {*question}):
+            dropped |= {"instrument"}
         if new_route and self.instrument:  # it gives a difference, for those whom it moves
-            kept["scale"] = "difference"
-            kept.setdefault("among", None)
-        if kept["treatment"] != before.treatment or kept["treatment"] not in intact:
-            kept |= {"control": None, "treated": None, "scale": "difference"}
-            kept.setdefault("among", None)  # "the treated" are now other people
-        if kept["outcome"] != before.outcome or kept["outcome"] not in intact:
-            kept |= {"level": None, "scale": "difference", "horizon": None}
+            dropped |= {"scale", "among"}
+        if treatment != before.treatment or treatment not in intact:
+            dropped |= {"control", "treated", "scale", "among"}
+        if outcome != before.outcome or outcome not in intact:
+            dropped |= {"level", "scale", "horizon"}
         if not same(self.horizon, before.horizon):  # a censored time's levels name its horizon
-            kept["level"] = None
+            dropped |= {"level"}
+        kept |= {name: DETAILS[name] for name in dropped}
+        if self.subgroup:  # unlike "the treated", these stay the same people
+            usable = intact - ({*question} - {before.treatment, before.outcome})
+            kept["among"] = {n: v for n, v in self.subgroup.items() if n in usable} or None
+
         # An adjustment set answers one question, so a new question starts from the automatic one.
-        asked_anew = (kept["treatment"], kept["outcome"]) != (before.treatment, before.outcome)
-        automatic = self.adjusted is None or asked_anew or new_route
-        kept["adjusted"] = None if automatic else (self.adjusted or frozenset()) & measured
+        asked_anew = new_route or question != (before.treatment, before.outcome)
+        kept["adjusted"] = None if self.adjusted is None or asked_anew else self.adjusted & measured
         return kept
 
     def _check(self) -> None:
@@ -283,22 +244,3 @@ def _only_door(
     if best_adjustment_set(dag, treatment, outcome, within) is not None:
         return None
     return conditional_front_door(dag, treatment, outcome, within)
-
-
-def same_graph(one: nx.DiGraph, other: nx.DiGraph) -> bool:
-    """Whether they say the same, wherever their variables are placed."""
-    return one is other or (
-        moderators_by_arrow(one) == moderators_by_arrow(other) and same(_marks(one), _marks(other))
-    )
-
-
-def _marks(dag: nx.DiGraph) -> dict[str, dict[str, Any]]:
-    """All that is said of each variable but its place, so that no mark can be overlooked."""
-    return {
-        name: {
-            mark: value
-            for mark, value in marks.items()
-            if mark != "pos" and value is not None and value is not False
-        }
-        for name, marks in dag.nodes(data=True)
-    }

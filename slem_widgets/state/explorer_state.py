@@ -21,7 +21,7 @@ from slem_widgets.state.document import Document
 from slem_widgets.state.errors import explain, require
 from slem_widgets.state.first_document import DOCUMENT_KEYWORDS, fitter_for, open_document
 from slem_widgets.state.fitter import Fitter
-from slem_widgets.state.history import History
+from slem_widgets.state.history import History, redrawn_as
 from slem_widgets.state.observable import Field, Observable
 from slem_widgets.state.parts import DESIGN
 from slem_widgets.state.pipeline import Phase, Pipeline
@@ -362,7 +362,7 @@ class ExplorerState(Observable):
             self.change(dag=dag)
 
     def _go_to(self, drawing: Document, history: History) -> None:
-        self._commit(Revision(self._revision.fitter, self.document.redrawn_as(drawing), history))
+        self._commit(Revision(self._revision.fitter, redrawn_as(self.document, drawing), history))
 
     def _assign(self, name: str, value: Any) -> None:
         if name == "edges":

@@ -11,6 +11,7 @@ from slem_widgets.state.document import DETAILS, Document
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.marks import marked_question
 from slem_widgets.state.parts import DESIGN
+from slem_widgets.state.revision import check_details
 
 # The explorer's keywords that belong to the document. The others are the learner's options.
 DOCUMENT_KEYWORDS = ("var_types", "units", *DESIGN, *DETAILS)
@@ -72,6 +73,6 @@ def open_document(
     parts = {"dag": graph, "var_types": types, "design": design, "adjusted": adjusted}
     document = Document().changed(**parts, **asked, **given)
     fitter = fitter.under(document.design)
-    document.check_details(Document(), fitter.describe(document))
+    check_details(document, Document(), fitter.describe(document))
     fitter.require_rows(document)
     return document

@@ -1,17 +1,20 @@
 """A document that has been checked against its data, with the history that led to it."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 import networkx as nx
 
+from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.questions.contrast import Contrast
 from slem.questions.interventions import read_setting
 from slem_widgets.state.adjustment import Adjustment
-from slem_widgets.state.document import Document
+from slem_widgets.state.document import DETAILS, Document
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.history import History
+from slem_widgets.state.observable import same
 
 _OPPOSITE = {
     "treatment": "outcome",
@@ -43,7 +46,7 @@ class Revision:
         if not document.same_drawing(self.document):
             history = history.after_edit(self.document)
         revision = Revision(self.fitter, document, history)
-        document.check_details(self.document, revision.variables)
+        check_details(document, self.document, revision.variables)
         return revision
 
     def choosing(self, part: str, value: Any) -> "Revision":
@@ -86,3 +89,20 @@ class Revision:
             "can_undo": bool(self.history.past),
             "can_redo": bool(self.history.future),
         }
+
+
+def check_details(now: Document, before: Document, variables: Mapping[str, Variable]) -> None:
+    """Refuse a newly given detail of the question that does not suit the data."""
+    new = [n for n in DETAILS if not same(getattr(now, n), getattr(before, n))]
+    if not variables or all(same(getattr(now, name), DETAILS[name]) for name in new):
+        return
+    variables = {name: now.at_horizon(variable) for name, variable in variables.items()}
+    for value in (now.control, now.treated):
+        if value is not None:
+            variables[str(now.treatment)].code(value)
+    if now.level is not None:
+        variables[str(now.outcome)].outcome_code(now.level)
+    # The two values of a continuous treatment are assigned one after the other.
+    halfway = (now.control is None) != (now.treated is None)
+    if now.asked and not (halfway and not variables[str(now.treatment)].discrete):
+        now.question(variables)

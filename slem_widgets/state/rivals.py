@@ -3,8 +3,8 @@
 from itertools import count
 
 from slem.drawing.layout import free_position
-from slem_widgets.state.document import same_graph
 from slem_widgets.state.explorer_state import ExplorerState
+from slem_widgets.state.same_graph import same_graph
 
 
 def pinned_as(state: ExplorerState) -> str | None:
