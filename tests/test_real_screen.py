@@ -133,6 +133,18 @@ def test_nothing_calls_a_front_doors_effect_unidentified(opened):
     assert all("the front door" in words and "identified" not in words for words in said)
 
 
+def test_a_setting_gets_its_interval_through_the_front_door(opened):
+    data = studies.door()
+    explorer = opened(data, studies.DOOR, "Course", "Score", kind=Explorer)
+    explorer.interventions = {"Course": "no"}
+    assert list(explorer.effect_plot.chart.layers["marker"].y) == [0]
+    explorer.sliders.interval.click()
+    explorer.wait()
+    change = explorer.state.estimated_change
+    assert change.estimate == pytest.approx(-2 * (data["Course"] == "yes").mean(), abs=0.25)
+    assert "own history" not in explorer.to_text("report")
+
+
 def test_the_interval_is_for_the_settings_on_screen_and_goes_with_them(opened):
     state = opened(studies.waves(), studies.WAVES, outcome="Mood")
     sliders = Sliders(state)
@@ -147,6 +159,37 @@ def test_the_interval_is_for_the_settings_on_screen_and_goes_with_them(opened):
     assert "95% interval" in text(sliders.readout)
     state.release("Pain")
     assert state.estimated_change is None and "Simulated" in text(sliders.readout)
+
+
+def test_each_arms_risk_curve_follows_the_controls(opened):
+    data = studies.cohort()
+    data["Drug"] = data["Drug"].mask((data["Drug"] == "no") & (data.index % 2 == 0), "placebo")
+    asked = {"events": {"Months": "Died"}, "horizon": 24, "treated": "yes"}
+    state = opened(data, studies.COHORT, "Drug", "Months", **asked)
+    plot, drugs = EffectPlot(state), {"control": 0, "third arm": 0, "estimate": 1}
+    layers, axis = plot.chart.layers, plot.chart.y
+    assert [layers[pen].label for pen in drugs] == ["no", "placebo", "yes"]
+    gap = np.asarray(layers["estimate"].y)[-1] - np.asarray(layers["control"].y)[-1]
+    assert gap == pytest.approx(state.estimate.estimate, abs=0.002)
+
+    state.interventions = {"Age": 70, "Drug": "placebo"}
+    moved = plot.chart.layers
+    for pen, drug in drugs.items():
+        truth = 1 - np.exp(-np.asarray(moved[pen].x) * studies.monthly_hazard(70, drug))
+        assert np.abs(moved[pen].y - truth).max() < 0.12 < np.abs(layers[pen].y - truth).max()
+    assert list(moved["marker"].y) == pytest.approx([np.asarray(moved["third arm"].y)[-1]])
+    assert plot.chart.y == axis and plot.chart.gist == "Simulated"
+
+    state.design = {}
+    state.undo()
+    assert state.horizon == 24
+
+
+def test_a_refused_question_raises_nothing_beside_a_pin(opened):
+    asked = "Months -> Age", "Months", "Age"
+    explorer = opened(studies.cohort(100), *asked, kind=Explorer, events={"Months": "Died"})
+    explorer.pins = {"Other": "Age -> Months"}
+    assert explorer.wait().state.refusal and not explorer.state.error
 
 
 def test_a_censored_time_is_a_risk_by_the_horizon_everywhere(opened):

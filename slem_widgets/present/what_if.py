@@ -164,7 +164,9 @@ def readout(analysis: Analysis, what_if: WhatIf, said: Collection[str] = ()) -> 
 def estimable(document: Document, what_if: WhatIf) -> bool:
     """Whether the interventions make a change to the outcome that could be given an interval."""
     moved = any(not same(value, AS_OBSERVED) for value in what_if.interventions.values())
-    return moved and what_if.changes.get(document.outcome or "") is not None
+    outcome = document.outcome or ""
+    by_door = outcome in what_if.simulation.refused and document.door is not None
+    return moved and (by_door or what_if.changes.get(outcome) is not None)
 
 
 def changes_table(analysis: Analysis) -> Table:

@@ -91,7 +91,8 @@ def value_of(variable: Variable, value: Any) -> str:
     """A level, or a number with as many decimals as two digits of the variable's spread need."""
     if variable.discrete:
         return variable.label(value)
-    return f"{value:z,.{max(0, 1 - floor(log10(variable.sd)))}f}"
+    whole = variable.integer and float(value).is_integer()
+    return f"{value:z,.{0 if whole else max(0, 1 - floor(log10(variable.sd)))}f}"
 
 
 def learner(name: str) -> str:

@@ -43,4 +43,6 @@ def redrawn_as(now: Document, earlier: Document) -> Document:
     posed_alike = (redrawn.treatment, redrawn.outcome) == (earlier.treatment, earlier.outcome)
     if named & revived and posed_alike:
         return redrawn.changed(**{name: getattr(earlier, name) for name in DETAILS})
+    if posed_alike and earlier.follow_up_of(now.outcome) != now.follow_up_of(now.outcome):
+        return redrawn.changed(horizon=earlier.horizon)
     return redrawn

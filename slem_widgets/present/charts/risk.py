@@ -31,10 +31,11 @@ def risk_chart(analysis: Analysis, outcome: CensoredTime) -> Chart:
     up = Axis.spanning(f"Risk of {outcome.event}", [0], *(layer.y for layer in layers.values()))
     up, horizon = replace(up, low=0, percent=True), table["time"].max()
     layers["setting"] = Layer([horizon, horizon], [0, up.high], "horizon")
-    time = outcome.time + f" ({outcome.unit})" * bool(outcome.unit)
+    time = outcome.time + f" ({outcome.unit})" * (outcome.unit not in ("", outcome.time))
     across = replace(Axis.spanning(time, table["time"]), low=0)
-    banded = " and ".join(layers[pen].label for pen in _BANDS)
-    note = f"The 95% bands are for {banded}, and each holds for its whole curve at once."
+    note = "Each 95% band holds for its whole curve at once."
+    if layers.keys() & _OTHERS:
+        note += f" Only {' and '.join(layers[pen].label for pen in _BANDS)} have one here."
     notes = note, *table.attrs["notes"]
     return Chart(if_set(question), across, up, layers, notes, gist_of(table, "95% bands"))
 
