@@ -455,6 +455,8 @@ class DAGLearner:
         """
         question = treatment, outcome, control, treated
         left_to_the_dag: dict[str, Any] = asked | {"adjust": None}
+        if asked.get("method") == "unadjusted":  # which is an adjustment for nothing
+            left_to_the_dag["method"] = "linear"
 
         def effect_under(dag: nx.DiGraph) -> Estimate:
             return self._on_demand(dag).effect(*question, **left_to_the_dag)

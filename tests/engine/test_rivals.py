@@ -332,3 +332,17 @@ def test_a_large_search_is_bounded_and_can_be_cancelled(monkeypatch):
     table = learner.single_changes("X", "Y", most=1)
     assert table.attrs["unexamined"] > 10_000 and len(by_change(table)) == 10
     assert by_change(table)[Change("hidden", "X", "Y")].answer == "lost"
+
+
+def test_nothing_is_proposed_as_a_cause_of_age_or_sex():
+    traits = ["Age (years)", "sex", "Age at first job"]
+    dag = nx.DiGraph([("X", "Y"), *((name, end) for name in traits for end in "XY")])
+    caused = {change.new_effect for change in changes_near(dag, "XY", traits)}
+    assert caused & set(traits) == {"Age at first job"}
+
+
+def test_a_plain_comparison_is_adjusted_under_a_change_that_needs_it():
+    learner = fit(RIVALS["no confounding"], confounded(), baseline=True)
+    found = by_change(learner.single_changes("X", "Y", method="unadjusted"))
+    assert_near(found[Change("add", "Z", "Y")], 1, widest=0.2)
+    assert found[Change("hidden", "X", "Y")].answer == "lost"
