@@ -75,7 +75,8 @@ class SharedFit:
         before = self.terms
         if not self.predictors.size:
             return False
-        fitted = standardised(np.round(self.targets - self.residuals / self._roots, 9))
+        explained: Array = self.targets - self.residuals / self._roots
+        fitted = standardised(explained.round(9))
         inputs = np.hstack([self.predictors, fitted])
         picked = np.column_stack(self._picked)
         candidates = [

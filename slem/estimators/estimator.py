@@ -55,7 +55,7 @@ class Answer(Generic[Found]):
         self, model: Model, numbers: Estimates, approach: str, method: str, **more: Any
     ) -> Estimate:
         """One effect, with what `answer` found out on the way. `more` are other fields of it."""
-        usual = {
+        usual: dict[str, Any] = {
             "adjusted_for": self.plan.confounders,
             "notes": self.notes,
             "poor_overlap": self.overlap.poor,
