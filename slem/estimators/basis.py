@@ -92,8 +92,9 @@ class Basis:
     """Each input's own shape, and the treatment's products with what may modify its effect.
 
     `curves` overrides some variables' shapes. `modifiers` multiply the treatment in any case, and
-    with `rich` so do the other inputs, if the rows allow. `usual` is a continuous treatment's
-    expected value, by which the weights adapt to confounding of any form.
+    with `rich` so do the other inputs, if the rows allow. One that the step names in a product
+    with the treatment brings only its line to it. `usual` is a continuous treatment's expected
+    value, by which the weights adapt to confounding of any form.
     """
 
     def __init__(
@@ -114,7 +115,9 @@ class Basis:
         self._treatment = treatment if treatment in step.inputs else None
         self._variables, self._discrete = variables, variables[treatment].discrete
         self._products = [names for names in step.products if set(names) <= set(step.inputs)]
-        self._modifiers = sorted(modifiers & set(step.inputs) - {treatment})
+        straight = {first for first, *rest in self._products if rest == [treatment]}
+        others = set(step.inputs) - {treatment} - straight
+        self._modifiers = sorted(modifiers & others)
         self._dose, self._usual = variables[treatment], usual
         doses = self._dose.evened(columns(treatment))
         self._scale = doses.mean(), doses.std() or 1.0
@@ -122,7 +125,7 @@ class Basis:
             counts = np.unique(columns(treatment), return_counts=True)[1]
             terms = sum(shape(np.zeros(1)).shape[1] for shape in self._shapes.values())
             if counts.min() >= _ROWS_PER_TERM * terms and len(counts) <= 6:
-                self._modifiers = sorted(set(step.inputs) - {treatment})
+                self._modifiers = sorted(others)
 
     def __call__(self, columns: Columns, entries: np.ndarray) -> np.ndarray:
         own = {name: shape(columns(name)) for name, shape in self._shapes.items()}

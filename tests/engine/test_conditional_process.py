@@ -41,6 +41,8 @@ def test_garcia(baseline):
     assert found["value"][:3].tolist() == pytest.approx([4.333, 5.117, 5.901], abs=5e-4)
     reach = 5e-4 if baseline else found["se"] / 2
     assert ((found["estimate"] - PUBLISHED).abs() < reach).all()
+    overall = learner.mediation("prot2", "liking").loc["indirect"]
+    assert overall.estimate == pytest.approx(0.58, abs=overall.se / 2)
 
 
 def test_the_index_has_the_bootstraps_lopsided_interval():
@@ -226,3 +228,9 @@ def test_bad_moderators_are_refused(asked, reason):
 def test_a_value_beyond_the_data_is_called_an_extrapolation():
     table = fit(DAG, both_stages(60), baseline=True).mediation("X", "Y", by="W", values=[0, 9])
     assert any("extrapolation" in note for note in table.attrs["notes"])
+
+
+def test_a_value_outside_the_subgroup_is_refused():
+    learner = fit(DAG, both_stages(60), baseline=True)
+    with pytest.raises(SlemError, match="outside the subgroup"):
+        learner.mediation("X", "Y", by="W", values=[-1, 1], among={"W": (0, 3)})

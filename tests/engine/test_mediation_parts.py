@@ -177,3 +177,27 @@ def test_the_baselines_correlation_is_that_of_the_two_residuals():
     own, outcome = (smf.ols(f"{name} ~ X + N", data).fit().resid for name in "MY")
     assert table.rho["via M"] == pytest.approx(own.corr(outcome))
     assert table.rho[["total", "direct", "indirect"]].isna().all()
+
+
+def first_link(strength, rows, seed=0):
+    a, b = normals(2, rows, seed)
+    x = np.arange(rows) % 2
+    m = strength * x + a
+    return pd.DataFrame({"X": x, "M": m, "Y": 0.3 * x + 0.5 * m + b})
+
+
+def test_in_a_small_sample_the_total_is_the_effect():
+    data = first_link(1, 120).assign(W=normals(1, 120, seed=1)[0])
+    learner = fit("X -> {M Y}; {M W} -> Y", data)
+    table = learner.mediation("X", "Y")
+    assert table.estimate["total"] == pytest.approx(learner.effect("X", "Y").estimate)
+    assert_near(table.loc["indirect"], 0.5, widest=1.3)
+    assert not table.attrs["notes"]
+
+
+@pytest.mark.parametrize(("rows", "by"), [(200, None), (600, "W")])
+def test_arms_that_hardly_overlap_in_the_mediator_are_joined_by_a_line(rows, by):
+    data = first_link(4, rows).assign(W=np.arange(rows) % 4 > 1)
+    table = fit("X -> {M Y}; {M W} -> Y", data, learner_list=QUICK).mediation("X", "Y", by=by)
+    assert_near(table.loc[["indirect"]], 2, widest=2.5)
+    assert any("hardly overlap in M" in note for note in table.attrs["notes"])

@@ -42,6 +42,7 @@ class Split(NamedTuple):
     """Each part's rows as asked for and as differences, and the correlation at which it vanishes.
 
     `refused` says why a level of the moderator, by its place in the readout, has no answer.
+    `parted` are the mediators in which the arms hardly overlap.
     """
 
     readout: Readout
@@ -49,6 +50,7 @@ class Split(NamedTuple):
     differences: dict[str, list[Estimates]]
     correlations: dict[str, np.ndarray]
     refused: dict[int, str]
+    parted: set[str]
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,8 @@ class Mediation(Estimator[Split]):
         if question.scale != "difference":
             rows = _ratios(question, readout, arms, found)
         rho = vanishing_correlations(parts, found)
-        return Split(readout, rows, differences, rho, self._refused(plan, sample, readout))
+        refused = self._refused(plan, sample, readout)
+        return Split(readout, rows, differences, rho, refused, fits.parted)
 
     def _readout(self, plan: Plan, sample: Sample) -> Readout:
         if self.by is None:

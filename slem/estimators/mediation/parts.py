@@ -44,7 +44,7 @@ class Parts:
         plan, sample, fits, curves = self.plan, self.sample, self.fits, self.readout.curves
         if not fits.effort.classical and not curves:
             inputs = replace(plan, also=frozenset()).inputs
-            sample = Sample.of(sample.model, inputs, self.question, Rows.ALL)
+            sample = Sample.of(fits.given_model, inputs, self.question, Rows.ALL)
         parts = fits.effort, fits.overlap, curves, frozenset(curves)
         return Scorer(sample, self.question, plan.steps, *parts).arms(target=self.readout.target)
 
@@ -134,10 +134,7 @@ class Parts:
         return {name: run.expected(name) if name in steady else run.codes(name) for name in names}
 
     def _step(self, mediators: Collection[str], ignored: Collection[str] = ()) -> Step:
-        """Near one value of a moderator, odds of treatment given the mediators would put all the
-        weight on a few rows. There the weights balance the mediators' curves instead.
-        """
-        ignored = mediators if self.readout.curves else ignored
+        ignored = {*ignored, *self.fits.balanced}
         return Step.setting(self.treatment, {*self.covariates, *mediators}, ignored)
 
     def _typical(self, names: set[str]) -> dict[str, float]:

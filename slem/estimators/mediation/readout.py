@@ -56,7 +56,7 @@ class AtValues(Readout):
         elif codes is None:
             codes = np.unique(np.clip([mean - sd, mean, mean + sd], values.min(), values.max()))
         self.codes, self.shown = codes, len(codes)
-        shape = shape_of(by, values, 2 if degree else max(knots_of_a_part(sample), 3))
+        shape = shape_of(by, values, 2 if degree else knots_of_a_part(sample))
         self.curves = {by.name: shape}
         self._shape = partial(_powers, shape, degree) if degree and not by.discrete else shape
         self.target = with_intercept(self._shape(values))
@@ -90,8 +90,8 @@ class AtValues(Readout):
 
 
 def knots_of_a_part(sample: Sample) -> int:
-    """Rows say less about a part of an effect than about the whole."""
-    return knots_for(sample.weights.sum()) - 1
+    """Rows say less about a part of an effect than about the whole. Three allow one bend."""
+    return max(knots_for(sample.weights.sum()) - 1, 3)
 
 
 def _moments(sample: Sample, values: np.ndarray) -> tuple[float, float]:

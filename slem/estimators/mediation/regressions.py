@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -18,10 +19,14 @@ from slem.graph.channels import mediators
 from slem.graph.sequential import Step
 from slem.graph.stated_moderators import Moderated
 from slem.inference.estimates import Estimates
+from slem.model.model import Model
 from slem.model.overlap import Overlap
 from slem.questions.contrast import Contrast
 from slem.questions.question import Question
 from slem.questions.subgroup import Subgroup
+
+_FEW_ROWS, _SMOOTH = 250, ("mean", "LR", "poly", "splines")
+_LEAST_BEYOND = 5
 
 
 class Link(NamedTuple):
@@ -46,13 +51,43 @@ class Regressions:
         readout: Readout,
         products: Sequence[Moderated],
     ) -> None:
-        self.question, self.sample, self.model = plan.question, sample, sample.model
+        self.question, self.given_model = plan.question, sample.model
+        has_arms = plan.question.treatment.discrete
+        self._few = sample.portions.sum() < _FEW_ROWS and bool(has_arms or readout.curves)
+        self.sample = _with_smooth_learners(sample) if self._few else sample
+        self.model = self.sample.model
         self.overlap, self.readout, self.products = overlap, readout, products
         self.treatment, self.outcome = self.question.names
         self.mediators = mediators(self.model.dag, *self.question.names)
         self.covariates = set(plan.also) - self.mediators
         self.effort = Effort.REGRESSION if self.model.options.baseline else Effort.FULL
         self._scorers: dict[tuple[Link, Contrast, int | None, Effort], Scorer] = {}
+
+    @cached_property
+    def balanced(self) -> set[str]:
+        """The mediators whose curves the weights balance. With few rows, or near one value of a
+        moderator, their odds of treatment would put most of the weight on two or three.
+        """
+        thin = self._few or self.readout.curves
+        return self.mediators - self.parted if thin and self._flexible else set()
+
+    @cached_property
+    def parted(self) -> set[str]:
+        """The mediators whose usual value under control hardly any treated row reaches.
+
+        A curve would swing freely there, so each keeps a line and its bounded odds.
+        """
+        sample, codes = self.sample, self.question.contrast.codes
+        if not (codes and self.question.treatment.discrete):
+            return set()
+        control, treated = (sample.column(self.treatment) == code for code in codes)
+
+        def rows_beyond(values: np.ndarray) -> float:
+            usual, portions = np.median(values[control]), sample.portions * treated
+            return min(portions @ (values <= usual), portions @ (values >= usual))
+
+        numbers = (name for name in self.mediators if not self.model.variable(name).discrete)
+        return {name for name in numbers if rows_beyond(sample.column(name)) < _LEAST_BEYOND}
 
     def before(self, name: str) -> set[str]:
         """The mediators that lead to a variable."""
@@ -68,8 +103,11 @@ class Regressions:
         steps = [*map(self._of_predictions, first), self._of_variable(last, self.outcome)]
         curves, knots = dict(self.readout.curves), knots_of_a_part(self.sample)
         modifiers = frozenset({*self.mediators, *curves} if self._flexible else ())
-        for name in self.mediators if curves and self._flexible else ():
+        for name in self.balanced:
             curves[name] = shape_of(self.model.variable(name), self.sample.column(name), knots)
+        if self._few and self.question.treatment.discrete:  # the arms share each bend
+            slopes = [(name, self.treatment) for name in sorted(self.balanced)]
+            steps = [step._replace(products=(*step.products, *slopes)) for step in steps]
         parts = self.effort, self.overlap, curves, modifiers
         return Scorer(self.sample, self.question, steps, *parts)
 
@@ -173,6 +211,15 @@ class Regressions:
         moderators = {*self.readout.curves, *(each.by for each in self.products)} - on_paths
         pairs = {*product(on_paths, moderators), *((p.source, p.by) for p in self.products)}
         return step._replace(products=tuple(sorted(pairs)))
+
+
+def _with_smooth_learners(sample: Sample) -> Sample:
+    """With few rows, one step of a tree can decide a part. Learners that a user chose stay."""
+    model, options = sample.model, sample.model.options
+    if options.baseline or options.learner_list is not None:
+        return sample
+    options = replace(options, learner_list=_SMOOTH)
+    return replace(sample, model=Model(model.dag, model.table, options))
 
 
 def summed(parts: list[Estimates]) -> Estimates:

@@ -26,7 +26,6 @@ from slem.questions.question import Question
 from slem.questions.subgroup import require_unaffected
 from slem.wording import in_words
 
-_FEW_ROWS, _SMOOTH = 250, ("mean", "LR", "poly", "splines")
 _SHARES = ["share", "share_low", "share_high"]
 _COLUMNS = ["estimate", "ci_low", "ci_high", "se", "note", *_SHARES, "rho"]
 _UNCERTAINTY = ["ci_low", "ci_high", "se", "share_low", "share_high"]
@@ -39,7 +38,8 @@ def mediation(
     moderator = _checked_moderator(model, question, by, values)
     products, about_products = _products(model, question, by)
     codes = None if moderator is None or values is None else points(moderator, values)
-    model = model if moderator is None else _suited_to_its_rows(model, question)
+    if moderator and codes is not None:
+        _require_inside(question, moderator, codes)
     answer = Mediation(products, moderator, codes).answer(model, _within(question, moderator))
     split, (arrows, notes) = answer.found, _described(model.dag, *question.names)
     table = pd.DataFrame(
@@ -53,6 +53,11 @@ def mediation(
     if moderator and codes is not None and not moderator.discrete:
         outside = codes.min() < moderator.low or codes.max() > moderator.high
         said += [extrapolation_note(moderator)] * bool(outside)
+    if split.parted:
+        said.append(
+            f"The arms hardly overlap in {in_words(sorted(split.parted))}, so the split into parts "
+            "is an extrapolation."
+        )
     shares = table.loc[["indirect"], "share"]
     said += [_OPPOSED] * bool(((shares < 0) | (shares > 1)).any())
     table.attrs = {
@@ -86,13 +91,13 @@ def _checked_moderator(
     return moderator
 
 
-def _suited_to_its_rows(model: Model, question: Question) -> Model:
-    """With few rows, one step of a tree can decide a value's effect, so learners are smooth."""
-    table, options = model.table, model.options
-    rows = (~question.among.outside(table.column, table.size) & (table.weights > 0)).sum()
-    if options.baseline or options.learner_list is not None or rows >= _FEW_ROWS:
-        return model
-    return Model(model.dag, table, replace(options, learner_list=_SMOOTH))
+def _require_inside(question: Question, by: Variable, codes: np.ndarray) -> None:
+    for variable, low, high in question.among.ranges:
+        if variable == by and (codes.min() < low or codes.max() > high):
+            raise SlemError(
+                f"Some values of {by.name} lie outside the subgroup, {question.among.words}. "
+                "Choose values within it."
+            )
 
 
 def _within(question: Question, by: Variable | None) -> Question:
