@@ -104,7 +104,12 @@ def test_each_kind_reaches_every_reader_with_its_own_methods(kind):
     assert not re.search("We also estimated|Moderation by|Natural direct|alternative", methods)
     prose = report.text.partition("To reproduce")[0]
     assert {word in prose for word in BY_ADJUSTMENT} == {not answer.assumptions}
-    assert "Not available" not in prose and "left out" not in prose and "effect(" not in prose
+    assert (
+        "…" not in prose
+        and "Not available" not in prose
+        and "left out" not in prose
+        and "effect(" not in prose
+    )
 
 
 def test_a_weak_instrument_is_reported_as_unbounded():

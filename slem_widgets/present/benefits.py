@@ -13,7 +13,10 @@ from slem_widgets.present.markup import Row, Table, Term, fragment
 from slem_widgets.state.analysis import Analysis
 
 _CLEAR = 0.05
-_EXTREMES = "Picking the extremes makes them look further apart than they are, so go by the test."
+_EXTREMES = (
+    "Picking the extremes makes them look further apart than they are, so go by the test. A plot "
+    "has models of its own for its one variable, and can differ a little."
+)
 
 
 def benefits_table(analysis: Analysis) -> Table:

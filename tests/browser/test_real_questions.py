@@ -77,6 +77,22 @@ def test_an_instrument(app):
     expect(control(app, "using instrument")).to_be_hidden()
 
 
+def test_a_long_answer_leaves_the_controls_on_the_screen(app):
+    app.mount("""
+    from tests import real_studies as studies
+    z, x, y = "Grew up near a college", "Finished a course of study", "Score in the final exam"
+    data = studies.lottery(300, pull=0).rename(columns={"Lottery": z, "Course": x, "Score": y})
+    data = data.assign(Weight=1 + data.index % 3, Region=data.index % 2, Town=data.index % 40)
+    data.loc[::20, y] = np.nan
+    design = {"weights": "Weight", "strata": "Region", "groups": "Town", "among": {"Region": 1}}
+    dag = [(z, x), (x, y), ("Region", y)]
+    ex = Explorer(data, dag, x, y, instrument=z, baseline=True, **design)
+    """)
+    assert "Weak" in headline(app)
+    assert_in_view(app)
+    assert_nothing_cut(app.page)
+
+
 def test_a_front_door(app):
     open_study(app, "door()", "DOOR", "Course", "Score")
     assert "By the front door, through Practice" in headline(app)

@@ -9,7 +9,7 @@ from slem.data.censored_time import CensoredTime
 from slem_widgets.present.charts.chart import Axis, Chart, Layer
 from slem_widgets.present.charts.layers import gist_of, ribbon
 from slem_widgets.present.what_if import if_set
-from slem_widgets.present.wording import number
+from slem_widgets.present.wording import value_of
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.errors import unless_refused
 
@@ -21,13 +21,14 @@ RISK_PENS = ("control", "control band", *_OTHERS, "setting")  # beside those of 
 def risk_chart(analysis: Analysis, outcome: CensoredTime) -> Chart:
     """Only the two arms that are compared have bands, since more would hide each other."""
     question, table = analysis.question, _curves(analysis)
-    treatment, layers = question.treatment, {}
+    treatment, layers, bands = question.treatment, {}, {}
     for pen, arm in arms_by_pen(analysis).items():
         curve = table[table["arm"] == arm]
-        label = treatment.label(arm) if question.contrast.values else number(arm)
+        label = treatment.label(arm) if question.contrast.values else value_of(treatment, arm)
         layers[pen] = Layer(curve["time"], curve["estimate"], label)
         if pen in _BANDS:
-            layers[_BANDS[pen]] = ribbon(curve["time"], curve["band_low"], curve["band_high"])
+            bands[_BANDS[pen]] = ribbon(curve["time"], curve["band_low"], curve["band_high"])
+    layers |= bands
     up = Axis.spanning(f"Risk of {outcome.event}", [0], *(layer.y for layer in layers.values()))
     up, horizon = replace(up, low=0, percent=True), table["time"].max()
     layers["setting"] = Layer([horizon, horizon], [0, up.high], "horizon")
@@ -41,12 +42,14 @@ def risk_chart(analysis: Analysis, outcome: CensoredTime) -> Chart:
 
 
 def arms_by_pen(analysis: Analysis) -> dict[str, Any]:
-    """A slope has no arms to compare, so the lowest and highest of its doses stand for them."""
+    """In rising order. For a slope, the lowest and highest doses stand for the two compared."""
     arms = _curves(analysis)["arm"].unique().tolist()
     pair = analysis.question.contrast.values or (min(arms), max(arms))
     others = [arm for arm in arms if arm not in pair]
     others = others if len(others) <= len(_OTHERS) else []
-    return dict(zip((*_BANDS, *_OTHERS), (*pair, *others), strict=False))
+    pens = dict(zip((*pair, *others), (*_BANDS, *_OTHERS), strict=False))
+    code = analysis.question.treatment.code
+    return {pens[arm]: arm for arm in sorted(pens, key=code)}
 
 
 def arms_asked(analysis: Analysis) -> dict[str, Any]:

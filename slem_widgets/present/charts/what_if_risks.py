@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from slem_widgets.present.charts.chart import Axis, Chart, Layer
 from slem_widgets.present.charts.risk import arms_by_pen
@@ -25,12 +26,11 @@ class WhatIfRisks(WhatIfCurve):
     def _take_curves(self) -> dict[str, Layer]:
         treatment = self._analysis.question.treatment
         self._codes = {pen: treatment.code(arm) for pen, arm in arms_by_pen(self._analysis).items()}
-        return {
-            pen: self.answer.layers[pen] for pen in sorted(self._codes, key=self._codes.__getitem__)
-        }
+        return {pen: self.answer.layers[pen] for pen in self._codes}
 
     def _add_tails(self) -> None:
-        """These curves run over time, and no slider reaches past them."""
+        """The slider reaches past the doses that are drawn, and its ring needs room there."""
+        self.answer = replace(self.answer, y=self._holding(self.answer.y, 0 * self._unmoved))
 
     def _shifted(self, shift: np.ndarray) -> dict[str, Layer]:
         layers = {}
@@ -42,22 +42,28 @@ class WhatIfRisks(WhatIfCurve):
         return layers
 
     def _holding(self, axis: Axis, *shifts: np.ndarray) -> Axis:
-        return replace(super()._holding(axis, *shifts), low=0)
+        rings = [self._ends(self._places, shift) for shift in shifts]
+        return replace(super()._holding(axis, *shifts).holding(*rings), low=0)
+
+    def _ends(self, doses: ArrayLike, shift: np.ndarray) -> np.ndarray:
+        """Risks by the horizon. Away from the doses that are drawn, they follow the simulation."""
+        codes = list(self._codes.values())
+        drawn = [np.asarray(curve.y)[-1] for curve in self._curves.values()]
+        gaps = drawn - np.interp(codes, self._places, self._unmoved)
+        simulated = np.interp(doses, self._places, self._unmoved + shift)
+        return np.clip(simulated + np.interp(doses, codes, gaps), 0, 1)
 
     def _relabelled(self, layers: dict[str, Layer]) -> dict[str, Layer]:
-        return layers
+        return layers | {"band": replace(layers["band"], label="without")}
 
     def _marked(self, chart: Chart, held: dict[str, Any], shift: np.ndarray) -> dict[str, Layer]:
-        """A ring at the horizon. Between and beyond the doses drawn, it follows the simulation."""
+        """A ring on the horizon, whose line grows with the axis."""
         horizon, treatment = chart.layers["setting"], self._analysis.question.treatment
         layers = {"setting": replace(horizon, y=[0, chart.y.high])}
-        code, codes = position_of(treatment, held), sorted(self._codes.values())
-        if code is None or (treatment.discrete and code not in codes):
+        code = position_of(treatment, held)
+        if code is None or (treatment.discrete and code not in self._codes.values()):
             return layers
-        ends = [np.asarray(chart.layers[pen].y)[-1] for pen in self._curves]
-        *drawn, own = np.interp([*codes, code], self._places, self._unmoved + shift)
-        risk = np.clip(own + np.interp(code, codes, np.subtract(ends, drawn)), 0, 1)
-        return layers | {"marker": Layer(np.asarray(horizon.x)[:1], [risk])}
+        return layers | {"marker": Layer(np.asarray(horizon.x)[:1], self._ends([code], shift))}
 
 
 def following_controls(analysis: Analysis) -> WhatIfCurve:
