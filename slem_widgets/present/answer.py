@@ -22,6 +22,8 @@ from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document
 from slem_widgets.state.errors import explain, unless_refused
 
+_MOST_OFFERED = 2  # more buttons would push the controls off the screen; the bar lists them all
+
 
 def sentence(analysis: Analysis) -> str:
     """The answer, or why there is none, as plain text."""
@@ -84,7 +86,9 @@ def remarks(estimate: Estimate | None, refusal: Exception | None) -> tuple[str, 
 def ways_out(document: Document, refusal: Exception | None) -> dict[str, str | None]:
     """By the words of its button, each value of `instrument` that could lift the refusal."""
     names = refusal.instruments if isinstance(refusal, NotIdentifiedError) else ()
-    ways: dict[str, str | None] = {f"Use {name} as an instrument": name for name in names}
+    ways: dict[str, str | None] = {
+        f"Use {name} as an instrument": name for name in names[:_MOST_OFFERED]
+    }
     return ways | ({"Drop the instrument": None} if refusal and document.instrument else {})
 
 

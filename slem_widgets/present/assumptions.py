@@ -47,7 +47,7 @@ def verdict(adjustment: Adjustment, document: Document) -> str:
 
 def instruments_worth_naming(
     dag: nx.DiGraph, treatment: str, outcome: str, within: Collection[str] = ()
-) -> list[tuple[str, frozenset[str]]]:
+) -> list[tuple[str, set[str]]]:
     """A confounder can be an instrument given others, which only confuses when a set exists."""
     found = instruments(dag, treatment, outcome, within)
     plain = [(name, given) for name, given in found if given <= set(within)]

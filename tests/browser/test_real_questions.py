@@ -93,6 +93,19 @@ def test_a_long_answer_leaves_the_controls_on_the_screen(app):
     assert_nothing_cut(app.page)
 
 
+def test_many_instruments_leave_the_controls_on_the_screen(app):
+    app.mount("""
+    offers = [f"Variant number {number} of the gene" for number in range(8)]
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 10)), columns=[*offers, "X", "Y"])
+    dag = slem.as_dag("X -> Y; X <-> Y")
+    dag.add_edges_from((name, "X") for name in offers)
+    ex = Explorer(data, dag, "X", "Y", baseline=True)
+    """)
+    assert_in_view(app, ".slem-offers")
+    press(app, "Use Variant number 0 of the gene as an instrument")
+    assert "First stage" in headline(app)
+
+
 def test_a_front_door(app):
     open_study(app, "door()", "DOOR", "Course", "Score")
     assert "By the front door, through Practice" in headline(app)

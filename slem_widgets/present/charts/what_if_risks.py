@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from slem_widgets.present.charts.chart import Axis, Chart, Layer
 from slem_widgets.present.charts.risk import arms_by_pen
@@ -45,7 +44,7 @@ class WhatIfRisks(WhatIfCurve):
         rings = [self._ends(self._places, shift) for shift in shifts]
         return replace(super()._holding(axis, *shifts).holding(*rings), low=0)
 
-    def _ends(self, doses: ArrayLike, shift: np.ndarray) -> np.ndarray:
+    def _ends(self, doses: list[float], shift: np.ndarray) -> np.ndarray:
         """Risks by the horizon. Away from the doses that are drawn, they follow the simulation."""
         codes = list(self._codes.values())
         drawn = [np.asarray(curve.y)[-1] for curve in self._curves.values()]
