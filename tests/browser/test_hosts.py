@@ -131,6 +131,8 @@ def test_it_works_follows_the_dark_theme_and_notices_a_silent_kernel(host):
 
 @pytest.mark.parametrize("host", ["Colab"], indirect=True)
 def test_under_colab_it_needs_no_thread_and_no_newer_model(host):
+    # pyzmq starts a thread of its own for the first large message, which is not the explorer's.
+    host.run("from zmq.utils.garbage import gc; gc.start()")
     host.run("import threading; threading.Thread.start = None")
     edit_and_drag(host)
     host.run("list(ex.tabs.views.values())")
