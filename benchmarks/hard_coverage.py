@@ -58,14 +58,15 @@ def main() -> None:
     parser.add_argument("--large-repeats", type=int, default=100, help="data sets at 20,000 rows")
     parser.add_argument("--variant", type=int, default=5, help="other worlds, and other seeds")
     parser.add_argument(
-        "--only", default="", help="only conditions whose name matches this pattern"
+        "--only", default="", help='a pattern, such as "dropout" or "plain, 100 rows"'
     )
     options = parser.parse_args()
     tasks = [
         (condition, rows, options.variant, 10_000 * options.variant + seed)
         for seed in range(options.repeats)
         for condition, rows in every_condition()
-        if re.search(options.only, condition) and (rows < 20_000 or seed < options.large_repeats)
+        if re.search(options.only, f"{condition}, {rows} rows")
+        and (rows < 20_000 or seed < options.large_repeats)
     ]
     records = study.run("hard_coverage", trial, tasks, options)
     cell = ["condition", "rows", "estimator"]
