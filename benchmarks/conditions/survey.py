@@ -41,7 +41,9 @@ def stratified(variant: int, rows: int, seed: int) -> slem.DAGLearner:
     people, random, parts = population(variant), np.random.default_rng([seed, 2]), []
     strata = people["stratum"].iloc[:: hard_worlds.GROUP_SIZE]
     for stratum in range(STRATA):
-        drawn = random.choice(strata.index[strata == stratum], 2 if stratum < STRATA / 2 else 4)
+        drawn = random.choice(
+            strata.index[strata == stratum], 2 if stratum < STRATA / 2 else 4, replace=False
+        )
         parts.append(people.loc[drawn].assign(w=1 / len(drawn)))
     data = by_outcome(pd.concat(parts).reset_index(), random)
     learner = slem.DAGLearner(hard_worlds.DAG, n_jobs=1)

@@ -91,6 +91,7 @@ def _survey(
     size = len(dag) + len(dag.edges)
     asked = {*question.names, *footing.through, *model.gaps.reasons.values()}
     changes = changes_near(dag, asked, footing.covariates)
+    changes = [change for change in changes if change.new_cause not in model.times]
     spoilers: dict[Change, Footing] = {}
     examined = 0
     for change in changes[: _WORK_TO_EXAMINE // size]:

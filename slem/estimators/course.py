@@ -16,9 +16,9 @@ from slem.estimators.scorer import Move
 from slem.graph.separation import reach
 from slem.graph.sequential import Follows, Step
 from slem.model.branches import Branches
-from slem.model.mechanism import Columns
+from slem.model.mechanism import Columns, design_matrix
 from slem.model.model import Model
-from slem.model.overlap import RARE, SHARE_RARE, judge_levels, rarity
+from slem.model.overlap import RARE, SHARE_RARE, as_borne_out, judge_levels, rarity
 from slem.model.propagation import SHARE_OUTSIDE, extrapolation_note
 from slem.progress import checkpoint
 from slem.questions.interventions import Drawn, Fixed, Lottery, Rule, Shift
@@ -124,7 +124,11 @@ class Course:
         ratio: np.ndarray,
     ) -> None:
         """Only the levels that the regime gives need counterparts, and only on its own course."""
-        shares = rarity(self.sample.column(variable.name), len(variable.levels))
+        given = self.sample.column(variable.name)
+        shares = rarity(given, len(variable.levels), self.sample.row_weights)
+        if step.confounders:
+            x = design_matrix([*map(self._model.variable, step.confounders)], self.sample.column)
+            chances = as_borne_out(chances, x, given, self.sample.weights)
         rare = (chances < RARE * shares * wanted) | (shares == 0)
         share = self._mean((wanted * rare).sum(axis=1))
         if share <= SHARE_RARE:

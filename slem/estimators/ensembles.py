@@ -108,7 +108,8 @@ class Ensembles:
         given, levels = columns(treatment.child.name), len(treatment.child.levels)
         fitted = self._held_out(treatment, None, main, columns, entries)
         fitted = _shared_by_like_rows(fitted, treatment.design(columns), given)
-        floor = self._least_chance(given) * rarity(given, levels) * bounded
+        shares = rarity(given, levels, self._sample.row_weights[entries])
+        floor = self._least_chance(given) * shares * bounded
         return np.clip(fitted, floor, 1 - floor[::-1] if levels == 2 else 1)
 
     def _least_chance(self, decided: np.ndarray) -> float:

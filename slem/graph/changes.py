@@ -51,6 +51,11 @@ class Change:
         """The variable that gains an arrow from another that is drawn."""
         return {"add": self.second, "reverse": self.first}.get(self.kind)
 
+    @property
+    def new_cause(self) -> str | None:
+        """The variable that this arrow leaves."""
+        return {"add": self.first, "reverse": self.second}.get(self.kind)
+
     def applied(self, dag: nx.DiGraph, taken: Collection[str] = ()) -> nx.DiGraph:
         """A changed copy. A hidden cause gets a name that is not `taken`."""
         changed = nx.DiGraph(dag)

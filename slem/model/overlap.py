@@ -10,6 +10,7 @@ from scipy.special import gammaln
 from sklearn.tree import DecisionTreeClassifier
 
 from slem.data.variables import Variable
+from slem.data.weighting import mean_of_known
 from slem.determinism import complete_rows
 from slem.errors import NotIdentifiedError
 from slem.graph.identification import inputs_of
@@ -88,9 +89,28 @@ def judge_levels(
     )
 
 
-def rarity(treatment: np.ndarray, levels: int) -> np.ndarray:
+def rarity(treatment: np.ndarray, levels: int, weights: np.ndarray) -> np.ndarray:
     """A rare treatment has small chances even in a trial, so bounds follow each level's share."""
-    return np.minimum(2 * np.bincount(treatment.astype(int), minlength=levels) / len(treatment), 1)
+    return np.minimum(2 * np.bincount(treatment.astype(int), weights, levels) / weights.sum(), 1)
+
+
+def as_borne_out(
+    chances: np.ndarray, x: np.ndarray, treatment: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Lower the chances of a level where a large part of the rows, cut by `x`, hardly ever has it.
+
+    A blend of smooth models gives a fair chance even to a kind of row that is never treated.
+    """
+    tree = DecisionTreeClassifier(
+        criterion="entropy", min_samples_leaf=SHARE_RARE, random_state=0
+    ).fit(x, treatment)
+    part, lowered = tree.apply(x), chances.copy()
+    for code in tree.classes_.astype(int):
+        has = weights * (treatment == code)
+        one_more = has @ has / has.sum()
+        most = (np.bincount(part, has)[part] + one_more) / np.bincount(part, weights)[part]
+        lowered[:, code] = np.minimum(chances[:, code], most)
+    return lowered
 
 
 def _own_inputs(model: Model, treatment: str, covariates: tuple[str, ...]) -> tuple[str, ...]:
@@ -133,7 +153,11 @@ def _judge(
     rows = _thinned(rows)
     fitted = regression.held_out(lambda other: columns[other][rows], rows, thorough=False)
     if arms:
-        return _between_arms(contrast, among, columns[name][rows], fitted) or fixed
+        x, weights = (
+            regression.design(lambda other: columns[other][rows]),
+            model.table.weights[rows],
+        )
+        return _between_arms(contrast, among, x, columns[name][rows], fitted, weights) or fixed
     left = np.mean((columns[name][rows] - fitted) ** 2) / max(columns[name][rows].var(), 1e-300)
     if 1 - left < _PREDICTABLE:
         return Overlap()
@@ -145,7 +169,12 @@ def _judge(
 
 
 def _between_arms(
-    contrast: Contrast, among: Subgroup, treatment: np.ndarray, chances: np.ndarray
+    contrast: Contrast,
+    among: Subgroup,
+    x: np.ndarray,
+    treatment: np.ndarray,
+    chances: np.ndarray,
+    weights: np.ndarray,
 ) -> Overlap | None:
     """None if held-out chances tell every row's arm."""
     codes = [int(code) for code in contrast.codes or ()]
@@ -153,12 +182,15 @@ def _between_arms(
     in_control, in_treated = (odds[treatment == code] for code in codes)
     if min(len(in_control), len(in_treated)) >= 20 and in_control.max() < in_treated.min():
         return None
-    shares = rarity(treatment, chances.shape[1])
+    shares = rarity(treatment, chances.shape[1], weights)
+    chances = as_borne_out(chances, x, treatment, weights)
 
     def share_without_counterpart(level: float | None) -> float:
         wanted = 1 if level is None else chances[:, [int(level)]]
         rare = (chances[:, codes] < RARE * shares[codes] * wanted).any(axis=1)
-        return float(rare.mean() if level is None else rare[treatment == level].mean())
+        return mean_of_known(
+            rare * 1.0, weights if level is None else weights * (treatment == level)
+        )
 
     level = among.treatment_level
     if not (share := share_without_counterpart(level)) > SHARE_RARE:
@@ -172,8 +204,9 @@ def _between_arms(
             note += f' The data can say more about the {whom}: effect(..., among="{whom}").'
             break
     wanted = np.ones(len(chances)) if level is None else chances[:, int(level)]
-    squares = (wanted / wanted.mean())[:, None] ** 2 / np.maximum(chances, 1 / len(chances))
-    return Overlap(note, mean_squares={float(code): squares[:, code].mean() for code in codes})
+    wanted = wanted / np.average(wanted, weights=weights)
+    squares = np.average(wanted[:, None] ** 2 / np.maximum(chances, 1 / len(chances)), 0, weights)
+    return Overlap(note, mean_squares={float(code): squares[code] for code in codes})
 
 
 def _one_per_decision(rows: np.ndarray, groups: np.ndarray, treatment: np.ndarray) -> np.ndarray:

@@ -346,3 +346,11 @@ def test_a_plain_comparison_is_adjusted_under_a_change_that_needs_it():
     found = by_change(learner.single_changes("X", "Y", method="unadjusted"))
     assert_near(found[Change("add", "Z", "Y")], 1, widest=0.2)
     assert found[Change("hidden", "X", "Y")].answer == "lost"
+
+
+def test_a_time_to_an_event_is_not_proposed_as_a_cause():
+    data = confounded()
+    data = data.assign(Y=np.exp(data["Y"] / 3), died=np.arange(len(data)) % 4 > 0)
+    learner = slem.DAGLearner("Z -> X -> Y; Z -> Y", baseline=True).fit(data, events={"Y": "died"})
+    found = by_change(learner.single_changes("X", "Y", horizon=1, most=0))
+    assert Change("remove", "X", "Y") in found and Change("reverse", "X", "Y") not in found
