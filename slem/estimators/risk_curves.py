@@ -11,15 +11,13 @@ import pandas as pd
 from scipy.optimize import isotonic_regression
 
 from slem.data.censored_time import CensoredTime, round_step
-from slem.data.variables import Variable
-from slem.data.weighting import mean_of_known
-from slem.determinism import fingerprint
 from slem.errors import SlemError
 from slem.estimators import curves
 from slem.estimators.adjustment import Adjustment
 from slem.estimators.classical_risks import classical_risks
 from slem.estimators.comparison import arm_mean
-from slem.estimators.ensembles import Effort, Ensembles
+from slem.estimators.earlier_risks import EarlierRisks
+from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import LEAST_PER_ARM, Estimator, Plan
 from slem.estimators.response_curve import ResponseCurve
 from slem.estimators.sample import Sample
@@ -28,7 +26,6 @@ from slem.graph.paths import checked_set
 from slem.graph.verdict import analyse_adjustment
 from slem.inference.estimates import Estimates
 from slem.model.censoring import in_arm
-from slem.model.mechanism import Columns, Predictor
 from slem.model.model import Model
 from slem.model.overlap import Overlap
 from slem.progress import checkpoint
@@ -66,15 +63,14 @@ class RiskCurves(ResponseCurve):
         classical = classical_risks(plan, sample, chosen=self.adjust is not None)
         risks = [classical.under(np.full(len(sample), c), self.times) for c in codes if classical]
         effort = Effort.LINEAR if classical else Effort.FULL
-        ensembles = _FromTheHorizon(sample, effort)
         censoring = sample.model.censoring(question.outcome.name)
         responses = list(
             censoring.responses(sample.column, sample.rows, sample.weights, self.times)
         )
-        final, means = _overall(sample, responses[-1].values), {}
+        ensembles, means = EarlierRisks(sample, effort, responses[-1].values), {}
         for at, response in enumerate(responses):
             checkpoint(at / len(responses), "Following the risk over time")
-            ensembles.power = np.log1p(-_overall(sample, response.values)) / np.log1p(-final)
+            ensembles.response = response.values
             scorer = Scorer(
                 sample,
                 question,
@@ -89,42 +85,6 @@ class RiskCurves(ResponseCurve):
                 scores = risks[arm].in_place_of(scores, at) if classical else scores
                 means[arm, at] = arm_mean(question, scores)
         return Estimates.joined(dict(sorted(means.items())))
-
-
-class _FromTheHorizon(Ensembles):
-    """The horizon's ensembles serve earlier times, as if hazards were `power` times as large.
-
-    The scores correct what that misses, and no time needs an ensemble of its own.
-    """
-
-    power = 1.0
-
-    def __init__(self, sample: Sample, effort: Effort) -> None:
-        super().__init__(sample, effort)
-        self._quick = Ensembles(sample, Effort.CURVE)
-        self._risks: dict[tuple[bytes, ...], np.ndarray] = {}
-
-    def of_outcome(self, outcome: Variable, code: int | None, inputs: tuple[str, ...]) -> Predictor:
-        return partial(self._earlier, super().of_outcome(outcome, code, inputs), inputs)
-
-    def of_predictions(
-        self, response: np.ndarray, inputs: tuple[str, ...], main: bool
-    ) -> Predictor:
-        if self.power == 1:
-            return super().of_predictions(response, inputs, main)
-        return self._quick.of_predictions(response, inputs, main)
-
-    def _earlier(
-        self, final: Predictor, inputs: tuple[str, ...], columns: Columns, entries: np.ndarray
-    ) -> np.ndarray:
-        key = tuple(map(fingerprint, (entries, *map(columns, inputs))))
-        if key not in self._risks:
-            self._risks[key] = final(columns, entries)
-        return 1 - (1 - self._risks[key]) ** self.power
-
-
-def _overall(sample: Sample, values: np.ndarray) -> float:
-    return float(np.clip(mean_of_known(values, sample.weights), 1e-6, 1 - 1e-6))
 
 
 def risk_curves(

@@ -330,3 +330,18 @@ def test_the_error_of_a_risk_that_rests_on_the_hazard_is_counted():
     )
     assert_near(ours, [1 - np.exp(-9 / 12)] * 2, 0.2)
     assert (ours["se"] / parametric["se"]).between(0.95, 1.4).all()
+
+
+def test_a_doses_early_risks_do_not_assume_proportional_hazards():
+    def people(rows, dose=None):
+        z, own, noise, leaving = normals(4, rows, seed=11)
+        x = 0.8 * z + own if dose is None else np.full(rows, dose)
+        time = 10 * np.exp(0.7 * noise - 0.5 * x - 0.9 * z)
+        end = np.minimum(30 * np.exp(leaving), 30)
+        return pd.DataFrame({"Z": z, "X": x, "T": np.minimum(time, end), "died": time <= end}), time
+
+    learner = slem.DAGLearner("Z -> X -> T; Z -> T", learner_list=QUICK)
+    learner.fit(people(4000)[0], events={"T": "died"})
+    curves = learner.risk_curves("X", "T", values=[-1, 1], times=[2, 5, 20])
+    truth = [(people(400_000, dose)[1] <= time).mean() for dose in (-1, 1) for time in (2, 5, 20)]
+    assert_near(curves, truth, 0.12)
