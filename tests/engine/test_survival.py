@@ -12,7 +12,7 @@ from causaldata import nhefs
 from scipy.optimize import approx_fprime
 from scipy.special import expit
 from statsmodels.duration.survfunc import SurvfuncRight
-from worlds import QUICK, assert_near, lose
+from worlds import QUICK, assert_near, lose, normals
 
 import slem
 from slem import SlemError
