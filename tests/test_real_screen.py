@@ -185,6 +185,16 @@ def test_each_arms_risk_curve_follows_the_controls(opened):
     assert state.horizon == 24
 
 
+def test_low_risks_are_not_flattened_to_make_room_for_a_slider(opened):
+    data = slem.datasets.nhefs(all_columns=True).data
+    dag = "Age -> Quit smoking -> Months; Age -> Months"
+    state = opened(data, dag, "Quit smoking", "Months", "Age", events={"Months": "Died"})
+    plot = EffectPlot(state)
+    assert plot.chart.y.high < 0.35
+    state.interventions = {"Age": 70}
+    assert 0.5 < np.max(plot.chart.layers["estimate"].y) < plot.chart.y.high
+
+
 def test_a_refused_question_raises_nothing_beside_a_pin(opened):
     asked = "Months -> Age", "Months", "Age"
     explorer = opened(studies.cohort(100), *asked, kind=Explorer, events={"Months": "Died"})

@@ -55,11 +55,11 @@ class WhatIfCurve:
         """Lengthen the axis now for all that the main controls can do, one at a time."""
         document, up = self._analysis.document, self.answer.y
         causes = self._causes & set(self._analysis.variables) if self._curves else set()
-        most = _MOST_STRETCH * (up.high - up.low)
+        own = up.high - up.low
         for name in by_influence(document, sorted(causes), self._analysis.snapshot)[:_FORESEEN]:
             checkpoint()
             longer = self._holding(up, *self._reach(name, shifting=False))
-            if name == document.moderator or longer.high - longer.low <= most:
+            if self._deserves_room(name, (longer.high - longer.low) / own):
                 up = longer
         self.answer, self._up = replace(self.answer, y=up), up
         return self
@@ -74,6 +74,9 @@ class WhatIfCurve:
         else:
             self._up, shift = chart.y, 0 * self._unmoved
         return replace(chart, layers=chart.layers | self._marked(chart, held, shift))
+
+    def _deserves_room(self, name: str, stretch: float) -> bool:
+        return name == self._analysis.document.moderator or stretch <= _MOST_STRETCH
 
     def _take_curves(self) -> dict[str, Layer]:
         return {name: layer for name, layer in self.answer.layers.items() if name in _CURVE}

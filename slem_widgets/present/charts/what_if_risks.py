@@ -12,6 +12,7 @@ from slem_widgets.present.what_if import position_of
 from slem_widgets.state.analysis import Analysis
 
 _SLIGHT = 1e-6
+_MOST_STRETCH = 2.5  # the answer is the gap between curves, which is a small part of their height
 
 
 class WhatIfRisks(WhatIfCurve):
@@ -21,6 +22,9 @@ class WhatIfRisks(WhatIfCurve):
         "The risk by the horizon is simulated with the intervention on {}. Earlier risks follow as "
         "if hazards kept in proportion. The 95% bands are for the curves without."
     )
+
+    def _deserves_room(self, name: str, stretch: float) -> bool:
+        return stretch <= _MOST_STRETCH
 
     def _take_curves(self) -> dict[str, Layer]:
         treatment = self._analysis.question.treatment
