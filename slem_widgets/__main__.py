@@ -42,6 +42,13 @@ def _parser() -> argparse.ArgumentParser:
     room.add_argument("--theme", choices=["light", "dark"], default="light")
     room.add_argument("--challenge", action="store_true", help="offer challenges only")
     room.add_argument("--presentation", action="store_true", help="large type, for a projector")
+    room.add_argument(
+        "--max-kernels",
+        type=_count,
+        default=40,
+        metavar="N",
+        help="how many pages may be open at once, at about 400 MB each (default: %(default)s)",
+    )
     room.add_argument("--no-browser", action="store_true", help="do not open a browser")
     return parser
 
@@ -49,6 +56,12 @@ def _parser() -> argparse.ArgumentParser:
 def _port(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 2**16:
         raise argparse.ArgumentTypeError(f"{text!r} is not a port; use a number from 1 to 65535")
+    return int(text)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} will not do; use a whole number, 1 or more")
     return int(text)
 
 

@@ -23,6 +23,7 @@ from slem_widgets.panels.tables import ModelsPanel, PathsPanel
 from slem_widgets.panels.tabs import Tabs
 from slem_widgets.plots.views import DistributionPlot, EffectPlot, ModerationPlot, OverlapPlot
 from slem_widgets.runtime.cells import replace_earlier_runs
+from slem_widgets.runtime.hosts import served_with
 from slem_widgets.saving.autosave import Autosave
 from slem_widgets.saving.files import PathLike
 from slem_widgets.saving.panel import SavingPanel
@@ -63,9 +64,10 @@ class Explorer(ExportMethods, View):
     renamed : dict, optional
         {name in the study file: column}, for columns renamed since it was saved.
     presentation : bool
-        Large type, for a projector.
+        Large type, for a projector. By default, only on a page served with `--presentation`.
     challenge : bool
-        Hide a scenario's DAG until the student has drawn one and committed to it.
+        Hide a scenario's DAG until the student has drawn one and committed to it. On a page
+        served with `--challenge`, always.
     **options
         `units`, such as {"Weight gain": "kg"}, and the other arguments of `DAGLearner`.
         `groups`, `weights`, `strata` and `events` go to `DAGLearner.fit`. The keywords of
@@ -120,16 +122,22 @@ class Explorer(ExportMethods, View):
         moderator: str | None = None,
         *,
         path: PathLike | None = None,
-        presentation: bool = False,
+        presentation: bool | None = None,
         challenge: bool = False,
         **options: Any,
     ) -> None:
         self._definition = data if isinstance(data, Scenario) else None
-        self._challenge, self._opens_large = challenge, presentation
+        self._challenge = challenge = challenge or served_with("challenge")
+        self._opens_large = served_with("presentation") if presentation is None else presentation
         question = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
         opening = {"data": data, "dag": dag, **question}
         if self._definition:
             opening = opening_arguments(data, dag, challenge, **question)
+        elif served_with("challenge"):
+            raise SlemError(
+                "--challenge needs a scenario to mark drawings against, and this Explorer has only "
+                "data. Give it one, such as slem.scenarios.confounding(), or leave out --challenge."
+            )
         elif challenge:
             raise SlemError("A challenge needs a scenario, such as slem.scenarios.confounding().")
         self.autosave = Autosave(path, **opening, **options)

@@ -1,8 +1,13 @@
 from pathlib import Path
 
+import nbformat
 import pytest
 
+from slem import SlemError, scenarios
+from slem_widgets import Classroom, Explorer
 from slem_widgets.__main__ import main
+from slem_widgets.classroom.pages import explain_failure
+from slem_widgets.runtime.hosts import SERVED_OPTIONS
 
 LESSONS = Path(__file__).parents[1] / "lessons"
 
@@ -46,3 +51,51 @@ def test_a_bad_port_is_refused(capsys):
 def test_a_missing_notebook_is_reported(tmp_path, capsys):
     assert main(["classroom", str(tmp_path / "week1.ipynb")]) == 1
     assert "week1.ipynb is not a notebook" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("content", ["", "not JSON", "[]", '{"nbformat": 4}'])
+def test_a_damaged_notebook_is_reported(tmp_path, capsys, monkeypatch, content):
+    monkeypatch.setattr("voila.app.Voila.launch_instance", list)
+    (tmp_path / "week1.ipynb").write_text(content)
+    assert main(["classroom", str(tmp_path / "week1.ipynb")]) == 1
+    assert "week1.ipynb is damaged" in capsys.readouterr().err
+
+
+def test_the_limit_on_kernels_is_stated_and_checked(monkeypatch, capsys):
+    monkeypatch.setattr("voila.app.Voila.launch_instance", list)
+    assert main(["classroom"]) == 0
+    assert "Limit on open pages: 40" in capsys.readouterr().out
+    with pytest.raises(SystemExit):
+        main(["classroom", "--max-kernels", "0"])
+    assert "1 or more" in capsys.readouterr().err
+
+
+def test_served_options_apply_to_an_explorer_or_say_why_not(monkeypatch):
+    monkeypatch.setenv(SERVED_OPTIONS, "challenge presentation")
+    scenario = scenarios.confounding()
+    explorer = Explorer(scenario, baseline=True)
+    assert explorer.scenario.locked and not explorer.edges and explorer.presentation
+    explorer.close()
+    with pytest.raises(SlemError, match="leave out --challenge"):
+        Explorer(scenario.sample(), scenario.dag)
+
+
+def test_a_served_challenge_overrules_the_notebook_and_large_type_can_be_turned_off(monkeypatch):
+    monkeypatch.setenv(SERVED_OPTIONS, "challenge presentation")
+    room = Classroom([scenarios.confounding()] * 2, challenge=False, baseline=True)
+    room.explorer.presentation = False
+    room.menu.index = 1
+    assert room.explorer.scenario.locked and not room.explorer.presentation
+    room.close()
+
+
+@pytest.mark.parametrize(
+    "kind, shown", [("CycleError", True), ("NameError", True), ("ConnectionError", False)]
+)
+def test_visitors_read_the_message_of_a_typo_but_not_of_any_error(kind, shown):
+    error = {"ename": kind, "evalue": "its message", "traceback": ["its code"]}
+    cell = nbformat.v4.new_code_cell(outputs=[nbformat.v4.new_output("error", **error)])
+    explain_failure(cell, 0, {"content": error})
+    (notice,) = [output.data["text/html"] for output in cell.outputs]
+    assert ("its message" in notice) == shown and "its code" not in notice
+    assert shown or kind in notice

@@ -9,6 +9,7 @@ from slem.errors import SlemError
 from slem.scenarios import Scenario, catalogue
 from slem_widgets.explorer import Explorer
 from slem_widgets.present.markup import render, stylesheet
+from slem_widgets.runtime.hosts import served_with
 from slem_widgets.state.errors import explain
 from slem_widgets.view import box, close_tree, html
 
@@ -22,6 +23,8 @@ class Classroom(widgets.VBox):
     challenge : True for challenges only, False for none; by default the student may switch.
     presentation : start in large type.
     **learner_options : passed to each `Explorer`.
+
+    On a served page, `--challenge` and `--presentation` turn those two on.
 
     Attributes
     ----------
@@ -37,6 +40,8 @@ class Classroom(widgets.VBox):
         **learner_options: Any,
     ) -> None:
         self.scenarios = _checked(catalogue() if scenarios is None else scenarios)
+        challenge = served_with("challenge") or challenge
+        presentation = served_with("presentation") or presentation
         self._options = learner_options
         self._drawings: dict[tuple[int, bool], Any] = {}
         self._showing = (0, bool(challenge))

@@ -3,9 +3,16 @@
 import os
 import sys
 
+SERVED_OPTIONS = "SLEM_CLASSROOM_OPTIONS"
+
 
 def in_voila() -> bool:
     return os.environ.get("SERVER_SOFTWARE", "").startswith("voila")
+
+
+def served_with(option: str) -> bool:
+    """Whether `slem-widgets classroom` started this kernel with "challenge" or "presentation"."""
+    return option in os.environ.get(SERVED_OPTIONS, "").split()
 
 
 def in_colab() -> bool:

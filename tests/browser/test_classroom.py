@@ -3,44 +3,127 @@
 import socket
 import subprocess
 import sys
+import time
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.graph_driver import Graph
-from tests.browser.harness import PATIENCE_MS, _stop, _wait_for_port
+from tests.browser.harness import PATIENCE_MS, _stop, _wait_for_port, write_notebook
 
 expect.set_options(timeout=PATIENCE_MS)
 
+# It loads much sooner than an explorer, and counts its clicks in the kernel.
+COUNTER = """
+    import ipywidgets
+    button = ipywidgets.Button(description="Clicks: ")
+    button.on_click(lambda _: setattr(button, "description", button.description + "I"))
+    button
+"""
+NOTE_SOCKETS = """
+    window.sockets = [];
+    window.WebSocket = class extends WebSocket {
+      constructor(...given) { super(...given); sockets.push(this); }
+    };
+"""
 
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Starts `slem-widgets classroom`, and opens it as one more visitor with each call."""
+
+class Served:
+    """A running `slem-widgets classroom`. Each page is a visitor with cookies of their own."""
+
+    def __init__(self, browser, process, port):
+        self.browser, self.process, self.url = browser, process, f"http://127.0.0.1:{port}/"
+        self.pages, self.errors = [], []
+
+    def new_page(self):
+        page = self.browser.new_page(viewport={"width": 1280, "height": 720})
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.pages.append(page)
+        return page
+
+    def visit(self, page=None):
+        page = page or self.new_page()
+        page.goto(self.url, wait_until="commit")
+        return page
+
+    def kernels(self):
+        running = set()
+        for child in self.process.children():
+            with suppress(psutil.Error):
+                if "ipykernel_launcher" in child.cmdline():
+                    running.add(child.pid)
+        return running
+
+    def wait_until(self, holds):
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while not holds(self.kernels()):
+            assert time.monotonic() < deadline, f"Kernels still running: {self.kernels()}"
+            time.sleep(0.05)
+
+
+@contextmanager
+def serving(browser, folder, *options):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "slem_widgets", "classroom", "--no-browser", f"--port={port}"]
-    with (tmp_path / "log").open("w") as log:
-        server = subprocess.Popen(command, stdout=log, stderr=log)
-    pages, errors = [], []
-
-    def open_page():
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.goto(f"http://127.0.0.1:{port}/", wait_until="commit")
-        pages.append(page)
-        return page
-
+    with (folder / "log").open("w") as log:
+        server = subprocess.Popen([*command, *options], stdout=log, stderr=log)
+    served = Served(browser, psutil.Process(server.pid), port)
     try:
-        _wait_for_port(server, port, tmp_path / "log")
-        yield open_page
-        assert errors == []
+        _wait_for_port(server, port, folder / "log")
+        yield served
+        assert served.errors == []
     finally:
-        for page in pages:
+        for page in served.pages:
             page.close()
         _stop(server)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Serves the built-in page, and opens it as one more visitor with each call."""
+    with serving(browser, tmp_path) as served:
+        yield served.visit
+
+
+@pytest.fixture(scope="module")
+def _own_server(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("own")
+    notebook = folder / "week 1.ipynb"
+    write_notebook(notebook)
+    options = ["--challenge", "--presentation", "--max-kernels=1"]
+    with serving(browser, folder, notebook, *options) as served:
+        served.notebook = notebook
+        yield served
+
+
+@pytest.fixture
+def own(_own_server):
+    """Serves a lecturer's `own.notebook` to one page at a time. Closing it must stop its kernel."""
+    write_notebook(_own_server.notebook, COUNTER)
+    yield _own_server
+    while _own_server.pages:
+        leave(_own_server.pages.pop())
+    _own_server.wait_until(lambda kernels: not kernels)
+
+
+def leave(page):
+    """Close the tab as a person would. `page.close()` ends the whole browsing session at once."""
+    if not page.is_closed():
+        with page.expect_event("close"):
+            page.context.new_cdp_session(page).send("Page.close")
+
+
+def click_counter(page, clicks):
+    page.get_by_role("button", name="Clicks").click()
+    expect(page.get_by_role("button", name="Clicks")).to_have_text(f"Clicks: {clicks}")
 
 
 def graph_of(page):
@@ -101,3 +184,78 @@ def test_the_teaching_controls(app):
     page.get_by_role("slider", name="Points from tutoring").press("ArrowRight")
     expect(page.locator(".slem-truth")).to_contain_text("True effect: 4")
     expect(page.locator(".slem-dots i")).to_have_count(3)
+
+
+def test_a_kernel_lasts_as_long_as_its_page_and_a_full_room_says_so(own):
+    student = own.new_page()
+    student.add_init_script(NOTE_SOCKETS)
+    click_counter(own.visit(student), "I")
+    first = own.kernels()
+
+    kernel_id = student.evaluate("sockets[0].url").split("/")[-2]
+    unsigned = student.request.post(f"{own.url}voila/api/shutdown/{kernel_id}")
+    assert unsigned.status == 403
+
+    student.evaluate("sockets[0].close(4000)")  # the network blinks
+    student.wait_for_function("sockets[1]?.readyState === WebSocket.OPEN")
+    latecomer = own.new_page()
+    assert latecomer.goto(own.url).status == 503
+    expect(latecomer.get_by_role("main")).to_contain_text("It has room for 1 open page.")
+    expect(latecomer.locator("meta[http-equiv=refresh]")).to_have_attribute("content", "15")
+    latecomer.goto("about:blank")
+    click_counter(student, "II")
+    assert own.kernels() == first and len(first) == 1
+
+    assert student.reload(wait_until="commit").status == 200
+    click_counter(student, "I")
+    own.wait_until(lambda kernels: len(kernels) == 1 and kernels != first)
+
+    leave(student)
+    own.wait_until(lambda kernels: not kernels)
+    assert latecomer.goto(own.url, wait_until="commit").status == 200
+
+
+def test_a_page_that_is_left_before_its_scripts_load_frees_its_kernel(own):
+    page = own.new_page()
+    page.route("**/voila.js", lambda route: route.abort())
+    page.goto(own.url)
+    assert len(own.kernels()) == 1
+    page.goto("about:blank")
+    own.wait_until(lambda kernels: not kernels)
+
+
+def test_a_request_that_is_dropped_while_the_notebook_runs_frees_its_kernel(own, tmp_path):
+    started, finish = tmp_path / "started", tmp_path / "finish"
+    slow = f"""
+        import pathlib, time
+        pathlib.Path({str(started)!r}).touch()
+        while not pathlib.Path({str(finish)!r}).exists():
+            time.sleep(0.05)
+    """
+    write_notebook(own.notebook, slow)
+    with closing(HTTPConnection(urlsplit(own.url).netloc)) as connection:
+        connection.request("GET", "/")
+        own.wait_until(lambda kernels: kernels and started.exists())
+    finish.touch()
+    own.wait_until(lambda kernels: not kernels)
+
+
+def test_options_reach_a_lecturers_notebook_and_its_typo_is_explained(own):
+    working = """
+        from slem import scenarios
+        from slem_widgets import Classroom
+        Classroom(scenarios.confounding(), baseline=True)
+    """
+    typo = 'scenarios.Scenario(scenarios.confounding().world, "Tutoring", "<b>Exam mark")'
+    write_notebook(own.notebook, working, typo)
+    page = own.visit()
+    expect(page.locator(".slem-headline")).to_contain_text("by assumption")
+    assert graph_of(page).arrows() == []
+    expect(page.get_by_label("Challenge")).to_be_hidden()
+    expect(page.locator(".slem-explorer.slem-large")).to_be_visible()
+
+    failure = page.locator(".slem-failure")
+    expect(failure).to_contain_text("stopped at cell 2")
+    expect(failure).to_contain_text("'<b>Exam mark'")
+    expect(failure).to_contain_text("Did you mean 'Exam mark'?")
+    assert "--show_tracebacks" not in page.content() and "scenarios.Scenario" not in page.content()
