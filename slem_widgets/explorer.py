@@ -1,5 +1,6 @@
 """The explorer: every view, laid out around one state."""
 
+from difflib import get_close_matches
 from typing import Any
 
 import ipywidgets as widgets
@@ -126,6 +127,9 @@ class Explorer(ExportMethods, View):
         challenge: bool = False,
         **options: Any,
     ) -> None:
+        for name in options:  # the state, which checks the rest, knows nothing of these two
+            if near := get_close_matches(name, ("challenge", "presentation"), cutoff=0.75):
+                raise SlemError(f"{name!r} is not an option. Did you mean {near[0]!r}?")
         self._definition = data if isinstance(data, Scenario) else None
         self._challenge = challenge = challenge or served_with("challenge")
         self._opens_large = served_with("presentation") if presentation is None else presentation

@@ -4,6 +4,7 @@ import nbformat
 import pytest
 
 from slem import SlemError, scenarios
+from slem.worlds.world import World
 from slem_widgets import Classroom, Explorer
 from slem_widgets.__main__ import main
 from slem_widgets.classroom.pages import explain_failure
@@ -87,6 +88,27 @@ def test_a_served_challenge_overrules_the_notebook_and_large_type_can_be_turned_
     room.menu.index = 1
     assert room.explorer.scenario.locked and not room.explorer.presentation
     room.close()
+
+
+def test_a_misspelt_option_and_a_slip_in_a_later_scenario_are_named():
+    with pytest.raises(SlemError, match="Did you mean 'challenge'"):
+        Classroom(chalenge=True)
+    world = World()
+
+    @world.variable("Dose")
+    def dose(draw):
+        return draw.normal(0, 1)
+
+    @world.variable("Pain")
+    def pain(draw, dose):
+        return draw.normal(dose.sqaured, 1)
+
+    room = Classroom([scenarios.confounding(), scenarios.Scenario(world, "Dose", "Pain")])
+    room.menu.index = 1
+    said = room._problem.value
+    room.close()
+    assert "Scenario 2 could not be opened" in said and "sqaured" in said
+    assert "inside slem" not in said
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from slem.scenarios import Scenario, catalogue
 from slem_widgets.explorer import Explorer
 from slem_widgets.present.markup import render, stylesheet
 from slem_widgets.runtime.hosts import served_with
-from slem_widgets.state.errors import explain
 from slem_widgets.view import box, close_tree, html
 
 
@@ -90,7 +89,10 @@ class Classroom(widgets.VBox):
         try:
             self.explorer = self._open(*wanted, old.state.presentation)
         except Exception as error:  # an error in a callback would never reach the page
-            self._problem.value = render("parts.alert", explain(error))
+            # Anything but a refusal is most likely a slip in a lecturer's own scenario.
+            cause = error if isinstance(error, SlemError) else f"{type(error).__name__}: {error}"
+            problem = f"Scenario {wanted[0] + 1} could not be opened. {cause}"
+            self._problem.value = render("parts.alert", problem)
         else:
             self._problem.value = ""
             question = {old.scenario.definition.treatment, old.scenario.definition.outcome}
