@@ -1,22 +1,26 @@
 import itertools
-import random
+import pickle
+from dataclasses import replace
 
 import networkx as nx
 import pytest
 
 from slem import SlemError, scenarios
+from slem.graph.dag import latents
 
 INCOME, TUTORING, MARK = "Family income", "Tutoring", "Exam mark"
+each_scenario = pytest.mark.parametrize("scenario", scenarios.catalogue(), ids=lambda s: s.title)
 
 
 def marks(feedback):
     return {(m.kind, m.cause, m.effect): m.mattered for m in feedback.mistakes}
 
 
-@pytest.mark.parametrize("scenario", scenarios.catalogue(), ids=lambda scenario: scenario.title)
+@each_scenario
 def test_the_true_dag_gets_full_marks(scenario):
     feedback = scenario.feedback(scenario.dag)
     assert feedback.right and not feedback.mistakes and not feedback.path
+    assert feedback.points == feedback.out_of
 
 
 def test_a_forgotten_confounder_names_the_back_door():
@@ -87,20 +91,154 @@ def test_an_unknown_variable_is_refused():
         scenarios.confounding().feedback([("Tutorng", MARK)])
 
 
-@pytest.mark.parametrize("scenario", scenarios.catalogue(), ids=lambda scenario: scenario.title)
-def test_any_drawing_is_marked_and_mending_what_mattered_is_enough(scenario):
-    chance, true = random.Random(0), scenario.dag
-    for _ in range(25):
-        order = chance.sample(sorted(true), len(true))
-        drawn = nx.create_empty_copy(true)
-        drawn.add_edges_from(e for e in itertools.combinations(order, 2) if chance.random() < 0.5)
+def full(feedback):
+    return feedback.points == feedback.out_of
+
+
+def with_unmeasured(arrows, *names):
+    dag = nx.DiGraph(arrows)
+    dag.add_nodes_from(names, latent=True)
+    return dag
+
+
+@each_scenario
+def test_one_arrow_is_not_praised(scenario):
+    feedback = scenario.feedback([(scenario.treatment, scenario.outcome)])
+    assert feedback.points == 0 and "sound" not in repr(feedback)
+    assert ("leaves out part of the story" in feedback.headline()) == feedback.right
+
+
+def test_an_empty_drawing_is_told_that_the_confounding_arrows_matter():
+    feedback = scenarios.confounding().feedback(nx.empty_graph([TUTORING, MARK], nx.DiGraph))
+    assert list(marks(feedback).values()) == [True] * 3 and feedback.points == 0
+
+
+def test_a_capsule_that_does_nothing_needs_no_arrow():
+    scenario = scenarios.unmeasured_confounder()
+    drawn = scenario.dag
+    drawn.remove_edge("Supplement", "Fitness")
+    feedback = scenario.feedback(drawn)
+    assert scenario.true_effect() == 0 and full(feedback) and not feedback.mistakes
+    assert "acts along" in scenario.with_parameters(effect=0.1).feedback(drawn).verdict
+
+
+def test_effects_that_cancel_are_not_called_no_effect():
+    for scenario in (scenarios.moderation(), scenarios.mediator().with_parameters(direct=6)):
+        feedback = scenario.feedback(nx.create_empty_copy(scenario.dag))
+        assert abs(scenario.true_effect()) < 0.01
+        assert not feedback.right and "near zero" in feedback.verdict
+
+
+def test_a_confounder_that_is_switched_off_biases_nothing_but_is_still_in_the_story():
+    feedback = scenarios.confounding().with_parameters(confounding=0).feedback([(TUTORING, MARK)])
+    assert feedback.right and not feedback.faithful
+
+
+@each_scenario
+def test_the_story_gets_a_full_mark_at_the_end_of_every_slider(scenario):
+    for name, parameter in scenario.world.parameters.items():
+        for value in (parameter.low, parameter.high):
+            assert full(scenario.with_parameters(**{name: value}).feedback(scenario.dag))
+
+
+def test_what_the_story_leaves_open_costs_nothing():
+    indirect = [("Cooking class", "Salt"), ("Salt", "Blood pressure")]
+    assert full(scenarios.mediator().feedback(indirect))
+    for scenario in (scenarios.unmeasured_confounder(), scenarios.quartet()[3]):
+        drawn = scenario.dag
+        drawn.add_edges_from(scenario.unstated)
         feedback = scenario.feedback(drawn)
-        assert feedback.right != any(mistake.mattered for mistake in feedback.mistakes)
-        mended = true.copy()
-        for mistake in (m for m in feedback.mistakes if not m.mattered):
-            arrow = (mistake.cause, mistake.effect)
-            mended.remove_edges_from([arrow])
-            if mistake.kind != "missing":
-                mended.add_edge(*(arrow if mistake.kind == "extra" else arrow[::-1]))
-        if nx.is_directed_acyclic_graph(mended):
-            assert scenario.feedback(mended).right
+        assert full(feedback) and "leaves it open" in repr(feedback)
+        assert not full(replace(scenario, unstated=()).feedback(drawn))
+
+
+def test_unmeasured_detail_costs_nothing():
+    steps = [(INCOME, TUTORING), (INCOME, "Books"), ("Books", MARK), (TUTORING, MARK)]
+    drawn = with_unmeasured([*steps, ("Talent", MARK)], "Books", "Talent")
+    assert not scenarios.confounding().feedback(drawn).mistakes
+    ends = ["Supplement", "Fitness"]
+    for habits in (
+        itertools.product(["Care", "Diet"], ends),
+        [("Diet", "Supplement"), ("Diet", "Care"), ("Care", "Fitness")],
+        [("Diet", "Care"), *itertools.product(["Care"], ends)],
+    ):
+        drawn = with_unmeasured([*habits, *itertools.product(["Age"], ends), ends], "Care", "Diet")
+        assert not scenarios.unmeasured_confounder().feedback(drawn).mistakes
+
+
+def test_unstated_arrows_are_checked():
+    with pytest.raises(SlemError, match="pairs"):
+        replace(scenarios.confounding(), unstated=(INCOME, MARK))
+    with pytest.raises(SlemError, match="Did you mean 'Tutoring'"):
+        replace(scenarios.confounding(), unstated=[("Tutorng", MARK)])
+
+
+def test_a_world_that_grows_is_marked_as_it_now_is():
+    scenario = scenarios.confounding()
+    before = scenario.dag
+    assert full(scenario.feedback(before))
+
+    @scenario.world.variable("Prize")
+    def prize(draw, mark):
+        return draw.normal(mark)
+
+    assert marks(scenario.feedback(before)) == {("missing", MARK, "Prize"): False}
+
+
+def test_the_mark_is_a_plain_value():
+    first, again = (scenarios.confounding().feedback([(TUTORING, MARK)]) for _ in range(2))
+    assert pickle.loads(pickle.dumps(first)) == again
+
+
+def small_dags(true):
+    """Every DAG on up to four variables. Past that, unmeasured ones get only their true arrows."""
+    hidden = latents(true) if len(true) > 4 else set()
+    pairs = itertools.combinations(sorted(set(true) - hidden), 2)
+    choices = [(None, pair, pair[::-1]) for pair in pairs]
+    choices += [(None, arrow) for arrow in true.out_edges(sorted(hidden))]
+    for arrows in itertools.product(*choices):
+        drawn = nx.create_empty_copy(true)
+        drawn.add_edges_from(filter(None, arrows))
+        if nx.is_directed_acyclic_graph(drawn):
+            yield drawn
+
+
+def mended(arrows, mistakes):
+    arrows = set(arrows)
+    for mistake in mistakes:
+        arrow = (mistake.cause, mistake.effect)
+        arrows -= {arrow, arrow[::-1]}
+        if mistake.kind != "extra":
+            arrows.add(arrow)
+    return frozenset(arrows)
+
+
+@each_scenario
+def test_every_small_dag_is_marked_by_the_story_the_truth_and_the_same_rules(scenario):
+    true, question = scenario.dag, (scenario.treatment, scenario.outcome)
+    left_open = {question, *scenario.unstated}
+    effect = scenario.true_effect()
+    marked = {frozenset(dag.edges): (dag, scenario.feedback(dag)) for dag in small_dags(true)}
+    counted = {}
+    for arrows, (drawn, feedback) in marked.items():
+        tells_the_story = arrows - left_open == true.edges - left_open
+        assert feedback.faithful == tells_the_story and feedback.points >= 0
+        assert full(feedback) == (tells_the_story and feedback.right) == ("✓" in repr(feedback))
+        if not nx.has_path(drawn, *question):
+            assert feedback.right == (effect == 0)
+            assert ("near zero" in feedback.verdict) == (0 < abs(effect) < 0.01)
+        elif tells_the_story:
+            assert feedback.right
+        assert nx.is_path(true.to_undirected(as_view=True), feedback.path)
+        assert effect != 0 or feedback.path != question
+
+        culprits = [mistake for mistake in feedback.mistakes if mistake.mattered]
+        assert feedback.right != bool(culprits)
+        if (next_attempt := mended(arrows, culprits)) in marked:  # or else it has a loop
+            assert marked[next_attempt][1].right
+        for mistake in feedback.mistakes:
+            same = (mistake.kind, mistake.cause, mistake.effect)
+            assert counted.setdefault(same, mistake.counts) == mistake.counts
+            assert "not matter" not in mistake.sentence()
+            if mistake.counts and (next_attempt := mended(arrows, [mistake])) in marked:
+                assert marked[next_attempt][1].points >= feedback.points

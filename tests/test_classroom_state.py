@@ -151,6 +151,20 @@ def test_a_teachers_text_stays_text(opened):
     assert "&lt;img&gt;" in page and not [tag for tag in ("<img", "<i>", "<u>") if tag in page]
 
 
+def test_the_marking_on_screen_gives_the_mark_and_follows_the_world(opened):
+    explorer = opened(Explorer, scenarios.unmeasured_confounder(), challenge=True)
+    explorer.edges = [("Age", "Fitness")]
+    explorer.scenario.commit()
+    marking = explorer.wait().marking.text
+    assert "leaves out part of the story" in marking.value and "Mark: 2 of 5" in marking.value
+    assert "Supplement → Fitness has a strength of zero" in marking.value
+    assert "changed it since" not in marking.value
+    explorer.scenario.parameters = {"effect": 3}
+    assert "changed it since" in marking.value and "strength of zero" not in marking.value
+    explorer.scenario.commit()
+    assert "acts along" in marking.value and "changed it since" not in marking.value
+
+
 def test_a_challenge_needs_a_scenario():
     with pytest.raises(SlemError, match="needs a scenario"):
         Explorer(scenarios.confounding().sample(), challenge=True)

@@ -139,6 +139,7 @@ def unmeasured_confounder() -> Scenario:
         "Supplement",
         "Fitness",
         naive=["Age"],
+        unstated=[("Age", "Health-mindedness")],
         title="The seaweed capsule",
         topic="An unmeasured confounder",
         story="People who take a seaweed supplement are fitter than others of their age. Older "

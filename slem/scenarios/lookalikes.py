@@ -7,6 +7,7 @@ below are what those correlations imply for each DAG.
 
 # mypy: allow-untyped-defs
 
+from dataclasses import replace
 from math import sqrt
 from typing import Any
 
@@ -63,8 +64,8 @@ def _confounder() -> Scenario:
 
     _exhaustion_from_both(world)
     story = (
-        "At this one, nurses who have always slept badly volunteer for the late shifts. Both "
-        "the shifts and the bad nights are tiring."
+        "At this one, nurses who have always slept badly volunteer for the late shifts. The "
+        "bad nights are tiring, and the shifts may be too."
     )
     return _scenario(world, "A", story, "Sleep trouble is a confounder, so adjust for it.", False)
 
@@ -79,8 +80,8 @@ def _mediator() -> Scenario:
 
     _exhaustion_from_both(world)
     story = (
-        "At this one, a rota hands out overtime at random. Late shifts are tiring, and they "
-        "also upset sleep, which is tiring too."
+        "At this one, a rota hands out overtime at random. Late shifts upset sleep, which is "
+        "tiring, and they may be tiring in themselves too."
     )
     return _scenario(world, "B", story, "Sleep trouble is a mediator, so leave it alone.", True)
 
@@ -132,4 +133,9 @@ def _m_shape() -> Scenario:
         "pain exhausts them and keeps them awake. Neither is recorded. Lying awake does no harm."
     )
     lesson = "Sleep trouble is a collider between two hidden causes, so leave it alone."
-    return _scenario(world, "D", story, lesson, True)
+    unstated = [
+        ("Overtime", "Sleep trouble"),
+        ("Exhaustion", "Sleep trouble"),
+        ("Overtime", "Chronic pain"),
+    ]
+    return replace(_scenario(world, "D", story, lesson, True), unstated=unstated)

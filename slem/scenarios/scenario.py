@@ -1,7 +1,8 @@
 """A world with a story, a question and a lesson, and the analyses a class compares."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import networkx as nx
@@ -10,9 +11,11 @@ import pandas as pd
 from slem.dag_learner import DAGLearner
 from slem.errors import SlemError, suggestion
 from slem.formats.reading import DagLike, as_dag
-from slem.graph.dag import latents, require_question
+from slem.graph.dag import latents, require_node, require_question
 from slem.inference.estimate import Estimate
-from slem.scenarios.feedback import Feedback, compare_dags
+from slem.scenarios.answer_key import AnswerKey
+from slem.scenarios.feedback import Feedback
+from slem.scenarios.marking import mark
 from slem.worlds.truth import Truth
 from slem.worlds.world import World
 
@@ -30,6 +33,7 @@ class Scenario:
     topic, task, lesson : the idea's name, something to try, and what to take away.
     naive : what the tempting analysis, a linear regression, adjusts for.
     rows : the size of a sample, unless another is asked for.
+    unstated : (cause, effect) pairs that the story leaves open. Drawn or not, they cost no point.
     """
 
     world: World
@@ -43,6 +47,7 @@ class Scenario:
     moderator: str | None = None
     naive: Collection[str] = ()
     rows: int = 1000
+    unstated: Collection[tuple[str, str]] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.world, World):
@@ -55,11 +60,17 @@ class Scenario:
         for name in (self.treatment, self.outcome, self.moderator, *naive):
             if name is not None and name not in measured:
                 raise SlemError(f"{name!r} is not measured. {suggestion(name, measured)}")
+        object.__setattr__(self, "unstated", _checked_arrows(self.unstated, dag))
 
     @property
     def dag(self) -> nx.DiGraph:
         """The true DAG."""
         return self.world.dag
+
+    @property
+    def idle_arrows(self) -> list[tuple[str, str]]:
+        """The true DAG's arrows that have no strength under today's parameters."""
+        return sorted(self._answer_key.dag.edges - self._answer_key.acting.edges)
 
     def with_parameters(self, **values: float) -> "Scenario":
         return replace(self, world=self.world.with_parameters(**values))
@@ -100,6 +111,24 @@ class Scenario:
 
     def feedback(self, dag: DagLike, adjusted: Collection[str] | None = None) -> Feedback:
         """Mark a student's DAG, and their own choice of adjustment if they made one."""
-        return compare_dags(
-            as_dag(dag), self.dag, self.treatment, self.outcome, self.world.selection, adjusted
-        )
+        return mark(as_dag(dag), self._answer_key, adjusted)
+
+    @property
+    def _answer_key(self) -> AnswerKey:
+        return _key_of(self, tuple(self.world.equations), tuple(self.world.parameters.items()))
+
+
+@lru_cache(maxsize=32)
+def _key_of(scenario: Scenario, *state_of_world: Any) -> AnswerKey:
+    """A world can gain variables after its scenario is made, so its state is part of the key."""
+    return AnswerKey.of(scenario.world, scenario.treatment, scenario.outcome, scenario.unstated)
+
+
+def _checked_arrows(arrows: Any, dag: nx.DiGraph) -> tuple[tuple[str, str], ...]:
+    listed = list(arrows) if isinstance(arrows, Iterable) else [arrows]
+    for arrow in listed:
+        if not isinstance(arrow, tuple | list) or len(arrow) != 2:
+            raise SlemError(f"unstated takes a list of (cause, effect) pairs, not {arrows!r}.")
+        for name in arrow:
+            require_node(dag, name)
+    return tuple((cause, effect) for cause, effect in listed)

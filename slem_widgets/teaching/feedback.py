@@ -16,6 +16,7 @@ _ROWS_SHOWN = 8
 class ChallengePanel(ScenarioView):
     def build(self) -> None:
         self.text = html()
+        self._feedback, self._marked_in = None, self.scenario.parameters
         self.show(self.text)
         self.watch("data dag adjusted", self._draw_text, self.scenario)
 
@@ -23,9 +24,13 @@ class ChallengePanel(ScenarioView):
         feedback, marked, now = self.scenario.feedback, self.scenario.marked, self.state.document
         if feedback is None:
             self.text.value = render("teaching.data", self._first_rows(), len(self.state.data))
-        else:
-            edited = not now.same_assumptions(marked) or now.adjusted != marked.adjusted
-            self.text.value = render("teaching.marking", feedback, edited, self._true_picture())
+            return
+        if feedback is not self._feedback:
+            self._feedback, self._marked_in = feedback, self.scenario.parameters
+        edited = not now.same_assumptions(marked) or now.adjusted != marked.adjusted
+        new_world = self.scenario.parameters != self._marked_in
+        truth = self._true_picture(), self.scenario.definition.idle_arrows
+        self.text.value = render("teaching.marking", feedback, edited, new_world, *truth)
 
     def _true_picture(self) -> Markup:
         """In the student's own layout where it holds every variable, to compare at a glance."""

@@ -1,0 +1,48 @@
+"""Reading a student's unmeasured variables, which they name and multiply as they please."""
+
+from itertools import product
+
+import networkx as nx
+
+from slem.graph.dag import latents
+from slem.graph.separation import reach
+
+
+def in_true_terms(drawn: nx.DiGraph, true: nx.DiGraph) -> nx.DiGraph:
+    """The drawing under the true names, without unmeasured variables that only add detail."""
+    names = _paired(drawn, true)
+    spare = latents(drawn) - set(names)
+    renamed = names | {own: f"{own} (unmeasured)" for own in spare if own in true}
+    graph = nx.relabel_nodes(drawn, renamed)
+    for name in sorted(spare - set(true)):
+        effects = _effects(graph, name)
+        # A step on the way, or one more name for a common cause that is already drawn.
+        if len(effects) < 2 or any(effects <= _effects(graph, real) for real in names.values()):
+            graph.add_edges_from(list(product(graph.pred[name], graph.succ[name])))
+            graph.remove_node(name)
+    return graph
+
+
+def _paired(drawn: nx.DiGraph, true: nx.DiGraph) -> dict[str, str]:
+    """Pair unmeasured variables off by name, or else by the causes and effects that they share."""
+
+    def shared(own: str, real: str) -> int:
+        causes = set(drawn.pred[own]) & set(true.pred[real])
+        return len(causes) + len(_effects(drawn, own) & _effects(true, real))
+
+    likeness = sorted(
+        (own != real, -shared(own, real), len(nx.ancestors(drawn, own)), own, real)
+        for own in latents(drawn)
+        for real in latents(true)
+    )
+    names: dict[str, str] = {}
+    for differs, in_common, _, own, real in likeness:
+        if (in_common or not differs) and own not in names and real not in names.values():
+            names[own] = real
+    return names
+
+
+def _effects(dag: nx.DiGraph, name: str) -> set[str]:
+    """The measured variables that `name` reaches through unmeasured ones alone."""
+    hidden = latents(dag)
+    return reach([name], lambda node: dag.succ[node] if node in hidden else ()) - hidden
