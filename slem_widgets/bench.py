@@ -18,6 +18,7 @@ from slem_widgets.panels.sliders import Sliders
 from slem_widgets.panels.status import StatusLine
 from slem_widgets.plots.views import EffectPlot, ModerationPlot
 from slem_widgets.runtime.cells import replace_earlier_runs
+from slem_widgets.runtime.hosts import served_with
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.teaching.controls import ScenarioControls
 from slem_widgets.teaching.repeats_plot import RepeatsPlot
@@ -56,6 +57,10 @@ class Bench(ShownWithStill):
             raise SlemError("A bench needs a scenario, such as slem.scenarios.confounding().")
         if not parts or any(part not in known for part in parts):
             raise SlemError(f"Name the parts to show, from {known}, not {list(parts)}.")
+        if served_with("challenge"):
+            raise SlemError(
+                "A Bench would give the answer away. Use an Explorer, or leave out --challenge."
+            )
         if "pile" not in parts:  # the headline's naive row would show the trap before it is tried
             scenario = replace(scenario, naive=())
         self.still_parts = parts
@@ -64,6 +69,7 @@ class Bench(ShownWithStill):
         replace_earlier_runs(self)
 
     def build(self) -> None:
+        self.state.presentation = served_with("presentation")
         self.scenario = ScenarioState(self.state, self._definition)
         self.parts = {name: self._part(name).embed() for name in self._names}
         paired = [view for name, view in self.parts.items() if name not in _ABOVE + _BELOW]

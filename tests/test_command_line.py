@@ -7,6 +7,7 @@ from slem import SlemError, scenarios
 from slem.worlds.world import World
 from slem_widgets import Classroom, Explorer
 from slem_widgets.__main__ import main
+from slem_widgets.bench import Bench
 from slem_widgets.classroom.pages import explain_failure
 from slem_widgets.runtime.hosts import SERVED_OPTIONS
 
@@ -121,3 +122,13 @@ def test_visitors_read_the_message_of_a_typo_but_not_of_any_error(kind, shown):
     (notice,) = [output.data["text/html"] for output in cell.outputs]
     assert ("its message" in notice) == shown and "its code" not in notice
     assert shown or kind in notice
+
+
+def test_a_served_bench_takes_large_type_and_refuses_a_challenge(monkeypatch):
+    monkeypatch.setenv(SERVED_OPTIONS, "presentation")
+    bench = Bench(scenarios.confounding(), "graph", baseline=True)
+    assert bench.state.presentation
+    bench.close()
+    monkeypatch.setenv(SERVED_OPTIONS, "challenge")
+    with pytest.raises(SlemError, match="leave out --challenge"):
+        Bench(scenarios.confounding(), "graph")

@@ -62,7 +62,7 @@ class Kernels(AsyncMappingKernelManager):
         _admitted.set(kernel_id)
         return kernel_id
 
-    async def start_kernel(self, **launch: Any) -> str:  # type: ignore[override]
+    async def start_kernel(self, **launch: Any) -> str:  # type: ignore[override, unused-ignore]
         launch["env"] = {**launch.get("env", {}), SERVED_OPTIONS: self.options}
         return await super().start_kernel(kernel_id=_admitted.get(), **launch)
 

@@ -159,8 +159,8 @@ def test_one_visitor_plays_a_challenge_while_another_explores(visit):
 
     draw(player, "Family income", "Exam mark")
     player.get_by_role("button", name="Commit again").click()
-    expect(feedback).to_contain_text("Your analysis is sound")
-    expect(feedback).to_contain_text("Missing: Family income → Tutoring. It did not matter")
+    expect(feedback).to_contain_text("leaves out part of the story. Mark: 2 of 3")
+    expect(feedback).to_contain_text("Missing: Family income → Tutoring. The story calls for it")
 
     assert other.locator(".slem-headline").inner_text() == untouched
     assert len(graph_of(other).arrows()) == 3
