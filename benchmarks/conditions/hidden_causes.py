@@ -113,4 +113,5 @@ CONDITIONS = [
         partial(with_door, False),
         {"effect": {}, "the treated": {"among": "treated"}},
     ),
+    condition("front door for a dose", 500, partial(with_door, True), {"slope": {}}),
 ]

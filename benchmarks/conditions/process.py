@@ -61,6 +61,17 @@ def true_index(variant: int) -> float:
     return a * on_b + b * on_a
 
 
+def share_mediated(learner: slem.DAGLearner) -> pd.Series:
+    row = learner.mediation("X", "Y").loc["indirect", ["share", "share_low", "share_high"]]
+    return row.set_axis(["estimate", "ci_low", "ci_high"]).astype(float)
+
+
+def true_share(variant: int) -> float:
+    a, b, between, own, _ = strengths(variant)
+    indirect = a * own + (0.3 + a * between) * b
+    return indirect / (indirect + 0.2)
+
+
 CONDITIONAL = {
     "conditional indirect": Ask(lambda fit: by_moderator(fit).loc["indirect"], true_conditional),
     "index": Ask(lambda fit: by_moderator(fit).loc[["index"]], true_index),
@@ -69,7 +80,8 @@ PATH = Ask(
     lambda fit: fit.mediation("X", "Y").loc[["X → M → N → Y"]],
     lambda variant: strengths(variant)[:3].prod(),
 )
+SHARE = Ask(share_mediated, true_share, bounded=False)
 CONDITIONS = [
     Condition("both stages moderated", 500, moderated, CONDITIONAL),
-    Condition("serial mediators with gaps", 400, serial, {"serial path": PATH}),
+    Condition("serial mediators with gaps", 400, serial, {"serial path": PATH, "share": SHARE}),
 ]
