@@ -13,10 +13,11 @@ from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
 from slem.diagnostics.dependence import dependence_p_value
-from slem.diagnostics.regression import MOST_ROWS, Array
+from slem.diagnostics.regression import MOST_ROWS
 from slem.formats.reading import DagLike, as_dag
 from slem.graph.dag import latents
 from slem.graph.independences import Independence, implied_independences
+from slem.inference.simultaneous import holm
 from slem.model.mechanism import Options
 from slem.model.model import Model
 from slem.progress import tracked
@@ -118,13 +119,7 @@ def check_table(
             tests.append((first, second, given, len(rows), p_value, arrow, directed))
     found = pd.DataFrame(tests, columns=list(COLUMNS)).astype(COLUMNS)
     found = found.sort_values("p_value", kind="stable", ignore_index=True)
-    found.insert(5, "p_adjusted", _holm(found["p_value"].to_numpy()))
+    found.insert(5, "p_adjusted", holm(found["p_value"].to_numpy()))
     found.insert(6, "violated", found["p_adjusted"] < ALPHA)
     found.attrs["note"] = f"Tests use a random {MOST_ROWS:,} rows at most." if sampled else ""
     return found
-
-
-def _holm(ascending: Array) -> Array:
-    """Holm's correction. Untested claims (NaN) come last and do not count."""
-    remaining = np.isfinite(ascending).sum() - np.arange(len(ascending))
-    return np.minimum(np.maximum.accumulate(ascending * remaining), 1.0)

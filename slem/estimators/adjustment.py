@@ -133,12 +133,19 @@ class Unadjusted(Adjustment):
     ROWS = Rows.COMPLETE
 
 
+def read_adjust(
+    model: Model, question: Question, adjust: Collection[str] | None
+) -> frozenset[str] | None:
+    """A user's own covariates, checked. None leaves the choice to the DAG."""
+    return None if adjust is None else frozenset(checked_set(model.dag, *question.names, adjust))
+
+
 def adjusted(
     model: Model, question: Question, adjust: Collection[str] | None, method: str = METHODS[0]
 ) -> Answer[Adjusted]:
     if method == "unadjusted":
         return Unadjusted(frozenset(), linear=True).answer(model, question)
-    names = None if adjust is None else frozenset(checked_set(model.dag, *question.names, adjust))
+    names = read_adjust(model, question, adjust)
     return Adjustment(names, linear=method == "linear").answer(model, question)
 
 

@@ -13,12 +13,11 @@ import pandas as pd
 from scipy import stats
 
 from slem.errors import SlemError
-from slem.estimators.adjustment import Adjustment
+from slem.estimators.adjustment import Adjustment, read_adjust
 from slem.estimators.ensembles import Effort, Ensembles
 from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.sample import Sample
-from slem.graph.paths import checked_set
-from slem.learners.linear import LinearFit
+from slem.learners.linear import LinearFit, standardiser
 from slem.model.mechanism import design_matrix
 from slem.model.model import Model
 from slem.model.overlap import Overlap
@@ -96,7 +95,7 @@ def _treatment_model(plan: Plan, sample: Sample) -> np.ndarray:
         assert fitted is not None
         return fitted(sample.column, np.arange(len(sample)))
     x = design_matrix([*map(model.variable, plan.confounders)], sample.column)
-    x = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0), x.std(axis=0), 1)
+    x = standardiser(x)(x)
     y = treatment.encode(sample.column(treatment.name))
     found = LinearFit.of(x, y, treatment.discrete, counts=sample.weights).predict(x)
     if not treatment.discrete:
@@ -173,7 +172,7 @@ def balance(
     """A block of rows for each of `questions`. An arm too rare to compare hides no other."""
     first, baseline = questions[0], model.options.baseline
     discrete = first.treatment.discrete
-    names = None if adjust is None else frozenset(checked_set(model.dag, *first.names, adjust))
+    names = read_adjust(model, first, adjust)
     terms, sizes, refusals = [], [], []
     notes: list[str] = []
     for question in questions if discrete else [first]:

@@ -18,8 +18,9 @@ from slem.graph.sequential import Follows, Step
 from slem.model.branches import Branches
 from slem.model.mechanism import Columns, design_matrix
 from slem.model.model import Model
-from slem.model.overlap import RARE, SHARE_RARE, as_borne_out, judge_levels, rarity
+from slem.model.overlap import as_borne_out, judge_levels, rarity
 from slem.model.propagation import SHARE_OUTSIDE, extrapolation_note
+from slem.model.small_chances import RARE, SHARE_RARE
 from slem.progress import checkpoint
 from slem.questions.interventions import Drawn, Fixed, Lottery, Rule, Shift
 from slem.questions.question import Question

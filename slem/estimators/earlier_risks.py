@@ -10,7 +10,7 @@ from slem.data.weighting import mean_of_known
 from slem.determinism import fingerprint
 from slem.estimators.ensembles import Effort, Ensembles
 from slem.estimators.sample import Sample
-from slem.learners.linear import LinearFit
+from slem.learners.linear import LinearFit, standardiser
 from slem.model.mechanism import Columns, Predictor, design_matrix
 
 _EDGE = 1e-6
@@ -43,10 +43,10 @@ class EarlierRisks(Ensembles):
             ) ** power
 
         x, start = terms(sample.column, np.arange(len(sample)))
-        centre, spread = x.mean(axis=0), np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
+        standardised = standardiser(x)
         known = ~np.isnan(self.response)
         departure = LinearFit.of(
-            (x[known] - centre) / spread,
+            standardised(x[known]),
             self.response[known, None],
             True,
             start[known],
@@ -56,7 +56,7 @@ class EarlierRisks(Ensembles):
 
         def earlier(columns: Columns, entries: np.ndarray) -> np.ndarray:
             x, start = terms(columns, entries)
-            return departure.predict((x - centre) / spread, start)[:, 0]
+            return departure.predict(standardised(x), start)[:, 0]
 
         return earlier
 

@@ -11,9 +11,9 @@ from slem.data.variables import Variable
 from slem.determinism import fingerprint, row_keys
 from slem.estimators.sample import Sample
 from slem.graph.identification import inputs_of
-from slem.model.censoring import least_chance
 from slem.model.mechanism import Columns, Mechanism, Predictor, Regression
 from slem.model.overlap import rarity
+from slem.model.small_chances import least_chance
 
 _LEAST_LOST = 10
 

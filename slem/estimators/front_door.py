@@ -17,7 +17,7 @@ from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.recorded import require_recorded
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Move, Scorer
-from slem.estimators.scores import Scores
+from slem.estimators.scores import WEIGHTED_PARTS, Scores
 from slem.graph.adjustment import best_adjustment_set
 from slem.graph.alternatives import Door, conditional_front_door
 from slem.graph.sequential import Step, with_stated_products
@@ -155,7 +155,7 @@ def _own_treatments(
 
 def _summed(parts: tuple[Scores, ...]) -> Scores:
     """The scores of parts whose shares of a row sum to one, or to nothing."""
-    added = ("share", "correction", "noise", "weights", "leverage")
+    added = ("share", *WEIGHTED_PARTS)
     totals = {name: np.sum([getattr(part, name) for part in parts], axis=0) for name in added}
     prediction = np.sum([part.share * part.prediction for part in parts], axis=0)
     return replace(parts[0], prediction=prediction, **totals)

@@ -20,6 +20,7 @@ from slem.estimators.scorer import Scorer
 from slem.estimators.variation import Variation, variation
 from slem.graph.moderators import shared_adjustments, why_no_moderator
 from slem.graph.sequential import Step
+from slem.inference.simultaneous import holm
 from slem.model.model import Model
 from slem.model.overlap import Overlap
 from slem.progress import checkpoint
@@ -96,7 +97,7 @@ def heterogeneity(model: Model, question: Question) -> pd.DataFrame:
         raise refusals[0]
     table = pd.DataFrame.from_dict(rows, "index").reindex(columns=_COLUMNS).sort_index()
     table = table.sort_values("p_value", kind="stable").rename_axis("variable")
-    table["p_adjusted"] = _holm(table["p_value"].to_numpy(float))
+    table["p_adjusted"] = holm(table["p_value"].to_numpy(float))
     table.attrs = {
         "left_out": dict(sorted(left_out.items())),
         "notes": tuple(dict.fromkeys(notes)),
@@ -151,8 +152,3 @@ def _row(question: Question, by: Variable, found: Variation) -> dict[str, Any]:
             code = found.codes[at := pick(effects)]
             row |= {end: effects[at], f"{end}_at": by.levels[int(code)] if by.discrete else code}
     return row
-
-
-def _holm(rising: np.ndarray) -> np.ndarray:
-    """Adjusted so that the chance of any false alarm among them all is no more than one's."""
-    return np.maximum.accumulate(rising * np.arange(len(rising), 0, -1)).clip(max=1)

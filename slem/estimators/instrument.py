@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from slem.errors import SlemError
+from slem.estimators.adjustment import read_adjust
 from slem.estimators.ensembles import Effort
 from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.sample import Sample
 from slem.estimators.stages import Stages, stages
 from slem.graph.alternatives import instrument_covariates
-from slem.graph.paths import checked_set
 from slem.graph.sequential import Step
 from slem.graph.verdict import instrument_fault, require_instruments
 from slem.inference.estimate import Estimate
@@ -87,7 +87,7 @@ def instrument_effect(
     model: Model, question: Question, adjust: Collection[str] | None, method: str
 ) -> Estimate:
     adjust = () if method == "unadjusted" else adjust
-    given = None if adjust is None else frozenset(checked_set(model.dag, *question.names, adjust))
+    given = read_adjust(model, question, adjust)
     if both := (given or frozenset()) & set(question.instrument):
         raise SlemError(f"{min(both)!r} is the instrument, so it cannot be adjusted for.")
     answer = Instrument(given, linear=method != "doubly robust").answer(model, question)

@@ -13,7 +13,7 @@ from scipy.optimize import isotonic_regression
 from slem.data.censored_time import CensoredTime, round_step
 from slem.errors import SlemError
 from slem.estimators import curves
-from slem.estimators.adjustment import Adjustment
+from slem.estimators.adjustment import Adjustment, read_adjust
 from slem.estimators.classical_risks import classical_risks
 from slem.estimators.comparison import arm_mean
 from slem.estimators.earlier_risks import EarlierRisks
@@ -22,7 +22,6 @@ from slem.estimators.estimator import LEAST_PER_ARM, Estimator, Plan
 from slem.estimators.response_curve import ResponseCurve
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Scorer
-from slem.graph.paths import checked_set
 from slem.graph.verdict import analyse_adjustment
 from slem.inference.estimates import Estimates
 from slem.model.censoring import in_arm
@@ -116,7 +115,7 @@ def risk_curves(
     model = model.at({outcome.name: max(times[-1], outcome.first)})
     contrast = Contrast(treatment, (codes.min(), codes.max()))
     question = replace(question, contrast=contrast, outcome=model.variable(outcome.name))
-    names = None if adjust is None else frozenset(checked_set(model.dag, *question.names, adjust))
+    names = read_adjust(model, question, adjust)
     answer = RiskCurves(codes, {}, times, names).answer(model, question)
     if names is not None:
         verdict = analyse_adjustment(model.dag, *question.names, names | question.among.names)

@@ -13,6 +13,9 @@ from slem.estimators.sample import Sample
 from slem.inference.estimates import Estimates
 from slem.inference.proportions import unseen_events
 
+# The parts of a score that come from weighted residuals, and so add up as the weights do.
+WEIGHTED_PARTS = ("correction", "noise", "weights", "leverage")
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -32,7 +35,7 @@ class Scores:
     leverage: np.ndarray
 
     def __sub__(self, other: "Scores") -> "Scores":
-        parts = ("prediction", "correction", "noise", "weights", "leverage")
+        parts = ("prediction", *WEIGHTED_PARTS)
         gaps = (getattr(self, part) - getattr(other, part) for part in parts)
         return Scores(self.sample, self.outcome, self.share, *gaps)
 

@@ -67,3 +67,9 @@ def _draws(errors: np.ndarray) -> np.ndarray:
 def _normals(columns: int) -> np.ndarray:
     half = np.random.default_rng(0).normal(size=(_DRAWS // 2, columns))
     return np.vstack([half, -half]) / half.std(axis=0)
+
+
+def holm(ascending: np.ndarray) -> np.ndarray:
+    """Holm's correction. Untested ones (NaN) come last and do not count."""
+    remaining = np.isfinite(ascending).sum() - np.arange(len(ascending))
+    return np.minimum(np.maximum.accumulate(ascending * remaining), 1.0)

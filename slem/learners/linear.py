@@ -3,6 +3,7 @@
 Targets are matrices: one column for a number or a yes/no outcome, one per class otherwise.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,12 @@ _EDGE = 1e-6
 
 def with_intercept(x: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(x)), x])
+
+
+def standardiser(x: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """What gives the columns of `x` a mean of 0 and a spread of 1. Constant ones become 0."""
+    centre, spread = x.mean(axis=0), np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
+    return lambda rows: (rows - centre) / spread
 
 
 def whitening(design: np.ndarray) -> np.ndarray:

@@ -20,9 +20,9 @@ from slem.model.hazard import Exits, Hazard
 from slem.model.hazard_error import HazardError
 from slem.model.mechanism import Columns, Options
 from slem.model.periods import Periods
+from slem.model.small_chances import RARE, SHARE_RARE, least_chance
 from slem.wording import format_setting, in_words
 
-_RARE, _SHARE_RARE = 0.025, 0.1
 _LEAST_SHARE_OF_AN_ARM = 0.1
 
 
@@ -162,7 +162,7 @@ class Censoring:
             f"that leaving follow-up {assumed}."
         ]
         weights = self._table.weights[rows]
-        if self.needed and (share := np.average(self._unseen[rows], None, weights)) > _SHARE_RARE:
+        if self.needed and (share := np.average(self._unseen[rows], None, weights)) > SHARE_RARE:
             notes.append(
                 f"Thin follow-up: {share:.0%} of rows have almost no counterpart who was followed "
                 "to the horizon, so for them the number rests on a model's shape alone."
@@ -176,7 +176,7 @@ class Censoring:
             np.prod(1 - hazard.of(self._x, self._places), axis=1)
             for hazard in (self._of_censoring, self._of_event)
         )
-        return (staying < _RARE) & (free > 0.1)
+        return (staying < RARE) & (free > 0.1)
 
     def _course(self, times: np.ndarray, events: np.ndarray) -> _Course:
         struck = (events == 1) & (times <= self.horizon)
@@ -258,9 +258,3 @@ def in_arm(treatment: Variable, given: np.ndarray, code: float) -> np.ndarray:
     """The rows that show follow-up under a value. For a dose that few rows have, all do."""
     inside = given == code
     return inside | (not treatment.discrete and inside.sum() < _LEAST_SHARE_OF_AN_ARM * len(given))
-
-
-def least_chance(decisions: float) -> float:
-    """The bound on a chance whose inverse is a weight."""
-    count = max(decisions, 3)
-    return min(5 / (np.sqrt(count) * np.log(count)), 0.1)

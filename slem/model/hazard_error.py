@@ -6,7 +6,7 @@ entrants, say, have no counterpart at a far horizon, and their risk is the hazar
 
 import numpy as np
 
-from slem.learners.linear import with_intercept
+from slem.learners.linear import standardiser, with_intercept
 
 _STEADYING = 1.0  # the precision of a coefficient that the rows say nothing about
 
@@ -27,9 +27,7 @@ class HazardError:
     ) -> None:
         periods = np.arange(hazards.shape[1])
         self.trends = np.vander(np.linspace(-1, 1, len(periods)), min(len(periods), 2))
-        self._x = with_intercept(
-            (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0), x.std(axis=0), 1)
-        )
+        self._x = with_intercept(standardiser(x)(x))
         self._counts = counts[:, None]
         hazards = hazards * (periods < spans[:, None])
         surprises = (struck[:, None] & (periods == spans[:, None] - 1)) - hazards

@@ -14,14 +14,13 @@ from slem.data.weighting import mean_of_known
 from slem.determinism import complete_rows
 from slem.errors import NotIdentifiedError
 from slem.graph.identification import inputs_of
-from slem.learners.linear import LinearFit, with_intercept
+from slem.learners.linear import LinearFit, standardiser, with_intercept
 from slem.model.mechanism import Regression, design_matrix
 from slem.model.model import Model
+from slem.model.small_chances import RARE, SHARE_RARE
 from slem.questions.contrast import Contrast
 from slem.questions.subgroup import Subgroup
 
-RARE = 0.025
-SHARE_RARE = 0.1
 _PREDICTABLE, _DETERMINED = 0.9, 0.9999
 _MOST_ROWS = 5000
 _OTHER_DESIGNS = (
@@ -139,7 +138,7 @@ def _judge(
 
     compared = np.concatenate([_thinned(arm) for arm in arms or [rows]])
     x = design_matrix([*map(model.variable, covariates)], lambda n: columns[n][compared])
-    x = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
+    x = standardiser(x)(x)
     y = columns[name][compared]
     y = (y == y[-1]).astype(float) if arms else y
     fixed = Overlap(refusal=f"The adjusted variables fix {name}, so no like rows differ in it.")

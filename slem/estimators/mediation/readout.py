@@ -12,7 +12,7 @@ from slem.errors import SlemError
 from slem.estimators.basis import Shape, knots_for, shape_of
 from slem.estimators.comparison import compared, on_scale
 from slem.estimators.sample import Sample
-from slem.estimators.scores import Scores
+from slem.estimators.scores import WEIGHTED_PARTS, Scores
 from slem.inference.estimates import Estimates
 from slem.learners.linear import with_intercept
 from slem.questions.question import Question
@@ -105,5 +105,5 @@ def _powers(line: Shape, degree: int, values: np.ndarray) -> np.ndarray:
 
 
 def _first_columns(scores: Scores, count: int) -> Scores:
-    parts = ("share", "correction", "noise", "weights", "leverage")
+    parts = ("share", *WEIGHTED_PARTS)
     return replace(scores, **{part: getattr(scores, part)[:, :count] for part in parts})

@@ -15,6 +15,7 @@ from slem.estimators.estimator import Plan
 from slem.estimators.mediation.readout import Readout, knots_of_a_part
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Move, Scorer
+from slem.estimators.scores import WEIGHTED_PARTS
 from slem.graph.channels import mediators
 from slem.graph.sequential import Step
 from slem.graph.stated_moderators import Moderated
@@ -121,8 +122,7 @@ class Regressions:
                 for at, scorer in enumerate(scorers)
             ]
             sums: dict[str, Any] = {
-                part: sum(getattr(scores, part) for scores in corrected)
-                for part in ("correction", "noise", "weights", "leverage")
+                part: sum(getattr(scores, part) for scores in corrected) for part in WEIGHTED_PARTS
             }
             whole = replace(corrected[-1], share=share, prediction=np.prod(slopes, axis=0), **sums)
             parts.append(self.readout.read(whole))

@@ -1,0 +1,12 @@
+"""When a chance, of a treatment or of being followed, is too small to weigh rows by."""
+
+import numpy as np
+
+RARE = 0.025
+SHARE_RARE = 0.1  # of the rows. More than this with a rare chance earns a note.
+
+
+def least_chance(decisions: float) -> float:
+    """The bound on a chance whose inverse is a weight."""
+    count = max(decisions, 3)
+    return min(5 / (np.sqrt(count) * np.log(count)), 0.1)
