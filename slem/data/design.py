@@ -68,6 +68,8 @@ class Design:
 
         A row of zero weight was sampled all the same, if it has both and its stratum counts at all.
         """
+        if self.groups is None and self.strata is None and self.weights is None:
+            return None, None
         counted, groups = self.read_counted(data), None
         if self.groups is not None:
             groups = _read_labels(data, self.groups, "group", counted)[0]

@@ -92,13 +92,16 @@ def read_table(
 
 def read_variable(data: pd.DataFrame, name: str, kind: str | None, design: Design) -> Variable:
     """A column as a variable: as the rows that count show it, with their weights."""
-    weights, counted = design.read_weights(data), design.read_counted(data)
-    if columns := censored_times(data, design.events or {}).get(name):
+    columns = censored_times(data, design.events or {}).get(name)
+    if design.weights is None and not columns:
+        return describe(data, name, kind)
+    counted = design.read_counted(data)
+    if columns:
         if kind == "cat" and name == columns[0]:
             raise SlemError(f"{name!r} is a time to an event, so it cannot be typed 'cat'.")
         return describe_time(data[counted], name, *columns).ignoring_others(data[~counted])
-    if weights is None:
-        return describe(data, name, kind)
+    weights = design.read_weights(data)
+    assert weights is not None
     if column_of(data, name)[counted].count() < 2:
         raise SlemError(f"{name!r} has hardly any values in the rows with a weight above 0.")
     variable = describe(data[counted], name, kind).ignoring_others(data[~counted])
