@@ -15,8 +15,8 @@ ROOMS = {
         worlds datasets scenarios __init__
     """.split(),
     "slem_widgets": """
-        runtime state present view editor plots panels saving export teaching explorer bench
-        exercises sketch magic classroom __main__ __init__
+        runtime state present view editor plots panels saving export teaching coursework explorer
+        bench exercises sketch magic classroom __main__ __init__
     """.split(),
 }
 WIDGET_LIBRARIES = {"ipywidgets", "bqplot", "ipycytoscape", "anywidget"}
