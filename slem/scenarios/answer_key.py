@@ -13,12 +13,13 @@ from slem.worlds.world import World
 
 _INDIVIDUALS = 20_000
 _NEGLIGIBLE = 0.02  # of the outcome's standard deviation
+_CLEAR = 5  # standard errors
 
 
 @dataclass(frozen=True)
 class AnswerKey:
     dag: nx.DiGraph
-    acting: nx.DiGraph  # without the arrows whose strength is zero
+    acting: nx.DiGraph  # without the arrows whose strength is zero; the others have a "sign"
     treatment: str
     outcome: str
     selection: frozenset[str]
@@ -29,8 +30,11 @@ class AnswerKey:
     def of(
         cls, world: World, treatment: str, outcome: str, unstated: Collection[Arrow]
     ) -> "AnswerKey":
-        dag, acting, people = world.dag, world.dag, world.population(_INDIVIDUALS, seed=0)
-        acting.remove_edges_from([arrow for arrow in dag.edges if not _acts(people, *arrow)])
+        dag, people = world.dag, world.population(_INDIVIDUALS, seed=0)
+        acting = nx.create_empty_copy(dag)
+        for arrow in dag.edges:
+            if (sign := _sign(people, *arrow)) is not None:
+                acting.add_edge(*arrow, sign=sign)
         # Whether the treatment acts on the outcome is the question, which no story answers.
         left_open = frozenset({*unstated, (treatment, outcome)})
         zero = _averages_to_zero(people, treatment, outcome)
@@ -43,13 +47,17 @@ class AnswerKey:
         return dag
 
 
-def _acts(people: Individuals, cause: str, effect: str) -> bool:
-    """Whether `effect` changes for anybody who is given a neighbour's value of `cause`."""
+def _sign(people: Individuals, cause: str, effect: str) -> int | None:
+    """How `effect` moves with a neighbour's value of `cause`: 0 for both ways, None for never."""
     swapped = people.values | {cause: np.roll(people.values[cause], 1)}
     try:
-        return not np.array_equal(people.remake(effect, swapped), people.values[effect])
+        change = people.remake(effect, swapped) - people.values[effect]
     except SlemError:  # the equation reads the cause, and rejects the new combination
-        return True
+        return 0
+    if not change.any():
+        return None
+    gains = change * np.sign(swapped[cause] - people.values[cause])
+    return int(np.sign(gains.sum())) if abs(gains.sum()) > _CLEAR * np.linalg.norm(gains) else 0
 
 
 def _averages_to_zero(people: Individuals, treatment: str, outcome: str) -> bool:

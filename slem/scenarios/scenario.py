@@ -16,6 +16,7 @@ from slem.inference.estimate import Estimate
 from slem.scenarios.answer_key import AnswerKey
 from slem.scenarios.feedback import Feedback
 from slem.scenarios.marking import mark
+from slem.scenarios.versions import plain_name, version_of
 from slem.worlds.truth import Truth
 from slem.worlds.world import World
 
@@ -32,7 +33,7 @@ class Scenario:
         is needed to draw the DAG.
     topic, task, lesson : the idea's name, something to try, and what to take away.
     naive : what the tempting analysis, a linear regression, adjusts for.
-    rows : the size of a sample, unless another is asked for.
+    rows, seed : the size and luck of a sample, unless another is asked for.
     unstated : (cause, effect) pairs that the story leaves open. Drawn or not, they cost no point.
     """
 
@@ -48,6 +49,8 @@ class Scenario:
     naive: Collection[str] = ()
     rows: int = 1000
     unstated: Collection[tuple[str, str]] = field(default=(), repr=False)
+    seed: int = 0
+    original: "Scenario | None" = field(default=None, repr=False)  # what this is a version of
 
     def __post_init__(self) -> None:
         if not isinstance(self.world, World):
@@ -63,6 +66,11 @@ class Scenario:
         object.__setattr__(self, "unstated", _checked_arrows(self.unstated, dag))
 
     @property
+    def key(self) -> str:
+        """Names the scenario in a hand-in. Its versions and other parameters share it."""
+        return f"{self.title} ({self.treatment} → {self.outcome})"
+
+    @property
     def dag(self) -> nx.DiGraph:
         """The true DAG."""
         return self.world.dag
@@ -70,14 +78,22 @@ class Scenario:
     @property
     def idle_arrows(self) -> list[tuple[str, str]]:
         """The true DAG's arrows that have no strength under today's parameters."""
-        return sorted(self._answer_key.dag.edges - self._answer_key.acting.edges)
+        return sorted(self.answer_key.dag.edges - self.answer_key.acting.edges)
 
     def with_parameters(self, **values: float) -> "Scenario":
         return replace(self, world=self.world.with_parameters(**values))
 
-    def sample(self, rows: int | None = None, seed: int = 0) -> pd.DataFrame:
+    def version(self, student: str) -> "Scenario":
+        """A student's own sample and strengths, under which the story and its trap still hold.
+
+        The name's case and spaces make no difference, and a blank one gives the scenario itself.
+        """
+        original, name = self.original or self, plain_name(student)
+        return version_of(original, name) if name else original
+
+    def sample(self, rows: int | None = None, seed: int | None = None) -> pd.DataFrame:
         """Observational data. Columns are in alphabetical order, which gives no cause away."""
-        return self.world.sample(self.rows if rows is None else rows, seed).sort_index(axis=1)
+        return self.world.sample(*self._drawn(rows, seed)).sort_index(axis=1)
 
     def truth(self) -> Truth:
         return self.world.truth()
@@ -103,19 +119,22 @@ class Scenario:
         learner = DAGLearner(self.dag, baseline=True).fit(data)
         return learner.effect(self.treatment, self.outcome, adjust=self.naive, method="linear")
 
-    def experiment(self, rows: int | None = None, seed: int = 0) -> Estimate:
+    def experiment(self, rows: int | None = None, seed: int | None = None) -> Estimate:
         """The `Estimate` from a randomised trial among the same kind of individuals."""
-        trial = self.world.experiment(self.treatment, self.rows if rows is None else rows, seed)
+        trial = self.world.experiment(self.treatment, *self._drawn(rows, seed))
         learner = DAGLearner([(self.treatment, self.outcome)], baseline=True).fit(trial)
         return learner.effect(self.treatment, self.outcome, method="unadjusted")
 
     def feedback(self, dag: DagLike, adjusted: Collection[str] | None = None) -> Feedback:
         """Mark a student's DAG, and their own choice of adjustment if they made one."""
-        return mark(as_dag(dag), self._answer_key, adjusted)
+        return mark(as_dag(dag), self.answer_key, adjusted)
 
     @property
-    def _answer_key(self) -> AnswerKey:
+    def answer_key(self) -> AnswerKey:
         return _key_of(self, tuple(self.world.equations), tuple(self.world.parameters.items()))
+
+    def _drawn(self, rows: int | None, seed: int | None) -> tuple[int, int]:
+        return self.rows if rows is None else rows, self.seed if seed is None else seed
 
 
 @lru_cache(maxsize=32)

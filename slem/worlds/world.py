@@ -24,6 +24,7 @@ class Parameter(NamedTuple):
     """A number that a world's functions may ask for by name, and the range of its slider.
 
     A `secret` one would give the answer away, so its slider waits until the truth is revealed.
+    A `fixed` one, such as a number that the story quotes, is the same in every student's version.
     """
 
     value: float
@@ -31,6 +32,7 @@ class Parameter(NamedTuple):
     high: float
     label: str = ""
     secret: bool = False
+    fixed: bool = False
 
 
 class World:
@@ -240,4 +242,4 @@ def _parameter(name: str, given: Parameter | float) -> Parameter:
             "Write Parameter(value, low, high), with the value inside the range."
         )
     label = given.label or name.replace("_", " ").capitalize()
-    return Parameter(value, low, high, label, given.secret)
+    return given._replace(value=value, low=low, high=high, label=label)
