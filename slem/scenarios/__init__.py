@@ -12,6 +12,7 @@ from slem.scenarios.feedback import Feedback, Mistake
 from slem.scenarios.lookalikes import quartet
 from slem.scenarios.scenario import Scenario
 from slem.scenarios.varying_effects import moderation
+from slem.scenarios.versions import plain_name
 from slem.worlds.world import Parameter, World
 
 
@@ -45,6 +46,7 @@ __all__ = [
     "mediator",
     "moderation",
     "nonlinear_confounding",
+    "plain_name",
     "poor_overlap",
     "quartet",
     "selection",

@@ -2,7 +2,7 @@
 
 In standard units all are normal with the same correlations: 0.5 for overtime and exhaustion,
 0.6 for overtime and sleep trouble, and 0.7 for sleep trouble and exhaustion. The coefficients
-below are what those correlations imply for each DAG.
+below are what those correlations imply for each DAG. `scale` leaves them as they are.
 """
 
 # mypy: allow-untyped-defs
@@ -12,7 +12,7 @@ from math import sqrt
 from typing import Any
 
 from slem.scenarios.scenario import Scenario
-from slem.worlds.world import World
+from slem.worlds.world import Parameter, World
 
 OVERTIME: dict[str, Any] = {"name": "Overtime", "unit": "hours a month"}
 SLEEP_TROUBLE: dict[str, Any] = {"name": "Sleep trouble", "unit": "points"}
@@ -24,6 +24,10 @@ def quartet() -> list[Scenario]:
     return [_confounder(), _mediator(), _collider(), _m_shape()]
 
 
+def _world() -> World:
+    return World(scale=Parameter(1, 0.5, 1.5, "Exhaustion's spread", secret=True))
+
+
 def _scenario(world: World, letter: str, story: str, lesson: str, adjusts: bool) -> Scenario:
     return Scenario(
         world,
@@ -32,7 +36,7 @@ def _scenario(world: World, letter: str, story: str, lesson: str, adjusts: bool)
         naive=["Sleep trouble"] if adjusts else [],
         title=f"Overtime at hospital {letter}",
         topic="Same data, four causes",
-        story=f"At four hospitals, each hour of nurses' overtime goes with one more point of "
+        story=f"At four hospitals, each hour of nurses' overtime goes with the same rise in "
         f"exhaustion. {story} What does an hour of overtime do here?",
         task="Estimate with and without Sleep trouble, then do the same at the other hospitals.",
         lesson=f"{lesson} The four hospitals' data look alike; only the story tells you this.",
@@ -41,8 +45,8 @@ def _scenario(world: World, letter: str, story: str, lesson: str, adjusts: bool)
 
 def _exhaustion_from_both(world: World) -> None:
     @world.variable(**EXHAUSTION)
-    def exhaustion(draw, overtime, trouble):
-        return draw.normal(50 + 0.25 * (overtime - 20) + 0.625 * (trouble - 40), sqrt(50))
+    def exhaustion(draw, overtime, trouble, scale):
+        return 50 + scale * draw.normal(0.25 * (overtime - 20) + 0.625 * (trouble - 40), sqrt(50))
 
 
 def _overtime_by_rota(world: World) -> None:
@@ -52,7 +56,7 @@ def _overtime_by_rota(world: World) -> None:
 
 
 def _confounder() -> Scenario:
-    world = World()
+    world = _world()
 
     @world.variable(**SLEEP_TROUBLE)
     def trouble(draw):
@@ -71,7 +75,7 @@ def _confounder() -> Scenario:
 
 
 def _mediator() -> Scenario:
-    world = World()
+    world = _world()
     _overtime_by_rota(world)
 
     @world.variable(**SLEEP_TROUBLE)
@@ -87,16 +91,17 @@ def _mediator() -> Scenario:
 
 
 def _collider() -> Scenario:
-    world = World()
+    world = _world()
     _overtime_by_rota(world)
 
     @world.variable(**EXHAUSTION)
-    def exhaustion(draw, overtime):
-        return draw.normal(30 + overtime, sqrt(75))
+    def exhaustion(draw, overtime, scale):
+        return 50 + scale * draw.normal(overtime - 20, sqrt(75))
 
     @world.variable(**SLEEP_TROUBLE)
-    def trouble(draw, overtime, exhaustion):
-        return draw.normal(40 + 2 / 3 * (overtime - 20) + 8 / 15 * (exhaustion - 50), sqrt(128 / 3))
+    def trouble(draw, overtime, exhaustion, scale):
+        tired = (exhaustion - 50) / scale
+        return draw.normal(40 + 2 / 3 * (overtime - 20) + 8 / 15 * tired, sqrt(128 / 3))
 
     story = (
         "At this one, a rota hands out overtime at random. Sleep trouble is scored months later, "
@@ -106,7 +111,7 @@ def _collider() -> Scenario:
 
 
 def _m_shape() -> Scenario:
-    world = World()
+    world = _world()
 
     @world.variable("Money worries", latent=True)
     def worries(draw):
@@ -125,8 +130,8 @@ def _m_shape() -> Scenario:
         return draw.normal(20 + 4.5 * worries, sqrt(4.75))
 
     @world.variable(**EXHAUSTION)
-    def exhaustion(draw, overtime, pain):
-        return draw.normal(30 + overtime + 8 * pain, sqrt(11))
+    def exhaustion(draw, overtime, pain, scale):
+        return 50 + scale * draw.normal(overtime - 20 + 8 * pain, sqrt(11))
 
     story = (
         "At this one, money worries make nurses ask for overtime and lie awake, while chronic "

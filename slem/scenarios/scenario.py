@@ -13,6 +13,7 @@ from slem.errors import SlemError, suggestion
 from slem.formats.reading import DagLike, as_dag
 from slem.graph.dag import latents, require_node, require_question
 from slem.inference.estimate import Estimate
+from slem.questions.question import Question
 from slem.scenarios.answer_key import AnswerKey
 from slem.scenarios.feedback import Feedback
 from slem.scenarios.marking import mark
@@ -100,6 +101,11 @@ class Scenario:
 
     def true_effect(self) -> float:
         return self.truth().effect(self.treatment, self.outcome)
+
+    def asks(self, question: Question) -> bool:
+        """Whether an answer to `question` can be set beside `true_effect()`."""
+        details = replace(question, instrument=()).keywords
+        return question.names == (self.treatment, self.outcome) and not details
 
     def estimate(
         self,

@@ -1,8 +1,9 @@
 """What a student has done with a scenario: the sample, the world's settings, what is revealed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from math import isfinite
 from numbers import Integral
 from typing import Any
 
@@ -13,8 +14,10 @@ from slem.errors import SlemError
 from slem.formats.reading import as_dag
 from slem.graph.dag import latents
 from slem.scenarios import Scenario
+from slem_widgets.state.document import Document
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.state.observable import Field, Observable
+from slem_widgets.teaching.attempt import UNTOUCHED, Attempt
 from slem_widgets.teaching.repeats import Repeats
 
 FEWEST_ROWS, MOST_ROWS = 20, 100_000
@@ -69,6 +72,7 @@ class ScenarioState(Observable):
     revealed, experiment : whether the truth, and a randomised trial, are shown.
     locked : a challenge is under way, and whatever would give the answer away is refused.
     feedback : what `commit()` last returned.
+    attempt, commits : the work as it stands, and at the first and latest commits, for `restore`.
     repeats : the estimates from every sample drawn since the settings or the DAG changed.
     """
 
@@ -80,7 +84,8 @@ class ScenarioState(Observable):
     definition = Field(read_only=True)  # the Scenario, with today's parameters
     locked = Field(False, read_only=True)
     feedback = Field(read_only=True)
-    marked = Field(read_only=True)  # the Document that the feedback is about
+    attempt = Field(read_only=True)
+    commits = Field((), read_only=True)
 
     def __init__(self, state: ExplorerState, scenario: Scenario, challenge: bool = False) -> None:
         super().__init__(state.scheduler)
@@ -90,10 +95,17 @@ class ScenarioState(Observable):
         self.repeats = Repeats(state)
         with state.in_background():
             self._publish(definition=scenario, rows=scenario.rows, locked=challenge)
-            self._publish(parameters=_values(scenario))
+            self._publish(parameters=_values(scenario), seed=scenario.seed)
+            self._publish(attempt=replace(self._on_screen(), at=UNTOUCHED))
+            state.listen(self._take_note, "document estimate stale")
             state.listen(partial(setattr, state, "comparisons", {}), "data")
             state.listen(self._compare, "stale snapshot asked adjusted")
             self._compare()
+
+    @property
+    def marked(self) -> Document | None:
+        """The document that the feedback is about."""
+        return self.commits[-1].document if self.commits else None
 
     @property
     def asked(self) -> Scenario | None:
@@ -118,13 +130,41 @@ class ScenarioState(Observable):
 
     def commit(self) -> Any:
         """End a challenge, or try again: mark the drawing, and reveal the truth."""
-        state, scenario = self.state, self.definition
-        with state.as_one():
-            own_question = self.asked is scenario
-            feedback = scenario.feedback(state.dag, state.adjusted if own_question else None)
-            self._publish(locked=False, feedback=feedback, marked=state.document)
+        with self.state.as_one():
+            attempt = self._on_screen()
+            feedback = attempt.feedback(self._original)
+            self._publish(locked=False, feedback=feedback, commits=(*self.commits[:1], attempt))
             self.revealed = True
         return feedback
+
+    def restore(self, attempt: Attempt, commits: Sequence[Attempt] = ()) -> None:
+        """Put earlier work back, in the background. Work that does not fit changes nothing."""
+        scenario, state = self._original.with_parameters(**attempt.parameters), self.state
+        rows = _whole("rows", attempt.rows, FEWEST_ROWS, MOST_ROWS)
+        scenario.sample(FEWEST_ROWS, attempt.seed)  # refuses a bad seed or world
+        feedback = commits[-1].feedback(self._original) if commits else None
+        locked = self.challenge and not commits
+        with state.in_background():
+            state.change(**attempt.document.values())
+            self._publish(locked=locked, feedback=feedback, commits=tuple(commits))
+            self._publish(revealed=attempt.revealed and not locked)
+            self._publish(experiment=self.experiment and not locked)
+            self._resample(scenario, rows, attempt.seed)
+            self._publish(attempt=attempt)
+            self._compare()
+
+    def _on_screen(self) -> Attempt:
+        state, sample = self.state, (self.rows, int(self.seed), self.parameters)
+        found = None if state.stale else state.estimate
+        answers = found is not None and self._original.asks(found.question)
+        estimate = float(found.estimate) if answers and isfinite(found.estimate) else None
+        return Attempt(state.document, *sample, self.revealed, estimate)
+
+    def _take_note(self) -> None:
+        """Only a change of the work moves its time. A commit may come before its estimate."""
+        now, before = self._on_screen(), self.attempt
+        self._publish(attempt=replace(now, at=before.at) if now.work == before.work else now)
+        self._publish(commits=tuple(commit.completed_by(now) for commit in self.commits))
 
     def _assign(self, name: str, value: Any) -> None:
         with self.state.as_one():
@@ -143,6 +183,7 @@ class ScenarioState(Observable):
                 self._resample(self.definition, rows, self.seed)
             else:
                 self._resample(self.definition, self.rows, value)
+            self._take_note()
             self._compare()
 
     def _resample(self, scenario: Scenario, rows: int, seed: int) -> None:

@@ -1,0 +1,54 @@
+"""A scenario as it stood on screen, as a value that can be kept, restored and marked."""
+
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+from slem.scenarios import Feedback, Scenario
+from slem_widgets.saving.study import Study
+from slem_widgets.state.document import Document
+
+UNTOUCHED = datetime.fromtimestamp(0, UTC)  # so that a fresh page never passes for newer work
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The drawing and question, and the sample behind them.
+
+    `estimate` is the student's answer to the scenario's own question, if they had one.
+    """
+
+    document: Document
+    rows: int
+    seed: int = 0
+    parameters: dict[str, float] = field(default_factory=dict)
+    revealed: bool = False
+    estimate: float | None = None
+    at: datetime = field(default_factory=partial(datetime.now, UTC))
+
+    @property
+    def work(self) -> tuple[Any, ...]:
+        """All that the student chose."""
+        return Study(self.document).to_json(), self.rows, self.seed, self.parameters, self.revealed
+
+    def feedback(self, scenario: Scenario) -> Feedback:
+        """The mark, in the world as it then was. Choices made for another question do not count."""
+        document, world = self.document, scenario.with_parameters(**self.parameters)
+        if (document.treatment, document.outcome) != (scenario.treatment, scenario.outcome):
+            return world.feedback(document.dag)
+        return world.feedback(document.dag, document.adjusted)
+
+    def completed_by(self, later: "Attempt") -> "Attempt":
+        """With the estimate that was still on its way, if `later` has it for the same analysis."""
+        ours, theirs = ((each.rows, each.seed, each.parameters) for each in (self, later))
+        document = later.document
+        same = self.document.same_assumptions(document) and self.document.same_question(document)
+        if self.estimate is None and same and ours == theirs:
+            return replace(self, estimate=later.estimate)
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Attempt):
+            return NotImplemented
+        return (self.work, self.estimate, self.at) == (other.work, other.estimate, other.at)
