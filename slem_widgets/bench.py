@@ -12,47 +12,70 @@ from slem.formats.reading import DagLike
 from slem.scenarios import Scenario
 from slem_widgets.editor.dag_editor import DAGEditor
 from slem_widgets.export.still_keeper import ShownWithStill
-from slem_widgets.panels.headline import Headline
+from slem_widgets.panels.adjustment import AdjustmentSection
+from slem_widgets.panels.assumptions import SensitivitySection
+from slem_widgets.panels.benefits import BalancePanel
+from slem_widgets.panels.changes import ChangesSection
+from slem_widgets.panels.design import DesignPanel
+from slem_widgets.panels.headline import DetailsPanel, Headline
+from slem_widgets.panels.independence import IndependenceSection
 from slem_widgets.panels.mediation import MediationPanel
+from slem_widgets.panels.pins import PinsSection
+from slem_widgets.panels.question_bar import QuestionBar
 from slem_widgets.panels.sliders import Sliders
 from slem_widgets.panels.status import StatusLine
-from slem_widgets.plots.views import EffectPlot, ModerationPlot
+from slem_widgets.panels.tables import ModelsPanel
+from slem_widgets.plots.views import EffectPlot, ModerationPlot, OverlapPlot
 from slem_widgets.runtime.cells import replace_earlier_runs
 from slem_widgets.runtime.hosts import served_with
 from slem_widgets.state.explorer_state import ExplorerState
-from slem_widgets.teaching.controls import ScenarioControls
+from slem_widgets.teaching.controls import ScenarioControls, ScenarioView
 from slem_widgets.teaching.repeats_plot import RepeatsPlot
 from slem_widgets.teaching.scenario_state import ScenarioState, opening_arguments
 from slem_widgets.view import View, box
 
-STATE_VIEWS: dict[str, Callable[..., View]] = {
+_ABOVE = {"world": ScenarioControls, "question": QuestionBar}
+_SIDE_BY_SIDE = {
     "graph": DAGEditor,
     "answer": partial(Headline, compared=True),
     "what if": Sliders,
     "effect plot": EffectPlot,
     "moderation plot": ModerationPlot,
-    "mediation": MediationPanel,
+    "overlap": OverlapPlot,
+    "test": IndependenceSection,
+    "sensitivity": SensitivitySection,
+    "design": DesignPanel,
 }
-SCENARIO_VIEWS = {"world": ScenarioControls, "pile": RepeatsPlot}
-_ABOVE, _BELOW = ("world",), ("pile", "mediation")
+_BELOW = {
+    "pile": RepeatsPlot,
+    "mediation": MediationPanel,
+    "details": DetailsPanel,
+    "adjustment": AdjustmentSection,
+    "changes": ChangesSection,
+    "pins": PinsSection,
+    "balance": BalancePanel,
+    "models": ModelsPanel,
+}
+PARTS: dict[str, Callable[..., View]] = {**_ABOVE, **_SIDE_BY_SIDE, **_BELOW}
+_STYLED_AS_ASSUMPTIONS = ("test", "sensitivity", "adjustment", "changes", "pins")
 
 
 class Bench(ShownWithStill):
     """`Bench(scenario, "graph", "answer")` shows only the named parts of the explorer.
 
-    "world" (the sample, experiment, truth and sliders) goes on top, and "pile"
-    and "mediation" underneath. Of "graph", "answer", "what if", "effect plot" and
-    "moderation plot", the first named goes on the left and the others on the right.
-    `dag`, `**options`, `state` and `scenario` are as in `Explorer`.
+    `PARTS` has their names. "world" (the sample, experiment, truth and sliders) and "question" go
+    on top, and the wide ones, such as "pile", underneath. Of the others, the first named goes on
+    the left and the rest on the right. `dag`, `**options`, `state` and `scenario` are as in
+    `Explorer`.
     """
 
-    STYLES = ("bench",)
+    STYLES = ("answer", "assumptions", "bench")
     _owns_state = True
 
     def __init__(
         self, scenario: Scenario, *parts: str, dag: DagLike | None = None, **options: Any
     ) -> None:
-        known = [*STATE_VIEWS, *SCENARIO_VIEWS]
+        known = list(PARTS)
         if not isinstance(scenario, Scenario):
             raise SlemError("A bench needs a scenario, such as slem.scenarios.confounding().")
         if not parts or any(part not in known for part in parts):
@@ -72,7 +95,7 @@ class Bench(ShownWithStill):
         self.state.presentation = served_with("presentation")
         self.scenario = ScenarioState(self.state, self._definition)
         self.parts = {name: self._part(name).embed() for name in self._names}
-        paired = [view for name, view in self.parts.items() if name not in _ABOVE + _BELOW]
+        paired = [view for name, view in self.parts.items() if name in _SIDE_BY_SIDE]
         columns = [widgets.VBox(views) for views in (paired[:1], paired[1:]) if views]
         above = [self.parts[name] for name in _ABOVE if name in self.parts]
         below = [self.parts[name] for name in _BELOW if name in self.parts]
@@ -81,6 +104,7 @@ class Bench(ShownWithStill):
         self.show(*above, main, *below, StatusLine(self.state))
 
     def _part(self, name: str) -> View:
-        if name in SCENARIO_VIEWS:
-            return SCENARIO_VIEWS[name](self.scenario)
-        return STATE_VIEWS[name](self.state)
+        make = PARTS[name]
+        follows_scenario = isinstance(make, type) and issubclass(make, ScenarioView)
+        view = make(self.scenario if follows_scenario else self.state)
+        return view.add_class("slem-assumptions") if name in _STYLED_AS_ASSUMPTIONS else view
