@@ -13,7 +13,7 @@ from typing import Any
 from slem.errors import SlemError
 from slem_widgets.coursework.records import decoded, encoded
 from slem_widgets.saving.study import DAMAGE, NewerVersionError
-from slem_widgets.state.document import Document
+from slem_widgets.teaching.attempt import Attempt
 
 FORMAT = "slem-hand-in"
 VERSION = 1
@@ -21,25 +21,6 @@ MAX_BYTES = 2_000_000
 
 _now = partial(datetime.now, UTC)
 _when = attrgetter("at")
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """A scenario as it stood on screen: the drawing and question, and the sample behind them.
-
-    `estimate` is the effect that the student saw, if there was one.
-    """
-
-    document: Document
-    rows: int
-    seed: int | None = 0
-    parameters: dict[str, float] = field(default_factory=dict)
-    revealed: bool = False
-    estimate: float | None = None
-    at: datetime = field(default_factory=_now)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Attempt) and encoded(self) == encoded(other)
 
 
 @dataclass(frozen=True)
@@ -61,17 +42,23 @@ class ScenarioWork:
         return self.key, self.version, self.challenge
 
     def merged(self, other: "ScenarioWork") -> "ScenarioWork":
-        commits = _in_order(self.commits, other.commits)
+        # A commit can be kept before its estimate arrives, and again with it.
+        both = sorted(self.commits + other.commits, key=lambda commit: commit.estimate is not None)
+        commits = tuple(sorted({commit.at: commit for commit in both}.values(), key=_when))
         current = max(other.current, self.current, key=_when)
         return replace(self, current=current, commits=commits[:1] + commits[1:][-1:])
 
 
 @dataclass(frozen=True)
 class Try:
-    """One press of a card's button: the option or number given, or the bench for a task."""
+    """One press of a card's button: the option or number given, or the bench for a task.
+
+    A task's `text` and `passed` are what it told the student. They are shown again, never marked.
+    """
 
     text: str = ""
     bench: Attempt | None = None
+    passed: bool = False
     at: datetime = field(default_factory=_now)
 
 

@@ -10,13 +10,13 @@ from slem.errors import SlemError
 from slem_widgets.coursework.hand_in import (
     MAX_BYTES,
     Answer,
-    Attempt,
     HandIn,
     Place,
     ScenarioWork,
     Try,
 )
 from slem_widgets.state.document import Document
+from slem_widgets.teaching.attempt import Attempt
 
 FIXTURE = Path(__file__).parent / "hand_in_1.json"
 ASKED = ("Tutoring", "Exam mark")
@@ -42,7 +42,7 @@ WHOLE = HandIn(
     {
         "Lesson": {
             "How much?": Answer((Try("6", at=at(1)), Try("2,5", at=at(2))), "2,5", True, at(3)),
-            "Draw it.": Answer((Try(bench=FIRST, at=at(10)),), at=at(10)),
+            "Draw it.": Answer((Try("Good.", FIRST, True, at(10)),), at=at(10)),
         }
     },
     (ScenarioWork("tutoring", "student 1 é", True, MOVED, (FIRST, MENDED)),),
@@ -73,6 +73,15 @@ def test_merging_keeps_the_first_commit_every_try_and_the_newest_drawing():
         assert answer["How much?"].shown and answer["How much?"].current == "3"
         assert "Draw it." in answer and (both.student, both.place) == (WHOLE.student, WHOLE.place)
     assert WHOLE.merged(HandIn.read(WHOLE.to_text())) == WHOLE
+
+
+def test_a_commit_kept_before_and_after_its_estimate_came_is_one_commit():
+    early, late = (
+        HandIn(scenarios=(ScenarioWork("tutoring", "", True, commit, (commit,)),))
+        for commit in (replace(FIRST, estimate=None), FIRST)
+    )
+    assert early.merged(late).scenarios[0].commits == (FIRST,)
+    assert late.merged(early).scenarios[0].commits == (FIRST,)
 
 
 def edited(old, new):
