@@ -1,15 +1,19 @@
-"""Runs inside a peer's own environment: reads a job from a JSON file, prints its measurements."""
+"""Runs inside a peer's own environment: answers each line of JSON, a job, with another."""
 
 import json
+import os
 import sys
 import time
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from statistics import median
 from typing import Any
 
-import networkx as nx
+import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
+
+Job = dict[str, Any]
 
 
 def seconds(work: Callable[[int], object], repeats: int = 1) -> float:
@@ -22,10 +26,20 @@ def seconds(work: Callable[[int], object], repeats: int = 1) -> float:
     return median(times)
 
 
-def slem_learn(job: dict[str, Any], data: pd.DataFrame, dag: nx.DiGraph) -> dict[str, float]:
+@contextmanager
+def one_thread() -> Iterator[Callable[[], float]]:
+    """Keep numerical libraries to one thread. Yields a function giving the CPU seconds so far."""
+    with threadpool_limits(1):
+        start = time.process_time()
+        yield lambda: time.process_time() - start
+
+
+def slem_learn(job: Job, data: pd.DataFrame) -> dict[str, float]:
+    from networkx import DiGraph
+
     from slem import DAGLearner, bootstrapper
 
-    options = {"dag": dag, "var_types": job["var_types"], "k": job["k"]}
+    options = {"dag": DiGraph(job["edges"]), "var_types": job["var_types"], "k": job["k"]}
     learner = DAGLearner(**options)
     result = {"fit": seconds(lambda _: learner.fit(data.copy()))}
 
@@ -40,15 +54,16 @@ def slem_learn(job: dict[str, Any], data: pd.DataFrame, dag: nx.DiGraph) -> dict
     return result
 
 
-def dowhy(job: dict[str, Any], data: pd.DataFrame, dag: nx.DiGraph) -> dict[str, float]:
+def dowhy_gcm(job: Job, data: pd.DataFrame) -> dict[str, float]:
     from dowhy import gcm
+    from networkx import DiGraph
 
     gcm.config.disable_progress_bars()
     gcm.util.general.set_random_seed(0)
     # DoWhy treats a binary mediator as a category only if it is text.
     if job["var_types"].get("M") == "bin":
         data["M"] = data["M"].astype(str)
-    model = gcm.StructuralCausalModel(dag)
+    model = gcm.StructuralCausalModel(DiGraph(job["edges"]))
 
     def fit(_: int) -> None:
         gcm.auto.assign_causal_mechanisms(model, data, override_models=True)
@@ -62,7 +77,98 @@ def dowhy(job: dict[str, Any], data: pd.DataFrame, dag: nx.DiGraph) -> dict[str,
     return result | {"contrast": sum(changes) / 10, "infer": seconds(lambda i: sample(i % 2), 51)}
 
 
+def doubleml(job: Job, data: pd.DataFrame) -> list[dict[str, Any]]:
+    from doubleml import DoubleMLData, DoubleMLIRM
+
+    np.random.seed(0)  # its folds come from the global generator
+    outcome_model, treatment_model = _boosters(job["yes_no"])
+    score = "ATTE" if job["among"] else "ATE"
+    with one_thread() as spent:
+        table = DoubleMLData(data, "Y", "X")
+        model = DoubleMLIRM(table, outcome_model, treatment_model, n_folds=5, score=score).fit()
+        interval = model.confint().iloc[0]
+        return [answer("DoubleML", model.coef[0], interval, spent())]
+
+
+def econml(job: Job, data: pd.DataFrame) -> list[dict[str, Any]]:
+    """A tuned forest on DoubleML's boosters. It offers two averages, and both are judged."""
+    from econml.dml import CausalForestDML
+
+    outcome_model, treatment_model = _boosters(job["yes_no"])
+    covariates, treatment, outcome, target = _parts(job, data)
+    forest = CausalForestDML(
+        model_y=outcome_model,
+        model_t=treatment_model,
+        discrete_outcome=job["yes_no"],
+        discrete_treatment=True,
+        cv=5,
+        n_estimators=400,
+        n_jobs=1,
+        random_state=0,
+    )
+    with one_thread() as spent:
+        forest.tune(outcome, treatment, X=covariates).fit(outcome, treatment, X=covariates)
+        robust = forest.att__inference(T=1) if job["among"] else forest.ate__inference()
+        plain = forest.ate_inference(covariates[target])
+        elapsed = spent()
+    rows = forest.effect(covariates)
+    return [
+        answer("forest, doubly robust", robust.point_estimate, robust.conf_int(), elapsed, rows),
+        answer("forest, mean of rows", plain.mean_point, plain.conf_int_mean(), elapsed, rows),
+    ]
+
+
+def stochtree(job: Job, data: pd.DataFrame) -> list[dict[str, Any]]:
+    """Its BART for causal questions, with default priors, and chains from separate warm starts."""
+    from scipy.special import ndtr
+    from stochtree import BCFModel, OutcomeModel
+
+    covariates, treatment, outcome, target = _parts(job, data)
+    settings = {"random_seed": 0, "num_threads": 1, "num_chains": 4}
+    if job["yes_no"]:
+        settings["outcome_model"] = OutcomeModel(outcome="binary", link="probit")
+        settings["sample_sigma2_global"] = False
+    model = BCFModel()
+    with one_thread() as spent:
+        draws = {"num_gfr": 10, "num_burnin": 0, "num_mcmc": 100}
+        model.sample(covariates, treatment, outcome, general_params=settings, **draws)
+        effects = model.tau_hat_train
+        if job["yes_no"]:
+            effects = ndtr(model.mu_hat_train + effects) - ndtr(model.mu_hat_train)
+        average = effects[target].mean(axis=0)
+        interval = np.quantile(average, [0.025, 0.975])
+        return [answer("BART", average.mean(), interval, spent(), effects.mean(axis=1))]
+
+
+def _boosters(yes_no: bool) -> tuple[Any, Any]:
+    from lightgbm import LGBMClassifier, LGBMRegressor
+
+    settings = {"num_leaves": 12, "learning_rate": 0.05, "n_jobs": 1, "verbose": -1}
+    for_outcome = LGBMClassifier if yes_no else LGBMRegressor
+    return for_outcome(n_estimators=300, **settings), LGBMClassifier(n_estimators=120, **settings)
+
+
+def _parts(job: Job, data: pd.DataFrame) -> tuple[np.ndarray, ...]:
+    """The covariates, the treatment, the outcome, and which rows the average is over."""
+    treatment, outcome = np.array(data["X"]), np.array(data["Y"])
+    target = treatment == 1 if job["among"] else np.full(len(data), True)
+    return np.array(data.drop(columns=["X", "Y"])), treatment, outcome, target
+
+
+def answer(
+    method: str, estimate: Any, interval: Any, seconds: float, rows: np.ndarray | None = None
+) -> dict[str, Any]:
+    low, high = np.ravel(interval).tolist()
+    found = {"method": method, "estimate": np.ravel(estimate).item(), "low": low, "high": high}
+    return found | {"seconds": seconds, "rows": None if rows is None else np.ravel(rows).tolist()}
+
+
 if __name__ == "__main__":
-    job = json.loads(Path(sys.argv[1]).read_text())
-    peer = {"slem_learn": slem_learn, "dowhy_gcm": dowhy}[job["peer"]]
-    print("\n" + json.dumps(peer(job, pd.DataFrame(job["data"]), nx.DiGraph(job["edges"]))))
+    peers = {peer.__name__: peer for peer in (slem_learn, dowhy_gcm, doubleml, econml, stochtree)}
+    # Whatever a peer prints goes to the log, and not among the answers.
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    for line in sys.stdin:
+        job = json.loads(line)
+        found = peers[sys.argv[1]](job, pd.DataFrame(job["data"]))
+        print(json.dumps(found), file=answers, flush=True)

@@ -28,11 +28,15 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
 
 
 def run(
-    name: str, trial: Callable[..., Records], tasks: Sequence[tuple], options: argparse.Namespace
+    name: str,
+    trial: Callable[..., Records],
+    tasks: Sequence[tuple],
+    options: argparse.Namespace,
+    folder: Path = CACHE,
 ) -> pd.DataFrame:
     """The records of `trial(*task)` for every task. Finished tasks are kept on disk."""
-    CACHE.mkdir(exist_ok=True)
-    path = CACHE / f"{name}.jsonl"
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{name}.jsonl"
     if options.fresh:
         path.unlink(missing_ok=True)
     path.touch()
