@@ -1,0 +1,121 @@
+"""A student's work while it goes on, wherever it is stored."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from slem.errors import SlemError
+from slem.scenarios import plain_name
+from slem_widgets.coursework.hand_in import HandIn, ScenarioWork
+from slem_widgets.runtime.scheduler import Scheduler
+from slem_widgets.teaching.attempt import UNTOUCHED, Attempt
+from slem_widgets.teaching.scenario_state import ScenarioState
+
+LONGEST_NAME = 100
+
+
+class Workbook:
+    """Cards, challenges and stores all `take` what they have, and `listen` for the rest.
+
+    `problem` says why a store cannot keep the work. Listeners run one at a time, as an explorer's
+    observers do, so never call `take` from within an explorer's turn.
+    """
+
+    def __init__(self) -> None:
+        self.work = HandIn()
+        self.problem = ""
+        self._listeners: list[Callable[[], None]] = []
+        self._scheduler = Scheduler(logging.getLogger(__name__).error)
+
+    def listen(self, listener: Callable[[], None]) -> None:
+        self._listeners.append(listener)
+
+    def ignore(self, listener: Callable[[], None]) -> None:
+        self._listeners = [other for other in self._listeners if other != listener]
+
+    def change(self, edit: Callable[[HandIn], HandIn]) -> None:
+        with self._scheduler.turn():
+            self.work = edit(self.work)
+            for listener in self._listeners:
+                self._scheduler.after_turn(listener)
+
+    def take(self, other: HandIn) -> None:
+        self.change(lambda work: work.merged(other))
+
+    def rename(self, student: str) -> None:
+        self.change(lambda work: replace(work, student=" ".join(student.split())[:LONGEST_NAME]))
+
+    def restore(self, content: bytes) -> str:
+        """Add a hand-in file's work to this, and say what came of it."""
+        found, before = HandIn.read(content), self.work
+        names = {plain_name(found.student), plain_name(before.student)} - {""}
+        if len(names) > 1 and (before.lessons or before.scenarios):
+            raise SlemError(
+                f"This file is by “{found.student}”, and the work here is by “{before.student}”. "
+                "If both are you, type the file's name here and restore it again."
+            )
+        self.take(found)
+        if (self.work.lessons, self.work.scenarios) == (before.lessons, before.scenarios):
+            return "All the work in that file was here already."
+        return "Restored. Any newer work here has been kept."
+
+
+def moment_after(earlier: datetime, now: datetime | None = None) -> datetime:
+    """The time of new work, which must outrank the old even if that came from a fast clock."""
+    return max(now or datetime.now(UTC), earlier + timedelta(microseconds=1))
+
+
+def follow(workbook: Workbook, scenario: ScenarioState, version: str = "") -> Callable[[], None]:
+    """Keep a scenario's screen and the workbook in step, until the function returned is called."""
+    return _Follower(workbook, scenario, version).stop
+
+
+class _Follower:
+    def __init__(self, workbook: Workbook, scenario: ScenarioState, version: str) -> None:
+        self._workbook, self._scenario = workbook, scenario
+        self._identity = scenario.definition.key, version, scenario.challenge
+        self._seen: ScenarioWork | None = None
+        self._following = True
+        self._put_back()
+        workbook.listen(self._put_back)
+        scenario.observe(self._record, ["attempt", "commits"])
+        scenario.state.observe(self._record, "rested")
+
+    def stop(self) -> None:
+        self._record()
+        self._following = False
+        self._workbook.ignore(self._put_back)
+
+    def _record(self, news: object = None) -> None:
+        attempt, commits = self._scenario.attempt, self._scenario.commits
+        # A slider is kept when it rests, so that the disk never slows a drag.
+        dragged = news is not None and self._scenario.scheduler.has("rest")
+        if not self._following or dragged or (attempt.at == UNTOUCHED and not commits):
+            return
+        if kept := self._workbook.work.work_on(*self._identity):
+            if (attempt, commits) == (kept.current, kept.commits):
+                return
+            attempt = replace(attempt, at=max(attempt.at, kept.current.at))
+            if commits and kept.commits and commits[-1].at not in _times(kept.commits):
+                at = moment_after(kept.commits[-1].at, commits[-1].at)
+                commits = (*commits[:-1], replace(commits[-1], at=at))
+        self._workbook.take(HandIn(scenarios=(ScenarioWork(*self._identity, attempt, commits),)))
+
+    def _put_back(self) -> None:
+        scenario, kept = self._scenario, self._workbook.work.work_on(*self._identity)
+        if kept is None or kept == self._seen or scenario.state.closed or not self._following:
+            return
+        self._seen = kept
+        # The screen may be ahead of the workbook, which hears of an edit only after its turn.
+        both = kept.merged(ScenarioWork(*self._identity, scenario.attempt, scenario.commits))
+        same_commits = _times(both.commits) == _times(scenario.commits)
+        if both.current.work != scenario.attempt.work or not same_commits:
+            try:
+                scenario.restore(both.current, both.commits)
+            except SlemError as error:
+                scenario.scheduler.report(SlemError(f"Your earlier work no longer fits. {error}"))
+
+
+def _times(commits: tuple[Attempt, ...]) -> list[datetime]:
+    return [commit.at for commit in commits]
