@@ -29,7 +29,7 @@ def challenge():
 
 def test_work_comes_back_with_its_first_and_latest_commits(challenge):
     work = challenge()
-    assert work.attempt.at == UNTOUCHED and work.seed == 7
+    assert work.attempt.at == UNTOUCHED and work.seed == 7 and not work.attempt.parameters
     work.state.add_arrow("Tutoring", "Exam mark")
     work.commit()
     first = work.state.estimate.estimate
@@ -79,3 +79,12 @@ def test_work_that_does_not_fit_changes_nothing(challenge, damage):
     with pytest.raises(SlemError):
         work.restore(replace(blank, **damage))
     assert work.attempt == before
+
+
+def test_a_version_can_take_over_once_the_name_is_known(challenge):
+    work, own = challenge(), SCENARIO.version("student 1")
+    work.obstacle = "Type your name first."
+    with pytest.raises(SlemError, match="your name"):
+        work.commit()
+    work.restore(replace(work.attempt, seed=own.seed), scenario=own)
+    assert work.locked and work.state.data.equals(own.sample()) and not work.attempt.parameters

@@ -1,6 +1,7 @@
 """Simulated studies for teaching, each with a story, one lesson and a truth to reveal."""
 
 from slem.scenarios.bad_controls import collider, m_bias, mediator, selection
+from slem.scenarios.claims import breakfast_club, missing_arrow, rival_stories
 from slem.scenarios.common_causes import (
     confounding,
     nonlinear_confounding,
@@ -11,8 +12,10 @@ from slem.scenarios.common_causes import (
 from slem.scenarios.feedback import Feedback, Mistake
 from slem.scenarios.lookalikes import quartet
 from slem.scenarios.scenario import Scenario
+from slem.scenarios.shapes import flu_jab, home_visits
 from slem.scenarios.varying_effects import moderation
 from slem.scenarios.versions import plain_name
+from slem.scenarios.whole_studies import night_shifts, volunteering
 from slem.worlds.world import Parameter, World
 
 
@@ -30,6 +33,13 @@ def catalogue() -> list[Scenario]:
         unmeasured_confounder(),
         poor_overlap(),
         *quartet(),
+        missing_arrow(),
+        rival_stories(),
+        breakfast_club(),
+        home_visits(),
+        flu_jab(),
+        volunteering(),
+        night_shifts(),
     ]
 
 
@@ -39,6 +49,13 @@ __all__ = [
     "Parameter",
     "Scenario",
     "World",
+    "missing_arrow",
+    "rival_stories",
+    "breakfast_club",
+    "home_visits",
+    "flu_jab",
+    "volunteering",
+    "night_shifts",
     "catalogue",
     "collider",
     "confounding",

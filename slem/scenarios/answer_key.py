@@ -16,7 +16,7 @@ _NEGLIGIBLE = 0.02  # of the outcome's standard deviation
 _CLEAR = 5  # standard errors
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class AnswerKey:
     dag: nx.DiGraph
     acting: nx.DiGraph  # without the arrows whose strength is zero; the others have a "sign"

@@ -143,7 +143,7 @@ class Scenario:
         return self.rows if rows is None else rows, self.seed if seed is None else seed
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def _key_of(scenario: Scenario, *state_of_world: Any) -> AnswerKey:
     """A world can gain variables after its scenario is made, so its state is part of the key."""
     return AnswerKey.of(scenario.world, scenario.treatment, scenario.outcome, scenario.unstated)

@@ -3,9 +3,11 @@
 import hashlib
 import unicodedata
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from slem.errors import SlemError
+from slem.scenarios.answer_key import AnswerKey
 from slem.worlds.world import Parameter
 
 if TYPE_CHECKING:
@@ -26,7 +28,7 @@ def plain_name(student: str) -> str:
 
 def version_of(scenario: "Scenario", name: str) -> "Scenario":
     """The first of the name's candidates that shows what the scenario itself shows."""
-    wanted = _what_it_shows(scenario)
+    wanted = _what_original_shows(scenario, scenario.answer_key)
     for attempt, spread in enumerate(_SPREADS):
         # The strengths do not depend on the key, so that look-alike scenarios stay alike.
         strengths = {
@@ -38,6 +40,11 @@ def version_of(scenario: "Scenario", name: str) -> "Scenario":
         if _what_it_shows(candidate) == wanted:
             break
     return candidate
+
+
+@lru_cache(maxsize=64)
+def _what_original_shows(scenario: "Scenario", state_of_world: AnswerKey) -> Any:
+    return _what_it_shows(scenario)
 
 
 def _lot(*words: object) -> float:

@@ -16,7 +16,8 @@ UNTOUCHED = datetime.fromtimestamp(0, UTC)  # so that a fresh page never passes 
 class Attempt:
     """The drawing and question, and the sample behind them.
 
-    `estimate` is the student's answer to the scenario's own question, if they had one.
+    `parameters` has only those that the student moved, so it gives no secret away. `estimate` is
+    their answer to the scenario's own question, if they had one.
     """
 
     document: Document

@@ -73,6 +73,7 @@ class ScenarioState(Observable):
     locked : a challenge is under way, and whatever would give the answer away is refused.
     feedback : what `commit()` last returned.
     attempt, commits : the work as it stands, and at the first and latest commits, for `restore`.
+    obstacle : while it holds a sentence, `commit()` is refused with it.
     repeats : the estimates from every sample drawn since the settings or the DAG changed.
     """
 
@@ -91,6 +92,7 @@ class ScenarioState(Observable):
         super().__init__(state.scheduler)
         self.state = state
         self.challenge = challenge
+        self.obstacle = ""
         self._original = scenario
         self.repeats = Repeats(state)
         with state.in_background():
@@ -130,6 +132,8 @@ class ScenarioState(Observable):
 
     def commit(self) -> Any:
         """End a challenge, or try again: mark the drawing, and reveal the truth."""
+        if self.obstacle:
+            raise SlemError(self.obstacle)
         with self.state.as_one():
             attempt = self._on_screen()
             feedback = attempt.feedback(self._original)
@@ -137,15 +141,22 @@ class ScenarioState(Observable):
             self.revealed = True
         return feedback
 
-    def restore(self, attempt: Attempt, commits: Sequence[Attempt] = ()) -> None:
-        """Put earlier work back, in the background. Work that does not fit changes nothing."""
-        scenario, state = self._original.with_parameters(**attempt.parameters), self.state
+    def restore(
+        self, attempt: Attempt, commits: Sequence[Attempt] = (), scenario: Scenario | None = None
+    ) -> None:
+        """Put earlier work back, in the background. Work that does not fit changes nothing.
+
+        A `scenario` is another version of this one, and takes its place.
+        """
+        original, state = scenario or self._original, self.state
+        scenario = original.with_parameters(**attempt.parameters)
         rows = _whole("rows", attempt.rows, FEWEST_ROWS, MOST_ROWS)
         scenario.sample(FEWEST_ROWS, attempt.seed)  # refuses a bad seed or world
-        feedback = commits[-1].feedback(self._original) if commits else None
+        feedback = commits[-1].feedback(original) if commits else None
         locked = self.challenge and not commits
         with state.in_background():
             state.change(**attempt.document.values())
+            self._original = original
             self._publish(locked=locked, feedback=feedback, commits=tuple(commits))
             self._publish(revealed=attempt.revealed and not locked)
             self._publish(experiment=self.experiment and not locked)
@@ -154,11 +165,12 @@ class ScenarioState(Observable):
             self._compare()
 
     def _on_screen(self) -> Attempt:
-        state, sample = self.state, (self.rows, int(self.seed), self.parameters)
+        state, usual = self.state, _values(self._original)
+        moved = {name: value for name, value in self.parameters.items() if value != usual[name]}
         found = None if state.stale else state.estimate
         answers = found is not None and self._original.asks(found.question)
         estimate = float(found.estimate) if answers and isfinite(found.estimate) else None
-        return Attempt(state.document, *sample, self.revealed, estimate)
+        return Attempt(state.document, self.rows, int(self.seed), moved, self.revealed, estimate)
 
     def _take_note(self) -> None:
         """Only a change of the work moves its time. A commit may come before its estimate."""
