@@ -20,7 +20,7 @@ _BESIDE = 0.2  # how far from a level's centre the points to compare with are dr
 _MOST_GROUPS = 10
 
 
-def _with_gaps(pieces: Iterable[ArrayLike]) -> np.ndarray:
+def with_gaps(pieces: Iterable[ArrayLike]) -> np.ndarray:
     parts = [part for piece in pieces for part in (np.asarray(piece, dtype=float), [np.nan])]
     return np.concatenate(parts[:-1]) if parts else np.empty(0)
 
@@ -30,8 +30,8 @@ def boxes(
 ) -> Layer:
     rows = list(zip(*np.broadcast_arrays(centres, bottoms, tops), strict=True))
     return Layer(
-        _with_gaps(centre + width / 2 * np.array([-1, -1, 1, 1, -1]) for centre, _, _ in rows),
-        _with_gaps([bottom, top, top, bottom, bottom] for _, bottom, top in rows),
+        with_gaps(centre + width / 2 * np.array([-1, -1, 1, 1, -1]) for centre, _, _ in rows),
+        with_gaps([bottom, top, top, bottom, bottom] for _, bottom, top in rows),
         label,
     )
 

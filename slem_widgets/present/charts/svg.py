@@ -18,7 +18,7 @@ _SWATCHES = {"line": ([0, 16], [7, 7]), "area": ([2, 2, 14, 14, 2], [12, 2, 2, 1
 
 def key(chart: Chart) -> list[tuple[str, str]]:
     """A swatch and a label for each layer that has one."""
-    return [(_swatch(name), layer.label) for name, layer in chart.layers.items() if layer.label]
+    return [(swatch(name), layer.label) for name, layer in chart.layers.items() if layer.label]
 
 
 def caption(chart: Chart) -> str:
@@ -52,7 +52,7 @@ def chart_svg(chart: Chart) -> str:
 
 
 @cache
-def _swatch(name: str) -> str:
+def swatch(name: str) -> str:
     x, y = np.array(_SWATCHES.get(PENS[name].shape, ([8], [7])), dtype=float)
     return _mark(PENS[name], x, y)
 
