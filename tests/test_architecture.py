@@ -16,7 +16,7 @@ ROOMS = {
     """.split(),
     "slem_widgets": """
         runtime state present view editor plots panels saving export teaching coursework explorer
-        bench exercises sketch magic classroom __main__ __init__
+        bench exercises sketch magic classroom marks __main__ __init__
     """.split(),
 }
 WIDGET_LIBRARIES = {"ipywidgets", "bqplot", "ipycytoscape", "anywidget"}
@@ -90,5 +90,6 @@ def test_only_the_runtime_knows_threads_and_no_view_takes_a_turn():
     assert rooms(IMPORTS.pred["threading"]) == {"runtime"}
     taking = [name for name in FILES if mentions(name, "turn", "as_one", "in_background")]
     models = {"saving.autosave", "saving.opening", "teaching.scenario_state", "teaching.repeats"}
+    models.add("coursework.workbook")
     views = [name for name in taking if name.removeprefix("slem_widgets.") not in models]
     assert rooms(views) == {"runtime", "state", "view"}
