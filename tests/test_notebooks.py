@@ -7,7 +7,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from tests.kernel import ROOT, run_cleanly
-from tests.lesson_answers import CLAIMS, TASKS, TOOLS
+from tests.lesson_answers import expected_of
 
 LESSONS = sorted(ROOT.glob("lessons/*.ipynb"))
 NOTEBOOKS = [ROOT / "example_usage.ipynb", *LESSONS]
@@ -22,6 +22,24 @@ for shown in list(Out.values()):
         assert not shown.state.error, shown.state.error
 """
 
+LESSON_CHECKS = """
+from slem_widgets import exercises
+
+for card in lesson.cards.values():
+    if isinstance(card, exercises.Number):
+        assert card.within <= abs(card.answer) / 10 + 1e-9, f"{card.key} accepts too much"
+
+states = [shown.state for shown in Out.values() if isinstance(shown, View)]
+assert len(set(states)) == len(states), "running one cell again would close what another shows"
+
+def task_of(judge):
+    return next(card for card in lesson.cards.values() if getattr(card, "judge", None) is judge)
+
+def press(judge):
+    task_of(judge).check()
+    return task_of(judge).mark
+"""
+
 
 def read(path):
     return nbformat.read(path, as_version=4)
@@ -32,26 +50,34 @@ def text_of(notebook):
     return re.sub(r'"\n\s*"', "", "\n".join(cell.source for cell in notebook.cells))
 
 
-def checks(name):
-    yield TOOLS
+def checks(path):
+    claims, tasks, tools = expected_of(path)
+    yield tools
     yield NOTHING_IS_MARKED_OR_BROKEN
-    for words, expression, low, high in CLAIMS[name]:
+    for words, expression, low, high in claims:
         yield f"found = {expression}\nassert {low} <= found <= {high}, ({words!r}, found)"
-    for judge, steps in TASKS.get(name, {}).items():
+    if path in LESSONS:
+        yield LESSON_CHECKS
+    for judge, steps in tasks.items():
         yield "\n".join(
-            [f"marks = [{judge}()]", *(f"{step}\nmarks.append({judge}())" for step in steps)]
+            [
+                f"told = [press({judge})]",
+                *(f"{step}\ntold.append(press({judge}))" for step in steps),
+            ]
         )
-        yield f"assert [m.correct for m in marks] == {[False] * len(steps) + [True]}, marks"
-        yield "assert len({m.why for m in marks}) == len(marks), marks"
+        yield f"assert [m.correct for m in told] == {[False] * len(steps) + [True]}, told"
+        yield "assert len({m.why for m in told}) == len(told), told"
+        yield f"task = task_of({judge})\nassert list(map(task.marked, task.kept.tries)) == told"
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_it_runs_unanswered_its_numbers_hold_and_its_tasks_can_be_done(path, tmp_path):
     notebook = read(path)
     text = text_of(notebook)
-    assert [words for words, *_ in CLAIMS[path.stem] if words not in text] == []
-    assert set(re.findall(r"def (judge_\w+)", text)) == set(TASKS.get(path.stem, {}))
-    notebook.cells += [new_code_cell(code) for code in checks(path.stem)]
+    claims, tasks, _ = expected_of(path)
+    assert [words for words, *_ in claims if words not in text] == []
+    assert set(re.findall(r"def (judge_\w+)", text)) == set(tasks)
+    notebook.cells += [new_code_cell(code) for code in checks(path)]
     run_cleanly(notebook, tmp_path)
     assert list(tmp_path.iterdir()) == []
 
@@ -65,10 +91,16 @@ def test_it_is_stored_without_outputs_and_its_links_work(path):
     assert [link for link in links if not (path.parent / link).exists()] == []
 
 
-def test_there_are_six_lessons_with_their_answers_folded_away():
-    assert len(LESSONS) == 6
-    for path in LESSONS:
-        exercise = re.compile(r"\b(Choice|Prediction|Number|Task)\(")
-        cells = [cell for cell in read(path).cells if exercise.search(cell.source)]
-        assert len(cells) >= 5
-        assert all(cell.metadata.jupyter.source_hidden for cell in cells)
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_a_lesson_can_be_handed_in_and_its_answers_are_folded_away(path):
+    cells = read(path).cells
+    assert [cell.id for cell in cells[:3]] == ["title", "lesson", "setup"]
+    assert f'Lesson("{path.stem}")' in cells[1].source
+    assert cells[-2].source.endswith("\nlesson")
+    assert cells[-1].source == read(LESSONS[0]).cells[-1].source
+    cards = [c for c in cells if re.search(r"\b(Choice|Prediction|Number|Task)\(", c.source)]
+    keys = {key for cell in cards for key in re.findall(r'key="([^"]+)"', cell.source)}
+    assert len(keys) == len(cards) >= 5
+    for cell in cards:
+        assert cell.metadata.jupyter.source_hidden and cell.metadata.transient.remove_source
+    assert "challenge=True" not in text_of(read(path))  # only a Challenge is handed in

@@ -1,5 +1,6 @@
 // Users' text reaches the page only through `value` and `textContent`.
 
+const PATIENCE_MS = 3000;
 const BUTTON = "jupyter-widgets jupyter-button widget-button";
 const BAR = `
   <label>Name or number <input type="text" autocomplete="off" data-lm-suppress-shortcuts="true"></label>
@@ -8,11 +9,15 @@ const BAR = `
   <input type="file" hidden>
   <span role="status" class="tex2jax_ignore mathjax_ignore"></span>`;
 
+const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const asAscii = (text) => JSON.stringify(text).replace(/[^ -~]/g, escaped);
+
 function render({ model, el }) {
   el.innerHTML = BAR;
   const [name, handIn, restore, picker, news] = el.querySelectorAll("input, button, span");
   // Every view of this widget hears the reply, and only the one that asked should act on it.
   const asker = Math.random().toString(36);
+  let waiting = null;
   const ask = (action, buffers) => model.send({ asker, action, student: name.value }, undefined, buffers);
 
   function say(text, warning) {
@@ -20,23 +25,43 @@ function render({ model, el }) {
     news.classList.toggle("slem-warning", Boolean(warning));
   }
 
-  function receive(reply, buffers) {
-    if (reply.asker !== asker) return;
-    say(reply.news, reply.refused);
-    if (!reply.file) return;
-    const href = URL.createObjectURL(new Blob(buffers, { type: "application/json" }));
-    Object.assign(document.createElement("a"), { href, download: reply.file }).click();
+  function download(remark = "Send it to your lecturer.") {
+    clearTimeout(waiting);
+    if (waiting === null) return;
+    waiting = null;
+    const student = name.value.trim();
+    const text = model.get("nameless").replace('"student":""', () => `"student":${asAscii(student)}`);
+    const stem = `${student.slice(0, 40)} ${model.get("course")}`.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? ["work"];
+    const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+    const link = Object.assign(document.createElement("a"), { href, download: `${stem.join("-")}.json` });
+    link.click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
+    say(`${link.download} is in your downloads. ${remark}`);
+  }
+
+  function receive(reply) {
+    if (reply.asker !== asker) return;
+    if (reply.ready) download();
+    else say(reply.news, reply.refused);
   }
 
   name.maxLength = model.get("longest_name");
   name.onchange = () => ask("rename");
-  handIn.onclick = () => ask("hand in");
+  handIn.onclick = () => {
+    if (!name.value.trim()) {
+      name.focus();
+      return say("Type your name or student number first.", true);
+    }
+    // Python may still be dealing with the last answer. If it has stopped, the page's copy will do.
+    waiting ??= setTimeout(download, PATIENCE_MS, "Python did not answer, so it has the work that this page last showed.");
+    ask("hand in");
+  };
   restore.onclick = () => picker.click();
   picker.onchange = async () => {
     // One byte too many is enough for Python to refuse it. A huge message would break the line.
     const start = await picker.files[0].slice(0, model.get("most_bytes") + 1).arrayBuffer();
     picker.value = "";
+    say("Waiting for Python to read the file…");
     ask("restore", [start]);
   };
 

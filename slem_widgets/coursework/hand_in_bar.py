@@ -1,6 +1,6 @@
 """The student's name, "Hand in" and "Restore", for a lesson and for the classroom."""
 
-import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +22,14 @@ class HandInBar(Scripted):
 
     student = Unicode().tag(sync=True)
     problem = Unicode().tag(sync=True)
+    course = Unicode().tag(sync=True)
+    nameless = Unicode().tag(sync=True)  # the file, sent ahead so that it outlives the kernel
     longest_name = Int(LONGEST_NAME).tag(sync=True)
     most_bytes = Int(MAX_BYTES).tag(sync=True)
 
     def __init__(self, workbook: Workbook, name: str = "classroom") -> None:
-        self._workbook, self._name = workbook, name
-        super().__init__(_dom_classes=["slem-view", "slem-hand-in"])
+        self._workbook = workbook
+        super().__init__(course=name, _dom_classes=["slem-view", "slem-hand-in"])
         self.on_msg(self._answer)
         workbook.listen(self._draw)
         self._draw()
@@ -37,7 +39,9 @@ class HandInBar(Scripted):
         super().close()
 
     def _draw(self) -> None:
-        self.student, self.problem = self._workbook.work.student, self._workbook.problem
+        work = self._workbook.work
+        self.student, self.problem = work.student, self._workbook.problem
+        self.nameless = replace(work, student="").to_text()
 
     def _answer(self, _: Any, request: dict[str, Any], buffers: list[memoryview]) -> None:
         reply = {"asker": request.get("asker")}
@@ -46,17 +50,8 @@ class HandInBar(Scripted):
             if (student := str(request.get("student", ""))) != self.student:
                 self._workbook.rename(student)
             if request.get("action") == "hand in":
-                self._hand_in(reply)
+                self.send(reply | {"ready": True})
             elif request.get("action") == "restore":
-                content = b"".join(buffers)
-                self.send(reply | {"news": self._workbook.restore(content)})
+                self.send(reply | {"news": self._workbook.restore(b"".join(buffers))})
         except SlemError as error:
             self.send(reply | {"news": str(error), "refused": True})
-
-    def _hand_in(self, reply: dict[str, Any]) -> None:
-        work = self._workbook.work
-        if not work.student:
-            raise SlemError("Type your name or student number first.")
-        name = re.sub(r"\W+", "-", f"{work.student[:40]} {self._name}").strip("-") + ".json"
-        news = f"{name} is in your downloads. Send it to your lecturer."
-        self.send(reply | {"news": news, "file": name}, [work.to_text().encode()])

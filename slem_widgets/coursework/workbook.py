@@ -79,7 +79,8 @@ class _Follower:
         self._following = True
         self._put_back()
         workbook.listen(self._put_back)
-        scenario.observe(self._record, ["attempt", "commits"])
+        scenario.observe(self._record_unless_dragged, "attempt")
+        scenario.observe(self._record, "commits")
         scenario.state.observe(self._record, "rested")
 
     def stop(self) -> None:
@@ -87,11 +88,14 @@ class _Follower:
         self._following = False
         self._workbook.ignore(self._put_back)
 
-    def _record(self, news: object = None) -> None:
+    def _record_unless_dragged(self, _: object) -> None:
+        """A slider is kept when it rests, so that storing never slows a drag."""
+        if self._scenario.state.stale or not self._scenario.scheduler.has("rest"):
+            self._record()
+
+    def _record(self, _: object = None) -> None:
         attempt, commits = self._scenario.attempt, self._scenario.commits
-        # A slider is kept when it rests, so that the disk never slows a drag.
-        dragged = news is not None and self._scenario.scheduler.has("rest")
-        if not self._following or dragged or (attempt.at == UNTOUCHED and not commits):
+        if not self._following or (attempt.at == UNTOUCHED and not commits):
             return
         if kept := self._workbook.work.work_on(*self._identity):
             if (attempt, commits) == (kept.current, kept.commits):

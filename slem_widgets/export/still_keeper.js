@@ -3,14 +3,13 @@
 // JupyterLab forgets display ids when a page is reloaded. The kernel's updates would then miss
 // the output, and an old answer would be saved.
 function writeIntoNotebook(model) {
-  const data = model.get("bundle");
+  const { data, metadata } = model.get("output");
   for (const { outputs } of model.widget_manager.context?.model.cells ?? []) {
     for (let place = 0; place < (outputs?.length ?? 0); place++) {
-      const { metadata, data: shown } = outputs.get(place);
-      const ours = metadata.slem_still === model.get("name");
-      if (ours && shown["text/html"] !== data["text/html"]) {
-        outputs.set(place, { output_type: "display_data", data, metadata });
-      }
+      const shown = outputs.get(place);
+      if (shown.metadata.slem_still !== model.get("name")) continue;
+      const same = shown.data["text/html"] === data["text/html"] && shown.metadata.slem_work === metadata.slem_work;
+      if (!same) outputs.set(place, { output_type: "display_data", data, metadata });
     }
   }
 }
@@ -26,10 +25,10 @@ async function render({ model }) {
   style.textContent = `${hidden} { display: none; }`;
   document.head.append(style);
   const write = () => writeIntoNotebook(model);
-  model.on("change:bundle", write);
+  model.on("change:output", write);
   if (live) write();
   return () => {
     style.remove();
-    model.off("change:bundle", write);
+    model.off("change:output", write);
   };
 }

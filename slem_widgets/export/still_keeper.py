@@ -15,6 +15,7 @@ from IPython.display import display
 from traitlets import Dict, Unicode
 
 from slem_widgets.present import still
+from slem_widgets.present.markup import render
 from slem_widgets.runtime.cells import lasting_name, running_cell, somebody_watches
 from slem_widgets.runtime.hosts import has_threads, in_voila
 from slem_widgets.runtime.jobs import Priority
@@ -24,30 +25,53 @@ from slem_widgets.state.explorer_state import ExplorerState, Phase
 from slem_widgets.view import View
 
 _SHOWN = "dag treatment outcome asked moderator snapshot stale estimate refusal truth pins"
+Addition = tuple[str, dict[str, str]]  # HTML to follow the picture, and the output's metadata
 
 
-class StillScript(Scripted):
+class StillOutput(Scripted):
+    """The second output. This widget goes inside the live one, from where it hides the output."""
+
     _esm = module(Path(__file__).with_suffix(".js"))
     name = Unicode().tag(sync=True)
-    bundle: Dict = Dict().tag(sync=True)
+    output: Dict = Dict().tag(sync=True)
+    _displayed = False
+
+    def display(self) -> None:
+        self._displayed = True
+        self._send_output(update=False)
+
+    def keep(self, bundle: dict[str, Any], metadata: dict[str, str]) -> None:
+        output = {"data": bundle, "metadata": {"slem_still": self.name, **metadata}}
+        if output != self.output:
+            self.output = output
+            if self._displayed:
+                self._send_output(update=True)
+
+    def _send_output(self, update: bool) -> None:
+        data, metadata = self.output["data"], self.output["metadata"]
+        display(data, raw=True, metadata=metadata, display_id=self.name, update=update)
 
 
 class StillKeeper(View):
     """An edit takes the numbers out of the still at once, and a job puts the new ones in."""
 
     def __init__(self, state: ExplorerState, parts: Collection[str], name: str) -> None:
-        self._parts, self._name, self._displayed = parts, name, False
+        self._parts, self._name = parts, name
+        self._addition: Addition = "", {}
         super().__init__(state)
 
     def build(self) -> None:
-        self._script = StillScript(name=self._name)
-        self.add_class("slem-hidden").show(self._script)
+        self._output = StillOutput(name=self._name)
+        self.add_class("slem-hidden").show(self._output)
         self.watch(_SHOWN, self._draw_anew)
         self.watch("rested phase estimated_change", self._draw_what_if)
 
     def display(self) -> None:
-        self._displayed = True
-        self._output(update=False)
+        self._output.display()
+
+    def add(self, addition: Addition) -> None:
+        self._addition = addition
+        self._keep(self._still)
 
     def vacate(self) -> None:
         """Another cell may hold this output too. A successor that is displayed takes it over."""
@@ -83,14 +107,10 @@ class StillKeeper(View):
 
     def _keep(self, drawn: still.Still) -> None:
         self._still, bundle = drawn, drawn.bundle(self._name)
-        if bundle != self._script.bundle:
-            self._script.bundle = bundle
-            if self._displayed:
-                self._output(update=True)
-
-    def _output(self, update: bool) -> None:
-        bundle, metadata = self._script.bundle, {"slem_still": self._name}
-        display(bundle, raw=True, metadata=metadata, display_id=self._name, update=update)
+        content, metadata = self._addition
+        if content:
+            bundle["text/html"] += render("exercises.addition", self._name, content)
+        self._output.keep(bundle, metadata)
 
 
 class ShownWithStill(View):
@@ -98,6 +118,7 @@ class ShownWithStill(View):
 
     still_parts: Collection[str] = still.PARTS
     _keeper: StillKeeper | None = None
+    _addition: Addition = "", {}
 
     def __init__(self, state: ExplorerState) -> None:
         super().__init__(state)
@@ -124,6 +145,11 @@ class ShownWithStill(View):
         if self._keeper is not None:
             self.redraw(self._keeper.display)
 
+    def add_to_still(self, content: str, metadata: dict[str, str]) -> None:
+        self._addition = content, metadata
+        if self._keeper is not None:
+            self.redraw(partial(self._keeper.add, self._addition))
+
     def retire(self) -> StandIn:
         if self._keeper is not None and not self.state.closed:
             self.redraw(self._keeper.vacate)
@@ -131,4 +157,5 @@ class ShownWithStill(View):
 
     def _add_keeper(self) -> None:
         self._keeper = StillKeeper(self.state, self.still_parts, lasting_name(self))
+        self._keeper.add(self._addition)
         self.children += (self._keeper,)
