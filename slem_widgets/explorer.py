@@ -30,10 +30,12 @@ from slem_widgets.saving.files import PathLike
 from slem_widgets.saving.panel import SavingPanel
 from slem_widgets.state.observable import Forwarded
 from slem_widgets.teaching.controls import ScenarioControls, Story
+from slem_widgets.teaching.demonstration import Demonstration
+from slem_widgets.teaching.drawings import made_naive
 from slem_widgets.teaching.feedback import ChallengePanel
 from slem_widgets.teaching.repeats_plot import RepeatsPlot
 from slem_widgets.teaching.scenario_state import ScenarioState, opening_arguments
-from slem_widgets.view import View, box
+from slem_widgets.view import View, box, set_class
 
 TABS = {
     "Details": DetailsPanel,
@@ -66,6 +68,7 @@ class Explorer(ExportMethods, View):
         {name in the study file: column}, for columns renamed since it was saved.
     presentation : bool
         Large type, for a projector. By default, only on a page served with `--presentation`.
+        A scenario then opens on its naive DAG, unless it is given a DAG or another question.
     challenge : bool
         Hide a scenario's DAG until the student has drawn one and committed to it. On a page
         served with `--challenge`, always.
@@ -89,6 +92,7 @@ class Explorer(ExportMethods, View):
 
     STYLES = ("explorer",)
     _owns_state = True
+    _kept_elsewhere = False  # as by a lesson, so it has no draft and no line about saving
 
     edges = Forwarded()
     var_types = Forwarded()
@@ -137,6 +141,8 @@ class Explorer(ExportMethods, View):
         opening = {"data": data, "dag": dag, **question}
         if self._definition:
             opening = opening_arguments(data, dag, challenge, **question)
+            if self._opens_large and not (challenge or treatment or outcome) and dag is None:
+                opening = made_naive(opening, data)
         elif served_with("challenge"):
             raise SlemError(
                 "--challenge needs a scenario to mark drawings against, and this Explorer has only "
@@ -144,7 +150,7 @@ class Explorer(ExportMethods, View):
             )
         elif challenge:
             raise SlemError("A challenge needs a scenario, such as slem.scenarios.confounding().")
-        self.autosave = Autosave(path, **opening, **options)
+        self.autosave = Autosave(path, drafts=not self._kept_elsewhere, **opening | options)
         super().__init__(self.autosave.state)
         forwarded = [name for name, trait in self.traits().items() if isinstance(trait, Forwarded)]
         self.state.observe(self._forward, forwarded)
@@ -159,6 +165,7 @@ class Explorer(ExportMethods, View):
         state = self.state
         state.presentation = self._opens_large
         self.saving = SavingPanel(self.autosave)
+        set_class(self.saving, "slem-hidden", self._kept_elsewhere)
         self.question = QuestionBar(state)
         self.editor = DAGEditor(state)
         self.status_line = StatusLine(state)
@@ -168,8 +175,8 @@ class Explorer(ExportMethods, View):
         self.moderation_plot = ModerationPlot(state)
         self.distribution_plot = DistributionPlot(state)
         simulated = self._definition is not None  # a scenario's rows are a simple sample
-        tabs = {title: tab for title, tab in TABS.items() if not (simulated and tab is DesignPanel)}
-        self.tabs = Tabs(state, tabs)
+        self._tabs = {t: tab for t, tab in TABS.items() if not (simulated and tab is DesignPanel)}
+        self.tabs = self.own(Tabs(state, self._tabs))
 
         above: list[View] = []
         under_graph: list[View] = []
@@ -196,7 +203,22 @@ class Explorer(ExportMethods, View):
             self.sliders,
         )
         self.add_class("slem-explorer")
-        self.show(box("slem-screen", *above, self.question, main), self.tabs)
+        self._screen = self.own(box("slem-screen", *above, self.question, main))
+        self.demonstration: Demonstration | None = None
+        self.watch("presentation", self._arrange)
+
+    def _arrange(self) -> None:
+        demonstrating = bool(self.scenario and self.state.presentation)
+        for plot in (self.effect_plot, self.moderation_plot, self.distribution_plot):
+            plot.active = not demonstrating
+        if demonstrating:
+            self.demonstration = self.demonstration or self.own(Demonstration(self, self._tabs))
+            self.tabs.put_away()
+            self.show(self.demonstration)
+        else:
+            if self.demonstration:
+                self.demonstration.put_away()
+            self.show(self._screen, self.tabs)
 
     def let_go(self) -> None:
         # A notebook's Out[...] keeps every explorer that a cell has shown, closed or not.

@@ -51,7 +51,7 @@ class View(widgets.VBox):
             with state.in_background() if self._owns_state else state.as_one():
                 super().__init__(active=active)
                 self.add_class("slem-view")
-                shared = ["shared"] if outermost else []
+                shared = ["shared", "touch"] if outermost else []
                 self._stylesheet = html("slem-hidden", text=stylesheet(*shared, *self.STYLES))
                 self._link = [self.own(Link(self._resend))] if outermost else []
                 self._listen(state, self._close_with_state, "closed")

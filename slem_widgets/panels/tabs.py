@@ -14,15 +14,17 @@ class _IntoView(Scripted):
     _esm = module(Path(__file__).with_suffix(".js"))
 
 
-class _Views(Mapping[str, View]):
-    def __init__(self, tabs: View, makers: Mapping[str, Callable[..., View]]) -> None:
-        self._tabs, self._makers = tabs, makers
+class LazyViews(Mapping[str, View]):
+    """Views by title, each made inactive when first asked for, and closed with their owner."""
+
+    def __init__(self, owner: View, makers: Mapping[str, Callable[..., View]]) -> None:
+        self._owner, self._makers = owner, makers
         self.made: dict[str, View] = {}
 
     def __getitem__(self, title: str) -> View:
         if title not in self.made:
-            view = self._makers[title](self._tabs.state, active=False).embed()
-            self.made[title] = self._tabs.own(view)
+            view = self._makers[title](self._owner.state, active=False).embed()
+            self.made[title] = self._owner.own(view)
         return self.made[title]
 
     def __iter__(self) -> Iterator[str]:
@@ -36,7 +38,7 @@ class Tabs(View):
     """Takes {title: view class}. `views` has the views by title. None is open at first."""
 
     def __init__(self, source: Any, makers: Mapping[str, Callable[..., View]]) -> None:
-        self.views = _Views(self, makers)
+        self.views = LazyViews(self, makers)
         super().__init__(source)
 
     def build(self) -> None:
@@ -45,9 +47,12 @@ class Tabs(View):
         self.tab.selected_index = None
         self.hide = widgets.Button(description="Hide").add_class("slem-hide")
         self.on_input(self.tab, self._reveal, "selected_index")
-        self.on_click(self.hide, lambda: self._reveal(None))
+        self.on_click(self.hide, self.put_away)
         self.add_class("slem-tabbed")
         self.show(self.tab, self.hide, _IntoView(_dom_classes=["slem-hidden"]))
+        self.put_away()
+
+    def put_away(self) -> None:
         self._reveal(None)
 
     def select(self, title: str) -> None:

@@ -12,7 +12,6 @@ from slem.drawing.boxes import Box, extent
 from slem.drawing.layout import tidy_positions
 from slem.drawing.picture import Picture, arrange
 from slem.graph.changes import Change
-from slem.graph.dag import latents
 from slem_widgets.present.markup import fragment
 from slem_widgets.state.document import Document
 
@@ -20,6 +19,7 @@ _SIGNS = {"reverse": " ⇄", "remove": " ✕"}  # on an arrow that is drawn, a n
 _CLEAR = 16  # pixels between two lines, or a line and a number, that are enough
 _MOST_SHOWN_WHOLE = 7
 _FRAME = (320, 270)
+_LOOKS = ("latent", "selected", "exposure", "outcome")
 
 
 def marks_on(picture: Picture, changes: Sequence[Change]) -> list[dict[str, Any]]:
@@ -59,13 +59,19 @@ def small_picture(document: Document, changes: Sequence[Change]) -> str:
         ends = (end for change in changes for end in change.ends)
         part.remove_nodes_from(dag.nodes - {treatment, outcome, *route, *ends})
         nx.set_node_attributes(part, tidy_positions(part, _FRAME), "pos")
-    picture = arrange(part)
+    picture = themed_picture(part, "The changes on the graph", changes)
+    return fragment("rivals.figure", picture, cut and len(part) < len(dag))
+
+
+def themed_picture(dag: nx.DiGraph, title: str, changes: Sequence[Change] = ()) -> str:
+    """A DAG in the page's own colours, where `to_svg` draws it on white."""
+    picture = arrange(dag)
     marks = marks_on(picture, changes)
     lines = [*(route.points for route in picture.routes.values()), *(m["points"] for m in marks)]
     points = (Box(x, y, 0, 0) for line in lines for x, y in line)
     bounds = extent([*picture.boxes.values(), *points], margin=12)
-    looks = dict.fromkeys(latents(part), "latent") | dict.fromkeys((treatment, outcome), "asked")
-    return fragment("rivals.picture", picture, marks, looks, bounds, cut and len(part) < len(dag))
+    looks = {name: [look for look in _LOOKS if dag.nodes[name].get(look)] for name in dag}
+    return fragment("rivals.picture", picture, title, marks, looks, bounds)
 
 
 def _clearest_curve(picture: Picture, change: Change, ink: list[Any]) -> np.ndarray:

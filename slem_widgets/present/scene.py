@@ -50,17 +50,18 @@ def describe_scene(
             classes.append("lit" if arrow in lit else "unlit")
         shown = {"label": look.label, "detail": detail, "width": look.width, "classes": classes}
         arrows.append(_route(picture, arrow) | shown)
-    parts = _parts(state, show_paths)
+    parts, marks = _parts(state, show_paths), marks_on(picture, state.doubts)
+    key = key_for(looks.values()) | ({"change": "suggested change"} if marks else {})
     described = {
         "variables": [_variable(state, name, picture, parts[name]) for name in causal_order(dag)],
         "arrows": arrows,
         "pointers": [each._asdict() | {"points": line} for each, line in picture.pointers.items()],
         # The data cannot tell a direction, but arrows already drawn may leave only one.
         "suggestions": [_route(picture, a) | {"directed": nx.has_path(dag, *a)} for a in suggested],
-        "marks": marks_on(picture, state.doubts),
+        "marks": marks,
         "key": [
-            {"part": part, "words": words, "line": part in LINES}
-            for part, words in key_for(looks.values()).items()
+            {"part": part, "words": words, "line": part in (*LINES, "change")}
+            for part, words in key.items()
         ],
         "paths": show_paths,
         "asked": bool(state.asked),

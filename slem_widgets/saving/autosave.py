@@ -45,7 +45,14 @@ class Autosave(Observable):
 
     updates = Field(0, read_only=True)  # counts the times that there was news
 
-    def __init__(self, path: PathLike | None, data: Any, dag: Any = None, **arguments: Any) -> None:
+    def __init__(
+        self,
+        path: PathLike | None,
+        data: Any,
+        dag: Any = None,
+        drafts: bool = True,
+        **arguments: Any,
+    ) -> None:
         renamed = checked_matches(arguments.pop("renamed", None))
         self.file = self._cells_file = None if path is None else StudyFile(as_path(path))
         existing = self.file if self.file and self.file.path.exists() else None
@@ -60,7 +67,7 @@ class Autosave(Observable):
         self._options = self.state.options
         self._scenario: Any = None
         self._run = running_cell()
-        self.drafts = DraftKeeper(self._run) if self._run and self._run.by_hand else None
+        self.drafts = DraftKeeper(self._run) if drafts and self._run and self._run.by_hand else None
         with self.state.in_background():
             self._adopt(opening.uptake)
             self._bring_back_drafts(unasked=not existing)

@@ -1,10 +1,10 @@
 """The story, and the controls for the world behind the data."""
 
 from functools import partial
-from math import ceil, log10
 from typing import Any
 
 import ipywidgets as widgets
+import numpy as np
 
 from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.present.markup import render
@@ -53,9 +53,9 @@ class ScenarioControls(ScenarioView):
         if scenario.challenge:
             buttons.insert(0, self.commit)
         self.sliders: dict[str, widgets.FloatSlider] = {}
-        self._dials = box("slem-dials")
+        self.dials = box("slem-dials")
         self.add_class("slem-world")
-        self.show(box("slem-actions", *buttons), self._dials, AccessibleNames())
+        self.show(box("slem-actions", *buttons), self.dials, AccessibleNames())
         self.watch("", self._draw_controls, scenario)
 
     def _draw_controls(self) -> None:
@@ -74,7 +74,7 @@ class ScenarioControls(ScenarioView):
         self.commit.description = "Commit" if scenario.locked else "Commit again"
         # The sliders' labels name true arrows, so they do not reach the page during a challenge.
         if not scenario.locked:
-            self._dials.children = [
+            self.dials.children = [
                 self._slider(name, parameter)
                 for name, parameter in told.world.parameters.items()
                 if scenario.revealed or not parameter.secret
@@ -87,7 +87,6 @@ class ScenarioControls(ScenarioView):
             self.sliders[name] = widgets.FloatSlider(
                 description=parameter.label.replace("$", "＄"),  # a label's $…$ is typeset
                 step=step,
-                readout_format=f".{max(0, ceil(-log10(step)))}f",
                 continuous_update=False,
             )
             self.on_input(self.own(self.sliders[name]), partial(self._set_parameter, name))
@@ -96,7 +95,14 @@ class ScenarioControls(ScenarioView):
             slider.min = min(parameter.low, parameter.value)
             slider.max = max(parameter.high, parameter.value)
             slider.value = parameter.value
+            # A student's own version has strengths between the steps.
+            slider.readout_format = f".{max(map(_decimals, (slider.step, parameter.value)))}f"
         return slider
 
     def _set_parameter(self, name: str, value: float) -> None:
         self.scenario.parameters = {**self.scenario.parameters, name: value}
+
+
+def _decimals(number: float) -> int:
+    written = np.format_float_positional(number, precision=3, fractional=False, trim="-")
+    return len(written.partition(".")[2])

@@ -1,47 +1,78 @@
 """A challenge's two ends: the data to look at before committing, and the marking after."""
 
 import networkx as nx
-from markupsafe import Markup
+import pandas as pd
 
-from slem.drawing.svg import to_svg
-from slem_widgets.present.markup import Row, Table, render
+from slem.drawing.boxes import Point, extent, name_box
+from slem_widgets.present.change_marks import themed_picture
+from slem_widgets.present.markup import Row, Table, as_html, fragment, render
 from slem_widgets.present.wording import setting
 from slem_widgets.teaching.controls import ScenarioView
-from slem_widgets.teaching.scenario_state import true_dag
+from slem_widgets.teaching.scenario_state import ScenarioState, true_dag
 from slem_widgets.view import html
 
 _ROWS_SHOWN = 8
+_FRAME = (470, 260)  # a picture of this size can be read from the back of a hall
 
 
 class ChallengePanel(ScenarioView):
+    """In large type it has only the marking, and leaves the rest to `Evidence`."""
+
     def build(self) -> None:
         self.text = html()
-        self._feedback, self._marked_in = None, self.scenario.parameters
+        self.add_class("slem-marking")
         self.show(self.text)
-        self.watch("data dag adjusted", self._draw_text, self.scenario)
+        self.watch("data dag adjusted presentation", self._draw_text, self.scenario)
 
     def _draw_text(self) -> None:
-        feedback, marked, now = self.scenario.feedback, self.scenario.marked, self.state.document
-        if feedback is None:
-            self.text.value = render("teaching.data", self._first_rows(), len(self.state.data))
+        scenario, state = self.scenario, self.state
+        if scenario.feedback is None:
+            data = render("teaching.data", _first_rows(state.data), len(state.data))
+            self.text.value = "" if state.presentation else data
             return
-        if feedback is not self._feedback:
-            self._feedback, self._marked_in = feedback, self.scenario.parameters
+        now, marked = state.document, scenario.marked
         edited = not now.same_assumptions(marked) or now.adjusted != marked.adjusted
-        new_world = self.scenario.parameters != self._marked_in
-        truth = self._true_picture(), self.scenario.definition.idle_arrows
-        self.text.value = render("teaching.marking", feedback, edited, new_world, *truth)
+        new_world = scenario.attempt.parameters != scenario.commits[-1].parameters
+        marking = scenario.feedback, edited, new_world
+        if state.presentation:
+            self.text.value = render("teaching.brief_marking", *marking)
+        else:
+            self.text.value = render("teaching.marking", *marking, _true_figure(scenario))
 
-    def _true_picture(self) -> Markup:
-        """In the student's own layout where it holds every variable, to compare at a glance."""
-        true = true_dag(self.scenario.definition)
-        if set(true) <= set(self.state.dag):
-            nx.set_node_attributes(true, dict(self.state.dag.nodes(data="pos")), "pos")
-        return Markup(to_svg(true, title="The true DAG"))
 
-    def _first_rows(self) -> Table:
-        rows = [
-            Row([setting(cell) if isinstance(cell, float) else cell for cell in row])
-            for row in self.state.data.head(_ROWS_SHOWN).itertuples(index=False)
-        ]
-        return Table("slem-table", list(self.state.data), rows)
+class Evidence(ScenarioView):
+    """The first rows of the data, and after a commit the true DAG."""
+
+    def build(self) -> None:
+        self.text = html()
+        self.add_class("slem-exhibit")
+        self.show(self.text)
+        self.watch("data dag", self._draw_text, self.scenario)
+
+    def _draw_text(self) -> None:
+        scenario = self.scenario
+        shown = _true_figure(scenario) if scenario.commits else _first_rows(self.state.data)
+        self.text.value = as_html(shown)
+
+
+def _true_figure(scenario: ScenarioState) -> str:
+    """In the student's own layout where that serves, to compare at a glance."""
+    true, drawn = true_dag(scenario.definition), scenario.state.dag
+    places = {name: at for name, at in drawn.nodes(data="pos") if name in true}
+    if len(places) == len(true) and _fits(places):
+        nx.set_node_attributes(true, places, "pos")
+    picture = themed_picture(true, "The true DAG")
+    return fragment("teaching.true_dag", picture, scenario.definition.idle_arrows)
+
+
+def _fits(places: dict[str, Point]) -> bool:
+    left, top, right, bottom = extent(name_box(name, at) for name, at in places.items())
+    return right - left <= _FRAME[0] and bottom - top <= _FRAME[1]
+
+
+def _first_rows(data: pd.DataFrame) -> Table:
+    rows = [
+        Row([setting(cell) if isinstance(cell, float) else cell for cell in row])
+        for row in data.head(_ROWS_SHOWN).itertuples(index=False)
+    ]
+    return Table("slem-table", list(data), rows)

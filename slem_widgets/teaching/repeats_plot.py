@@ -17,8 +17,7 @@ class RepeatsPlot(ScenarioView):
         self.more, self.caption, self.picture = widgets.Button(), html(), html("slem-pile")
         self._truth: tuple[object, float | None] = (None, None)
         self.on_click(self.more, self._start_or_stop)
-        self._bar = box("slem-pile-bar", self.caption, self.more)
-        self.show(self.picture, self._bar)
+        self.show(self.picture, box("slem-pile-bar", self.caption, self.more))
         self.watch("truth units", self._draw_piles, self.scenario, self.scenario.repeats)
 
     @property
@@ -39,9 +38,10 @@ class RepeatsPlot(ScenarioView):
             display = state.document.question(state.variables).display
         except SlemError as nothing_to_pile:
             self.picture.value = render("parts.prompt", nothing_to_pile)
-            self._bar.add_class("slem-hidden")
+            self.caption.value = ""
+            self.more.add_class("slem-hidden")
             return
-        self._bar.remove_class("slem-hidden")
+        self.more.remove_class("slem-hidden")
         self.more.description = "Stop" if self._running else f"Draw {BATCH} more samples"
         self.caption.value = render("chart.samples", len(table))
         naive = scenario.asked and scenario.asked.naive

@@ -16,7 +16,10 @@ class Toolbar {
       editor.request("show_paths", !editor.scene.paths),
     );
     this.picture = button(icon("download"), "Download as PNG", () => editor.download());
-    const tidy = () => editor.request("tidy", stage.room);
+    // In large type the layout leaves room for the names to grow.
+    const tidy = () => editor.request("tidy", stage.room.map((side) => (side * NAME_SIZE) / stage.typeSize));
+    const fit = button(icon("fit"), "Fit the graph in view", () => stage.fit());
+    fit.classList.add("slem-fit");
     this.element = element(
       "div",
       { class: "slem-toolbar", role: "group", "aria-label": "Graph tools" },
@@ -30,7 +33,7 @@ class Toolbar {
         { class: "slem-viewing" },
         button(icon("zoomOut"), "Zoom out", () => stage.zoomBy(1 / 1.35)),
         button(icon("zoomIn"), "Zoom in", () => stage.zoomBy(1.35)),
-        button(icon("fit"), "Fit the graph in view", () => stage.fit()),
+        fit,
         document.fullscreenEnabled &&
           button(icon("expand"), "Full screen", () => editor.toggleFullScreen()),
         this.picture,

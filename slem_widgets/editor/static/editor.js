@@ -121,7 +121,7 @@ class Editor {
 
   resize() {
     const large = this.model.get("presentation") || document.fullscreenElement === this.box;
-    this.stage.largestZoom = large ? 2 : 1.25;
+    this.stage.largestZoom = large ? Math.max(2, this.stage.typeSize / 10) : 1.25;
     this.restyle(); // a theme may have changed while the editor was hidden
     this.stage.cy.resize();
     if (!this.stage.steered) this.stage.fit();

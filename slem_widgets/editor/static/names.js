@@ -2,7 +2,7 @@
 // as fits, beginning with what is pointed at and what the question is about.
 
 const [NAME_SIZE, LABEL_SIZE] = [13, 11]; // on the graph, as Python measures them
-const SMALLEST_TEXT = 10 / 13; // on the screen, as a share of the explorer's type size
+const SMALLEST_TEXT = 10 / 13; // as a share of the type size, unless --slem-graph-text gives more
 const IN_HAND = ".chosen, .pointed, .refused";
 const ALWAYS_WANTED = ".suggestion, .near, .lit, .route";
 
@@ -15,7 +15,8 @@ class SmallPrint {
 
   update() {
     const { cy, layer, surface } = this.stage;
-    const smallest = (SMALLEST_TEXT * parseFloat(getComputedStyle(surface).fontSize)) / cy.zoom();
+    const share = getComputedStyle(surface).getPropertyValue("--slem-graph-text") || SMALLEST_TEXT;
+    const smallest = (share * this.stage.typeSize) / cy.zoom();
     if (!Number.isFinite(smallest)) return; // not on the page
     const [distant, boost] = [smallest > NAME_SIZE, Math.max(1, smallest / LABEL_SIZE)];
     layer.style.setProperty("--slem-boost", boost);

@@ -1,13 +1,13 @@
 // Mouse, pen and touch. A drag that ends on another variable draws an arrow; one that ends in
 // free space moves the variable, unless it began on the rim, which only ever draws. Ending
-// on an arrow, that makes the variable its moderator.
+// on an arrow, that makes the variable its moderator. A finger is too broad for the rim.
 
 const RIM = 5;
-const DRAG_DISTANCE = 4;
+const [MOUSE_WOBBLE, FINGER_WOBBLE] = [4, 10]; // a press that moves less is a click or a tap
 
 function listenToPointer(editor) {
   const { stage, surface } = editor;
-  const onRim = (item, point) => item?.type === "variable" && depthIn(item, point) < RIM;
+  const onRim = (item, point) => !stage.finger && item?.type === "variable" && depthIn(item, point) < RIM;
   let press = null;
 
   function hover(point) {
@@ -48,7 +48,7 @@ function listenToPointer(editor) {
 
   surface.addEventListener("pointerdown", (event) => {
     if (event.button !== 0 || !event.isPrimary) return;
-    stage.slack = event.pointerType === "touch" ? 20 : 7;
+    stage.finger = event.pointerType === "touch";
     const point = stage.pointOf(event);
     const item = stage.itemAt(point);
     const [x, y, pan] = [event.clientX, event.clientY, { ...stage.cy.pan() }];
@@ -64,16 +64,19 @@ function listenToPointer(editor) {
   });
   surface.addEventListener("pointermove", (event) => {
     const point = stage.pointOf(event);
+    if (!event.isPrimary) return; // a second finger, or a resting palm
     if (!press) return hover(point);
     if (!press.dragging) {
-      if (Math.hypot(event.clientX - press.x, event.clientY - press.y) < DRAG_DISTANCE) return;
+      const wobble = stage.finger ? FINGER_WOBBLE : MOUSE_WOBBLE;
+      if (Math.hypot(event.clientX - press.x, event.clientY - press.y) < wobble) return;
       press.dragging = true;
       if (press.item?.type === "variable") editor.chosen = null;
     }
     drag(event, point);
   });
-  surface.addEventListener("pointerup", (event) => press && release(stage.pointOf(event)));
-  surface.addEventListener("pointercancel", () => {
+  surface.addEventListener("pointerup", (event) => press && event.isPrimary && release(stage.pointOf(event)));
+  surface.addEventListener("pointercancel", (event) => {
+    if (!event.isPrimary) return;
     press = null;
     editor.putDown();
   });

@@ -1,6 +1,7 @@
 // The drawing: variables and arrows in Cytoscape, and their small print in a layer above it.
 
 const BUSY_ARROWS = 24; // from here on, pointing at a variable fades all but its neighbours
+const [MOUSE_REACH, FINGER_REACH] = [7, 22]; // pixels from an arrow or a centre that count as on it
 
 class Stage {
   constructor(cy, surface) {
@@ -16,7 +17,7 @@ class Stage {
     this.layer = element("div", { class: "slem-layer", "aria-hidden": "true" });
     this.layer.append(this.sketches, this.marks, this.labels, this.notes, this.print.names, this.band);
     surface.append(this.layer);
-    this.slack = 7; // how far from an arrow, in pixels, still counts as on it
+    this.finger = false; // what last pressed was a finger, which needs larger targets
     this.largestZoom = 1.25;
     this.steered = false; // the user has zoomed or panned, so the view is theirs
     cy.renderer().forcedPixelRatio = Math.max(2, devicePixelRatio); // or its text is blurred
@@ -176,12 +177,27 @@ class Stage {
 
   variableAt(point, except) {
     const hit = (variable) => variable.id !== except?.id && depthIn(variable, point) > -3;
-    const found = this.all("variable").findLast(hit) ?? this.print.at(point);
+    const found = this.all("variable").findLast(hit) ?? this.print.at(point) ?? this.underFinger(point);
     return found && found.id !== except?.id ? found : null;
   }
 
+  // However small a variable is drawn, its target is as large as a fingertip.
+  underFinger(point) {
+    const gap = ({ x, y }) => Math.max(Math.abs(x - point.x), Math.abs(y - point.y));
+    const near = this.all("variable").filter((variable) => this.finger && gap(variable) <= this.reach);
+    return near.sort((a, b) => gap(a) - gap(b))[0];
+  }
+
+  get reach() {
+    return (this.finger ? FINGER_REACH : MOUSE_REACH) / this.cy.zoom();
+  }
+
+  get typeSize() {
+    return parseFloat(getComputedStyle(this.surface).fontSize);
+  }
+
   itemAt(point) {
-    let [nearest, gap] = [this.variableAt(point), this.slack / this.cy.zoom()];
+    let [nearest, gap] = [this.variableAt(point), this.reach];
     if (nearest) return nearest;
     for (const item of this.items.values()) {
       if (!item.points) continue;
@@ -247,6 +263,7 @@ class Stage {
   followViewport() {
     const [{ x, y }, zoom] = [this.cy.pan(), this.cy.zoom()];
     this.layer.style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
+    this.layer.style.setProperty("--slem-zoom", zoom);
     this.print.update();
   }
 }
