@@ -30,6 +30,7 @@ from slem_widgets.runtime.cells import replace_earlier_runs
 from slem_widgets.runtime.hosts import served_with
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.teaching.controls import ScenarioControls, ScenarioView
+from slem_widgets.teaching.inside_estimate import CandidatesView, TwoModelsView
 from slem_widgets.teaching.repeats_plot import RepeatsPlot
 from slem_widgets.teaching.scenario_state import ScenarioState, opening_arguments
 from slem_widgets.view import View, box
@@ -55,6 +56,8 @@ _BELOW = {
     "pins": PinsSection,
     "balance": BalancePanel,
     "models": ModelsPanel,
+    "candidates": CandidatesView,
+    "two models": TwoModelsView,
 }
 PARTS: dict[str, Callable[..., View]] = {**_ABOVE, **_SIDE_BY_SIDE, **_BELOW}
 _STYLED_AS_ASSUMPTIONS = ("test", "sensitivity", "adjustment", "changes", "pins")

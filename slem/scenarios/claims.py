@@ -113,7 +113,7 @@ def breakfast_club() -> Scenario:
         "bus, by an accident of the timetable, comes early. Breakfast brings children in on more "
         "days, and days at school improve reading. Hardship keeps children at home, and holds "
         "back the reading even of those who come. What does the club do for reading?",
-        task="Delete any arrow, and see whether Test the DAG, under Assumptions, misses it.",
+        task="Delete any arrow, and see whether Test the DAG, under Assumptions, notices.",
         lesson="The test can point to an arrow that you forgot. It cannot give its direction, "
         "and it never objects to an arrow too many. The story has to settle those.",
     )
