@@ -1,13 +1,14 @@
-"""The `slem-widgets` command: serve the classroom, or copy the lessons."""
+"""The `slem-widgets` command: serve the classroom, copy the lessons, or mark hand-ins."""
 
 import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from slem.errors import SlemError
 from slem_widgets.classroom.server import serve_classroom
-
-PACKAGE = Path(__file__).parent
+from slem_widgets.marks.command import mark_folder
+from slem_widgets.marks.course import LESSONS
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -15,9 +16,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if options.command == "lessons":
             copy_lessons(options.folder)
+        elif options.command == "marks":
+            mark_folder(options.folder, options.notebook, options.output)
         else:
             serve_classroom(options)
-    except OSError as error:
+    except (OSError, SlemError) as error:
         print(f"slem-widgets: {error}", file=sys.stderr)
         return 1
     return 0
@@ -27,7 +30,20 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="slem-widgets", description="Teach causal inference.")
     commands = parser.add_subparsers(dest="command", required=True)
     lessons = commands.add_parser("lessons", help="copy the lessons, overwriting nothing")
-    lessons.add_argument("folder", type=Path, help="where to put them; made if need be")
+    lessons.add_argument("folder", type=_path, help="where to put them; made if need be")
+    marks = commands.add_parser("marks", help="mark hand-ins: a spreadsheet, and a page to project")
+    marks.add_argument("folder", type=_path, help="the hand-ins, which may be in subfolders")
+    marks.add_argument(
+        "--notebook",
+        type=_path,
+        nargs="+",
+        action="extend",
+        default=[],
+        help="your own copies of notebooks with your scenarios or lessons; they are run",
+    )
+    marks.add_argument(
+        "--output", type=_path, metavar="FOLDER", help="where to write (default: with the hand-ins)"
+    )
     room = commands.add_parser("classroom", help="serve the scenarios as a page, code hidden")
     room.add_argument(
         "notebook", type=Path, nargs="?", help="serve your own notebook in place of the scenarios"
@@ -53,6 +69,10 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
 def _port(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 2**16:
         raise argparse.ArgumentTypeError(f"{text!r} is not a port; use a number from 1 to 65535")
@@ -67,10 +87,7 @@ def _count(text: str) -> int:
 
 def copy_lessons(folder: Path) -> None:
     """Copy each lesson whose name is still free in `folder`."""
-    # A wheel holds the lessons inside the package; a checkout has them beside it.
-    source = PACKAGE / "lessons" if (PACKAGE / "lessons").is_dir() else PACKAGE.parent / "lessons"
-    lessons = sorted(path for path in source.iterdir() if path.is_file())
-    folder = folder.expanduser()
+    lessons = sorted(path for path in LESSONS.iterdir() if path.is_file())
     folder.mkdir(parents=True, exist_ok=True)
     for lesson in lessons:
         target = folder / lesson.name

@@ -20,12 +20,16 @@ KEY = {
     "blocked": "causal, blocked",
     "biasing": "biasing, open",
     "closed": "biasing, closed",
+    "true": "true",
+    "untrue": "not true",
+    "open": "left open by the story",
     "numbered": "numbers: that arrow alone",
     "several": "† largest of several",
     "points": "pp: percentage points",
     "doubtful": "⚠ poor overlap",
 }
 LINES = ("total", "route", "positive", "negative", "causal", "blocked", "biasing", "closed")
+LINES += ("true", "untrue", "open")
 
 Writer = Callable[[dict], tuple[str, str]]  # a row's number: for the arrow, and in full
 

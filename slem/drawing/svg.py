@@ -27,8 +27,15 @@ from slem.graph.dag import latents
 from slem.graph.stated_moderators import Moderated
 
 _ACCENT, _WARNING, _GREY, _INK = "#0b66a3", "#b04e08", "#80868b", "#1a1a1a"
-_COLOURS = dict.fromkeys(("total", "route", "causal", "blocked"), _ACCENT) | {"biasing": _WARNING}
-_DASHES = {"unidentified": "2 3", "closed": "2 3", "blocked": "2 3", "biasing": "9 4"}
+_COLOURS = dict.fromkeys(("total", "route", "causal", "blocked", "true"), _ACCENT)
+_COLOURS |= dict.fromkeys(("biasing", "untrue"), _WARNING)
+_DASHES = {
+    "unidentified": "2 3",
+    "closed": "2 3",
+    "blocked": "2 3",
+    "biasing": "9 4",
+    "untrue": "9 4",
+}
 _NARROWEST_KEY = 280
 _SAMPLE = 30  # the room for a sample of line in the key
 

@@ -1,1 +1,1 @@
-"""A student's work as a file to hand in, and the marking of a folder of them."""
+"""A student's work: how it is kept, restored and handed in."""

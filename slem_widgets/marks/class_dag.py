@@ -1,0 +1,52 @@
+"""The class's DAG: each arrow as thick as the share who drew it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import networkx as nx
+
+from slem.drawing.boxes import Arrow
+from slem.drawing.looks import ArrowLook
+from slem.drawing.svg import draw_svg
+from slem.scenarios import Scenario
+from slem.scenarios.unmeasured import in_true_terms
+from slem_widgets.present.wording import percent
+from slem_widgets.teaching.scenario_state import true_dag
+
+OTHER = "Other (unmeasured)"
+_MOST_STRAY_ARROWS = 7  # more would bury the story's
+_THINNEST, _THICKEST = 0.6, 8
+
+
+def in_story_terms(name: str, story: nx.DiGraph) -> str:
+    """A name that a student made up could be anything, their own included."""
+    return name if name in story else OTHER
+
+
+def arrow_counts(scenario: Scenario, drawings: Sequence[nx.DiGraph]) -> Counter[Arrow]:
+    story = scenario.dag
+    counts: Counter[Arrow] = Counter()
+    for drawing in drawings:
+        arrows = in_true_terms(drawing, story).edges
+        named = {(in_story_terms(a, story), in_story_terms(b, story)) for a, b in arrows}
+        counts.update(sorted(named - {(OTHER, OTHER)}))
+    return counts
+
+
+def class_dag(scenario: Scenario, drawings: Sequence[nx.DiGraph]) -> tuple[str, int]:
+    """As SVG, with the number of rare stray arrows that it leaves out."""
+    counts, dag = arrow_counts(scenario, drawings), true_dag(scenario)
+    parts = dict.fromkeys(dag.edges, "true")
+    stray = [arrow for arrow, _ in counts.most_common() if arrow not in parts]
+    for arrow in stray[:_MOST_STRAY_ARROWS]:
+        parts[arrow] = "open" if arrow in scenario.unstated else "untrue"
+    dag.add_edges_from(parts)
+    nx.set_node_attributes(dag, {OTHER: True}, "latent")
+    looks = {arrow: _look(counts[arrow], len(drawings), part) for arrow, part in parts.items()}
+    return draw_svg(dag, looks, {}, "The class's DAG"), len(stray[_MOST_STRAY_ARROWS:])
+
+
+def _look(drew: int, students: int, part: str) -> ArrowLook:
+    share = drew / students
+    width = round(max(_THICKEST * share, _THINNEST), 2)
+    return ArrowLook(percent(share), f"{drew} of {students}", width=width, parts=(part,))
