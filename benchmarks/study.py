@@ -21,7 +21,7 @@ Records = list[dict[str, Any]]
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--jobs", type=int, default=-1, help="processes; by default one per core")
+    parser.add_argument("--jobs", type=int, default=-1, help="processes; -1 is one per core")
     parser.add_argument("--scheduler", help="the address of a Dask scheduler to run on")
     parser.add_argument("--fresh", action="store_true", help="forget earlier results")
     return parser
