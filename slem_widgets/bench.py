@@ -91,7 +91,7 @@ class Bench(ShownWithStill):
             scenario = replace(scenario, naive=())
         self.still_parts = parts
         self._definition, self._names = scenario, dict.fromkeys(parts)
-        super().__init__(ExplorerState(**opening_arguments(scenario, dag), **options))
+        super().__init__(ExplorerState(**opening_arguments(scenario, dag) | options))
         replace_earlier_runs(self)
 
     def build(self) -> None:
