@@ -107,6 +107,7 @@ class Explorer(ExportMethods, View):
     scale = Forwarded()
     instrument = Forwarded()
     horizon = Forwarded()
+    waves = Forwarded()
     design = Forwarded()
     units = Forwarded()
     adjusted = Forwarded()

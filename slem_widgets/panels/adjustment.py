@@ -36,8 +36,7 @@ class AdjustmentSection(View):
         sets = box("slem-sets", *self._set_buttons)
         right = [self.verdict, self.estimates, self._sets_heading, sets, self.routes]
         self._body = box("slem-pair", widgets.VBox(left), widgets.VBox(right))
-        prompt = "Choose a treatment and an outcome to see what to adjust for."
-        self._prompt = html(text=render("parts.prompt", prompt))
+        self._prompt = html()
         self.show(self._prompt, self._body)
         self.watch("dag data asked", self._draw_question)
         self.watch("dag data asked adjusted", self._draw_choice)
@@ -49,9 +48,14 @@ class AdjustmentSection(View):
 
     def _draw_question(self) -> None:
         document = self.state.document
-        set_class(self._prompt, "slem-hidden", bool(document.asked))
-        set_class(self._body, "slem-hidden", not document.asked)
-        if not document.asked:
+        prompt = "Choose a treatment and an outcome to see what to adjust for."
+        if document.asked and document.in_waves:
+            prompt = "Each treatment is adjusted for its own history, which the DAG chooses."
+        self._prompt.value = render("parts.prompt", prompt)
+        choosing = bool(document.asked) and not document.in_waves
+        set_class(self._prompt, "slem-hidden", choosing)
+        set_class(self._body, "slem-hidden", not choosing)
+        if not choosing:
             return
         adjustment = self.state.adjustment
         self._draw_variables(candidates(adjustment))

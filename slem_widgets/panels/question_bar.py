@@ -64,7 +64,9 @@ class QuestionBar(View):
         self.large = widgets.Checkbox(description="Large type", indent=False)
         self.on_input(self.large, partial(setattr, self.state, "presentation"))
         self._time = html("slem-note")
+        self._later = html("slem-note")
         cause = [lists[name] for name in ("treatment", "between", "treated", "control")]
+        cause.insert(1, self._later)
         self._phrases = [
             box("slem-phrase", *cause, boxes["treated"], boxes["control"]),
             box("slem-phrase", lists["outcome"], lists["level"], boxes["horizon"], self._time),
@@ -93,6 +95,8 @@ class QuestionBar(View):
             typed["horizon"] = time.horizon
             self._time.value = as_html(time.unit or time.time * (time.time != time.name))
         set_class(self._time, "slem-hidden", not censored)
+        self._later.value = as_html(" ".join(f"and {name}" for name in document.treatments[1:]))
+        set_class(self._later, "slem-hidden", not document.in_waves)
         for name, entry in self.boxes.items():
             entry.value = _as_typed(typed.get(name))
             set_class(entry, "slem-hidden", name not in typed)

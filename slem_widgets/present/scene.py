@@ -100,6 +100,7 @@ def _parts(state: ExplorerState, show_paths: bool) -> dict[str, dict[str, Any]]:
     parts = {}
     for name, latent in state.dag.nodes(data="latent"):
         asked = [role for role in ("treatment", "outcome") if getattr(state, role) == name]
+        asked = ["treatment"] if name in state.document.treatments else asked
         own = ["instrument"] if name in state.document.instruments else found.get(name, asked)
         words = [*own, *(["unmeasured"] if latent else [])]
         note = words[0] if words else ""

@@ -27,6 +27,7 @@ _DETAILS_BY_WORDS = {
     "The subgroup": ("among",),
     "The scale": ("scale",),
     "The instrument": ("instrument",),
+    "The later treatments": ("waves",),
 }
 
 
@@ -189,6 +190,7 @@ def _renamed(document: Document, names: Mapping[str, str]) -> Document:
     parts |= {name: rekeyed(part) for name, part in parts.items() if isinstance(part, dict)}
     parts |= {role: new(parts[role]) for role in ROLES}
     parts["instrument"] = [*map(new, document.instruments)]
+    parts["waves"] = [*map(new, document.waves or ())]
     parts["design"] = {}  # its columns need not be variables, and are matched apart
     parts["adjusted"] = document.adjusted and set(map(new, document.adjusted))
     parts["dag"] = nx.relabel_nodes(document.dag, names)

@@ -38,7 +38,7 @@ _SECTIONS = {
     "options": dict,
     "cell": dict,
 }
-_RARE = ("instrument", "horizon")  # written only when they are given
+_RARE = ("instrument", "horizon", "waves")  # written only when they are given
 _SAMPLE = {"title": str, "rows": int, "seed": int | None, "parameters": dict}
 
 

@@ -1,7 +1,7 @@
 """The state at one moment, frozen so that a job or an export cannot mix two drawings."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -68,8 +68,9 @@ class Analysis:
 
     @property
     def connected(self) -> bool:
-        """Whether a chain of arrows leads from the treatment to the outcome."""
-        return nx.has_path(*self.document.posed)
+        """Whether a chain of arrows leads from a treatment to the outcome."""
+        dag, _, outcome = self.document.posed
+        return any(nx.has_path(dag, name, outcome) for name in self.document.treatments)
 
     @cached_property
     def what_if(self) -> WhatIf:
@@ -112,7 +113,7 @@ class Analysis:
     def arrows(self) -> pd.DataFrame:
         """As they are shown: an arrow that is the only causal path has the answer on it."""
         with suppress(SlemError):
-            if self.connected and not self.document.has_mediator:
+            if self.connected and not (self.document.has_mediator or self.document.in_waves):
                 return with_answer(self.arrows_as_asked, self.sound_effect)
         return self.arrows_as_asked
 
@@ -120,7 +121,9 @@ class Analysis:
     def arrows_as_asked(self) -> pd.DataFrame:
         """`learner.path_effects()` for the question's arms and level. It fits no model."""
         try:
-            return as_asked(self.snapshot.arrows, self.question)
+            return as_asked(
+                self.snapshot.arrows, replace(self.document, waves=None).question(self.variables)
+            )
         except SlemError:
             return self.snapshot.arrows
 
@@ -153,9 +156,11 @@ class Analysis:
         )
 
 
-def true_effect(truth: Any, document: Document) -> float | None:
+def true_effect(truth: Any, document: Document, variables: dict[str, Variable]) -> float | None:
     """The truth about the document's question, which needs no fit."""
-    return _ask(truth, "effect", document.asked) if document.asked else None
+    if not document.asked:
+        return None
+    return _ask(truth, "effect", document.asked | {"horizon": variables[document.posed[2]].horizon})
 
 
 def _given(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -163,4 +168,8 @@ def _given(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def _ask(truth: Any, method: str, arguments: dict[str, Any]) -> Any:
-    return None if truth is None else unless_refused(lambda: getattr(truth, method)(**arguments))
+    """What is no instrument in the true world picks nobody out, so the truth is about everyone."""
+    found = None if truth is None else unless_refused(lambda: getattr(truth, method)(**arguments))
+    if found is None and arguments.get("instrument"):
+        return _ask(truth, method, arguments | {"instrument": None})
+    return found

@@ -30,6 +30,7 @@ DETAILS: dict[str, Any] = {
     "scale": "difference",
     "instrument": None,
     "horizon": None,
+    "waves": None,  # it goes to `effect` as the treatment
 }
 _ABOUT = {
     "control": "treatment",
@@ -55,6 +56,7 @@ class Document:
     scale: str = "difference"
     instrument: str | tuple[str, ...] | None = None
     horizon: float | None = None  # None is the outcome's usual one
+    waves: tuple[str, ...] | None = None  # one treatment's columns over time, in order
     moderator: str | None = None
     interventions: dict[str, Any] = field(default_factory=dict)
     adjusted: frozenset[str] | None = None  # None lets the DAG choose
@@ -85,6 +87,16 @@ class Document:
         return (self.instrument,) if isinstance(self.instrument, str) else self.instrument or ()
 
     @property
+    def treatments(self) -> tuple[str | None, ...]:
+        """The treatment and, if it is the first of the waves, the later ones that are drawn."""
+        later = self.waves[1:] if self.waves and self.waves[0] == self.treatment else ()
+        return self.treatment, *(n for n in later if n in self.measured and n != self.outcome)
+
+    @property
+    def in_waves(self) -> bool:
+        return len(self.treatments) > 1
+
+    @property
     def horizons(self) -> dict[str, float]:
         return {} if self.horizon is None else {str(self.outcome): self.horizon}
 
@@ -94,7 +106,9 @@ class Document:
         if self.treatment is None or self.outcome is None:
             return {}
         given = {n: v for n in DETAILS if not same(v := getattr(self, n), DETAILS[n])}
-        return {"treatment": self.treatment, "outcome": self.outcome, **given}
+        given.pop("waves", None)
+        treatment = list(self.treatments) if self.in_waves else self.treatment
+        return {"treatment": treatment, "outcome": self.outcome, **given}
 
     @property
     def subgroup(self) -> dict[str, Any]:
@@ -116,7 +130,7 @@ class Document:
     @property
     def door(self) -> Door | None:
         """The front door that `effect` takes, as no adjustment set exists."""
-        if not self.asked or self.instrument:
+        if not self.asked or self.instrument or self.in_waves:
             return None
         return _only_door(*self.posed, frozenset(self.subgroup) - {self.treatment})
 
@@ -125,13 +139,15 @@ class Document:
         """What gives the answer in place of adjustment, in words. Usually nothing."""
         if self.instrument:
             return f"the instrument {in_words(self.instruments)}"
+        if self.in_waves:
+            return "a question about several treatments"
         return "the front door" if self.door else ""
 
     def question(self, variables: Mapping[str, Variable]) -> Question:
         """Raises SlemError, in words fit for the screen, if there is none or it cannot be put."""
         dag, *_ = self.posed
         asked = {name: value for name, value in self.asked.items() if name != "horizon"}
-        return Question.of(dag, variables, **asked)
+        return Question.of(dag, variables, **asked, regimes=self.in_waves)
 
     def at_horizon(self, variable: Variable) -> Variable:
         """A censored time as the event by its horizon. No other variable can have one."""
@@ -211,7 +227,7 @@ class Document:
             kept["among"] = {n: v for n, v in self.subgroup.items() if n in usable} or None
 
         # An adjustment set answers one question, so a new question starts from the automatic one.
-        asked_anew = new_route or question != (before.treatment, before.outcome)
+        asked_anew = new_route or self.in_waves or question != (before.treatment, before.outcome)
         kept["adjusted"] = None if self.adjusted is None or asked_anew else self.adjusted & measured
         return kept
 
@@ -228,6 +244,8 @@ class Document:
                 raise SlemError(f"{name!r} cannot be both {roles}. Choose different variables.")
         for name in {self.treatment, self.outcome} & (self.adjusted or frozenset()):
             raise SlemError(f"{name!r} is part of the question, so it cannot be adjusted for.")
+        if self.in_waves and self.adjusted is not None:
+            raise SlemError("Each treatment needs its own adjustment, so the DAG chooses them.")
         for detail, role in _ABOUT.items():
             if getattr(self, detail) is not None and getattr(self, role) is None:
                 raise SlemError(f"{detail} belongs to the {role}, so choose the {role} first.")

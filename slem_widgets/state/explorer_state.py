@@ -55,6 +55,7 @@ class ExplorerState(Observable):
     scale = Field("difference")
     instrument = Field()
     horizon = Field()
+    waves = Field()  # with the first of them as the treatment, all are set together
     moderator = Field()
     adjusted = Field()  # None lets the DAG choose
     pins = Field({})  # {name: DAG} to compare the drawing with. Undo leaves them alone.

@@ -28,6 +28,7 @@ def read_parts(given: Mapping[str, Any]) -> dict[str, Any]:
         "among": _among,
         "adjusted": partial(_names, "adjusted"),
         "instrument": _instrument,
+        "waves": _waves,
     }
     return {name: readers[name](v) if name in readers else v for name, v in given.items()}
 
@@ -72,6 +73,10 @@ def _among(among: Any) -> Any:
 def _instrument(given: Any) -> str | tuple[str, ...] | None:
     names = tuple(sorted(_names("instrument", given) or ()))
     return names[0] if len(names) == 1 else names or None
+
+
+def _waves(given: Any) -> tuple[str, ...] | None:
+    return tuple(given) if len(_names("waves", given) or ()) > 1 else None
 
 
 def _names(trait: str, value: Any) -> frozenset[str] | None:

@@ -55,6 +55,6 @@ class RepeatsPlot(ScenarioView):
     def _true_effect(self) -> float | None:
         state = self.state
         if (state.truth, state.asked) != self._truth[0]:
-            effect = true_effect(state.truth, state.document)
+            effect = true_effect(state.truth, state.document, state.variables)
             self._truth = ((state.truth, state.asked), effect)
         return self._truth[1]

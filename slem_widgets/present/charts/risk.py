@@ -29,8 +29,11 @@ def risk_chart(analysis: Analysis, outcome: CensoredTime) -> Chart:
         if pen in _BANDS:
             bands[_BANDS[pen]] = ribbon(curve["time"], curve["band_low"], curve["band_high"])
     layers |= bands
+    arms, horizon = [*arms_by_pen(analysis).values()], table["time"].max()
+    if (truth := analysis.ask_truth("risk_curves", values=arms, times=[horizon])) is not None:
+        layers["truth points"] = Layer(truth["time"], truth["estimate"], "truth")
     up = Axis.spanning(f"Risk of {outcome.event}", [0], *(layer.y for layer in layers.values()))
-    up, horizon = replace(up, low=0, percent=True), table["time"].max()
+    up = replace(up, low=0, percent=True)
     layers["setting"] = Layer([horizon, horizon], [0, up.high], "horizon")
     time = outcome.time + f" ({outcome.unit})" * (outcome.unit not in ("", outcome.time))
     across = replace(Axis.spanning(time, table["time"]), low=0)
