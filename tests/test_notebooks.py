@@ -96,8 +96,8 @@ def test_a_lesson_can_be_handed_in_and_its_answers_are_folded_away(path):
     cells = read(path).cells
     assert [cell.id for cell in cells[:3]] == ["title", "lesson", "setup"]
     assert f'Lesson("{path.stem}")' in cells[1].source
-    assert cells[-2].source.endswith("\nlesson")
-    assert cells[-1].source == read(LESSONS[0]).cells[-1].source
+    assert cells[-3].source.endswith("\nlesson")
+    assert cells[-2:] == read(LESSONS[0]).cells[-2:]  # a blank, for Run All to land on
     cards = [c for c in cells if re.search(r"\b(Choice|Prediction|Number|Task)\(", c.source)]
     keys = {key for cell in cards for key in re.findall(r'key="([^"]+)"', cell.source)}
     assert len(keys) == len(cards) >= 5
