@@ -80,6 +80,8 @@ function listenToPointer(editor) {
     press = null;
     editor.putDown();
   });
+  // Or Chromium takes a quick drag for a fling, and swallows the tap that follows it.
+  surface.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
   surface.addEventListener("pointerleave", () => press || editor.point(null));
   surface.addEventListener("dblclick", (event) => {
     const point = stage.pointOf(event);
