@@ -3,15 +3,20 @@
 import os
 import sys
 
-SERVED_OPTIONS = "SLEM_CLASSROOM_OPTIONS"
+SERVED_OPTIONS, SERVED_COURSE = "SLEM_CLASSROOM_OPTIONS", "SLEM_CLASSROOM_COURSE"
 
 
 def in_voila() -> bool:
     return os.environ.get("SERVER_SOFTWARE", "").startswith("voila")
 
 
+def served_course() -> str:
+    """The course that `slem-widgets classroom` serves with this kernel, or else nothing."""
+    return os.environ.get(SERVED_COURSE, "")
+
+
 def served_with(option: str) -> bool:
-    """Whether `slem-widgets classroom` started this kernel with "challenge" or "presentation"."""
+    """Whether the command was given "challenge", "presentation" or "own_versions"."""
     return option in os.environ.get(SERVED_OPTIONS, "").split()
 
 

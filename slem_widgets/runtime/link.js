@@ -8,13 +8,8 @@ async function render({ model, el }) {
   const whole = await wholeModel(model);
   let view, silence = null; // the ticks since a question that has had no answer
 
-  // A restart or a shutdown ends every comm, and only some hosts mark the model.
-  const gone = () => !whole.comm_live || whole.comm?.jsServicesComm?.isDisposed;
-  const unconnected = () =>
-    ["connecting", "disconnected"].includes(model.widget_manager.kernel?.connectionStatus);
-
   function send(request) {
-    if (!gone()) model.send(request);
+    if (!isGone(whole)) model.send(request);
   }
 
   function ask() {
@@ -38,10 +33,10 @@ async function render({ model, el }) {
       }
     }
     if (!view) return;
-    if (gone()) return show("gone");
-    if (unconnected()) ask();
+    if (isGone(whole)) return show("gone");
+    if (isUnconnected(whole)) ask();
     if (silence !== null && ++silence % PATIENCE.connected === 0) send("there?");
-    if (silence >= PATIENCE[unconnected() ? "unconnected" : "connected"]) show("silent");
+    if (silence >= PATIENCE[isUnconnected(whole) ? "unconnected" : "connected"]) show("silent");
     else show("live");
   }
 

@@ -9,6 +9,9 @@ from traitlets import Bool, Dict
 from slem_widgets.runtime.hosts import in_voila
 from slem_widgets.runtime.scripted import Scripted, module
 
+# Scripts that several widgets share.
+DOWNLOAD, LINE = (Path(__file__).with_name(name) for name in ("download.js", "line.js"))
+
 
 def way_back() -> str:
     return "Reload the page." if in_voila() else "Run this cell again."
@@ -21,7 +24,7 @@ class Link(Scripted):
     listens. It calls `catch_up`, or a fit that ended in between would never be shown.
     """
 
-    _esm = module(Path(__file__).with_suffix(".js"), Path(__file__).with_name("outputs.js"))
+    _esm = module(LINE, Path(__file__).with_suffix(".js"), Path(__file__).with_name("outputs.js"))
     _css = Path(__file__).with_suffix(".css").read_text("utf-8")
 
     notices = Dict().tag(sync=True)
