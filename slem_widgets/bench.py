@@ -60,6 +60,7 @@ _BELOW = {
     "two models": TwoModelsView,
 }
 PARTS: dict[str, Callable[..., View]] = {**_ABOVE, **_SIDE_BY_SIDE, **_BELOW}
+_SHOWING_THE_EXPERIMENT = {"answer", "details", "pile", "two models"}
 _STYLED_AS_ASSUMPTIONS = ("test", "sensitivity", "adjustment", "changes", "pins")
 
 
@@ -104,6 +105,8 @@ class Bench(ShownWithStill):
         below = [self.parts[name] for name in _BELOW if name in self.parts]
         main = box("slem-columns", *columns)
         self.add_class("slem-bench")
+        if "world" in self.parts and _SHOWING_THE_EXPERIMENT.isdisjoint(self.parts):
+            self.parts["world"].experiment.layout.display = "none"
         self.show(*above, main, *below, StatusLine(self.state))
 
     def _part(self, name: str) -> View:

@@ -54,7 +54,8 @@ def test_an_estimate_leaves_the_truth_only_when_all_of_its_models_are_spoiled():
         spoiled = [True, outcome, treatment, outcome and treatment]
         assert found == [pytest.approx(2.7 if off else -3, abs=0.9) for off in spoiled]
     bench.scenario.parameters = {"bend": 0}  # now a straight line is the outcome's true shape
-    assert shown_effects(bench)[3] == pytest.approx(-3, abs=0.6)
+    bench.scenario.experiment = True
+    assert shown_effects(bench)[3:] == pytest.approx([-3, -3, -3], abs=0.6)
     bench.close()
 
 

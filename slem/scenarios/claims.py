@@ -106,6 +106,7 @@ def breakfast_club() -> Scenario:
         world,
         "Breakfast club",
         "Reading",
+        unstated=[("Breakfast club", "Reading")],
         rows=2000,
         title="Toast before lessons",
         topic="Many claims at once",

@@ -50,9 +50,9 @@ def volunteering() -> Scenario:
         title="Volunteering in retirement",
         topic="Sensitivity to a hidden cause",
         story="Among retired people, the younger and the healthier volunteer more, and feel "
-        "better in any case. Health declines with age. Volunteers make friends, and friends raise "
-        "wellbeing. Outgoing people also volunteer more and feel better, but nobody measured "
-        "that. What does volunteering do for wellbeing?",
+        "better in any case. Health declines with age. Volunteering brings friends, who raise "
+        "wellbeing, and it may help in other ways too. Outgoing people also volunteer more and "
+        "feel better, but nobody measured that. What does volunteering do for wellbeing?",
         task="Remove Being outgoing, and see under Assumptions how much it could matter.",
         lesson="With a confounder missing, the interval can miss the truth. A sensitivity "
         "analysis says how strong that confounder must be to change the conclusion.",
@@ -93,9 +93,9 @@ def night_shifts() -> Scenario:
         title="Sugar on the night shift",
         topic="A confounder, a mediator and a collider",
         story="Warehouse staff in debt ask for night shifts, which pay more, and the strain of "
-        "debt raises blood sugar. Night workers snack more, and snacks raise it too. At the end "
-        "of the year, a nurse calls in night workers, and those with high blood sugar, for a "
-        "check-up. What do night shifts do to blood sugar?",
+        "debt raises blood sugar. Night work leads to snacking, which raises it too, and may do "
+        "other harm. At the end of the year, a nurse calls in night workers, and those with high "
+        "blood sugar, for a check-up. What do night shifts do to blood sugar?",
         task="Under Assumptions, tick each variable in turn, and read why it helps or harms.",
         lesson="Of three columns that all go with both night work and blood sugar, only Debt "
         "should be adjusted for. A regression on everything finds almost nothing.",

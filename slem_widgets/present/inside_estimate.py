@@ -1,11 +1,12 @@
 """The models behind an estimate, drawn over the data: the candidates, and double robustness."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from slem.errors import SlemError
+from slem.inference.estimate import Estimate
 from slem.scenarios.two_models import CANDIDATES, NEAREST, Fit, Target, TwoModels, effects
 from slem_widgets.present.charts.chart import Axis, Chart, Layer
 from slem_widgets.present.charts.layers import grouped, with_gaps
@@ -20,7 +21,7 @@ BLEND = "Super Learner"
 PEN_OF = {"LR": "straight", "poly": "polynomial", "RF": "forest", NEAREST: NEAREST, BLEND: "blend"}
 _SPOILED = ("LR",)
 _MOST_DOTS = 1000
-_CURVE_POINTS = 300
+_CURVE_POINTS = 100
 _SEEN = "R² on the very rows that it was fitted to. 1 is perfect."
 _UNSEEN = "R² on rows kept out of its fit. Below 0 is worse than always guessing the average."
 
@@ -62,7 +63,9 @@ class Candidates:
         return Table("slem-table", head, rows, "The candidates")
 
 
-def both_models(analysis: Analysis, spoil_outcome: bool, spoil_treatment: bool) -> str:
+def both_models(
+    analysis: Analysis, others: Mapping[str, Estimate], spoil_outcome: bool, spoil_treatment: bool
+) -> str:
     """The two models, and the effect from each and from both. It fits them, so call it in a job."""
     study = two_models(analysis)
     *arms, treatment = study.targets
@@ -86,7 +89,7 @@ def both_models(analysis: Analysis, spoil_outcome: bool, spoil_treatment: bool) 
         Compared("Outcome's model alone", "comparison", found.by_outcome),
         Compared("Treatment's model alone", "comparison", found.by_weighting),
         Compared(Term("Doubly robust"), "answer", found.doubly_robust),
-        *alongside(analysis, {}),
+        *alongside(analysis, others),
     ]
     display = analysis.question.display
     figures = [_figure(chart) for chart in charts]
@@ -142,5 +145,8 @@ def _dots(target: Target, label: str = "") -> Layer:
 
 
 def _curve(fit: Fit, label: str = "") -> Layer:
-    x = np.linspace(fit.target.x.min(), fit.target.x.max(), _CURVE_POINTS)
+    """Also through the place of each dot, which one candidate meets exactly."""
+    x = np.union1d(
+        np.linspace(fit.target.x.min(), fit.target.x.max(), _CURVE_POINTS), _dots(fit.target).x
+    )
     return Layer(x, fit.at(x), label)

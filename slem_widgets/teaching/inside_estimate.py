@@ -21,12 +21,12 @@ class _ModelsView(View):
 
     STYLES = ("answer", "plots", "inside_estimate")
 
-    def _start(self, controls: widgets.Widget) -> None:
+    def _start(self, controls: widgets.Widget, watched: str = "") -> None:
         self.picture = Clickable()
         self._frame = widgets.VBox([self.picture])
         self.add_class("slem-inside")
         self.show(controls, self._frame)
-        self.watch("snapshot stale asked adjusted truth", self._refresh)
+        self.watch(f"snapshot stale asked adjusted truth {watched}", self._refresh)
 
     def _work(self, analysis: Analysis) -> Callable[[], Any]:
         raise NotImplementedError
@@ -83,7 +83,8 @@ class TwoModelsView(_ModelsView):
         self.spoil_treatment = widgets.ToggleButton(description="Spoil the treatment's model")
         for button in (self.spoil_outcome, self.spoil_treatment):
             self.on_input(button, lambda _: self._refresh())
-        self._start(box("slem-halves", self.spoil_outcome, self.spoil_treatment))
+        self._start(box("slem-halves", self.spoil_outcome, self.spoil_treatment), "comparisons")
 
     def _work(self, analysis: Analysis) -> Callable[[], str]:
-        return partial(both_models, analysis, self.spoil_outcome.value, self.spoil_treatment.value)
+        spoiled = self.spoil_outcome.value, self.spoil_treatment.value
+        return partial(both_models, analysis, self.state.comparisons, *spoiled)
