@@ -59,6 +59,15 @@ def _parser() -> argparse.ArgumentParser:
     room.add_argument("--challenge", action="store_true", help="offer challenges only")
     room.add_argument("--presentation", action="store_true", help="large type, for a projector")
     room.add_argument(
+        "--own-versions", action="store_true", help="a student's name gives them their own samples"
+    )
+    room.add_argument(
+        "--course",
+        default="",
+        metavar="NAME",
+        help="browsers keep each course's work apart (default: the notebook's name)",
+    )
+    room.add_argument(
         "--max-kernels",
         type=_count,
         default=40,
