@@ -94,9 +94,9 @@ class Autosave(Observable):
 
     def follow(self, scenario: Any) -> None:
         """Give a `ScenarioState` its saved size, seed and world, and save them from now on."""
-        self._scenario, self._cells_sample = scenario, sample_of(scenario)
+        self._scenario, self._cells_sample = scenario, sample_of(scenario, whole=True)
         self._adopt_sample()
-        scenario.listen(self._keep_sample, " ".join(TRAITS))
+        scenario.listen(self._keep_sample, TRAITS)
         self._keep()
 
     def save_as(self, path: PathLike, overwrite: bool = False) -> Path:
@@ -166,7 +166,8 @@ class Autosave(Observable):
             self.state.sample = self._taken.sample
             return
         try:
-            resample(self._scenario, wanted_sample(self._taken, self._cells_sample))
+            wanted = wanted_sample(self._taken, self._cells_sample)
+            resample(self._scenario, wanted, self._cells_sample["parameters"])
         except SlemError as error:
             self.remarks.append(f"The saved sample could not be drawn again. {error}")
         self._taken = replace(self._taken, cell=self._taken.cell | {"scenario": self._cells_sample})

@@ -57,7 +57,8 @@ class Demonstration(ScenarioView):
         self.true = self.own(widgets.Button(description="True DAG"))
         self.on_input(self.pages, self._turn_to)
         self.on_click(self.naive, partial(draw_naive, scenario))
-        self.on_click(self.true, partial(draw_true, scenario))
+        if not scenario.challenge:
+            self.on_click(self.true, partial(draw_true, scenario))
         self.on_click(self._pile.more, partial(self._turn_to, SAMPLES))
 
         marking = [explorer.marking] if scenario.challenge else []
