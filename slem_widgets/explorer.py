@@ -7,6 +7,7 @@ import ipywidgets as widgets
 
 from slem.errors import SlemError
 from slem.scenarios import Scenario
+from slem_widgets.coursework.served_page import served_page
 from slem_widgets.editor.dag_editor import DAGEditor
 from slem_widgets.export.methods import ExportMethods
 from slem_widgets.export.panel import ExportPanel
@@ -68,7 +69,7 @@ class Explorer(ExportMethods, View):
         {name in the study file: column}, for columns renamed since it was saved.
     presentation : bool
         Large type, for a projector. By default, only on a page served with `--presentation`.
-        A scenario then opens on its naive DAG, unless it is given a DAG or another question.
+        A scenario then opens on its naive DAG, unless it is given a DAG, a path or a question.
     challenge : bool
         Hide a scenario's DAG until the student has drawn one and committed to it. On a page
         served with `--challenge`, always.
@@ -142,7 +143,7 @@ class Explorer(ExportMethods, View):
         opening = {"data": data, "dag": dag, **question}
         if self._definition:
             opening = opening_arguments(data, dag, challenge, **question)
-            if self._opens_large and not (challenge or treatment or outcome) and dag is None:
+            if self._opens_large and not (challenge or treatment or outcome or path) and dag is None:
                 opening = made_naive(opening, data)
         elif served_with("challenge"):
             raise SlemError(
@@ -151,11 +152,15 @@ class Explorer(ExportMethods, View):
             )
         elif challenge:
             raise SlemError("A challenge needs a scenario, such as slem.scenarios.confounding().")
+        page = served_page() if challenge and not self._kept_elsewhere else None
+        self._kept_elsewhere |= page is not None
         self.autosave = Autosave(path, drafts=not self._kept_elsewhere, **opening | options)
         super().__init__(self.autosave.state)
         forwarded = [name for name, trait in self.traits().items() if isinstance(trait, Forwarded)]
         self.state.observe(self._forward, forwarded)
         replace_earlier_runs(self)
+        if page:
+            page.keep(self.scenario)
 
     def wait(self) -> "Explorer":
         """Block until everything on screen is current."""

@@ -11,12 +11,6 @@ function button(label, onclick, extra = "") {
   return element("button", { type: "button", className, onclick }, label);
 }
 
-function download(name, content) {
-  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  element("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
-}
-
 function render({ model, el }) {
   // Every view of this widget hears the reply, and only the one that asked should download.
   const asker = Math.random().toString(36);

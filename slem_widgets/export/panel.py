@@ -9,6 +9,7 @@ from traitlets import Bool, Dict, List, Unicode
 
 from slem_widgets.export.formats import PAGES, TEXTS, Format
 from slem_widgets.runtime.jobs import Priority
+from slem_widgets.runtime.link import DOWNLOAD
 from slem_widgets.runtime.scripted import Scripted, module
 from slem_widgets.state.document import Document
 from slem_widgets.state.errors import explain, require
@@ -18,7 +19,7 @@ from slem_widgets.view import View
 class Downloads(Scripted):
     """The texts are sent ahead, because a browser allows copying only during the click."""
 
-    _esm = module(Path(__file__).with_suffix(".js"))
+    _esm = module(DOWNLOAD, Path(__file__).with_suffix(".js"))
     pages: Dict = Dict().tag(sync=True)
     files: List[dict[str, str]] = List().tag(sync=True)
     current = Bool(False).tag(sync=True)

@@ -8,6 +8,7 @@ from typing import Any
 
 from slem.errors import SlemError
 from slem_widgets.runtime.cells import running_cell
+from slem_widgets.runtime.hosts import served_course
 from slem_widgets.saving.cell import Uptake
 from slem_widgets.saving.changed_data import Matches, checked_matches
 from slem_widgets.saving.drafts import Draft, DraftKeeper
@@ -58,6 +59,8 @@ class Autosave(Observable):
         existing = self.file if self.file and self.file.path.exists() else None
         open_state = partial(reopen, existing) if existing else open_anew
         opening = open_state(data, dag, renamed, arguments)
+        if served_course():  # every visitor starts from the file, so none may write to it
+            self.file = self._cells_file = None
         super().__init__(opening.state.scheduler)
         self.state, self.cell = opening.state, opening.cell
         self.remarks, self.options_from_file = opening.remarks, opening.options
