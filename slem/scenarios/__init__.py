@@ -9,8 +9,11 @@ from slem.scenarios.common_causes import (
     simpsons_paradox,
     unmeasured_confounder,
 )
+from slem.scenarios.detours import front_door, genetic_instrument, instrument
 from slem.scenarios.feedback import Feedback, Mistake
 from slem.scenarios.lookalikes import quartet
+from slem.scenarios.lost_rows import dropout, hidden_gaps, missing_confounder, survey_weights
+from slem.scenarios.over_time import survival, treatments_and_survival, two_treatments
 from slem.scenarios.scenario import Scenario
 from slem.scenarios.shapes import flu_jab, home_visits
 from slem.scenarios.varying_effects import moderation
@@ -38,6 +41,16 @@ def catalogue() -> list[Scenario]:
         breakfast_club(),
         home_visits(),
         flu_jab(),
+        dropout(),
+        hidden_gaps(),
+        survey_weights(),
+        missing_confounder(),
+        instrument(),
+        front_door(),
+        genetic_instrument(),
+        two_treatments(),
+        survival(),
+        treatments_and_survival(),
         volunteering(),
         night_shifts(),
     ]
@@ -49,24 +62,34 @@ __all__ = [
     "Parameter",
     "Scenario",
     "World",
-    "missing_arrow",
-    "rival_stories",
     "breakfast_club",
-    "home_visits",
-    "flu_jab",
-    "volunteering",
-    "night_shifts",
     "catalogue",
     "collider",
     "confounding",
+    "dropout",
+    "flu_jab",
+    "front_door",
+    "genetic_instrument",
+    "hidden_gaps",
+    "home_visits",
+    "instrument",
     "m_bias",
     "mediator",
+    "missing_arrow",
+    "missing_confounder",
     "moderation",
+    "night_shifts",
     "nonlinear_confounding",
     "plain_name",
     "poor_overlap",
     "quartet",
+    "rival_stories",
     "selection",
     "simpsons_paradox",
+    "survey_weights",
+    "survival",
+    "treatments_and_survival",
+    "two_treatments",
     "unmeasured_confounder",
+    "volunteering",
 ]

@@ -6,39 +6,72 @@ from dataclasses import dataclass
 import networkx as nx
 import numpy as np
 
+from slem.data.design import Design
+from slem.data.preparation import read_table
+from slem.data.table import Table
 from slem.errors import SlemError
 from slem.graph.paths import Arrow
 from slem.worlds.individuals import Individuals
 from slem.worlds.world import World
 
-_INDIVIDUALS = 20_000
+_INDIVIDUALS, _ROWS = 20_000, 2000
 _NEGLIGIBLE = 0.02  # of the outcome's standard deviation
 _CLEAR = 5  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
 class AnswerKey:
+    """`acting` lacks the arrows of no strength, and the others have a "sign".
+
+    `losses` has, for each variable with gaps or censoring, the node of `acting` that decides them.
+    `table` is then a sample, from which the engine reads who lacks what.
+    """
+
     dag: nx.DiGraph
-    acting: nx.DiGraph  # without the arrows whose strength is zero; the others have a "sign"
-    treatment: str
+    acting: nx.DiGraph
+    treatments: tuple[str, ...]
     outcome: str
     selection: frozenset[str]
     unstated: frozenset[Arrow]
     averages_to_zero: bool
+    caveat: str
+    design: Design
+    losses: dict[str, str]
+    table: Table | None
 
     @classmethod
     def of(
-        cls, world: World, treatment: str, outcome: str, unstated: Collection[Arrow]
+        cls,
+        world: World,
+        treatments: tuple[str, ...],
+        outcome: str,
+        unstated: Collection[Arrow],
+        caveat: str,
     ) -> "AnswerKey":
         dag, people = world.dag, world.population(_INDIVIDUALS, seed=0)
-        acting = nx.create_empty_copy(dag)
-        for arrow in dag.edges:
-            if (sign := _sign(people, *arrow)) is not None:
-                acting.add_edge(*arrow, sign=sign)
-        # Whether the treatment acts on the outcome is the question, which no story answers.
-        left_open = frozenset({*unstated, (treatment, outcome)})
-        zero = _averages_to_zero(people, treatment, outcome)
-        return cls(dag, acting, treatment, outcome, world.selection, left_open, zero)
+        acting, losses = nx.create_empty_copy(dag), {}
+        for name, equation in world.equations.items():
+            node = f"End of follow-up ({name})" if equation.censors else name
+            losses |= dict.fromkeys(equation.hides, node)
+            if equation.censors:
+                acting.add_node(node, latent=True)
+            for cause in equation.parents if node in acting else ():
+                if cause in dag and (sign := _sign(people, cause, name)) is not None:
+                    acting.add_edge(cause, node, sign=sign)
+        # Whether a treatment acts is the question, unless the story says that it acts by a detour.
+        asked = {
+            (name, outcome)
+            for name in treatments
+            if dag.has_edge(name, outcome) or not nx.has_path(dag, name, outcome)
+        }
+        zero = _averages_to_zero(people, treatments[0], outcome)
+        table = read_table(dag, world.sample(_ROWS), {}, {}, world.design, {}) if losses else None
+        story = dag, acting, treatments, outcome, world.selection, frozenset({*unstated, *asked})
+        return cls(*story, zero, caveat, world.design, losses, table)
+
+    @property
+    def treatment(self) -> str:
+        return self.treatments[0]
 
     def expected(self, drawn: nx.DiGraph) -> nx.DiGraph:
         """The true DAG, less any arrow left out that is neither in the story nor at work."""

@@ -106,7 +106,7 @@ def mediator() -> Scenario:
         title="The cooking class that did nothing",
         topic="A mediator wrongly adjusted for",
         story="A clinic invites a random half of its patients to a cooking class. They learn to "
-        "use less salt, a known cause of high blood pressure, and they walk there too. An "
+        "use less salt, a known cause of high blood pressure. The walk there might help too. An "
         "analyst who controls for salt finds almost no benefit. What is the class's total effect?",
         task="Press Paths above the graph, click Salt, and tick 'Adjust for'. What is left?",
         lesson="Salt is how the class works. Holding it fixed removes most of the effect you "

@@ -185,4 +185,5 @@ def poor_overlap() -> Scenario:
         task="Open the Overlap tab, then slide the surgeons' strictness down to 1.",
         lesson="The DAG is right and the confounder is measured, but the data hold no frail "
         "patient who had surgery. What it would do to them is a guess, and the result says so.",
+        caveat="But where the groups barely overlap, the number is still a guess.",
     )

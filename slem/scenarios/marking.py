@@ -1,7 +1,8 @@
 """Marking a student's DAG: which arrows are wrong, and whether that changes the answer."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 import networkx as nx
@@ -12,24 +13,42 @@ from slem.graph.paths import Arrow
 from slem.scenarios.answer_key import AnswerKey
 from slem.scenarios.feedback import Feedback, Mistake
 from slem.scenarios.judgement import Judgement, judge
-from slem.scenarios.unmeasured import in_true_terms
+from slem.scenarios.routes import Choices
+from slem.scenarios.unmeasured import in_true_terms, paired
 
 
-def mark(drawn: nx.DiGraph, key: AnswerKey, adjusted: Collection[str] | None = None) -> Feedback:
+def mark(drawn: nx.DiGraph, key: AnswerKey, choices: Choices) -> Feedback:
     """Compare the drawing with the story, and judge the analysis that it leads to."""
-    measured = sorted(set(key.dag) - latents(key.dag))
-    for name in [*(set(drawn) - latents(drawn)), *(adjusted or ())]:
+    drawn, measured = _without_design(drawn, key), sorted(set(key.dag) - latents(key.dag))
+    for name in [*(set(drawn) - latents(drawn)), *(choices.adjusted or ()), *choices.instruments]:
         if name not in measured:
             raise SlemError(f"{name!r} is not measured in this study. {suggestion(name, measured)}")
+    renamed = {own: real for own, real in paired(drawn, key.dag).items() if own != real}
     drawn = in_true_terms(drawn, key.dag)
     true = key.expected(drawn)
-    marker = _Marker(key, true, latents(drawn))
+    marker = _Marker(key, frozenset(true.edges), choices)
     mistakes = _mistakes(drawn, true, key.unstated)
-    judgement = judge(key, marker.graph_with(mistakes), adjusted)
-    culprits = set() if judgement.right else marker.culprits(mistakes)
+    right, verdict, path = marker.judgement(mistakes) or Judgement(False, "Your DAG has a loop.")
+    culprits = set() if right else marker.culprits(mistakes)
     marked = [replace(mistake, mattered=mistake in culprits) for mistake in mistakes]
     marked.sort(key=lambda mistake: (not mistake.mattered, not mistake.counts))
-    return Feedback(*judgement, tuple(marked), out_of=len(key.dag.edges - key.unstated) + 1)
+    for own, real in sorted(renamed.items()):
+        if any(real in (mistake.cause, mistake.effect) for mistake in mistakes):
+            verdict += f" Your {own} is read as {real}."
+    return Feedback(right, verdict, path, tuple(marked), len(key.dag.edges - key.unstated) + 1)
+
+
+def _without_design(drawn: nx.DiGraph, key: AnswerKey) -> nx.DiGraph:
+    """An event's column may stand for its time. Beside it, as with weights, it is no variable."""
+    events = key.design.events or {}
+    drawn = nx.relabel_nodes(drawn, {events[time]: time for time in events if time not in drawn})
+    for name in set(drawn) & {key.design.weights, *events.values()}:
+        if drawn.succ[name]:
+            raise SlemError(
+                f"{name!r} only says how rows were recorded, so it causes nothing. Delete it."
+            )
+        drawn.remove_node(name)
+    return drawn
 
 
 def _mistakes(drawn: nx.DiGraph, true: nx.DiGraph, unstated: frozenset[Arrow]) -> list[Mistake]:
@@ -46,14 +65,13 @@ def _mistakes(drawn: nx.DiGraph, true: nx.DiGraph, unstated: frozenset[Arrow]) -
 @dataclass
 class _Marker:
     key: AnswerKey
-    expected: nx.DiGraph
-    unmeasured: Collection[str]
-    _judged: dict[frozenset[Mistake], Judgement | None] = field(default_factory=dict)
+    expected: frozenset[Arrow]
+    choices: Choices
 
     def culprits(self, mistakes: list[Mistake]) -> set[Mistake]:
         """The mistakes that mislead on their own, lie on a guilty path, or are worth mending."""
-        if self._is_right(mistakes):
-            return set()
+        if not self._is_right([]):  # the student's own choice misleads, whatever they draw
+            return self._on_guilty_paths(mistakes)
         found = self._on_guilty_paths(mistakes) | {
             mistake
             for mistake in mistakes
@@ -70,34 +88,30 @@ class _Marker:
 
     def _on_guilty_paths(self, mistakes: list[Mistake]) -> set[Mistake]:
         """One fault can hide the next, so mend each guilty path and look again."""
-        judgement = self._judge_once(mistakes)
+        judgement = self.judgement(mistakes)
         steps = {frozenset(step) for step in pairwise(judgement.path if judgement else ())}
         guilty = {m for m in mistakes if frozenset((m.cause, m.effect)) in steps}
         if not guilty:
             return guilty
         return guilty | self._on_guilty_paths([m for m in mistakes if m not in guilty])
 
-    def _judge_once(self, mistakes: list[Mistake]) -> Judgement | None:
-        """None if just these mistakes would make a loop."""
-        made = frozenset(mistakes)
-        if made not in self._judged:
-            believed = self.graph_with(mistakes)
-            acyclic = nx.is_directed_acyclic_graph(believed)
-            self._judged[made] = judge(self.key, believed) if acyclic else None
-        return self._judged[made]
-
     def _is_right(self, mistakes: list[Mistake]) -> bool | None:
-        judgement = self._judge_once(mistakes)
+        judgement = self.judgement(mistakes)
         return None if judgement is None else judgement.right
 
-    def graph_with(self, mistakes: Iterable[Mistake]) -> nx.DiGraph:
-        graph = self.expected.copy()
-        graph.add_nodes_from(self.unmeasured, latent=True)
+    def judgement(self, mistakes: Iterable[Mistake]) -> Judgement | None:
+        """None if just these mistakes would make a loop."""
+        arrows = set(self.expected)
         for mistake in mistakes:
-            if mistake.kind == "extra":
-                graph.add_edge(mistake.cause, mistake.effect)
-            else:
-                graph.remove_edge(mistake.cause, mistake.effect)
+            arrows ^= {(mistake.cause, mistake.effect)}
             if mistake.kind == "reversed":
-                graph.add_edge(mistake.effect, mistake.cause)
-        return graph
+                arrows.add((mistake.effect, mistake.cause))
+        return _judged(self.key, frozenset(arrows), self.choices)
+
+
+@lru_cache(maxsize=4096)  # one drawing's near misses are mostly another's
+def _judged(key: AnswerKey, arrows: frozenset[Arrow], choices: Choices) -> Judgement | None:
+    believed = nx.create_empty_copy(key.dag)
+    believed.add_edges_from(sorted(arrows))
+    believed.add_nodes_from(set(believed) - set(key.dag), latent=True)
+    return judge(key, believed, choices) if nx.is_directed_acyclic_graph(believed) else None

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import product
 from typing import Any
 
 import networkx as nx
@@ -14,12 +15,14 @@ from slem.formats.reading import DagLike, as_dag
 from slem.graph.dag import latents, require_node, require_question
 from slem.inference.estimate import Estimate
 from slem.questions.question import Question
+from slem.questions.regimes import Regimes
 from slem.scenarios.answer_key import AnswerKey
 from slem.scenarios.feedback import Feedback
 from slem.scenarios.marking import mark
+from slem.scenarios.routes import Choices
 from slem.scenarios.versions import plain_name, version_of
 from slem.worlds.truth import Truth
-from slem.worlds.world import World
+from slem.worlds.world import World, as_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,10 @@ class Scenario:
     naive : what the tempting analysis, a linear regression, adjusts for.
     rows, seed : the size and luck of a sample, unless another is asked for.
     unstated : (cause, effect) pairs that the story leaves open. Drawn or not, they cost no point.
+    later : further treatments, in order. The question is then all of them against none.
+    horizon : for a censored outcome, the time by which its risk counts.
+    instrument : the one that the true DAG uses. The truth is then about those whom it moves.
+    caveat : what the marking adds when it calls an analysis sound.
     """
 
     world: World
@@ -51,25 +58,52 @@ class Scenario:
     rows: int = 1000
     unstated: Collection[tuple[str, str]] = field(default=(), repr=False)
     seed: int = 0
+    later: Collection[str] = ()
+    horizon: float | None = None
+    instrument: str | None = None
+    caveat: str = field(default="", repr=False)
     original: "Scenario | None" = field(default=None, repr=False)  # what this is a version of
 
     def __post_init__(self) -> None:
         if not isinstance(self.world, World):
             raise SlemError(f"A scenario needs a World, not a {type(self.world).__name__}.")
-        naive = (self.naive,) if isinstance(self.naive, str) else tuple(self.naive)
-        object.__setattr__(self, "naive", naive)
+        for listed in ("naive", "later"):
+            object.__setattr__(self, listed, as_names(getattr(self, listed)))
         dag = self.dag
         require_question(dag, self.treatment, self.outcome)
         measured = sorted(set(dag) - latents(dag))
-        for name in (self.treatment, self.outcome, self.moderator, *naive):
+        for name in (*self.treatments, self.outcome, self.moderator, self.instrument, *self.naive):
             if name is not None and name not in measured:
                 raise SlemError(f"{name!r} is not measured. {suggestion(name, measured)}")
         object.__setattr__(self, "unstated", _checked_arrows(self.unstated, dag))
+        if (self.outcome in (self.world.design.events or {})) != (self.horizon is not None):
+            raise SlemError(
+                f"Give horizon= if the world censors {self.outcome!r}, and not otherwise."
+            )
+        if self.instrument and self.later:
+            raise SlemError("An instrument serves one treatment. Leave out instrument= or later=.")
 
     @property
     def key(self) -> str:
         """Names the scenario in a hand-in. Its versions and other parameters share it."""
         return f"{self.title} ({self.treatment} → {self.outcome})"
+
+    @property
+    def treatments(self) -> tuple[str, ...]:
+        return self.treatment, *self.later
+
+    @property
+    def naive_analysis(self) -> str:
+        """What the tempting analysis does, in words. Nothing, if it is the plain comparison."""
+        steps = {
+            "uses one regression": self.later,
+            f"adjusts for {' and '.join(self.naive)}": self.naive,
+            "ignores the weights": self.world.design.weights,
+            "drops rows with gaps": any(
+                name in self.naive for each in self.world.equations.values() for name in each.shows
+            ),
+        }
+        return ", and ".join(words for words, taken in steps.items() if taken)
 
     @property
     def dag(self) -> nx.DiGraph:
@@ -100,44 +134,80 @@ class Scenario:
         return self.world.truth()
 
     def true_effect(self) -> float:
-        return self.truth().effect(self.treatment, self.outcome)
+        return self.truth().effect(**self._question, instrument=self.instrument)
 
     def asks(self, question: Question) -> bool:
         """Whether an answer to `question` can be set beside `true_effect()`."""
-        details = replace(question, instrument=()).keywords
-        return question.names == (self.treatment, self.outcome) and not details
+        asked, contrast = replace(question, instrument=()).keywords, question.contrast
+        names = contrast.names if isinstance(contrast, Regimes) else (question.treatment.name,)
+        usual: dict[str, Any] = {} if self.horizon is None else {"horizon": self.horizon}
+        if isinstance(contrast, Regimes):
+            arms = zip(*(treatment.levels for treatment in contrast.treatments), strict=True)
+            usual |= dict(zip(("control", "treated"), arms, strict=False))
+        return (names, question.outcome.name, asked) == (self.treatments, self.outcome, usual)
 
     def estimate(
         self,
         data: pd.DataFrame,
         dag: DagLike | None = None,
         adjust: Collection[str] | None = None,
+        instrument: str | Collection[str] | None = None,
         **learner_options: Any,
     ) -> Estimate:
-        """The `Estimate` that a DAG leads to; by default the true DAG. Selection is allowed for."""
+        """The `Estimate` that a DAG leads to; by default the true DAG, with its instrument.
+
+        Selection, weights, gaps and censoring are allowed for.
+        """
+        if dag is None and adjust is None:
+            instrument = instrument or self.instrument
         graph = self.dag if dag is None else as_dag(dag)
         nx.set_node_attributes(graph, dict.fromkeys(self.world.selection, True), "selected")
-        learner = DAGLearner(graph, **learner_options).fit(data)
-        return learner.effect(self.treatment, self.outcome, adjust=adjust)
+        learner = DAGLearner(graph, **learner_options).fit(data, **self.world.design.keywords)
+        return learner.effect(**self._question, adjust=adjust, instrument=instrument)
 
     def naive_estimate(self, data: pd.DataFrame) -> Estimate:
-        """The `Estimate` from a linear regression on the treatment and the `naive` variables."""
-        learner = DAGLearner(self.dag, baseline=True).fit(data)
-        return learner.effect(self.treatment, self.outcome, adjust=self.naive, method="linear")
+        """The `Estimate` from one regression on the treatments and the `naive` variables.
+
+        It drops the rows with gaps, ignores any weights, and takes censoring to be harmless.
+        """
+        if self.later:  # one set for all the treatments takes a DAG that would justify it
+            return self._regression(self._plain_dag(self.naive), data)
+        return self._regression(self.dag, data, adjust=self.naive)
 
     def experiment(self, rows: int | None = None, seed: int | None = None) -> Estimate:
-        """The `Estimate` from a randomised trial among the same kind of individuals."""
-        trial = self.world.experiment(self.treatment, *self._drawn(rows, seed))
-        learner = DAGLearner([(self.treatment, self.outcome)], baseline=True).fit(trial)
-        return learner.effect(self.treatment, self.outcome, method="unadjusted")
+        """The `Estimate` from a flawless randomised trial among the same kind of individuals."""
+        trial = self.world.experiment(self.treatments, *self._drawn(rows, seed))
+        return self._regression(self._plain_dag(), trial)
 
-    def feedback(self, dag: DagLike, adjusted: Collection[str] | None = None) -> Feedback:
-        """Mark a student's DAG, and their own choice of adjustment if they made one."""
-        return mark(as_dag(dag), self.answer_key, adjusted)
+    def feedback(
+        self,
+        dag: DagLike,
+        adjusted: Collection[str] | None = None,
+        instrument: str | Collection[str] | None = None,
+    ) -> Feedback:
+        """Mark a student's DAG, and any adjustment or instrument that they chose themselves."""
+        if self.later and (adjusted is not None or instrument):
+            raise SlemError("With several treatments, the DAG alone chooses the analysis.")
+        chosen = None if adjusted is None else frozenset(as_names(adjusted))
+        return mark(as_dag(dag), self.answer_key, Choices(chosen, as_names(instrument or ())))
 
     @property
     def answer_key(self) -> AnswerKey:
         return _key_of(self, tuple(self.world.equations), tuple(self.world.parameters.items()))
+
+    @property
+    def _question(self) -> dict[str, Any]:
+        treatment = self.treatments if self.later else self.treatment
+        return {"treatment": treatment, "outcome": self.outcome, "horizon": self.horizon}
+
+    def _plain_dag(self, confounders: Collection[str] = ()) -> nx.DiGraph:
+        ends = (*self.treatments, self.outcome)
+        return nx.DiGraph([*product(confounders, ends), *product(self.treatments, [self.outcome])])
+
+    def _regression(self, dag: nx.DiGraph, data: pd.DataFrame, **more: Any) -> Estimate:
+        learner = DAGLearner(dag, baseline=True, missing="drop")
+        learner.fit(data, events=self.world.design.events)
+        return learner.effect(**self._question, method="linear", **more)
 
     def _drawn(self, rows: int | None, seed: int | None) -> tuple[int, int]:
         return self.rows if rows is None else rows, self.seed if seed is None else seed
@@ -146,7 +216,9 @@ class Scenario:
 @lru_cache(maxsize=128)
 def _key_of(scenario: Scenario, *state_of_world: Any) -> AnswerKey:
     """A world can gain variables after its scenario is made, so its state is part of the key."""
-    return AnswerKey.of(scenario.world, scenario.treatment, scenario.outcome, scenario.unstated)
+    return AnswerKey.of(
+        scenario.world, scenario.treatments, scenario.outcome, scenario.unstated, scenario.caveat
+    )
 
 
 def _checked_arrows(arrows: Any, dag: nx.DiGraph) -> tuple[tuple[str, str], ...]:

@@ -10,7 +10,7 @@ from slem.graph.separation import reach
 
 def in_true_terms(drawn: nx.DiGraph, true: nx.DiGraph) -> nx.DiGraph:
     """The drawing under the true names, without unmeasured variables that only add detail."""
-    names = _paired(drawn, true)
+    names = paired(drawn, true)
     spare = latents(drawn) - set(names)
     renamed = names | {own: f"{own} (unmeasured)" for own in spare if own in true}
     graph = nx.relabel_nodes(drawn, renamed)
@@ -23,21 +23,35 @@ def in_true_terms(drawn: nx.DiGraph, true: nx.DiGraph) -> nx.DiGraph:
     return graph
 
 
-def _paired(drawn: nx.DiGraph, true: nx.DiGraph) -> dict[str, str]:
-    """Pair unmeasured variables off by name, or else by the causes and effects that they share."""
+def paired(drawn: nx.DiGraph, true: nx.DiGraph) -> dict[str, str]:
+    """Pair unmeasured variables off by name, or else by the causes and effects that they share.
+
+    One with a single effect claims no common cause, so it takes a name to pair it with one.
+    """
 
     def shared(own: str, real: str) -> int:
         causes = set(drawn.pred[own]) & set(true.pred[real])
         return len(causes) + len(_effects(drawn, own) & _effects(true, real))
 
     likeness = sorted(
-        (own != real, -shared(own, real), len(nx.ancestors(drawn, own)), own, real)
+        (
+            own.casefold() != real.casefold(),
+            -shared(own, real),
+            len(nx.ancestors(drawn, own)),
+            own,
+            real,
+        )
         for own in latents(drawn)
         for real in latents(true)
     )
     names: dict[str, str] = {}
     for differs, in_common, _, own, real in likeness:
-        if (in_common or not differs) and own not in names and real not in names.values():
+        enough = len(_effects(drawn, own)) >= min(2, len(_effects(true, real)))
+        if (
+            (in_common and enough or not differs)
+            and own not in names
+            and real not in names.values()
+        ):
             names[own] = real
     return names
 

@@ -57,6 +57,31 @@ class Equation:
     latent: bool = False
     selects: bool = False
     is_noise: bool = False
+    shows: tuple[str, ...] = ()
+    censors: str | None = None
+    samples: bool = False
+
+    @property
+    def is_design(self) -> bool:
+        """Whether it makes a column of events or weights, and no variable of the DAG."""
+        return bool(self.censors or self.samples)
+
+    @property
+    def in_dag(self) -> bool:
+        return not (self.is_noise or self.is_design)
+
+    @property
+    def is_measured(self) -> bool:
+        return self.in_dag and not self.latent
+
+    @property
+    def hides(self) -> tuple[str, ...]:
+        """The variables that it keeps from being seen in full."""
+        return (self.censors,) if self.censors else self.shows
+
+    def is_on(self, values: Values) -> NDArray[np.bool_]:
+        """Where it is 1, or at its last level."""
+        return values == max(1, len(self.levels) - 1)
 
     @property
     def parents(self) -> tuple[str, ...]:
@@ -91,5 +116,10 @@ class Equation:
             raise SlemError(
                 f"{self.name!r} has {len(self.levels)} levels, so its function must return "
                 f"whole numbers from 0 to {len(self.levels) - 1}."
+            )
+        if self.samples and not ((result > 0) & (result <= 1)).all():
+            raise SlemError(
+                f"The function for {self.name!r} must return each individual's chance of being "
+                "sampled, above 0 and at most 1. The weights are made from that."
             )
         return result

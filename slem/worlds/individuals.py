@@ -39,6 +39,7 @@ class Individuals:
         rows: int,
         seed: int,
         keep: int,
+        surveyed: bool = False,
     ) -> None:
         self.equations, self.parameters = dict(equations), parameters
         self.rows, self.seed = rows, seed
@@ -50,13 +51,15 @@ class Individuals:
             self._luck[name] = draw.rng.bit_generator.state
             self.values[name] = equation.run(draw, self.values, parameters)
             if equation.selects:
-                selected &= self.values[name] == max(1, len(equation.levels) - 1)
+                selected &= equation.is_on(self.values[name])
+            if equation.samples:  # drawn in any case, so that the later luck stays the same
+                selected &= (draw.uniform() < self.values[name]) | (not surveyed)
         self.kept = np.flatnonzero(selected)[:keep]
-        self.measured = [n for n, e in self.equations.items() if not (e.is_noise or e.latent)]
+        self.measured = [n for n, e in self.equations.items() if e.is_measured]
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
-        return {name: self._describe(name) for name, e in self.equations.items() if not e.is_noise}
+        return {name: self._describe(name) for name, e in self.equations.items() if e.in_dag}
 
     def variable(self, name: str) -> Variable:
         if name not in self.variables:

@@ -3,6 +3,7 @@
 import copy
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -10,10 +11,12 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from slem.data.design import Design
 from slem.errors import SlemError, suggestion
 from slem.formats.reading import as_dag
-from slem.worlds.equations import Draw, Equation, Values
-from slem.worlds.individuals import Individuals
+from slem.worlds.equations import Draw, Equation
+from slem.worlds.individuals import Individuals, to
+from slem.worlds.records import design_of, event_column, recorded, require_sound_record
 from slem.worlds.truth import Truth
 
 Function = Callable[..., Any]
@@ -68,6 +71,9 @@ class World:
         latent: bool = False,
         selects: bool = False,
         causes: Iterable[str] = (),
+        shows: str | Iterable[str] = (),
+        censors: str | None = None,
+        samples: bool = False,
     ) -> Any:
         """Decorate the function that makes a variable.
 
@@ -79,6 +85,9 @@ class World:
         latent : the variable is in the DAG but in no sample.
         selects : only rows where the variable is 1 (or its last level) enter a sample.
         causes : names of variables to pass to the function's `*arguments`.
+        shows : these variables are missing from a row unless this one is 1 (or its last level).
+        censors : the function gives when follow-up of this time ends. The column holds the event.
+        samples : the function gives the chance of being sampled. The column holds the weight.
         """
 
         def register(function: Function) -> Function:
@@ -93,7 +102,8 @@ class World:
             equation = Equation(
                 title, function, inputs, listed, unit, tuple(levels), latent, selects
             )
-            self._add(equation, function.__name__)
+            record = replace(equation, shows=as_names(shows), censors=censors, samples=samples)
+            self._add(record, function.__name__)
             return function
 
         return register(name) if callable(name) else register
@@ -107,7 +117,7 @@ class World:
     def dag(self) -> nx.DiGraph:
         dag = nx.DiGraph()
         for name, equation in self.equations.items():
-            if not equation.is_noise:
+            if equation.in_dag:
                 marks = {"latent": equation.latent, "selected": equation.selects}
                 dag.add_node(name, **{mark: True for mark, on in marks.items() if on})
                 dag.add_edges_from((p, name) for p in equation.parents if p in dag)
@@ -117,6 +127,11 @@ class World:
     def selection(self) -> frozenset[str]:
         """The variables that decide who enters a sample."""
         return frozenset(name for name, equation in self.equations.items() if equation.selects)
+
+    @property
+    def design(self) -> Design:
+        """A sample's weights and events. Its `keywords` are those of `DAGLearner.fit`."""
+        return design_of(self.equations)
 
     @property
     def var_types(self) -> dict[str, str]:
@@ -139,26 +154,33 @@ class World:
         self, rows: int = 1000, seed: int = 0, interventions: Mapping[str, Any] | None = None
     ) -> pd.DataFrame:
         """The measured variables. With the same seed, interventions act on the same individuals."""
-        people = self.population(rows, seed)
-        return people.frame(people.under(interventions or {}))
+        people = self.population(rows, seed, surveyed=True)
+        return recorded(people, people.under(interventions or {}))
 
-    def experiment(self, treatment: str, rows: int = 1000, seed: int = 0) -> pd.DataFrame:
-        """A randomised trial: the usual values of the treatment, dealt out by lottery."""
-        people = self.population(rows, seed)
-        levels = people.variable(treatment).levels
-        lottery = np.random.default_rng([seed, 1])
-        usual = people.kept_values(treatment)
-        if levels:  # equal arms
-            usual = np.resize(np.arange(len(levels), dtype=float), len(usual))
-        assigned: Values = people.values[treatment].copy()
-        assigned[people.kept] = lottery.permutation(usual)
-        return people.frame(people.rerun({treatment: lambda natural, values: assigned}))
+    def experiment(
+        self, treatment: str | Sequence[str], rows: int = 1000, seed: int = 0
+    ) -> pd.DataFrame:
+        """A flawless trial: the usual values of the treatment, dealt out by lottery.
+
+        Several treatments go together. Nobody is oversampled, and nothing is lost or censored.
+        """
+        people, assigned = self.population(rows, seed), {}
+        lottery = np.random.default_rng([seed, 1]).permutation(rows)
+        for name in as_names(treatment):
+            levels = people.variable(name).levels
+            usual = np.arange(rows) % len(levels) if levels else people.kept_values(name)
+            assigned[name] = people.values[name].copy()
+            assigned[name][people.kept] = usual[lottery]
+        trial = people.frame(people.rerun({name: to(given) for name, given in assigned.items()}))
+        for event in (self.design.events or {}).values():
+            trial[event] = event_column(np.ones(rows, dtype=bool))
+        return trial
 
     def truth(self, rows: int = 100_000, seed: int = 2**31) -> Truth:
         """The true answers, averaged over `rows` individuals who are the same in every arm."""
         return Truth(self.population(rows, seed), self.dag)
 
-    def population(self, rows: int, seed: int) -> Individuals:
+    def population(self, rows: int, seed: int, surveyed: bool = False) -> Individuals:
         """Enough individuals for `rows` of them to be selected, with all their variables."""
         for what, number, least in [("rows", rows, 1), ("seed", seed, 0)]:
             if not isinstance(number, Integral) or int(number) < least:
@@ -168,14 +190,15 @@ class World:
         values = {name: parameter.value for name, parameter in self.parameters.items()}
         drawn = rows
         while True:
-            people = Individuals(self.equations, values, drawn, seed, keep=rows)
+            people = Individuals(self.equations, values, drawn, seed, rows, surveyed)
             if len(people.kept) == rows:
                 return people
             share = (len(people.kept) + 1) / drawn
             if share < RAREST_SELECTION:
+                gates = sorted(filter(None, {*self.selection, self.design.weights}))
                 raise SlemError(
                     f"Fewer than 1 in {1 / RAREST_SELECTION:,.0f} rows pass "
-                    f"{' and '.join(map(repr, sorted(self.selection)))}. Make selection less rare."
+                    f"{' and '.join(map(repr, gates))}. Make selection less rare."
                 )
             drawn = int(1.2 * rows / share) + drawn // 10 + 10
 
@@ -211,6 +234,7 @@ class World:
             raise SlemError(f"The name {argument!r} is taken. Rename the function for {name!r}.")
         if len(equation.levels) == 1 or len(set(equation.levels)) < len(equation.levels):
             raise SlemError(f"{name!r} needs two or more levels, all different.")
+        require_sound_record(equation, self.equations)
         used = {parent for other in self.equations.values() for parent in other.parents}
         for parent in used.intersection(equation.parents):
             if self.equations[parent].is_noise:
@@ -222,7 +246,11 @@ class World:
         self._name_of_argument[argument] = name
 
     def __repr__(self) -> str:
-        return f"World({', '.join(n for n, e in self.equations.items() if not e.is_noise)})"
+        return f"World({', '.join(n for n, e in self.equations.items() if e.in_dag)})"
+
+
+def as_names(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def _number(name: str, value: Any) -> float:
