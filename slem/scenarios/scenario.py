@@ -170,7 +170,7 @@ class Scenario:
 
         It drops the rows with gaps, ignores any weights, and takes censoring to be harmless.
         """
-        if self.later:  # one set for all the treatments takes a DAG that would justify it
+        if self.later or self.horizon is not None:  # the true DAG would put these right
             return self._regression(self._plain_dag(self.naive), data)
         return self._regression(self.dag, data, adjust=self.naive)
 

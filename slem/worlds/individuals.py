@@ -121,13 +121,18 @@ class Individuals:
         return self.equations[name].run(Draw(rng, self.rows), values, self.parameters)
 
     def frame(self, values: Columns, rows: Any = None) -> pd.DataFrame:
-        """The measured variables, by default of those selected, with labels for codes."""
+        """The measured variables, by default of those selected, with labels for codes.
+
+        Nothing is lost from it, so every time ends in its event.
+        """
         rows = self.kept if rows is None else rows
         columns: dict[str, Any] = {name: values[name][rows] for name in self.measured}
         for name, column in columns.items():
             if levels := self.equations[name].levels:
                 columns[name] = pd.Categorical.from_codes(column.astype(int), levels, ordered=True)
         frame = pd.DataFrame(columns)
+        for event in (name for name, equation in self.equations.items() if equation.censors):
+            frame[event] = pd.Categorical(["yes"] * len(frame), ("no", "yes"), ordered=True)
         frame.attrs["units"] = {n: unit for n in columns if (unit := self.equations[n].unit)}
         return frame
 

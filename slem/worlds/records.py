@@ -18,15 +18,11 @@ def recorded(people: Individuals, values: Columns) -> pd.DataFrame:
         for lost in equation.shows:
             frame[lost] = frame[lost].where(equation.is_on(own))
         if time := equation.censors:
-            frame[name] = event_column(frame[time].to_numpy() <= own)
+            frame.loc[frame[time] > own, name] = "no"
             frame[time] = np.minimum(frame[time], own)
         if equation.samples:
             frame[name] = 1 / own
     return frame
-
-
-def event_column(seen: np.ndarray) -> pd.Categorical:
-    return pd.Categorical.from_codes(seen.astype(int), ("no", "yes"), ordered=True)
 
 
 def design_of(equations: Mapping[str, Equation]) -> Design:

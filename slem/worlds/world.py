@@ -16,7 +16,7 @@ from slem.errors import SlemError, suggestion
 from slem.formats.reading import as_dag
 from slem.worlds.equations import Draw, Equation
 from slem.worlds.individuals import Individuals, to
-from slem.worlds.records import design_of, event_column, recorded, require_sound_record
+from slem.worlds.records import design_of, recorded, require_sound_record
 from slem.worlds.truth import Truth
 
 Function = Callable[..., Any]
@@ -171,10 +171,7 @@ class World:
             usual = np.arange(rows) % len(levels) if levels else people.kept_values(name)
             assigned[name] = people.values[name].copy()
             assigned[name][people.kept] = usual[lottery]
-        trial = people.frame(people.rerun({name: to(given) for name, given in assigned.items()}))
-        for event in (self.design.events or {}).values():
-            trial[event] = event_column(np.ones(rows, dtype=bool))
-        return trial
+        return people.frame(people.rerun({name: to(given) for name, given in assigned.items()}))
 
     def truth(self, rows: int = 100_000, seed: int = 2**31) -> Truth:
         """The true answers, averaged over `rows` individuals who are the same in every arm."""

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
+from slem.inference.estimate import Estimate
 from slem.scenarios import Feedback, Scenario
 from slem_widgets.saving.study import Study
 from slem_widgets.state.document import Document
@@ -34,11 +35,14 @@ class Attempt:
         return Study(self.document).to_json(), self.rows, self.seed, self.parameters, self.revealed
 
     def feedback(self, scenario: Scenario) -> Feedback:
-        """The mark, in the world as it then was. Choices made for another question do not count."""
-        document, world = self.document, scenario.with_parameters(**self.parameters)
-        if (document.treatment, document.outcome) != (scenario.treatment, scenario.outcome):
-            return world.feedback(document.dag)
-        return world.feedback(document.dag, document.adjusted)
+        """The mark, in the world as it then was."""
+        return self._world(scenario).feedback(self.document.dag, *self._choices(scenario))
+
+    def estimated(self, scenario: Scenario, **learner_options: Any) -> Estimate:
+        """What the drawing makes of the scenario's question, worked out afresh."""
+        world, dag = self._world(scenario), self.document.dag
+        data = world.sample(self.rows, self.seed)
+        return world.estimate(data, dag, *self._choices(scenario), **learner_options)
 
     def completed_by(self, later: "Attempt") -> "Attempt":
         """With the estimate that was still on its way, if `later` has it for the same analysis."""
@@ -48,6 +52,16 @@ class Attempt:
         if self.estimate is None and same and ours == theirs:
             return replace(self, estimate=later.estimate)
         return self
+
+    def _world(self, scenario: Scenario) -> Scenario:
+        return scenario.with_parameters(**self.parameters) if self.parameters else scenario
+
+    def _choices(self, scenario: Scenario) -> tuple[Any, Any]:
+        """The adjustment and the instrument. Those chosen for another question do not count."""
+        document = self.document
+        outcomes = document.outcome, document.follow_up_of(document.outcome)
+        own = document.treatments == scenario.treatments and scenario.outcome in outcomes
+        return (document.adjusted, document.instrument) if own else (None, None)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Attempt):

@@ -96,7 +96,8 @@ def _analyse(scenario: Scenario, analysis: Analysis, rows: int, seed: int) -> li
         if data.equals(learner.data_) or on_screen.assumed:
             return on_screen
         asked, options = analysis.arguments("effect"), learner.get_params()
-        if analysis.by_adjustment:  # given its set, that needs no model of any arrow
+        whole = data.notna().all(axis=None) and not learner.design_.events
+        if analysis.by_adjustment and whole:  # given its set, that needs no model of any arrow
             options["dag"] = nx.create_empty_copy(learner.dag)
             asked["adjust"] = on_screen.adjusted_for
         return DAGLearner(**options).fit(data, **learner.design_.keywords).effect(**asked)

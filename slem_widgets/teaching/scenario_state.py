@@ -15,6 +15,7 @@ from slem.formats.reading import as_dag
 from slem.graph.dag import latents
 from slem.scenarios import Scenario
 from slem_widgets.state.document import Document
+from slem_widgets.state.errors import unless_refused
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.state.observable import Field, Observable
 from slem_widgets.teaching.attempt import UNTOUCHED, Attempt
@@ -27,9 +28,17 @@ _FRAME = (390, 260)  # the world's controls share the graph's column
 def opening_arguments(
     scenario: Scenario, dag: Any, challenge: bool = False, **question: str | None
 ) -> dict[str, Any]:
-    """The explorer's data, DAG and question. The scenario gives what the caller does not."""
+    """The explorer's data, design, DAG and question. The scenario gives what is not given."""
     treatment = question.get("treatment") or scenario.treatment
     outcome, moderator = question.get("outcome") or scenario.outcome, question.get("moderator")
+    more = scenario.world.design.keywords
+    if scenario.later:
+        more["waves"] = scenario.treatments
+    if scenario.horizon is not None and outcome == scenario.outcome:
+        more["horizon"] = scenario.horizon
+    own_question = (treatment, outcome) == (scenario.treatment, scenario.outcome)
+    if scenario.instrument and own_question and dag is None and not challenge:
+        more["instrument"] = scenario.instrument  # with another DAG, it is the student's to find
     if dag is None:
         dag = _blank_dag(scenario) if challenge else true_dag(scenario)
     data = scenario.sample()
@@ -38,7 +47,7 @@ def opening_arguments(
     if moderator is None and scenario.moderator in set(dag) - {treatment, outcome}:
         moderator = scenario.moderator
     asked = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
-    return {"data": data, "dag": dag, **asked}
+    return {"data": data, "dag": dag, **asked, **more}
 
 
 def true_dag(scenario: Scenario) -> nx.DiGraph:
@@ -111,15 +120,15 @@ class ScenarioState(Observable):
 
     @property
     def asked(self) -> Scenario | None:
-        """The scenario with the question now on screen, if there is one."""
-        scenario, question = self.definition, (self.state.treatment, self.state.outcome)
-        if question == (scenario.treatment, scenario.outcome):
-            return scenario
-        if None in question:
+        """The scenario with the question now on screen, if its world can answer that."""
+        scenario, document = self.definition, self.state.document
+        if not document.asked:
             return None
-        return replace(
-            scenario, treatment=question[0], outcome=question[1], naive=(), moderator=None
-        )
+        _, treatment, outcome = document.posed
+        asked = {"later": document.treatments[1:], "horizon": self.state.variables[outcome].horizon}
+        if (treatment, outcome) != (scenario.treatment, scenario.outcome):
+            asked |= {"treatment": treatment, "outcome": outcome, "naive": (), "moderator": None}
+        return unless_refused(lambda: replace(scenario, instrument=None, **asked))
 
     def new_sample(self) -> None:
         self.seed += 1
@@ -220,9 +229,15 @@ class ScenarioState(Observable):
             state.comparisons = {}
             return
 
+        naive = partial(scenario.naive_estimate, data)
+        trial = partial(scenario.experiment, rows, seed)
+
         def work() -> dict[str, Any]:
-            found = {"Naive": scenario.naive_estimate(data)} if scenario.naive else {}
-            return found | ({"Experiment": scenario.experiment(rows, seed)} if experiment else {})
+            found = {
+                "Naive": scenario.naive_analysis and unless_refused(naive),
+                "Experiment": experiment and unless_refused(trial),
+            }
+            return {label: estimate for label, estimate in found.items() if estimate}
 
         state.compute("comparisons", work, partial(setattr, state, "comparisons"))
 
