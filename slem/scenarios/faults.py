@@ -69,6 +69,8 @@ def door_fault(key: AnswerKey, door: Door) -> Fault | None:
 def loss_fault(key: AnswerKey, name: str, known: set[str]) -> Fault | None:
     """Whether being lost says something of `name` that the `known` variables do not."""
     true, reason = key.acting, key.losses[name]
+    if reason in known:
+        return Fault(f"But {reason} only records who lacks it, so it misleads about their values.")
     path = causal_path(true, name, reason, known) or open_biasing_path(true, name, reason, known)
     if not path:
         return None

@@ -108,11 +108,11 @@ def _past_loss(key: AnswerKey, gaps: Gaps, route: Route, name: str) -> Route:
     if name not in gaps.names:
         known = set(hazard_inputs(gaps.dag, name, dict.fromkeys(gaps.usable - {name}, 1)))
     elif name == key.outcome:
-        known = route.inputs | gaps.predictors(name, route.inputs)
+        known = (route.inputs | gaps.predictors(name, route.inputs)) - {key.losses[name]}
     else:
         gaps.require_recoverable(name)
         known = {other for other, _ in gaps.order(name)}
-    known -= {name, key.losses[name]}
+    known -= {name}
     words = f"{route.words}, and to infer what is lost of {name} from {_names(key, known)}"
     return Route(words, route.inputs, route.fault or loss_fault(key, name, known))
 

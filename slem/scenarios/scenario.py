@@ -1,6 +1,6 @@
 """A world with a story, a question and a lesson, and the analyses a class compares."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import product
@@ -134,7 +134,7 @@ class Scenario:
         return self.world.truth()
 
     def true_effect(self) -> float:
-        return self.truth().effect(**self._question, instrument=self.instrument)
+        return _true_effect(self, self._state_of_world)
 
     def asks(self, question: Question) -> bool:
         """Whether an answer to `question` can be set beside `true_effect()`."""
@@ -193,7 +193,12 @@ class Scenario:
 
     @property
     def answer_key(self) -> AnswerKey:
-        return _key_of(self, tuple(self.world.equations), tuple(self.world.parameters.items()))
+        return _key_of(self, self._state_of_world)
+
+    @property
+    def _state_of_world(self) -> Hashable:
+        """A world can gain variables after its scenario is made, which outdates what is cached."""
+        return tuple(self.world.equations), tuple(self.world.parameters.items())
 
     @property
     def _question(self) -> dict[str, Any]:
@@ -214,8 +219,12 @@ class Scenario:
 
 
 @lru_cache(maxsize=128)
-def _key_of(scenario: Scenario, *state_of_world: Any) -> AnswerKey:
-    """A world can gain variables after its scenario is made, so its state is part of the key."""
+def _true_effect(scenario: Scenario, state_of_world: Hashable) -> float:
+    return scenario.truth().effect(**scenario._question, instrument=scenario.instrument)
+
+
+@lru_cache(maxsize=128)
+def _key_of(scenario: Scenario, state_of_world: Hashable) -> AnswerKey:
     return AnswerKey.of(
         scenario.world, scenario.treatments, scenario.outcome, scenario.unstated, scenario.caveat
     )

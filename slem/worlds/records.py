@@ -34,7 +34,7 @@ def design_of(equations: Mapping[str, Equation]) -> Design:
 def require_sound_record(new: Equation, earlier: Mapping[str, Equation]) -> None:
     """Refuse a function that would record, or use the record of, what it cannot."""
     for parent in new.parents:
-        if earlier[parent].is_design:
+        if earlier[parent].is_design or earlier[parent].shows:
             raise SlemError(f"{parent!r} only says how rows are recorded, so it causes nothing.")
     roles = new.shows, new.censors, new.samples, new.selects, new.latent
     if (new.shows or new.is_design) and sum(map(bool, roles)) > 1:
