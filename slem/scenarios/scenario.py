@@ -1,10 +1,11 @@
 """A world with a story, a question and a lesson, and the analyses a class compares."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, wraps
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar
 
 import networkx as nx
 import pandas as pd
@@ -20,9 +21,23 @@ from slem.scenarios.answer_key import AnswerKey
 from slem.scenarios.feedback import Feedback
 from slem.scenarios.marking import mark
 from slem.scenarios.routes import Choices
-from slem.scenarios.versions import plain_name, version_of
+from slem.scenarios.versions import candidates, gist, plain_name
 from slem.worlds.truth import Truth
 from slem.worlds.world import World, as_names
+
+T = TypeVar("T")
+
+
+def _remembered(method: Callable[["Scenario"], T]) -> Callable[["Scenario"], T]:
+    """A world can gain variables after its scenario is made, so its state is part of the key."""
+    cached = lru_cache(maxsize=128)(lambda scenario, *state_of_world: method(scenario))
+
+    @wraps(method)
+    def ask(scenario: "Scenario") -> T:
+        world = scenario.world
+        return cached(scenario, tuple(world.equations), tuple(world.parameters.items()))
+
+    return ask
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +139,15 @@ class Scenario:
         The name's case and spaces make no difference, and a blank one gives the scenario itself.
         """
         original, name = self.original or self, plain_name(student)
-        return version_of(original, name) if name else original
+        if not name:
+            return original
+        wanted = original._gist()
+        for strengths, seed in candidates(original.world.parameters, original.key, name):
+            own = replace(original.with_parameters(**strengths), seed=seed, original=original)
+            with suppress(SlemError):
+                if own._gist() == wanted:
+                    break
+        return own
 
     def sample(self, rows: int | None = None, seed: int | None = None) -> pd.DataFrame:
         """Observational data. Columns are in alphabetical order, which gives no cause away."""
@@ -133,8 +156,9 @@ class Scenario:
     def truth(self) -> Truth:
         return self.world.truth()
 
+    @_remembered
     def true_effect(self) -> float:
-        return _true_effect(self, self._state_of_world)
+        return self.truth().effect(**self._question, instrument=self.instrument)
 
     def asks(self, question: Question) -> bool:
         """Whether an answer to `question` can be set beside `true_effect()`."""
@@ -192,13 +216,17 @@ class Scenario:
         return mark(as_dag(dag), self.answer_key, Choices(chosen, as_names(instrument or ())))
 
     @property
+    @_remembered
     def answer_key(self) -> AnswerKey:
-        return _key_of(self, self._state_of_world)
+        return AnswerKey.of(self.world, self.treatments, self.outcome, self.unstated, self.caveat)
 
-    @property
-    def _state_of_world(self) -> Hashable:
-        """A world can gain variables after its scenario is made, which outdates what is cached."""
-        return tuple(self.world.equations), tuple(self.world.parameters.items())
+    @_remembered
+    def _gist(self) -> Any:
+        """Raises SlemError if the equations reject the parameters."""
+        data, naive = self.sample(), None
+        with suppress(SlemError):
+            naive = self.naive_estimate(data)
+        return gist(self.answer_key, self.true_effect(), naive)
 
     @property
     def _question(self) -> dict[str, Any]:
@@ -216,18 +244,6 @@ class Scenario:
 
     def _drawn(self, rows: int | None, seed: int | None) -> tuple[int, int]:
         return self.rows if rows is None else rows, self.seed if seed is None else seed
-
-
-@lru_cache(maxsize=128)
-def _true_effect(scenario: Scenario, state_of_world: Hashable) -> float:
-    return scenario.truth().effect(**scenario._question, instrument=scenario.instrument)
-
-
-@lru_cache(maxsize=128)
-def _key_of(scenario: Scenario, state_of_world: Hashable) -> AnswerKey:
-    return AnswerKey.of(
-        scenario.world, scenario.treatments, scenario.outcome, scenario.unstated, scenario.caveat
-    )
 
 
 def _checked_arrows(arrows: Any, dag: nx.DiGraph) -> tuple[tuple[str, str], ...]:

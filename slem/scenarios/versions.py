@@ -2,16 +2,13 @@
 
 import hashlib
 import unicodedata
-from dataclasses import replace
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from slem.errors import SlemError
+from slem.inference.estimate import Estimate
 from slem.scenarios.answer_key import AnswerKey
 from slem.worlds.world import Parameter
-
-if TYPE_CHECKING:
-    from slem.scenarios.scenario import Scenario
 
 # How far a strength may stray, at each attempt. A world that tolerates no change gets none.
 _SPREADS = (0.3,) * 12 + (0.15,) * 6 + (0.05,) * 3 + (0.0,) * 9
@@ -26,25 +23,23 @@ def plain_name(student: str) -> str:
     return "".join(c for c in folded if not c.isspace() and unicodedata.category(c) != "Cf")
 
 
-def version_of(scenario: "Scenario", name: str) -> "Scenario":
-    """The first of the name's candidates that shows what the scenario itself shows."""
-    wanted = _what_original_shows(scenario, scenario.answer_key)
+def candidates(
+    parameters: Mapping[str, Parameter], key: str, name: str
+) -> Iterator[tuple[dict[str, float], int]]:
+    """Strengths and a seed for a student, and then others, in case those spoil the story."""
     for attempt, spread in enumerate(_SPREADS):
-        # The strengths do not depend on the key, so that look-alike scenarios stay alike.
+        # The strengths do not depend on the key, so that look-alike scenarios start alike.
         strengths = {
             word: _strength(parameter, spread, _lot(name, attempt, word))
-            for word, parameter in scenario.world.parameters.items()
+            for word, parameter in parameters.items()
         }
-        seed = _SEEDS[int(len(_SEEDS) * _lot(name, attempt, scenario.key))]
-        candidate = replace(scenario.with_parameters(**strengths), seed=seed, original=scenario)
-        if _what_it_shows(candidate) == wanted:
-            break
-    return candidate
+        yield strengths, _SEEDS[int(len(_SEEDS) * _lot(name, attempt, key))]
 
 
-@lru_cache(maxsize=64)
-def _what_original_shows(scenario: "Scenario", state_of_world: AnswerKey) -> Any:
-    return _what_it_shows(scenario)
+def gist(key: AnswerKey, truth: float, naive: Estimate | None) -> Any:
+    """Which way each arrow and the effect go, and where the tempting analysis lands."""
+    sides = naive and [(naive.ci_low > mark, naive.ci_high < mark) for mark in (0, truth)]
+    return dict(key.acting.edges), key.averages_to_zero or truth > 0, sides
 
 
 def _lot(*words: object) -> float:
@@ -61,17 +56,3 @@ def _strength(parameter: Parameter, spread: float, lot: float) -> float:
     low = max(value - reach, min(parameter.low, value))
     high = min(value + reach, max(parameter.high, value))
     return min(max(float(f"{low + lot * (high - low):.3g}"), low), high)
-
-
-def _what_it_shows(scenario: "Scenario") -> Any:
-    """Which way each arrow and the effect go, and where the tempting analysis lands."""
-    try:
-        key, truth = scenario.answer_key, scenario.true_effect()
-    except SlemError:  # the equations reject these strengths
-        return None
-    story = dict(key.acting.edges), key.averages_to_zero or truth > 0
-    try:
-        naive = scenario.naive_estimate(scenario.sample())
-    except SlemError:
-        return story
-    return story, [(naive.ci_low > mark, naive.ci_high < mark) for mark in (0, truth)]

@@ -146,9 +146,15 @@ class ScenarioState(Observable):
         with self.state.as_one():
             attempt = self._on_screen()
             feedback = attempt.feedback(self._original)
-            self._publish(locked=False, feedback=feedback, commits=(*self.commits[:1], attempt))
-            self.revealed = True
+            self._publish(commits=(*self.commits[:1], attempt))
+            # Observers keep the commit first, or a quick reload could see the truth and undo it.
+            self.scheduler.after_turn(partial(self._show_mark, feedback))
         return feedback
+
+    def _show_mark(self, feedback: Any) -> None:
+        with self.state.in_background():
+            self._publish(locked=False, feedback=feedback)
+            self.revealed = True
 
     def restore(
         self, attempt: Attempt, commits: Sequence[Attempt] = (), scenario: Scenario | None = None
