@@ -1,5 +1,6 @@
 """The two drawings that a demonstration moves between: the naive DAG and the true one."""
 
+from itertools import product
 from typing import Any
 
 import networkx as nx
@@ -16,11 +17,11 @@ def made_naive(opening: dict[str, Any], scenario: Scenario, locked: bool = False
     Its variables stay in their places, so that mending it gives the textbook shape. What the
     analysis adjusts for is a hint, which a `locked` challenge leaves out.
     """
-    drawn, question = opening["dag"], (scenario.treatment, scenario.outcome)
-    dag = nx.create_empty_copy(drawn)
-    dag.remove_nodes_from(latents(drawn))
-    dag.add_edge(*question)
-    dag.add_edges_from((name, end) for name in scenario.naive if not locked for end in question)
+    dag = nx.create_empty_copy(opening["dag"])
+    dag.remove_nodes_from(latents(dag))
+    dag.add_edges_from(product(scenario.treatments, [scenario.outcome]))
+    if not locked:
+        dag.add_edges_from(product(scenario.naive, [*scenario.treatments, scenario.outcome]))
     return opening | {"dag": dag, "instrument": None}
 
 
