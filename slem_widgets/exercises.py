@@ -5,6 +5,7 @@ nothing away. Answers last, under each card's `key`, or else under the words of 
 Text is shown as written, never as HTML.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from slem.errors import SlemError
@@ -16,6 +17,8 @@ from slem_widgets.coursework.hand_in import HandIn, ScenarioWork
 from slem_widgets.coursework.lesson import Lesson, start_afresh
 from slem_widgets.coursework.lesson_box import carrying
 from slem_widgets.coursework.number_card import Number, read_number
+from slem_widgets.coursework.own_version import work_that_counts
+from slem_widgets.coursework.served_page import served_page
 from slem_widgets.coursework.task import Task
 from slem_widgets.coursework.workbook import follow
 from slem_widgets.explorer import Explorer
@@ -48,7 +51,11 @@ class Challenge(Explorer):
         super().__init__(scenario, dag, **options | {"challenge": True})
         self.given, self._contents = scenario, current()
         self._contents.challenges.append(self)
-        self._stop_following = follow(self._contents.workbook, self.scenario)
+        self._stop_following: Callable[[], None] = lambda: None
+        if page := served_page():
+            page.keep(self.scenario)
+        else:
+            self._stop_following = follow(self._contents.workbook, self.scenario)
         self._contents.workbook.listen(self._add_to_still)
         self._contents.announce()
 
@@ -58,7 +65,7 @@ class Challenge(Explorer):
 
     @property
     def _kept(self) -> ScenarioWork | None:
-        return self._contents.workbook.work.work_on(self.given.key, "", True)
+        return work_that_counts(self._contents.workbook.work, self.given.key)
 
     def _take_down(self) -> None:
         if hasattr(self, "_stop_following"):

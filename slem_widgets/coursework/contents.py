@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 from typing import Any
 
+from slem_widgets.coursework.desk import Desk
 from slem_widgets.coursework.hand_in import Answer, HandIn
 from slem_widgets.coursework.notebook_store import NotebookStore
-from slem_widgets.coursework.workbook import Workbook
+from slem_widgets.coursework.served_page import served_page
 from slem_widgets.runtime.cells import running_cell
-from slem_widgets.runtime.hosts import in_voila
 
 _current: "Contents | None" = None
 
@@ -18,7 +18,7 @@ class Contents:
     """`name` is empty in a notebook that has cards and no `Lesson`."""
 
     name: str = ""
-    workbook: Workbook = field(default_factory=Workbook)
+    workbook: Desk = field(default_factory=Desk)
     in_notebook: bool = False
     cards: dict[str, Any] = field(default_factory=dict)
     challenges: list[Any] = field(default_factory=list)
@@ -54,10 +54,13 @@ def begin(name: str) -> Contents:
     run = running_cell()
     if run is None:
         _current = Contents(name)
+    elif page := served_page():  # its visitors share one notebook and one account
+        _current = Contents(name, page.desk, in_notebook=True)
+        if not name:  # or else the Lesson has the bar
+            page.show_bar()
     elif _current is None or not _current.in_notebook:
         _current = Contents(name, in_notebook=True)
-        if not in_voila():  # its visitors share one notebook and one account
-            NotebookStore(_current.workbook, run)
+        NotebookStore(_current.workbook, run)
     elif _current.name != name:
         _current = Contents(name, _current.workbook, in_notebook=True)
     return _current

@@ -25,23 +25,21 @@ function render({ model, el }) {
     news.classList.toggle("slem-warning", Boolean(warning));
   }
 
-  function download(remark = "Send it to your lecturer.") {
+  function deliver(remark = "Send it to your lecturer.") {
     clearTimeout(waiting);
     if (waiting === null) return;
     waiting = null;
     const student = name.value.trim();
     const text = model.get("nameless").replace('"student":""', () => `"student":${asAscii(student)}`);
     const stem = `${student.slice(0, 40)} ${model.get("course")}`.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? ["work"];
-    const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-    const link = Object.assign(document.createElement("a"), { href, download: `${stem.join("-")}.json` });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(href), 60000);
-    say(`${link.download} is in your downloads. ${remark}`);
+    const file = `${stem.join("-")}.json`;
+    download(file, text);
+    say(`${file} is in your downloads. ${remark}`);
   }
 
   function receive(reply) {
     if (reply.asker !== asker) return;
-    if (reply.ready) download();
+    if (reply.ready) deliver();
     else say(reply.news, reply.refused);
   }
 
@@ -53,7 +51,7 @@ function render({ model, el }) {
       return say("Type your name or student number first.", true);
     }
     // Python may still be dealing with the last answer. If it has stopped, the page's copy will do.
-    waiting ??= setTimeout(download, PATIENCE_MS, "Python did not answer, so it has the work that this page last showed.");
+    waiting ??= setTimeout(deliver, PATIENCE_MS, "Python did not answer, so it has the work that this page last showed.");
     ask("hand in");
   };
   restore.onclick = () => picker.click();

@@ -9,6 +9,7 @@ from traitlets import Int, Unicode
 from slem.errors import SlemError
 from slem_widgets.coursework.hand_in import MAX_BYTES
 from slem_widgets.coursework.workbook import LONGEST_NAME, Workbook
+from slem_widgets.runtime.link import DOWNLOAD
 from slem_widgets.runtime.scripted import Scripted, module
 
 _HERE = Path(__file__)
@@ -17,7 +18,7 @@ _HERE = Path(__file__)
 class HandInBar(Scripted):
     """Files pass through the browser, so the kernel needs no folder. `name` goes in the file's."""
 
-    _esm = module(_HERE.with_suffix(".js"))
+    _esm = module(DOWNLOAD, _HERE.with_suffix(".js"))
     _css = _HERE.with_suffix(".css").read_text("utf-8")
 
     student = Unicode().tag(sync=True)

@@ -9,6 +9,7 @@ from slem_widgets.coursework.contents import begin, current
 from slem_widgets.coursework.hand_in import HandIn
 from slem_widgets.coursework.hand_in_bar import HandInBar
 from slem_widgets.coursework.lesson_box import LessonBox
+from slem_widgets.coursework.served_page import served_page
 from slem_widgets.present.markup import as_html, fragment
 from slem_widgets.runtime.scripted import Scripted, module
 from slem_widgets.view import html
@@ -30,7 +31,8 @@ class Lesson(LessonBox):
         super().__init__(begin(name))
         self.name = name
         self.progress = html()
-        self.bar = HandInBar(self._contents.workbook, name)
+        page = served_page()
+        self.bar = page.place_bar() if page else HandInBar(self._contents.workbook, name)
         self.lay_out(self.progress, self.bar, _BackToTop(_dom_classes=["slem-hidden"]))
 
     @property

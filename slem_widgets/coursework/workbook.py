@@ -22,6 +22,8 @@ class Workbook:
     observers do, so never call `take` from within an explorer's turn.
     """
 
+    if_another_student = ""  # how to make way for a file with another name
+
     def __init__(self) -> None:
         self.work = HandIn()
         self.problem = ""
@@ -53,7 +55,8 @@ class Workbook:
         if len(names) > 1 and (before.lessons or before.scenarios):
             raise SlemError(
                 f"This file is by “{found.student}”, and the work here is by “{before.student}”. "
-                "If both are you, type the file's name here and restore it again."
+                "If both are you, type the file's name here and restore it again. "
+                f"{self.if_another_student}"
             )
         self.take(found)
         if (self.work.lessons, self.work.scenarios) == (before.lessons, before.scenarios):
