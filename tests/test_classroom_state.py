@@ -156,7 +156,7 @@ def test_the_marking_on_screen_gives_the_mark_and_follows_the_world(opened):
     explorer.edges = [("Age", "Fitness")]
     explorer.scenario.commit()
     marking = explorer.wait().marking.text
-    assert "leaves out part of the story" in marking.value and "Mark: 2 of 5" in marking.value
+    assert "you assumed it" in marking.value and "Mark: 1 of 5" in marking.value
     assert "Supplement → Fitness has a strength of zero" in marking.value
     assert "changed it since" not in marking.value
     explorer.scenario.parameters = {"effect": 3}

@@ -5,6 +5,9 @@ import importlib.util
 import tempfile
 from pathlib import Path
 
+BUILT_IN = Path("classroom.ipynb")
+KERNEL_OPTIONS = ("challenge", "presentation", "own_versions")
+
 
 def serve_classroom(options: argparse.Namespace) -> None:
     """Run Voilà, which starts a kernel for each visitor, until interrupted."""
@@ -18,14 +21,15 @@ def serve_classroom(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory(prefix="slem-classroom-") as folder:
         notebook = options.notebook
         if notebook is None:
-            notebook = Path(folder, "classroom.ipynb")
+            notebook = folder / BUILT_IN
             _write_notebook(notebook)
         print(f"Limit on open pages: {options.max_kernels} (see --max-kernels)", flush=True)
         ClassroomServer.launch_instance([str(notebook), *voila_arguments(options)])
 
 
 def voila_arguments(options: argparse.Namespace) -> list[str]:
-    chosen = [name for name in ("challenge", "presentation") if getattr(options, name)]
+    chosen = [name for name in KERNEL_OPTIONS if getattr(options, name)]
+    course = options.course.strip() or (options.notebook or BUILT_IN).stem
     arguments = [
         f"--Voila.ip={options.host}",
         f"--port={options.port}",
@@ -33,6 +37,7 @@ def voila_arguments(options: argparse.Namespace) -> list[str]:
         "--VoilaConfiguration.strip_sources=True",
         f"--Kernels.limit={options.max_kernels}",
         f"--Kernels.options={' '.join(chosen)}",
+        f"--Kernels.course={course}",
     ]
     if options.host not in ("127.0.0.1", "localhost", "::1"):
         arguments.append("--token")

@@ -1,22 +1,14 @@
 """The classroom as students meet it: served by the command, and played with the mouse."""
 
-import socket
-import subprocess
-import sys
-import time
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing
 from http.client import HTTPConnection
-from types import SimpleNamespace
 from urllib.parse import urlsplit
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.graph_driver import Graph
-from tests.browser.harness import PATIENCE_MS, _stop, _wait_for_port, write_notebook
-
-expect.set_options(timeout=PATIENCE_MS)
+from tests.browser.harness import write_notebook
+from tests.browser.served import draw, graph_of, serving
 
 # It loads much sooner than an explorer, and counts its clicks in the kernel.
 COUNTER = """
@@ -25,65 +17,13 @@ COUNTER = """
     button.on_click(lambda _: setattr(button, "description", button.description + "I"))
     button
 """
+NO_BEFOREUNLOAD = 'addEventListener("beforeunload", (event) => event.stopImmediatePropagation())'
 NOTE_SOCKETS = """
     window.sockets = [];
     window.WebSocket = class extends WebSocket {
       constructor(...given) { super(...given); sockets.push(this); }
     };
 """
-
-
-class Served:
-    """A running `slem-widgets classroom`. Each page is a visitor with cookies of their own."""
-
-    def __init__(self, browser, process, port):
-        self.browser, self.process, self.url = browser, process, f"http://127.0.0.1:{port}/"
-        self.pages, self.errors = [], []
-
-    def new_page(self):
-        page = self.browser.new_page(viewport={"width": 1280, "height": 720})
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
-        self.pages.append(page)
-        return page
-
-    def visit(self, page=None):
-        page = page or self.new_page()
-        page.goto(self.url, wait_until="commit")
-        return page
-
-    def kernels(self):
-        running = set()
-        for child in self.process.children():
-            with suppress(psutil.Error):
-                if "ipykernel_launcher" in child.cmdline():
-                    running.add(child.pid)
-        return running
-
-    def wait_until(self, holds):
-        deadline = time.monotonic() + PATIENCE_MS / 1000
-        while not holds(self.kernels()):
-            assert time.monotonic() < deadline, f"Kernels still running: {self.kernels()}"
-            time.sleep(0.05)
-
-
-@contextmanager
-def serving(browser, folder, *options):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "slem_widgets", "classroom", "--no-browser", f"--port={port}"]
-    with (folder / "log").open("w") as log:
-        server = subprocess.Popen([*command, *options], stdout=log, stderr=log)
-    served = Served(browser, psutil.Process(server.pid), port)
-    try:
-        _wait_for_port(server, port, folder / "log")
-        yield served
-        assert served.errors == []
-    finally:
-        for page in served.pages:
-            page.close()
-        _stop(server)
 
 
 @pytest.fixture
@@ -110,32 +50,13 @@ def own(_own_server):
     write_notebook(_own_server.notebook, COUNTER)
     yield _own_server
     while _own_server.pages:
-        leave(_own_server.pages.pop())
+        _own_server.pages.pop().close()
     _own_server.wait_until(lambda kernels: not kernels)
-
-
-def leave(page):
-    """Close the tab as a person would. `page.close()` ends the whole browsing session at once."""
-    if not page.is_closed():
-        with page.expect_event("close"):
-            page.context.new_cdp_session(page).send("Page.close")
 
 
 def click_counter(page, clicks):
     page.get_by_role("button", name="Clicks").click()
     expect(page.get_by_role("button", name="Clicks")).to_have_text(f"Clicks: {clicks}")
-
-
-def graph_of(page):
-    return Graph(SimpleNamespace(page=page, settle=lambda: None))
-
-
-def draw(page, source, target):
-    graph = graph_of(page)
-    graph.surface.scroll_into_view_if_needed()
-    count = len(graph.arrows())
-    graph.draw(source, target)
-    expect(graph.box.locator(".slem-label")).to_have_count(count + 1)
 
 
 def test_one_visitor_plays_a_challenge_while_another_explores(visit):
@@ -206,13 +127,28 @@ def test_a_kernel_lasts_as_long_as_its_page_and_a_full_room_says_so(own):
     click_counter(student, "II")
     assert own.kernels() == first and len(first) == 1
 
+    second_tab = own.new_page(beside=student)
+    assert second_tab.goto(own.url).status == 503
+    expect(second_tab.get_by_role("main")).to_contain_text("One of the places is yours")
+    second_tab.close()
+
     assert student.reload(wait_until="commit").status == 200
     click_counter(student, "I")
     own.wait_until(lambda kernels: len(kernels) == 1 and kernels != first)
 
-    leave(student)
+    student.context.clear_cookies()  # so that only its socket can say goodbye
+    student.close()
     own.wait_until(lambda kernels: not kernels)
     assert latecomer.goto(own.url, wait_until="commit").status == 200
+
+
+def test_a_tablet_that_reloads_in_a_full_room_gets_its_seat_back(own):
+    student = own.new_page()
+    student.add_init_script(NO_BEFOREUNLOAD)
+    click_counter(own.visit(student), "I")
+    assert student.reload(wait_until="commit").status == 503  # its goodbye comes only now
+    assert own.new_page().goto(own.url).status == 503
+    click_counter(student, "I")
 
 
 def test_a_page_that_is_left_before_its_scripts_load_frees_its_kernel(own):
