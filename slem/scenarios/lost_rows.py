@@ -98,7 +98,7 @@ def survey_weights() -> Scenario:
 
     @world.variable("Loneliness", unit="points")
     def loneliness(draw, old, dog, effect):
-        return draw.normal(40 + 10 * old + effect * (0.125 + 0.875 * old) * dog, 6)
+        return draw.normal(40 + 10 * old + effect * (0.1 + 0.9 * old) * dog, 6)
 
     @world.variable("Weight", samples=True)
     def sampled(old, oversampling):

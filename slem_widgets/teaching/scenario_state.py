@@ -97,12 +97,14 @@ class ScenarioState(Observable):
     attempt = Field(read_only=True)
     commits = Field((), read_only=True)
 
-    def __init__(self, state: ExplorerState, scenario: Scenario, challenge: bool = False) -> None:
+    def __init__(
+        self, state: ExplorerState, scenario: Scenario, challenge: bool = False, naive: bool = True
+    ) -> None:
         super().__init__(state.scheduler)
         self.state = state
         self.challenge = challenge
         self.obstacle = ""
-        self._original = scenario
+        self._original, self._shows_naive = scenario, naive
         self.repeats = Repeats(state)
         with state.in_background():
             self._publish(definition=scenario, rows=scenario.rows, locked=challenge)
@@ -240,7 +242,7 @@ class ScenarioState(Observable):
 
         def work() -> dict[str, Any]:
             found = {
-                "Naive": scenario.naive_analysis and unless_refused(naive),
+                "Naive": self._shows_naive and scenario.naive_analysis and unless_refused(naive),
                 "Experiment": experiment and unless_refused(trial),
             }
             return {label: estimate for label, estimate in found.items() if estimate}
