@@ -8,8 +8,10 @@ from slem.progress import tracked
 from slem_widgets.coursework.card import Card
 from slem_widgets.coursework.hand_in import Answer
 from slem_widgets.exercises import Mark, Prediction, Task
-from slem_widgets.marks.challenges import analysis_of
+from slem_widgets.marks.commits import analysis_of
 from slem_widgets.marks.students import Student
+
+UNNAMED = "with no name"
 
 
 @dataclass
@@ -70,13 +72,13 @@ def mark_lessons(
         ]
         judged: dict[tuple[str, str], Mark] = {}
         if cards:
-            print(f"Lesson {name}", flush=True)
+            print(f"Lesson {name or UNNAMED}", flush=True)
         for mark in tracked(marks, len(marks), "Answers"):
             try:
                 mark.mark = _marked(mark, judged, "question" if cards else "lesson")
             except Exception as error:  # a task's judge is the lecturer's code
                 mark.problem = f"Not marked: {error}"
-        marked += [MarkedLesson(name, cards, marks)] * bool(marks)
+        marked += [MarkedLesson(name or UNNAMED, cards, marks)] * bool(marks)
     return marked
 
 

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, chdir, contextmanager, redirect_stdout
+from contextlib import ExitStack, chdir, closing, contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from slem.scenarios import Scenario, catalogue
 from slem_widgets.bench import Bench
 from slem_widgets.classroom.room import Classroom
 from slem_widgets.coursework.card import Card
+from slem_widgets.coursework.contents import Contents, begin
 from slem_widgets.exercises import Lesson
 from slem_widgets.explorer import Explorer
 
@@ -36,7 +37,9 @@ class Course:
         for scenario in scenarios:
             self.scenarios.setdefault(scenario.key, scenario.original or scenario)
 
-    def take(self, widgets: Sequence[Widget]) -> None:
+    def take(self, widgets: Sequence[Widget], loose: Contents) -> None:
+        """What a notebook made. Its `loose` cards belong to no `Lesson`."""
+        self.lessons[loose.name] = loose.cards | self.lessons.get(loose.name, {})
         for widget in widgets:
             if isinstance(widget, Lesson):
                 self.lessons.setdefault(widget.name, widget.cards)
@@ -52,19 +55,19 @@ def opened_course(notebooks: Sequence[Path], lessons: Collection[str]) -> Iterat
     course = Course()
     with ExitStack() as running:
         for path in notebooks:
-            made = running.enter_context(_run(path))
-            if not any(isinstance(widget, Lesson | Classroom | Explorer) for widget in made):
-                raise SlemError(f"{path} has no Lesson, Classroom or challenge to mark against.")
-            course.take(made)
+            made, loose = running.enter_context(_run(path))
+            if not any(isinstance(widget, Card | Classroom | Explorer) for widget in made):
+                raise SlemError(f"{path} has no question, Classroom or challenge to mark against.")
+            course.take(made, loose)
         course.offer(catalogue())
         for path in sorted(LESSONS.glob("*.ipynb")):
             if path.stem in lessons and path.stem not in course.lessons:
-                course.take(running.enter_context(_run(path)))
+                course.take(*running.enter_context(_run(path)))
         yield course
 
 
 @contextmanager
-def _run(path: Path) -> Iterator[list[Widget]]:
+def _run(path: Path) -> Iterator[tuple[list[Widget], Contents]]:
     """Run a notebook in its own folder, and give every widget that it made."""
     cells, folder = _code_cells(path), path.resolve().parent
     made: list[Widget] = []
@@ -74,6 +77,7 @@ def _run(path: Path) -> Iterator[list[Widget]]:
     with ExitStack() as clean_up:
         sys.path.append(str(folder))
         clean_up.callback(sys.path.remove, str(folder))
+        loose = clean_up.enter_context(closing(begin("")))
         clean_up.callback(_close, made)
         Widget.on_widget_constructed(made.append)
         try:
@@ -82,7 +86,7 @@ def _run(path: Path) -> Iterator[list[Widget]]:
                     _run_cell(code, namespace, f"cell {number} of {path}")
         finally:
             Widget.on_widget_constructed(None)
-        yield made
+        yield made, loose
 
 
 def _code_cells(path: Path) -> dict[int, str]:

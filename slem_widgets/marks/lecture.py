@@ -11,8 +11,8 @@ from slem.scenarios import Scenario
 from slem_widgets.coursework.card import Card
 from slem_widgets.exercises import Number, Prediction, Task, read_number
 from slem_widgets.marks.answers import AnswerMark, MarkedLesson
-from slem_widgets.marks.challenges import ChallengeMark
 from slem_widgets.marks.class_dag import class_dag, in_story_terms
+from slem_widgets.marks.commits import ChallengeMark
 from slem_widgets.marks.results import Results
 from slem_widgets.present.charts.chart import Axis
 from slem_widgets.present.markup import fragment, render, stylesheet
@@ -33,7 +33,7 @@ class _Question(NamedTuple):
 def lecture_page(results: Results) -> str:
     screens = [screen for lesson in results.lessons if (screen := _lesson_screen(lesson))]
     for challenge in results.challenges:
-        if challenge.scenario and (marks := [m for m in challenge.marks if m.feedback]):
+        if challenge.scenario and (marks := [m for m in challenge.marks.values() if m.feedback]):
             screens.append(_challenge_screen(challenge.scenario, marks, challenge.quick))
     return render("lecture.page", screens, Markup(stylesheet("lecture")))
 
@@ -64,8 +64,12 @@ def _mistakes(scenario: Scenario, mark: ChallengeMark) -> list[str]:
         verb = {"missing": "left out", "extra": "added", "reversed": "reversed"}[mistake.kind]
         if mistake.counts or mistake.mattered:
             found.append(f"{verb} {cause} → {effect}")
-    if not mark.feedback.right and (chosen := mark.first.document.adjusted) is not None:
+    document = mark.first.document
+    own_question = (document.treatment, document.outcome) == (scenario.treatment, scenario.outcome)
+    if own_question and not mark.feedback.right and (chosen := document.adjusted) is not None:
         found.append(f"chose to adjust for {listed(sorted(chosen)) if chosen else 'nothing'}")
+    if not (found or mark.feedback.right):
+        return ["drew the story, but missed its analysis"]
     return list(dict.fromkeys(found))
 
 
@@ -82,7 +86,12 @@ def _spread(marks: Sequence[ChallengeMark], quick: bool) -> Markup:
     reach = max(map(abs, [*errors[True], *errors[False]])) or 1
     axis = Axis.spanning("", [-reach, reach])
     piles = [
-        (sound, values, Counter(round(_STACKS * axis.share(v)) / _STACKS for v in values))
+        (
+            sound,
+            len(values),
+            fmean(values),
+            Counter(round(_STACKS * axis.share(v)) / _STACKS for v in values),
+        )
         for sound, values in errors.items()
         if values
     ]

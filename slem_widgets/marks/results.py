@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from slem_widgets.marks.answers import AnswerMark, MarkedLesson
-from slem_widgets.marks.challenges import ChallengeMark, MarkedChallenge
+from slem_widgets.marks.challenges import MarkedChallenge
+from slem_widgets.marks.commits import ChallengeMark
 from slem_widgets.marks.students import Student
 
 UNMARKED = "not marked"
@@ -43,7 +44,7 @@ class Results:
                     *("Sound analysis", "Mistakes", "Estimate", "Truth", "Unit", "Version"),
                     *("First commit (UTC)", "Latest commit's mark", "Notes"),
                 ],
-                *(_challenge_row(_title(c), mark) for c in self.challenges for mark in c.marks),
+                *(_challenge_row(*each) for each in self._commits()),
             ],
             "Answers": [
                 [
@@ -64,10 +65,13 @@ class Results:
         columns = self._columns()
         return sum(points.count(None) for column in columns for points in column.points.values())
 
+    def _commits(self) -> list[tuple[Student, str, ChallengeMark]]:
+        return [(who, _title(c), mark) for c in self.challenges for who, mark in c.marks.items()]
+
     def _notes(self) -> list[tuple[Student, str, str]]:
         return [
             *((student, "Name", note) for student in self.students for note in student.notes),
-            *((m.student, _title(c), n) for c in self.challenges for m in c.marks for n in m.notes),
+            *((who, title, note) for who, title, mark in self._commits() for note in mark.notes),
             *(
                 (mark.student, f"{lesson.name}: {mark.question}", mark.problem)
                 for lesson in self.lessons
@@ -84,8 +88,9 @@ class Results:
                 answers[answer.student].append(answer.points)
             columns.append(_Column(lesson.name, len(lesson.cards), answers))
         for each in self.challenges:
-            out_of = max(mark.feedback.out_of if mark.feedback else 0 for mark in each.marks)
-            points = {m.student: [m.feedback.points if m.feedback else None] for m in each.marks}
+            found = {student: mark.feedback for student, mark in each.marks.items()}
+            out_of = max(feedback.out_of if feedback else 0 for feedback in found.values())
+            points = {student: [got.points if got else None] for student, got in found.items()}
             columns.append(_Column(_title(each), out_of, points))
         return columns
 
@@ -109,7 +114,7 @@ def _title(challenge: MarkedChallenge) -> str:
     return challenge.scenario.title if challenge.scenario else challenge.key
 
 
-def _challenge_row(title: str, mark: ChallengeMark) -> list[Any]:
+def _challenge_row(student: Student, title: str, mark: ChallengeMark) -> list[Any]:
     feedback, display = mark.feedback, mark.display
     judged: list[Any] = [UNMARKED, *[None] * 4]
     if feedback:
@@ -120,7 +125,7 @@ def _challenge_row(title: str, mark: ChallengeMark) -> list[Any]:
         numbers = [display.scaled(mark.estimate), display.scaled(mark.truth), display.label]
     last = mark.last_feedback.points if mark.last_feedback else None
     rest = [mark.version or "common", mark.first.at, last, " ".join(mark.notes)]
-    return [mark.student.label, title, *judged, *numbers, *rest]
+    return [student.label, title, *judged, *numbers, *rest]
 
 
 def _answer_row(lesson: str, mark: AnswerMark) -> list[Any]:

@@ -32,8 +32,9 @@ def test_the_first_commit_earns_the_mark_and_nothing_in_the_file_is_believed(cou
 
 @pytest.mark.parametrize("quick", [False, True])
 def test_each_version_has_its_own_truth_and_sample(course, monkeypatch, quick):
-    if quick:
-        monkeypatch.setattr(challenges, "_ROWS_FOR_FULL_FITS", 0)
+    if quick:  # as for a large class
+        monkeypatch.setattr(challenges, "ROWS_FOR_FULL_FITS", 0)
+        monkeypatch.setattr(challenges, "ROWS_FOR_ONE_PROCESS", 0)
     own = {name: TUTORING.version(name) for name in ("student 1", "student 3")}
     course.hand_in("1.json", "Student 1", work(own["student 1"], version="student 1"))
     course.hand_in("2.json", "student 2", work(own["student 3"], version="student 3"))
@@ -46,8 +47,8 @@ def test_each_version_has_its_own_truth_and_sample(course, monkeypatch, quick):
         assert row["Estimate"] == pytest.approx(fit.params["tutored"], abs=fit.bse["tutored"])
         assert row["Truth"] == pytest.approx(version.world.parameters["effect"].value)
         errors.append(row["Estimate"] - row["Truth"])
-    shown = float(re.search(r"2 sound, off by (\S+)", course.page.text)[1])
-    assert shown == pytest.approx(sum(errors) / 2, abs=0.01)
+    size, side = re.search(r"2 sound: on average (\S+) too (low|high)", course.page.text).groups()
+    assert float(size) * {"low": -1, "high": 1}[side] == pytest.approx(sum(errors) / 2, abs=0.01)
     assert course.page.says("own truth") and course.page.says("simpler models") == quick
 
 
@@ -95,7 +96,7 @@ def test_the_page_shows_shares_and_mistakes_and_names_nobody(course):
         f"{OTHER} → Exam mark": 0.25,
     }
     assert course.page.says(f"Commonest mistakes 50% left out {INCOME} → Tutoring")
-    assert course.page.says("chose to adjust for nothing", "1 gave no number")
+    assert course.page.says("chose to adjust for nothing", "1 had no estimate")
     assert not re.search(r"student ?\d", course.html)
     assert "script" not in course.page.tags and not {"src", "href"} & course.page.attributes
 

@@ -33,7 +33,9 @@ OWN = """
     from slem_widgets import Classroom
     from dataclasses import replace
     from my_settings import EFFECT
+    from slem_widgets.exercises import Number
 
+    Number("How  many?", EFFECT, within=0.2, why="Yes.", hint="No.")
     stronger = scenarios.confounding().with_parameters(effect=EFFECT)
     Classroom([stronger, replace(stronger, title="Mine")], challenge=True, baseline=True)
 """
@@ -65,18 +67,19 @@ def test_an_edited_lesson_is_marked_by_the_lecturers_copy(course, tmp_path):
     assert not any(f"student {number}" in course.html for number in range(1, 6))
 
 
-def test_a_lecturers_own_scenarios_come_before_the_built_in_ones(course, tmp_path):
+def test_a_lecturers_own_scenarios_come_first_and_loose_cards_count(course, tmp_path):
     (tmp_path / "my_settings.py").write_text("EFFECT = 7")
     write_notebook(tmp_path / "own.ipynb", OWN)
-    course.hand_in("1.json", "student 1", work(TUTORING), work(replace(TUTORING, title="Mine")))
+    works = work(TUTORING), work(replace(TUTORING, title="Mine"))
+    course.hand_in("1.json", "student 1", *works, lessons={"": {"How many?": answer("7")}})
     [row] = course.mark("--notebook", tmp_path / "own.ipynb")
-    assert (row["Mine (of 3)"], row["Total"]) == (3, 6)
+    assert (row["Mine (of 3)"], row["Total"]) == (3, 7)
     assert [each["Truth"] for each in course.sheets["Challenges"]] == pytest.approx([7, 7])
 
 
 @pytest.mark.parametrize(
     ("cells", "cause"),
-    [(["x = 1", "sceanrio"], "cell 2 of"), (["x = 1"], "no Lesson"), (None, "not a notebook")],
+    [(["x = 1", "sceanrio"], "cell 2 of"), (["x = 1"], "no question"), (None, "not a notebook")],
 )
 def test_a_notebook_that_will_not_do_stops_the_marking(course, tmp_path, capsys, cells, cause):
     path = tmp_path / "own.ipynb"
