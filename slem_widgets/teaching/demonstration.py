@@ -94,7 +94,7 @@ class Demonstration(ScenarioView):
 
     def _tell(self) -> None:
         now = self.scenario
-        self._story.value = render("teaching.told", now.definition, now.locked, bool(now.commits))
+        self._story.value = render("teaching.told", now.definition, now.locked, now.feedback)
         self._lesson.value = render("teaching.lesson", now.definition) if now.revealed else ""
 
     def _scenarios_pages(self) -> list[str]:

@@ -51,7 +51,7 @@ class Evidence(ScenarioView):
 
     def _draw_text(self) -> None:
         scenario = self.scenario
-        shown = _true_figure(scenario) if scenario.commits else _first_rows(self.state.data)
+        shown = _true_figure(scenario) if scenario.feedback else _first_rows(self.state.data)
         self.text.value = as_html(shown)
 
 

@@ -44,7 +44,7 @@ class RepeatsPlot(ScenarioView):
         self.more.remove_class("slem-hidden")
         self.more.description = "Stop" if self._running else f"Draw {BATCH} more samples"
         self.caption.value = render("chart.samples", len(table))
-        naive = scenario.asked and scenario.asked.naive
+        naive = scenario.asked and scenario.asked.naive_analysis
         labels = {"naive": "Naive" if naive else "Unadjusted", "yours": "Your DAG"}
         if state.adjusted is not None:
             labels["yours"] = "Your adjustment"
