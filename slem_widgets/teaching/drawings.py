@@ -8,6 +8,7 @@ import networkx as nx
 from slem.graph.dag import latents
 from slem.scenarios import Scenario
 from slem_widgets.state.document import DETAILS, ROLES
+from slem_widgets.teaching.hall_layout import for_hall
 from slem_widgets.teaching.scenario_state import ScenarioState, opening_arguments
 
 
@@ -17,7 +18,7 @@ def made_naive(opening: dict[str, Any], scenario: Scenario, locked: bool = False
     Its variables stay in their places, so that mending it gives the textbook shape. What the
     analysis adjusts for is a hint, which a `locked` challenge leaves out.
     """
-    dag = nx.create_empty_copy(opening["dag"])
+    dag = nx.create_empty_copy(opening["dag"] if locked else for_hall(opening["dag"]))
     dag.remove_nodes_from(latents(dag))
     dag.add_edges_from(product(scenario.treatments, [scenario.outcome]))
     if not locked:
@@ -31,7 +32,8 @@ def draw_naive(scenario: ScenarioState) -> None:
 
 
 def draw_true(scenario: ScenarioState) -> None:
-    _draw(scenario, {"instrument": None} | opening_arguments(scenario.definition, None))
+    opening = opening_arguments(scenario.definition, None)
+    _draw(scenario, {"instrument": None} | opening | {"dag": for_hall(opening["dag"])})
 
 
 def _draw(scenario: ScenarioState, opening: dict[str, Any]) -> None:

@@ -3,16 +3,15 @@
 import networkx as nx
 import pandas as pd
 
-from slem.drawing.boxes import Point, extent, name_box
 from slem_widgets.present.change_marks import themed_picture
 from slem_widgets.present.markup import Row, Table, as_html, fragment, render
 from slem_widgets.present.wording import setting
 from slem_widgets.teaching.controls import ScenarioView
+from slem_widgets.teaching.hall_layout import fits_hall, for_hall
 from slem_widgets.teaching.scenario_state import ScenarioState, true_dag
 from slem_widgets.view import html
 
 _ROWS_SHOWN = 8
-_FRAME = (470, 260)  # a picture of this size can be read from the back of a hall
 
 
 class ChallengePanel(ScenarioView):
@@ -59,15 +58,10 @@ def _true_figure(scenario: ScenarioState) -> str:
     """In the student's own layout where that serves, to compare at a glance."""
     true, drawn = true_dag(scenario.definition), scenario.state.dag
     places = {name: at for name, at in drawn.nodes(data="pos") if name in true}
-    if len(places) == len(true) and _fits(places):
+    if len(places) == len(true) and fits_hall(places):
         nx.set_node_attributes(true, places, "pos")
-    picture = themed_picture(true, "The true DAG")
+    picture = themed_picture(for_hall(true), "The true DAG")
     return fragment("teaching.true_dag", picture, scenario.definition.idle_arrows)
-
-
-def _fits(places: dict[str, Point]) -> bool:
-    left, top, right, bottom = extent(name_box(name, at) for name, at in places.items())
-    return right - left <= _FRAME[0] and bottom - top <= _FRAME[1]
 
 
 def _first_rows(data: pd.DataFrame) -> Table:
