@@ -20,6 +20,8 @@ _DATE = re.compile(
 
 def refuse_dates(column: pd.Series, text: bool) -> None:
     """`text` says whether to look for dates written out, which may also serve as labels."""
+    if column.dtype.kind in "biuf":
+        return
     cells = [cell for cell in map(tidy, column.dropna().head(200)) if not is_blank_number(cell)]
     if not cells:
         return

@@ -18,10 +18,13 @@ def without_strays(ascending: np.ndarray) -> np.ndarray:
     farthest = np.sort(distance[distance > 0])[::-1]
     tail = int(np.clip(len(ascending) // 25, 12, 50))
     for strays in range(min(len(ascending) // 50 + 1, _MOST_STRAYS), 0, -1):
-        logs = np.log(farthest[strays - 1 : strays + tail + 1])
-        if len(farthest) > 2 * tail + strays:
+        if (
+            len(farthest) > 2 * tail + strays
+            and farthest[strays - 1] > _LEAST_JUMP * farthest[strays]
+        ):
+            logs = np.log(farthest[strays - 1 : strays + tail + 1])
             heaviness = (logs[1:-1] - logs[-1]).mean()  # Hill's index
-            if logs[0] - logs[1] > max(_SURPRISE * heaviness, np.log(_LEAST_JUMP)):
+            if logs[0] - logs[1] > _SURPRISE * heaviness:
                 return ascending[distance <= farthest[strays]]
     return ascending
 

@@ -15,12 +15,15 @@ from sklearn.utils.validation import has_fit_parameter
 
 from slem.data.weighting import in_proportion, unless_even
 from slem.errors import SlemError, suggestion
+from slem.learners.adaptive import adaptive
+from slem.learners.boosting import boosting_from_last_column, gradient_boosting
 from slem.learners.linear import LinearFit, rarity_penalty
 from slem.learners.network import network
-from slem.learners.smoothers import Predictor, polynomial, splines
-from slem.learners.trees import adaboost, forest, gradient_boosting
+from slem.learners.smoothers import polynomial, splines
+from slem.learners.task import Predictor, Task
+from slem.learners.trees import adaboost, forest
 
-Trainer = Callable[[np.ndarray, np.ndarray, np.ndarray, bool, int], Predictor]
+Trainer = Callable[[Task], Predictor]
 
 
 class Units:
@@ -36,32 +39,29 @@ class Units:
 
 @dataclass(frozen=True)
 class Candidate:
-    """A learner. `train(x, y, counts, classify, seed)` returns a function that predicts from `x`.
+    """A learner. `train(task)` returns a function that predicts from inputs.
 
-    `counts` weigh the rows. It is given one column of the target at a time, unless it is `joint`.
-    A `cheap` one is never stopped early. One that scales badly sees a sample of `most_rows`.
+    It is given one column of the target at a time, unless it is `joint`. One that scales badly
+    sees a sample of `most_rows`. A costly one has an `audition`: the rows that it is first tried
+    on, as a multiple of a forest's. One that builds on another fit is tried as `improver`, whose
+    last input is that fit.
     """
 
     name: str
     train: Trainer
-    cheap: bool = False
     joint: bool = False
-    most_rows: int | None = None
+    most_rows: float = np.inf
+    audition: float = 0
+    improver: Trainer | None = None
 
-    def fit(
-        self, x: np.ndarray, y: np.ndarray, counts: np.ndarray, classify: bool, seed: int
-    ) -> Predictor:
-        if self.most_rows and len(x) > self.most_rows:
-            rows = np.random.default_rng(seed).choice(len(x), self.most_rows, replace=False)
-            x, y, counts = x[rows], y[rows], counts[rows]
+    def fit(self, task: Task) -> Predictor:
+        task = task.sample(self.most_rows)
         if self.joint:
-            return self.train(x, y, counts, classify, seed)
-        parts = [
-            (self.train if np.ptp(column) else _mean)(x, column.copy(), counts, classify, seed)
-            for column in y.T
-        ]
+            return self.train(task)
+        columns = [task._replace(y=column.copy()) for column in task.y.T]
+        parts = [(self.train if np.ptp(each.y) else _mean)(each) for each in columns]
         # No sample can show that a chance is far below one in its size.
-        return partial(_by_column, parts, 0.1 / len(x) if classify else None)
+        return partial(_by_column, parts, 0.1 / len(task.x) if task.classify else None)
 
 
 def _by_column(parts: list[Predictor], floor: float | None, x: np.ndarray) -> np.ndarray:
@@ -76,50 +76,45 @@ def _straight(slopes: np.ndarray, intercept: float, x: np.ndarray) -> np.ndarray
     return x @ slopes + intercept
 
 
-def _mean(x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int) -> Predictor:
-    return partial(_straight, np.zeros(x.shape[1]), np.average(y, weights=counts))
+def _mean(task: Task) -> Predictor:
+    return partial(_straight, np.zeros(task.x.shape[1]), np.average(task.y, weights=task.counts))
 
 
-def _linear(
-    x: np.ndarray, y: np.ndarray, counts: np.ndarray, classify: bool, seed: int
-) -> Predictor:
-    return LinearFit.steady(x, y, classify, counts=counts).predict
+def _linear(task: Task) -> Predictor:
+    return LinearFit.steady(task.x, task.y, task.classify, counts=task.counts).predict
 
 
 def _through_logistic(score: Predictor, link: LinearFit, x: np.ndarray) -> np.ndarray:
     return link.predict(score(x)[:, None])[:, 0]
 
 
-def _calibrated(score: Predictor, x: np.ndarray, y: np.ndarray, counts: np.ndarray) -> Predictor:
-    """Turn a score into a probability."""
-    scores = score(x)[:, None]
-    link = LinearFit.of(
-        scores, y[:, None], True, ridge=rarity_penalty(x, y) * scores.var(), counts=counts
-    )
+def _calibrated(score: Predictor, task: Task) -> Predictor:
+    """For classes, turn a score into a probability."""
+    if not task.classify:
+        return score
+    scores = score(task.x)[:, None]
+    ridge = rarity_penalty(task.x, task.y) * scores.var()
+    link = LinearFit.of(scores, task.y[:, None], True, ridge=ridge, counts=task.counts)
     return partial(_through_logistic, score, link)
 
 
-def _elastic(
-    x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int
-) -> Predictor:
-    spread = y.std()
-    model = ElasticNet(alpha=2 / np.sqrt(len(x)), tol=1e-3, max_iter=20_000).fit(
-        x, y / spread, unless_even(counts)
-    )
-    score = partial(_straight, model.coef_ * spread, model.intercept_ * spread)
-    return _calibrated(score, x, y, counts) if binary else score
+def _elastic(task: Task) -> Predictor:
+    spread, model = task.y.std(), ElasticNet(2 / np.sqrt(len(task.x)), tol=1e-3, max_iter=20_000)
+    model.fit(task.x, task.y / spread, unless_even(task.counts))
+    return _calibrated(partial(_straight, model.coef_ * spread, model.intercept_ * spread), task)
 
 
 def _second_class(model: Any, x: np.ndarray) -> np.ndarray:
     return model.predict_proba(x)[:, 1]
 
 
-def _bayes(x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int) -> Predictor:
-    if not np.ptp(x, axis=0).any():
-        return _mean(x, y, counts, binary, seed)
-    if binary:
-        return partial(_second_class, GaussianNB(var_smoothing=0.05).fit(x, y, unless_even(counts)))
-    model = BayesianRidge().fit(x, y, unless_even(counts))
+def _bayes(task: Task) -> Predictor:
+    if not np.ptp(task.x, axis=0).any():
+        return _mean(task)
+    model = GaussianNB(var_smoothing=0.05) if task.classify else BayesianRidge()
+    model.fit(task.x, task.y, unless_even(task.counts))
+    if task.classify:
+        return partial(_second_class, model)
     return partial(_straight, model.coef_, model.intercept_)
 
 
@@ -133,35 +128,28 @@ def _kernel_sum(model: SVR, x: np.ndarray) -> np.ndarray:
     return np.concatenate(sums) + model.intercept_[0]
 
 
-def _support_vectors(
-    x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int
-) -> Predictor:
-    model = SVR(gamma=0.5 / x.shape[1], epsilon=0.4 * y.std(), C=y.std(), tol=0.01).fit(
-        x, y, counts
-    )
-    score = partial(_kernel_sum, model)
-    return _calibrated(score, x, y, counts) if binary else score
+def _support_vectors(task: Task) -> Predictor:
+    spread = task.y.std()
+    model = SVR(gamma=0.5 / task.x.shape[1], epsilon=0.4 * spread, C=spread, tol=0.01)
+    return _calibrated(partial(_kernel_sum, model.fit(task.x, task.y, task.counts)), task)
 
 
-def _adaboost(
-    x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int
-) -> Predictor:
-    score = adaboost(x, y, counts, binary, seed)
-    return _calibrated(score, x, y, counts) if binary else score
+def _adaboost(task: Task) -> Predictor:
+    return _calibrated(adaboost(task), task)
 
 
-def _fitted(estimator: Any, x: np.ndarray, y: np.ndarray, counts: np.ndarray, seed: int) -> Any:
+def _fitted(estimator: Any, task: Task, y: np.ndarray) -> Any:
     """A seeded copy. One that takes no weights gets each row as often as its weight asks."""
     unset = [
         name
         for name, value in estimator.get_params().items()
         if name.endswith("random_state") and value is None
     ]
-    model = clone(estimator).set_params(**dict.fromkeys(unset, seed))
+    model = clone(estimator).set_params(**dict.fromkeys(unset, task.seed))
     if has_fit_parameter(model, "sample_weight"):
-        return model.fit(x, y, sample_weight=unless_even(counts))
-    rows = in_proportion(counts)
-    return model.fit(x[rows], y[rows])
+        return model.fit(task.x, y, sample_weight=unless_even(task.counts))
+    rows = in_proportion(task.counts)
+    return model.fit(task.x[rows], y[rows])
 
 
 def _flat(model: Any, x: np.ndarray) -> np.ndarray:
@@ -172,46 +160,44 @@ def _standardised(model: Any, units: Units, x: np.ndarray) -> np.ndarray:
     return (_flat(model, x) - units.level) / units.unit
 
 
-def _custom(
-    estimator: Any,
-    units: Units | None,
-    x: np.ndarray,
-    y: np.ndarray,
-    counts: np.ndarray,
-    binary: bool,
-    seed: int,
-) -> Predictor:
+def _custom(estimator: Any, units: Units | None, task: Task) -> Predictor:
     if not is_classifier(estimator):
         try:
             with np.errstate(invalid="ignore"):
-                return partial(_flat, _fitted(estimator, x, y, counts, seed))
+                return partial(_flat, _fitted(estimator, task, task.y))
         except Exception:  # models of counts and amounts refuse a centred outcome
             if units is None:
                 raise
-            model = _fitted(estimator, x, units.restore(y), counts, seed)
-            return partial(_standardised, model, units)
-    if not binary:
+            return partial(_standardised, _fitted(estimator, task, units.restore(task.y)), units)
+    if not task.classify:
         raise SlemError("a classifier cannot predict a continuous variable")
-    model = _fitted(estimator, x, y.astype(int), counts, seed)
+    model = _fitted(estimator, task, task.y.astype(int))
     if hasattr(model, "predict_proba"):
         return partial(_second_class, model)
-    return _calibrated(getattr(model, "decision_function", partial(_flat, model)), x, y, counts)
+    return _calibrated(getattr(model, "decision_function", partial(_flat, model)), task)
 
 
 LIBRARY = {
     candidate.name: candidate
     for candidate in [
-        Candidate("LR", _linear, cheap=True, joint=True),
-        Candidate("Elastic", _elastic),
-        Candidate("BR", _bayes),
-        Candidate("poly", polynomial, cheap=True),
-        Candidate("splines", splines, cheap=True),
-        Candidate("MLP", network, most_rows=5000),
-        Candidate("SV", _support_vectors, most_rows=800),
-        Candidate("AB", _adaboost, most_rows=4000),
-        Candidate("RF", forest),
-        Candidate("GB", gradient_boosting, most_rows=200_000),
-        Candidate("mean", _mean, cheap=True),
+        Candidate("LR", _linear, joint=True),
+        Candidate("Elastic", _elastic, audition=16),
+        Candidate("BR", _bayes, audition=16),
+        Candidate("poly", polynomial),
+        Candidate("splines", splines),
+        Candidate("adaptive", adaptive),
+        Candidate("MLP", network, most_rows=5000, audition=4),
+        Candidate("SV", _support_vectors, most_rows=800, audition=2),
+        Candidate("AB", _adaboost, most_rows=4000, audition=1),
+        Candidate("RF", forest, audition=1),
+        Candidate(
+            "GB",
+            gradient_boosting,
+            most_rows=200_000,
+            audition=4,
+            improver=boosting_from_last_column,
+        ),
+        Candidate("mean", _mean),
     ]
 }
 
@@ -242,7 +228,7 @@ def choose_candidates(
             )
         seen[name] += 1
         name = f"{name} {seen[name]}" if seen[name] > 1 or name in LIBRARY else str(name)
-        chosen[name] = Candidate(name, partial(_custom, estimator, units))
+        chosen[name] = Candidate(name, partial(_custom, estimator, units), audition=np.inf)
     if not chosen:
         raise SlemError("learner_list is empty. Name a learner, or leave it out to use them all.")
     return list(chosen.values())

@@ -10,6 +10,7 @@ from slem.learners.stacking import Blend, Stack, assign_folds, best_weights
 _MOST_SPLITS = 5
 # The luck of one split fades as rows grow, and its cost does not.
 _ROWS_IN_ALL_SPLITS = 4000
+_CELLS_IN_ALL_SPLITS = 60_000
 _WEIGHT_WORTH_REPEATING = 0.1
 
 Split = tuple[np.ndarray, list[Blend]]  # each row's fold, and each fold's blend
@@ -31,7 +32,7 @@ class CrossFit:
             with one_blas_thread():
                 self._splits[thorough] = self._several() if thorough else self._first()
         splits = self._splits[thorough]
-        total = np.zeros((len(x), self.stack.y.shape[1]))
+        total = np.zeros((len(x), self.stack.task.y.shape[1]))
         for folds, blends in splits:
             for fold in np.unique(folds[rows]):
                 inside = folds[rows] == fold
@@ -45,13 +46,14 @@ class CrossFit:
         """Repeat the candidates that matter, and weigh them by their averaged predictions."""
         first, stacks = self.stack, [self.stack]
         least = min(_WEIGHT_WORTH_REPEATING, max(self.weights.values()))
-        kept = [first.candidates[name] for name in first.members]
-        candidates = [each for each in kept if each.cheap or self.weights[each.name] >= least]
-        for number in range(1, min(_ROWS_IN_ALL_SPLITS // len(first.y), _MOST_SPLITS)):
-            seed = derive_seed(first.seed, "split", number)
-            folds = assign_folds(first.y, first.folds.max() + 1, seed, self.groups)
-            stack = Stack(candidates, first.x, first.y, first.counts, first.classify, seed, folds)
-            stack.cross_validate(stop_early=False)
+        candidates = [first.candidates[n] for n, weight in self.weights.items() if weight >= least]
+        rows, columns = first.task.x.shape
+        affordable = max(_CELLS_IN_ALL_SPLITS // (rows * columns), 2)
+        for number in range(1, min(_ROWS_IN_ALL_SPLITS // rows, affordable, _MOST_SPLITS)):
+            task = first.task._replace(seed=derive_seed(first.task.seed, "split", number))
+            stack = Stack(candidates, task, assign_folds(task.y, first.k, task.seed, self.groups))
+            for fold in range(stack.k):
+                stack.run_fold(stack.candidates, fold)
             stacks.append(stack)
         if len(stacks) == 1:
             return self._first()

@@ -10,6 +10,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit, softmax
 
+from slem.learners.expansion import newton
+from slem.learners.task import Task
+
 _EDGE = 1e-6
 
 
@@ -104,14 +107,13 @@ def _logistic(
 ) -> np.ndarray:
     shape = (design.shape[1], y.shape[1])
     penalty = penalty + 1e-8 * np.eye(len(penalty))  # keeps perfectly separated classes finite
+    if shape[1] == 1:
+        task, start = Task(design, y[:, 0], counts[:, 0], True, 0), np.zeros(shape[0])
+        return newton(task, len(y) * penalty, start, 1e-6, np.ravel(offset))[:, None]
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        score = design @ flat.reshape(shape) + offset
-        if shape[1] == 1:
-            total, fitted = (counts * (np.logaddexp(0, score) - y * score)).sum(), expit(score)
-        else:
-            logs = log_softmax(score, axis=1)
-            total, fitted = -(counts * y * logs).sum(), np.exp(logs)
+        logs = log_softmax(design @ flat.reshape(shape) + offset, axis=1)
+        total, fitted = -(counts * y * logs).sum(), np.exp(logs)
         slope = (design.T @ (counts * (fitted - y))).ravel() / len(y)
         pull = (penalty @ flat.reshape(shape)).ravel()
         return total / len(y) + pull @ flat / 2, slope + pull

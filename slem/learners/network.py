@@ -10,13 +10,14 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from slem.learners.linear import rarity_penalty, with_intercept
-from slem.learners.smoothers import Predictor
+from slem.learners.task import Predictor, Task
 
 _UNITS = 10
 _DECAY = 1.0
 
 
-def network(x: np.ndarray, y: np.ndarray, counts: np.ndarray, binary: bool, seed: int) -> Predictor:
+def network(task: Task) -> Predictor:
+    x, y, counts, binary, seed = task
     design = with_intercept(x)
     inputs = design.shape[1]
     decay = np.concatenate([np.full((inputs + 1) * _UNITS, _DECAY), np.full(inputs, 0.01)])

@@ -1,6 +1,6 @@
 """Cross-validating candidates and combining them with convex weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,11 +10,10 @@ from sklearn import config_context
 from slem.errors import SlemError
 from slem.learners.candidates import Candidate
 from slem.learners.linear import LinearFit
-from slem.learners.smoothers import Predictor
+from slem.learners.task import Predictor, Task
 from slem.progress import checkpoint
 
 _LEAST_WEIGHT = 0.02
-_ROWS_TO_JUDGE = 150
 _BLOCK = 8192
 
 
@@ -75,122 +74,89 @@ def numbered_by_appearance(labels: np.ndarray) -> np.ndarray:
 
 
 class Stack:
-    """The cross-validation of several candidates on one standardised table."""
+    """The cross-validation of several candidates on one task."""
 
-    def __init__(
-        self,
-        candidates: Sequence[Candidate],
-        x: np.ndarray,
-        y: np.ndarray,
-        counts: np.ndarray,
-        classify: bool,
-        seed: int,
-        folds: np.ndarray,
-    ) -> None:
+    def __init__(self, candidates: Sequence[Candidate], task: Task, folds: np.ndarray) -> None:
         self.candidates = {candidate.name: candidate for candidate in candidates}
-        self.x, self.y, self.classify, self.seed, self.folds = x, y, classify, seed, folds
-        self.counts = counts
-        self.held_out = {name: np.full(y.shape, np.nan) for name in self.candidates}
-        self.members: dict[str, list[Predictor]] = {name: [] for name in self.candidates}
+        self.task, self.folds, self.k = task, folds, int(folds.max()) + 1
+        self.held_out: dict[str, np.ndarray] = {}
+        self.members: dict[str, list[Predictor]] = {}
         self.errors: dict[str, float] = {}
         self.failed: dict[str, str] = {}
         self.stopped: list[str] = []
 
-    def cross_validate(self, stop_early: bool) -> None:
-        """Fill in the held-out predictions, and each fold's fitted candidates."""
-        for fold in range(self.folds.max() + 1):
-            inside, seen = self.folds == fold, self.folds <= fold
-            members = self._fit_each(list(self.held_out), ~inside, inside, self.seed + fold + 1)
-            for name, (member, predictions) in members.items():
-                self.held_out[name][inside] = predictions
-                self.members[name].append(member)
-                self.errors[name] = self.error(self.held_out[name], seen)
-            if stop_early and not seen.all():
-                self._stop_hopeless(seen)
+    def run_fold(self, names: Iterable[str], fold: int) -> None:
+        """Add to the held-out predictions, and keep the fitted candidates. Folds go in order."""
+        if not (names := [name for name in names if name not in (*self.failed, *self.stopped)]):
+            return
+        inside = self.folds == fold
+        training, x = self.training(~inside, fold + 1), self.task.x[inside]
+        for name in names:
+            if found := self.attempt(self.candidates[name], training, x):
+                self.members.setdefault(name, []).append(found[0])
+                self.held_out.setdefault(name, np.full(self.task.y.shape, np.nan))
+                self.held_out[name][inside] = found[1]
+                self.errors[name] = self.error(self.held_out[name], self.folds <= fold)
 
-    def weights(self, rows: np.ndarray | slice) -> dict[str, float]:
-        return best_weights({n: self.misses(fit, rows) for n, fit in self.held_out.items()})
+    def training(self, rows: np.ndarray | slice, number: int) -> Task:
+        """Rounded, since trees and networks would amplify the last digits that units change."""
+        x, y, counts, classify, seed = self.task.take(rows)
+        return Task(x.T.round(7).T, y.round(7), counts, classify, (seed + number) % 2**32)
+
+    def attempt(
+        self, candidate: Candidate, training: Task, x: np.ndarray
+    ) -> tuple[Predictor, np.ndarray] | None:
+        """The fitted candidate and its predictions for `x`. One that fails is dropped."""
+        checkpoint()
+        try:
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                member = candidate.fit(training)
+                predictions = Blend(((1.0, member),)).predict(x)
+            if not np.isfinite(predictions).all():
+                raise ValueError("it predicted NaN or infinity")
+            return member, predictions.reshape(len(x), training.y.shape[1])
+        except Exception as error:  # a user's estimator may raise anything
+            self.failed[candidate.name] = f"{type(error).__name__}: {error}"
+            for record in (self.errors, self.held_out, self.members):
+                record.pop(candidate.name, None)
+            return None
+
+    def stop(self, name: str) -> None:
+        self.stopped.append(name)
+        self.held_out.pop(name, None)
+        self.members.pop(name, None)
+
+    def weights(self, rows: np.ndarray | slice, names: Iterable[str] = ()) -> dict[str, float]:
+        """Among `names`, or all that are left."""
+        if not self.held_out:
+            reasons = "; ".join(f"{name} ({why})" for name, why in self.failed.items())
+            raise SlemError(f"Every learner failed: {reasons}. Add another, such as 'LR'.")
+        return best_weights(
+            {n: self.misses(self.held_out[n], rows) for n in names or self.held_out}
+        )
 
     def misses(self, predictions: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
         """Residuals, scaled so that their squares carry the rows' weights."""
-        return (predictions[rows] - self.y[rows]) * np.sqrt(self.counts[rows, None])
+        return (predictions[rows] - self.task.y[rows]) * np.sqrt(self.task.counts[rows, None])
 
     def error(self, predictions: np.ndarray, rows: np.ndarray | slice) -> float:
-        return float(self._losses(predictions, rows).sum() / self.counts[rows].sum())
-
-    def keep_members(self, weights: dict[str, float]) -> None:
-        """Forget the fold models of costly candidates that have no weight."""
-        names = [name for name in self.held_out if name in weights or self.candidates[name].cheap]
-        self.members = {name: self.members[name] for name in names}
-
-    def fold_blends(self, weights: dict[str, float]) -> list[Blend]:
-        return [
-            Blend(tuple((weights[name], self.members[name][fold]) for name in weights))
-            for fold in range(self.folds.max() + 1)
-        ]
-
-    def refit(self) -> tuple[dict[str, float], Blend]:
-        """Weigh the candidates, and fit those with weight to all the rows."""
-        while True:
-            weights = self.weights(slice(None))
-            members = self._fit_each(list(weights), slice(None), slice(0, 200), self.seed)
-            if len(members) == len(weights):
-                return weights, Blend(tuple((weights[n], members[n][0]) for n in weights))
+        return float((self.misses(predictions, rows) ** 2).sum() / self.task.counts[rows].sum())
 
     def mix(self, weights: dict[str, float]) -> np.ndarray:
         return np.sum([weight * self.held_out[name] for name, weight in weights.items()], axis=0)
 
-    def _fit_each(
-        self, names: list[str], train: np.ndarray | slice, test: np.ndarray | slice, seed: int
-    ) -> dict[str, tuple[Predictor, np.ndarray]]:
-        # Rounding removes the last-digit differences between one unit and another, which
-        # trees and networks would amplify.
-        x, y = self.x[train].round(7), self.y[train].round(7)
-        members = {}
-        for name in names:
-            checkpoint()
-            try:
-                with config_context(assume_finite=True, skip_parameter_validation=True):
-                    member = self.candidates[name].fit(
-                        x, y, self.counts[train], self.classify, seed % 2**32
-                    )
-                    predictions = Blend(((1.0, member),)).predict(self.x[test])
-                if not np.isfinite(predictions).all():
-                    raise ValueError("it predicted NaN or infinity")
-                members[name] = member, predictions.reshape(self.y[test].shape)
-            except Exception as error:  # a user's estimator may raise anything
-                self.failed[name] = f"{type(error).__name__}: {error}"
-                self.errors.pop(name, None)
-                del self.held_out[name]
-        if not self.held_out:
-            reasons = "; ".join(f"{name} ({why})" for name, why in self.failed.items())
-            raise SlemError(f"Every learner failed: {reasons}. Add another, such as 'LR'.")
-        return members
+    def fold_blends(self, weights: dict[str, float]) -> list[Blend]:
+        return [
+            Blend(tuple((weights[name], self.members[name][fold]) for name in weights))
+            for fold in range(self.k)
+        ]
 
-    def _losses(self, predictions: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
-        return (self.misses(predictions, rows) ** 2).sum(axis=1)
-
-    def _stop_hopeless(self, seen: np.ndarray) -> None:
-        """Skip the remaining folds of costly learners that add nothing to the blend.
-
-        The fewer rows have been held out so far, the more clearly a learner must trail.
-        """
-        costly = [name for name in self.held_out if not self.candidates[name].cheap]
-        enough = min(_ROWS_TO_JUDGE, max(len(seen) / 2, _ROWS_TO_JUDGE / 3))
-        if not costly or seen.sum() < enough / 2:
-            return
-        saturated = self._lines_suffice()
-        weights = {"LR": 1.0} if saturated else self.weights(seen)
-        best = self._losses(self.mix(weights), seen)
-        for name in costly:
-            gap = self._losses(self.held_out[name], seen) - best
-            trails = gap.mean() > 2 * gap.std() / np.sqrt(len(gap))
-            if name not in weights and (trails or len(gap) >= enough or saturated):
-                self.stopped.append(name)
-                del self.held_out[name]
-
-    def _lines_suffice(self) -> bool:
-        """Whether the input is one category, whose every level a linear fit already gets right."""
-        raised = self.x == self.x.max(axis=0)
-        two_valued = (raised | (self.x == self.x.min(axis=0))).all()
-        return "LR" in self.held_out and two_valued and (raised.sum(axis=1) <= 1).all()
+    def refit(self) -> tuple[dict[str, float], Blend]:
+        """Weigh the candidates, and fit those with weight to all the rows."""
+        whole, members = self.training(slice(None), 0), {}
+        while missing := [n for n in self.weights(slice(None)) if n not in members]:
+            for name in missing:
+                if found := self.attempt(self.candidates[name], whole, whole.x[:200]):
+                    members[name] = found[0]
+        weights = self.weights(slice(None))
+        return weights, Blend(tuple((weights[name], members[name]) for name in weights))

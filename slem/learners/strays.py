@@ -9,8 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from slem.learners.candidates import LIBRARY
+from slem.learners.task import Task
 
 _MOST_PER_TAIL = 4
+_MOST_CELLS = 100_000
 _MISFIT = 9.0  # three standard deviations, squared
 
 
@@ -30,8 +32,10 @@ class Strays:
         if usual.all() or usual.mean() < 0.5:
             return cls(low, high, {})
 
-        predict = LIBRARY["splines"].fit(x[usual], y[usual], np.ones(usual.sum()), classify, seed)
-        noise = ((predict(x[usual]) - y[usual]) ** 2).mean()
+        others = Task(x, y, np.ones(len(x)), classify, seed).take(usual)
+        others = others.sample(max(_MOST_CELLS / x.shape[1], 1000))
+        predict = LIBRARY["splines"].fit(others)
+        noise = ((predict(others.x) - others.y) ** 2).mean()
         stand_ins = {}
         for row in np.flatnonzero(~usual).tolist():
             readings = np.where(far[row], [x[row], x[row].clip(low, high), middle], x[row])

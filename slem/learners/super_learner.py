@@ -17,8 +17,10 @@ from slem.determinism import one_blas_thread
 from slem.errors import SlemError, require_choice, require_count
 from slem.learners.candidates import Units, choose_candidates
 from slem.learners.cross_fitting import CrossFit
+from slem.learners.racing import race
 from slem.learners.stacking import Stack, assign_folds
 from slem.learners.strays import Strays
+from slem.learners.task import Task
 
 _MOST_INFERRED_CLASSES = 10
 _LEAST_EXPECTED_ROWS = 0.01
@@ -35,8 +37,8 @@ class SuperLearner(BaseEstimator):
     Parameters
     ----------
     learner_list : list, optional
-        Names ('LR', 'Elastic', 'BR', 'poly', 'splines', 'MLP', 'SV', 'AB', 'RF', 'GB', 'mean'),
-        scikit-learn estimators, or (name, estimator) pairs. By default, every named one.
+        Names ('LR', 'Elastic', 'BR', 'poly', 'splines', 'adaptive', 'MLP', 'SV', 'AB', 'RF', 'GB',
+        'mean'), scikit-learn estimators, or (name, estimator) pairs. By default, every named one.
         Candidates see standardised inputs and a standardised outcome. An estimator that refuses
         it, such as `PoissonRegressor`, gets the outcome as given.
     k : int
@@ -59,7 +61,8 @@ class SuperLearner(BaseEstimator):
     dropped_ : dict
         The candidates that failed, each with the reason.
     stopped_ : list
-        The candidates that added nothing in the first folds, and skipped the rest.
+        The candidates that added nothing in a first trial, and went no further. Their scores are
+        that trial's.
 
     Examples
     --------
@@ -100,7 +103,7 @@ class SuperLearner(BaseEstimator):
         x, known = self._scale(x), rows >= 0
         if self._strays:
             x = self._strays.replaced(x, rows)
-        predictions = np.empty((len(x), self._stack.y.shape[1]))
+        predictions = np.empty((len(x), self._stack.task.y.shape[1]))
         predictions[known] = self._cross_fit.predict(x[known], rows[known], thorough)
         if not known.all():
             predictions[~known] = self._blend.predict(x[~known])
@@ -162,13 +165,11 @@ class SuperLearner(BaseEstimator):
             self._strays = Strays.of(x, target, classify, self.seed) if candidates[1:] else None
             if self._strays:
                 x = self._strays.replaced(x, np.arange(len(x)))
-            self._stack = stack = Stack(
-                candidates, x, target, counts, classify, self.seed, self.folds_
-            )
-            stack.cross_validate(stop_early=True)
+            task = Task(x, target, counts, classify, self.seed)
+            self._stack = stack = Stack(candidates, task, self.folds_)
+            race(stack)
             weights, blend = stack.refit()
             self._blend = blend.unshrunk(x, target, counts, classify) if self.unshrink else blend
-        stack.keep_members(weights)
         self._cross_fit = CrossFit(stack, weights, groups)
 
         names, held_out = list(stack.candidates), stack.mix(weights)
@@ -198,7 +199,7 @@ class SuperLearner(BaseEstimator):
         return (x - self._centre) / self._spread
 
     def _unscale(self, predictions: np.ndarray) -> np.ndarray:
-        if not self._stack.classify:
+        if not self._stack.task.classify:
             return predictions[:, 0] * self._units.unit + self._units.level
         if len(self.classes_) == 2:
             predictions = np.column_stack([1 - predictions, predictions])

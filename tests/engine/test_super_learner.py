@@ -17,8 +17,10 @@ from threadpoolctl import threadpool_limits
 from worlds import normals
 
 from slem import SlemError, SuperLearner, monitor
+from slem.learners.adaptive import adaptive
 from slem.learners.smoothers import splines
 from slem.learners.stacking import convex_weights
+from slem.learners.task import Task
 from slem.limits import require_model_size
 
 PAPER = ["Elastic", "LR", "MLP", "SV", "AB", "RF", "BR", "poly"]
@@ -53,7 +55,7 @@ def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize("name", [*PAPER, "splines", "GB"])
+@pytest.mark.parametrize("name", [*PAPER, "splines", "adaptive", "GB"])
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_each_family_learns_each_kind_of_target(name, classes):
     y = X[:, 0] + 0.3 * NOISE
@@ -212,9 +214,9 @@ def test_a_product_is_found_among_many_levels():
     levels = np.random.default_rng(0).integers(60, size=(3, 2000))
     a, b, noise = normals(3, 2000)
     x = np.column_stack([a, b, *(np.eye(60)[column] for column in levels)])
-    assert (
-        np.mean((splines(x, a * b + noise / 10, np.ones(len(x)), False, 0)(x) - a * b) ** 2) < 0.01
-    )
+    for learner in (splines, adaptive):
+        fitted = learner(Task(x, a * b + noise / 10, np.ones(len(x)), False, 0))
+        assert np.mean((fitted(x) - a * b) ** 2) < 0.01
 
 
 def test_a_model_with_too_many_columns_is_refused():

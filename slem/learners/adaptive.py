@@ -1,0 +1,91 @@
+"""Adaptive regression splines: a few products of lines, hinges and steps, grown where they help.
+
+Each round screens thousands of terms roughly, and then chooses exactly among the best. That finds
+the thresholds and interactions that trees do, in a fraction of their time, and shrinks nothing.
+"""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from slem.learners.expansion import Expansion, newton
+from slem.learners.pieces import Cuts, Pieces, Term, Terms
+from slem.learners.screening import Screen
+from slem.learners.selection import select
+from slem.learners.task import Task, curved_columns
+
+_MOST_CUTS = 300
+_MOST_CELLS = 1e7  # rows times cuts; beyond that, terms are chosen on a sample
+_ROUNDS = 8
+_MOST_TERMS = 120
+_COST_OF_A_CUT = 4.0
+_RIDGE_ON_LOG_ODDS = 0.2  # keeps a region with no events finite
+
+
+def adaptive(task: Task) -> Expansion:
+    each = min(_MOST_CUTS / max(len(curved_columns(task.x)), 1), len(task.x) ** 0.5 / 3)
+    cuts = Cuts.of(task.sample(20_000).x, int(np.clip(each, 4, 40)))
+    pieces = Pieces.of(task.x, cuts)
+    search = _Search(task.sample(_MOST_CELLS / (len(cuts.place) + 200)), cuts, pieces)
+    for round_ in range(_ROUNDS):
+        if not search.improve() and round_:
+            break
+    basis, penalty = Terms(pieces, search.terms), _penalty(task, len(search.terms))
+    coefficients = newton(task._replace(x=basis(task.x)), penalty, search.coefficients, enough=1)
+    return Expansion(basis, coefficients, task.classify)
+
+
+def _penalty(task: Task, terms: int) -> np.ndarray:
+    return np.diag([1e-6] + [_RIDGE_ON_LOG_ODDS if task.classify else 1e-6] * (terms - 1))
+
+
+class _Search:
+    def __init__(self, task: Task, cuts: Cuts, pieces: Pieces) -> None:
+        self._task, self._plain = task, set(pieces.plain)
+        self._screen = Screen(task.x, cuts, pieces)
+        self._cost_of_a_column = 2 * float(np.log(len(self._plain) + 1))
+        mean = np.average(task.y, weights=task.counts)
+        self.terms: list[Term] = [()]
+        self.coefficients = np.array([logit(mean.clip(1e-6, 1 - 1e-6)) if task.classify else mean])
+        self._score = np.full(len(task.y), self.coefficients[0])
+
+    def improve(self) -> bool:
+        """One round. Whether it changed the terms."""
+        task, before = self._task, self.terms
+        fitted = expit(self._score) if task.classify else self._score
+        steepness = np.maximum(fitted * (1 - fitted), 1e-3) if task.classify else 1.0
+        weights, residuals = task.counts * steepness, (task.y - fitted) / steepness
+        noise = 1.0 if task.classify else np.average(residuals**2, weights=weights) + 1e-12
+        misses = residuals / np.sqrt(noise)
+        terms = list(dict.fromkeys([*before, *self._screen.shortlist(before, weights, misses)]))
+        columns = self._screen.read(terms)
+
+        scaled = np.vstack([columns, self._score + residuals])
+        scaled *= np.sqrt(weights)
+        sums = scaled @ scaled.T
+        sums[:-1, :-1] += _penalty(task, len(terms))
+        wildness = _wildness(columns, sums[0, :-1] / sums[0, 0], weights, steepness * misses**2)
+        costs = np.array([self._cost(term) for term in terms]) * wildness
+        rows, most = task.counts.sum(), min(_MOST_TERMS, len(task.y) // 6 + 2)
+        kept, found = select(sums, len(before), costs, None if task.classify else rows, most)
+
+        self.terms, design = [terms[at] for at in kept], columns[kept].T.astype(float)
+        if task.classify:
+            found = newton(task._replace(x=design), _penalty(task, len(kept)), found, enough=10)
+        self.coefficients, self._score = found, design @ found
+        return self.terms != before
+
+    def _cost(self, term: Term) -> float:
+        """The squared t statistic that it must reach: about what luck gives the best like it."""
+        column, cut = self._cost_of_a_column, _COST_OF_A_CUT * (not self._plain.issuperset(term))
+        if len(term) > 1:
+            return 1.5 * column + cut + len(term)
+        return -1e9 if not term else column + cut if cut else max(column / 2, 3)
+
+
+def _wildness(
+    columns: np.ndarray, means: np.ndarray, weights: np.ndarray, squared_misses: np.ndarray
+) -> np.ndarray:
+    """How much noisier than usual each term's rows are. A few wild ones must not earn a term."""
+    spread = (columns - means.astype(np.float32)[:, None]) ** 2
+    own, usual = (spread @ np.column_stack([weights * squared_misses, weights]).astype("f4")).T
+    return (own / (usual + 1e-20)).clip(1)
