@@ -153,6 +153,7 @@ class Gaps:
         raise NotIdentifiedError(
             f"The missing values of {name} cannot be recovered. {reason} records who lacks them, "
             f"and the path {path_text(self.dag, path)} stays open, so those rows differ in ways "
-            'that nothing measured shows. DAGLearner(..., missing="drop") analyses the rest alone.',
+            "that nothing measured shows.",
             path,
+            advice='DAGLearner(..., missing="drop") analyses the rest alone.',
         )
