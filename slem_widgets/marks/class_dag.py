@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import networkx as nx
+import numpy as np
 
 from slem.drawing.boxes import Arrow
 from slem.drawing.looks import ArrowLook
@@ -16,6 +17,7 @@ from slem_widgets.teaching.scenario_state import true_dag
 OTHER = "Other (unmeasured)"
 _MOST_STRAY_ARROWS = 7  # more would bury the story's
 _THINNEST, _THICKEST = 0.6, 8
+_FRAME = (320, 290)  # between the outermost centres, in the shape of half a screen
 
 
 def in_story_terms(name: str, story: nx.DiGraph) -> str:
@@ -36,6 +38,7 @@ def arrow_counts(scenario: Scenario, drawings: Sequence[nx.DiGraph]) -> Counter[
 def class_dag(scenario: Scenario, drawings: Sequence[nx.DiGraph]) -> tuple[str, int]:
     """As SVG, with the number of rare stray arrows that it leaves out."""
     counts, dag = arrow_counts(scenario, drawings), true_dag(scenario)
+    _spread_out(dag)
     parts = dict.fromkeys(dag.edges, "true")
     stray = [arrow for arrow, _ in counts.most_common() if arrow not in parts]
     for arrow in stray[:_MOST_STRAY_ARROWS]:
@@ -44,6 +47,13 @@ def class_dag(scenario: Scenario, drawings: Sequence[nx.DiGraph]) -> tuple[str, 
     nx.set_node_attributes(dag, {OTHER: True}, "latent")
     looks = {arrow: _look(counts[arrow], len(drawings), part) for arrow, part in parts.items()}
     return draw_svg(dag, looks, {}, "The class's DAG"), len(stray[_MOST_STRAY_ARROWS:])
+
+
+def _spread_out(dag: nx.DiGraph) -> None:
+    """The story's own layout leaves no room for the arrows that the class adds."""
+    places = np.array([place for _, place in dag.nodes(data="pos")])
+    stretch = np.clip(_FRAME / np.ptp(places, axis=0).clip(1), 1, 4)
+    nx.set_node_attributes(dag, dict(zip(dag, map(tuple, places * stretch), strict=True)), "pos")
 
 
 def _look(drew: int, students: int, part: str) -> ArrowLook:

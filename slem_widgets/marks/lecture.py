@@ -1,14 +1,14 @@
 """The page for the next lecture. No word on it comes from a hand-in, so it names nobody."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from slem.scenarios import Scenario
-from slem_widgets.coursework.card import Card
 from slem_widgets.exercises import Number, Prediction, Task, read_number
 from slem_widgets.marks.answers import AnswerMark, MarkedLesson
 from slem_widgets.marks.class_dag import class_dag, in_story_terms
@@ -28,6 +28,7 @@ class _Question(NamedTuple):
     answered: int
     missed: int
     wrong_answers: list[tuple[str, int]]
+    right_answer: str = ""
 
 
 def lecture_page(results: Results) -> str:
@@ -111,18 +112,21 @@ def _lesson_screen(lesson: MarkedLesson) -> Markup | None:
     ]
     hardest = sorted((q for q in questions if q.missed), key=lambda q: -q.missed)[:_QUESTIONS]
     students = len({mark.student for mark in marks})
-    return fragment("lecture.lesson", lesson.name.replace("_", " "), students, hardest)
+    title = re.sub(r"^(\d+)_", r"\1: ", lesson.name).replace("_", " ")
+    return fragment("lecture.lesson", title, students, hardest)
 
 
-def _question(card: Card, marks: Sequence[AnswerMark]) -> _Question:
+def _question(card: Any, marks: Sequence[AnswerMark]) -> _Question:
     missed = [mark.given for mark in marks if mark.mark and not mark.mark.correct]
     if isinstance(card, Task):
         return _Question(card.question, "task", len(marks), len(missed), [])
     if isinstance(card, Number):
-        missed = [_rounded(text) for text in missed]
+        missed, right = [_rounded(text) for text in missed], f"about {number(card.answer)}"
+    else:
+        right = next(str(text) for text, mark in card.options.items() if mark.correct)
     kind = "prediction" if isinstance(card, Prediction) else "question"
     commonest = Counter(missed).most_common(_WRONG_ANSWERS)
-    return _Question(card.question, kind, len(marks), len(missed), commonest)
+    return _Question(card.question, kind, len(marks), len(missed), commonest, right)
 
 
 def _rounded(typed: str) -> str:

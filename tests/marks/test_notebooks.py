@@ -64,6 +64,7 @@ def test_an_edited_lesson_is_marked_by_the_lecturers_copy(course, tmp_path):
     assert all(cause in row["Notes"] for cause, row in zip(causes, rows[1:], strict=True))
     assert "=1+1" in [row["First answer"] for row in course.sheets["Answers"]]
     assert course.page.says("Why <b>?", "67% said “Luck”", "67% said “8”", "100% said “Down”")
+    assert course.page.says("33% were right: Income", "were right: about 3")
     assert not any(f"student {number}" in course.html for number in range(1, 6))
 
 
