@@ -1,7 +1,6 @@
 """A few of the explorer's views around a scenario, small enough to share a screen with text."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -88,8 +87,6 @@ class Bench(ShownWithStill):
             raise SlemError(
                 "A Bench would give the answer away. Use an Explorer, or leave out --challenge."
             )
-        if "pile" not in parts:  # the headline's naive row would show the trap before it is tried
-            scenario = replace(scenario, naive=())
         self.still_parts = parts
         self._definition, self._names = scenario, dict.fromkeys(parts)
         super().__init__(ExplorerState(**opening_arguments(scenario, dag) | options))
@@ -97,7 +94,8 @@ class Bench(ShownWithStill):
 
     def build(self) -> None:
         self.state.presentation = served_with("presentation")
-        self.scenario = ScenarioState(self.state, self._definition)
+        # The headline's naive row would show the trap before it is tried.
+        self.scenario = ScenarioState(self.state, self._definition, naive="pile" in self._names)
         self.parts = {name: self._part(name).embed() for name in self._names}
         paired = [view for name, view in self.parts.items() if name in _SIDE_BY_SIDE]
         columns = [widgets.VBox(views) for views in (paired[:1], paired[1:]) if views]
