@@ -32,7 +32,7 @@ def volunteering() -> Scenario:
         able = -0.04 * (age - 72) + 0.065 * (health - 60)
         return draw.logistic(-0.3 + able + 0.5 * hidden * outgoing)
 
-    @world.variable("Friends", unit="friends")
+    @world.variable("Friends", unit="people")
     def friends(draw, volunteers):
         return np.round(draw.normal(7 + 2 * volunteers, 2).clip(0))
 
