@@ -70,7 +70,7 @@ def test_an_invented_hidden_cause_leads_to_a_needless_refusal():
     drawn.add_node("Luck", latent=True)
     drawn.add_edges_from([("Luck", TUTORING), ("Luck", MARK)])
     feedback = scenario.feedback(drawn)
-    assert not feedback.right and "adjusting for Family income does" in feedback.verdict
+    assert not feedback.right and "enough to adjust for Family income" in feedback.verdict
     assert marks(feedback) == {("extra", "Luck", MARK): True, ("extra", "Luck", TUTORING): True}
 
 
@@ -120,6 +120,39 @@ def test_a_capsule_that_does_nothing_needs_no_arrow():
     feedback = scenario.feedback(drawn)
     assert scenario.true_effect() == 0 and full(feedback) and not feedback.mistakes
     assert "acts along" in scenario.with_parameters(effect=0.1).feedback(drawn).verdict
+
+
+def test_assuming_the_right_answer_earns_nothing_without_the_rest_of_the_story():
+    feedback = scenarios.unmeasured_confounder().feedback("Age -> Supplement; Age -> Fitness")
+    assert not feedback.right and feedback.path == ("Supplement", "Health-mindedness", "Fitness")
+
+
+def test_error_terms_are_not_taken_for_common_causes():
+    ends = ["Choir", "Museum visits", "Museum visits", "Memory"]
+    drawn = with_unmeasured([*zip("ABCD", ends, strict=True), ("Choir", "Memory")], *"ABCD")
+    assert scenarios.m_bias().feedback(drawn).points == 0
+
+
+def test_a_student_is_told_how_their_own_name_was_read():
+    arrows = [("U", end) for end in ("Supplement", "Fitness", "Age")] + [("Supplement", "Fitness")]
+    feedback = scenarios.unmeasured_confounder().feedback(with_unmeasured(arrows, "U"))
+    assert "Your U is read as Health-mindedness." in feedback.verdict
+
+
+def test_a_sound_analysis_with_poor_overlap_is_not_called_right_without_a_word():
+    assert (
+        "barely overlap" in scenarios.poor_overlap().feedback(scenarios.poor_overlap().dag).verdict
+    )
+
+
+def test_a_misleading_choice_is_not_blamed_on_arrows_off_its_path():
+    scenario = scenarios.night_shifts()
+    drawn = scenario.dag
+    drawn.remove_edges_from([("Debt", "Blood sugar"), ("Snacking", "Blood sugar")])
+    assert marks(scenario.feedback(drawn, adjusted=["Debt", "Snacking"])) == {
+        ("missing", "Debt", "Blood sugar"): False,
+        ("missing", "Snacking", "Blood sugar"): True,
+    }
 
 
 def test_effects_that_cancel_are_not_called_no_effect():
@@ -191,16 +224,32 @@ def test_the_mark_is_a_plain_value():
 
 
 def small_dags(true):
-    """Every DAG on up to four variables. Past that, unmeasured ones get only their true arrows."""
+    """Every DAG on up to four variables. Past that, unmeasured ones get only their true arrows.
+
+    With five measured ones there are too many, so it is those within two changes of the truth.
+    """
     hidden = latents(true) if len(true) > 4 else set()
     pairs = itertools.combinations(sorted(set(true) - hidden), 2)
     choices = [(None, pair, pair[::-1]) for pair in pairs]
     choices += [(None, arrow) for arrow in true.out_edges(sorted(hidden))]
-    for arrows in itertools.product(*choices):
+    drawings = itertools.product(*choices)
+    if len(true) - len(hidden) > 4:
+        drawings = near(
+            [next((a for a in each if a in set(true.edges)), None) for each in choices], choices
+        )
+    for arrows in drawings:
         drawn = nx.create_empty_copy(true)
         drawn.add_edges_from(filter(None, arrows))
         if nx.is_directed_acyclic_graph(drawn):
             yield drawn
+
+
+def near(arrows, choices):
+    found = set()
+    for first, second in itertools.combinations(range(len(choices)), 2):
+        for one, other in itertools.product(choices[first], choices[second]):
+            found.add(tuple((dict(enumerate(arrows)) | {first: one, second: other}).values()))
+    return found
 
 
 def mended(arrows, mistakes):
@@ -216,21 +265,25 @@ def mended(arrows, mistakes):
 @each_scenario
 def test_every_small_dag_is_marked_by_the_story_the_truth_and_the_same_rules(scenario):
     true, question = scenario.dag, (scenario.treatment, scenario.outcome)
-    left_open = {question, *scenario.unstated}
-    effect = scenario.true_effect()
+    direct = {(name, scenario.outcome) for name in scenario.treatments}
+    left_open = {*scenario.unstated, *(direct & set(true.edges))}
+    effect, hidden = scenario.true_effect(), latents(true)
+    acts = nx.has_path(nx.restricted_view(true, [], scenario.idle_arrows), *question)
+    assert acts or effect == 0
     marked = {frozenset(dag.edges): (dag, scenario.feedback(dag)) for dag in small_dags(true)}
     counted = {}
     for arrows, (drawn, feedback) in marked.items():
         tells_the_story = arrows - left_open == true.edges - left_open
         assert feedback.faithful == tells_the_story and feedback.points >= 0
         assert full(feedback) == (tells_the_story and feedback.right) == ("✓" in repr(feedback))
-        if not nx.has_path(drawn, *question):
-            assert feedback.right == (effect == 0)
-            assert ("near zero" in feedback.verdict) == (0 < abs(effect) < 0.01)
-        elif tells_the_story:
+        connected = [nx.has_path(drawn, *ends) for ends in direct]
+        if not any(connected):
+            assert not feedback.right if acts else feedback.right >= tells_the_story
+            assert ("near zero" in feedback.verdict) == (acts and abs(effect) < 0.01)
+        elif tells_the_story and all(connected) and (left_open & direct <= arrows or not hidden):
             assert feedback.right
         assert nx.is_path(true.to_undirected(as_view=True), feedback.path)
-        assert effect != 0 or feedback.path != question
+        assert acts or feedback.path != question
 
         culprits = [mistake for mistake in feedback.mistakes if mistake.mattered]
         assert feedback.right != bool(culprits)

@@ -92,7 +92,8 @@ def mediator() -> Scenario:
 
     @world.variable("Salt", unit="grams a day")
     def salt(draw, lessons, salt_cut):
-        return np.maximum(draw.normal(10 - salt_cut * lessons, 1.8), 0.5)
+        # A floor under the luck keeps salt positive, and leaves the cut the same for everybody.
+        return np.maximum(draw.normal(10, 1.8), 5.5) - salt_cut * lessons
 
     @world.variable("Blood pressure", unit="mmHg")
     def pressure(draw, lessons, salt, direct):

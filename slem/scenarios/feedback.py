@@ -1,6 +1,6 @@
 """The mark of a student's DAG, as a plain value."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Feedback:
     path: tuple[str, ...]
     mistakes: tuple[Mistake, ...]
     out_of: int = 1
+    arrows: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # as they were read
 
     @property
     def faithful(self) -> bool:

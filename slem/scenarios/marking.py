@@ -35,7 +35,8 @@ def mark(drawn: nx.DiGraph, key: AnswerKey, choices: Choices) -> Feedback:
     for own, real in sorted(renamed.items()):
         if any(real in (mistake.cause, mistake.effect) for mistake in mistakes):
             verdict += f" Your {own} is read as {real}."
-    return Feedback(right, verdict, path, tuple(marked), len(key.dag.edges - key.unstated) + 1)
+    out_of = len(key.dag.edges - key.unstated) + 1
+    return Feedback(right, verdict, path, tuple(marked), out_of, tuple(drawn.edges))
 
 
 def _without_design(drawn: nx.DiGraph, key: AnswerKey) -> nx.DiGraph:

@@ -19,6 +19,8 @@ from slem.worlds.individuals import Individuals, to
 
 NEIGHBOURS = 0.05  # the share of individuals who count as having a continuous moderator's value
 _SMALL_STEP = 0.01  # in standard deviations
+_LUCK = 2  # standard errors
+_ROUNDING = 1e-14
 
 
 class Change(NamedTuple):
@@ -28,7 +30,15 @@ class Change(NamedTuple):
     after: Values
     scale: str
 
-    def size(self, mean: Callable[[Values], Any] = np.mean) -> float:
+    def size(self) -> float:
+        """No effect at all, if it is within the error of simulating these individuals."""
+        changes = np.subtract(self.after, self.before, dtype=float)
+        luck = _LUCK * changes.std() / np.sqrt(len(changes))
+        if abs(changes.mean()) < luck + _ROUNDING * np.abs(self.before).mean():
+            return 0.0 if self.scale == "difference" else 1.0
+        return self._size_by(np.mean)
+
+    def _size_by(self, mean: Callable[[Values], Any]) -> float:
         low, high = mean(self.before), mean(self.after)
         if self.scale == "odds ratio":
             low, high = low / (1 - low), high / (1 - high)
@@ -41,7 +51,7 @@ class Change(NamedTuple):
         if not (near := np.abs(offset) <= reach).any():
             return np.nan
         # A local line, not a local mean, which would be biased at the ends of the range.
-        return self.size(lambda values: _line(offset[near], values[near]))
+        return self._size_by(lambda values: _line(offset[near], values[near]))
 
     def gain(self, first: float, second: float, distance: float = 1) -> float:
         """From one size to another, per unit of `distance`."""
@@ -53,7 +63,7 @@ class Change(NamedTuple):
         """Its gain per unit of a moderator, along a straight line and at that one's mean."""
         step = _SMALL_STEP * column.std()
         offset = column - column.mean()
-        low, high = (self.size(partial(_line, offset - side)) for side in (-step, step))
+        low, high = (self._size_by(partial(_line, offset - side)) for side in (-step, step))
         return self.gain(low, high, 2 * step)
 
 
