@@ -119,19 +119,28 @@ def econml(job: Job, data: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def stochtree(job: Job, data: pd.DataFrame) -> list[dict[str, Any]]:
-    """Its BART for causal questions, with default priors, and chains from separate warm starts."""
+    """Its BART for causal questions, with default priors and a cross-fitted propensity score."""
     from scipy.special import ndtr
+    from sklearn.ensemble import HistGradientBoostingClassifier
+    from sklearn.model_selection import cross_val_predict
     from stochtree import BCFModel, OutcomeModel
 
     covariates, treatment, outcome, target = _parts(job, data)
-    settings = {"random_seed": 0, "num_threads": 1, "num_chains": 4}
+    settings = {"random_seed": 0, "num_threads": 1}
     if job["yes_no"]:
         settings["outcome_model"] = OutcomeModel(outcome="binary", link="probit")
         settings["sample_sigma2_global"] = False
+    # The default, 100 draws after a warm start, had not converged on ACIC, even with four chains.
+    draws = {"num_gfr": 0, "num_burnin": 500, "num_mcmc": 300}
+    booster = HistGradientBoostingClassifier(
+        max_leaf_nodes=12, learning_rate=0.05, max_iter=120, random_state=0
+    )
     model = BCFModel()
     with one_thread() as spent:
-        draws = {"num_gfr": 10, "num_burnin": 0, "num_mcmc": 100}
-        model.sample(covariates, treatment, outcome, general_params=settings, **draws)
+        chances = cross_val_predict(booster, covariates, treatment, method="predict_proba")
+        model.sample(
+            covariates, treatment, outcome, chances[:, 1], general_params=settings, **draws
+        )
         effects = model.tau_hat_train
         if job["yes_no"]:
             effects = ndtr(model.mu_hat_train + effects) - ndtr(model.mu_hat_train)
