@@ -34,8 +34,10 @@ from slem_widgets.teaching.repeats_plot import RepeatsPlot
 from slem_widgets.teaching.scenario_state import ScenarioState, opening_arguments
 from slem_widgets.view import View, box
 
-_ABOVE = {"world": ScenarioControls, "question": QuestionBar}
-_SIDE_BY_SIDE = {
+_Parts = dict[str, Callable[..., View]]
+
+_ABOVE: _Parts = {"world": ScenarioControls, "question": QuestionBar}
+_SIDE_BY_SIDE: _Parts = {
     "graph": DAGEditor,
     "answer": partial(Headline, compared=True),
     "what if": Sliders,
@@ -46,7 +48,7 @@ _SIDE_BY_SIDE = {
     "sensitivity": SensitivitySection,
     "design": DesignPanel,
 }
-_BELOW = {
+_BELOW: _Parts = {
     "pile": RepeatsPlot,
     "mediation": MediationPanel,
     "details": DetailsPanel,
@@ -58,7 +60,7 @@ _BELOW = {
     "candidates": CandidatesView,
     "two models": TwoModelsView,
 }
-PARTS: dict[str, Callable[..., View]] = {**_ABOVE, **_SIDE_BY_SIDE, **_BELOW}
+PARTS = _ABOVE | _SIDE_BY_SIDE | _BELOW
 _SHOWING_THE_EXPERIMENT = {"answer", "details", "pile", "two models"}
 _STYLED_AS_ASSUMPTIONS = ("test", "sensitivity", "adjustment", "changes", "pins")
 

@@ -111,7 +111,7 @@ def _chart(
     analysis: Analysis, study: TwoModels, targets: list[Target], layers: dict[str, Layer]
 ) -> Chart:
     """The axes hold every row, so that a curve is also seen where it had none to learn from."""
-    first, true_heights = targets[0], []
+    first, true_heights = targets[0], np.empty(0)
     if analysis.truth is not None:
         curves = [study.true_curve(target, analysis.truth) for target in targets]
         x, true_heights = (with_gaps(part) for part in zip(*curves, strict=True))
