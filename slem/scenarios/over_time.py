@@ -11,8 +11,8 @@ from slem.worlds.world import Parameter, World
 
 def two_treatments() -> Scenario:
     world = World(
-        referral=Parameter(1, 0, 1.5, "Anxiety's pull on the second course"),
-        effect=Parameter(-5, -10, 0, "Summer points from the first", secret=True),
+        referral=Parameter(1, 0, 1.5, "Anxiety's pull on autumn"),
+        effect=Parameter(-5, -10, 0, "Summer points from spring", secret=True),
     )
 
     @world.variable("Spring course", levels=NO_YES)
@@ -53,7 +53,7 @@ def two_treatments() -> Scenario:
 def survival() -> Scenario:
     world = World(
         dropout=Parameter(1, 0, 1.5, "Heavy smokers' loss of touch"),
-        effect=Parameter(2.5, 1, 4, "How many times as long quitters last", secret=True),
+        effect=Parameter(2.5, 1, 4, "Group's stretch of time", secret=True),
     )
 
     @world.variable("Heavy smoker", levels=NO_YES)
@@ -124,7 +124,7 @@ def treatments_and_survival() -> Scenario:
         later=["Later pills"],
         naive=["Blood pressure"],
         horizon=5,
-        rows=3000,
+        rows=6000,
         title="Pills, pressure and strokes",
         topic="Two treatments and a time",
         story="Patients get early pills by lot. These lower blood pressure at a check-up, and do "

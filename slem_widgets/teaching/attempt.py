@@ -1,7 +1,7 @@
 """A scenario as it stood on screen, as a value that can be kept, restored and marked."""
 
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,11 @@ from slem_widgets.saving.study import Study
 from slem_widgets.state.document import Document
 
 UNTOUCHED = datetime.fromtimestamp(0, UTC)  # so that a fresh page never passes for newer work
+
+
+def moment_after(*earlier: datetime) -> datetime:
+    """The time of new work, which must outrank the old even if that came from a fast clock."""
+    return max([datetime.now(UTC), *(at + timedelta(microseconds=1) for at in earlier)])
 
 
 @dataclass(frozen=True)

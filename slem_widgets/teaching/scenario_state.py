@@ -18,7 +18,7 @@ from slem_widgets.state.document import Document
 from slem_widgets.state.errors import unless_refused
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.state.observable import Field, Observable
-from slem_widgets.teaching.attempt import UNTOUCHED, Attempt
+from slem_widgets.teaching.attempt import UNTOUCHED, Attempt, moment_after
 from slem_widgets.teaching.repeats import Repeats
 
 FEWEST_ROWS, MOST_ROWS = 20, 100_000
@@ -187,7 +187,9 @@ class ScenarioState(Observable):
         found = None if state.stale else state.estimate
         answers = found is not None and self._original.asks(found.question)
         estimate = float(found.estimate) if answers and isfinite(found.estimate) else None
-        return Attempt(state.document, self.rows, int(self.seed), moved, self.revealed, estimate)
+        at = moment_after(*(each.at for each in (self.attempt, *self.commits) if each))
+        sample = self.rows, int(self.seed), moved
+        return Attempt(state.document, *sample, self.revealed, estimate, at)
 
     def _take_note(self) -> None:
         """Only a change of the work moves its time. A commit may come before its estimate."""

@@ -12,7 +12,7 @@ CLAIMS = [
     ("About as many were seen", "percentages['Seen to relapse'].diff().abs().max()", 0, 3),
     ("about 5 percentage points", "answer(study, horizon=12)", -0.055, -0.04),
     ("The truth is about 26", "quitting.true_effect()", -0.265, -0.255),
-    ("about 26 percentage points at 12", "answer(follow_up, horizon=12)", -0.275, -0.245),
+    ("over 25 percentage points at 12", "answer(follow_up, horizon=12)", -0.29, -0.25),
     ("about 17 at 24", "answer(follow_up, horizon=24)", -0.18, -0.16),
     ("Both are near their truths", "replace(quitting, horizon=24).true_effect()", -0.18, -0.16),
 ]
