@@ -7,6 +7,7 @@ from pathlib import Path
 
 from slem.errors import SlemError
 from slem_widgets.classroom.server import serve_classroom
+from slem_widgets.marks.answers import in_lesson_order
 from slem_widgets.marks.command import mark_folder
 from slem_widgets.marks.course import LESSONS
 
@@ -96,11 +97,10 @@ def _count(text: str) -> int:
 
 def copy_lessons(folder: Path) -> None:
     """Copy each lesson whose name is still free in `folder`."""
-    lessons = sorted(path for path in LESSONS.iterdir() if path.is_file())
+    names = in_lesson_order(path.name for path in LESSONS.iterdir() if path.is_file())
     folder.mkdir(parents=True, exist_ok=True)
-    for lesson in lessons:
-        target = folder / lesson.name
-        content = lesson.read_bytes()
+    for name in names:
+        target, content = folder / name, (LESSONS / name).read_bytes()
         try:
             with target.open("xb") as file:
                 file.write(content)

@@ -28,8 +28,7 @@ KEY = {
     "points": "pp: percentage points",
     "doubtful": "⚠ poor overlap",
 }
-LINES = ("total", "route", "positive", "negative", "causal", "blocked", "biasing", "closed")
-LINES += ("true", "untrue", "open")
+LINES = "total route positive negative causal blocked biasing closed true untrue open".split()
 
 Writer = Callable[[dict], tuple[str, str]]  # a row's number: for the arrow, and in full
 

@@ -130,7 +130,7 @@ class HandIn:
             raise SlemError(f"This file is damaged, or is not a hand-in: {cause}.") from error
 
 
-def _contents(saved: Any) -> dict[str, Any]:
+def _contents(saved: Any) -> object:
     match saved:
         case {"nbformat": _}:
             raise ValueError("it is a notebook, and a hand-in comes from the button “Hand in”")

@@ -32,6 +32,7 @@ def decoded(kind: Any, saved: Any, name: str) -> Any:
     if origin is UnionType:  # always `X | None`
         return None if saved is None else decoded(inner[0], saved, name)
     if kind is Document:
+        _require_places(saved)
         return study_from_json(saved).document
     if isinstance(kind, type) and is_dataclass(kind) and isinstance(saved, dict):
         return kind(**_parts(_annotations(kind), saved))
@@ -46,6 +47,20 @@ def decoded(kind: Any, saved: Any, name: str) -> Any:
     if kind in (str, int, bool) and type(saved) is kind:
         return saved
     raise ValueError(f'"{name}" is malformed')
+
+
+def _require_places(drawing: Any) -> None:
+    """Every drawing is saved as laid out. To lay out a file full of them would take minutes."""
+    match drawing:
+        case {"variables": dict(variables)}:
+            entries = [entry for entry in variables.values() if isinstance(entry, dict)]
+            places = {tuple(entry.get("position") or ()) for entry in entries} - {()}
+            if len(places) < len(entries):
+                raise ValueError("a variable has no place of its own")
+    match drawing:
+        case {"pins": dict(pins)}:
+            for pin in pins.values():
+                _require_places(pin)
 
 
 def _parts(kinds: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Marking lesson answers afresh, with the cards of the lecturer's copy of each lesson."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from slem.errors import SlemError
@@ -52,8 +52,11 @@ class MarkedLesson:
 
 
 def lessons_in(students: Sequence[Student]) -> list[str]:
+    return in_lesson_order({name for student in students for name in student.work.lessons})
+
+
+def in_lesson_order(names: Iterable[str]) -> list[str]:
     """By name, with lesson 2 before lesson 10."""
-    names = {name for student in students for name in student.work.lessons}
     return sorted(names, key=lambda name: (len(name) - len(name.lstrip("0123456789")), name))
 
 

@@ -9,8 +9,7 @@ import numpy as np
 from slem.drawing.boxes import Arrow
 from slem.drawing.looks import ArrowLook
 from slem.drawing.svg import draw_svg
-from slem.scenarios import Scenario
-from slem.scenarios.unmeasured import in_true_terms
+from slem.scenarios import Feedback, Scenario
 from slem_widgets.present.wording import percent
 from slem_widgets.teaching.scenario_state import true_dag
 
@@ -25,17 +24,16 @@ def in_story_terms(name: str, story: nx.DiGraph) -> str:
     return name if name in story else OTHER
 
 
-def arrow_counts(scenario: Scenario, drawings: Sequence[nx.DiGraph]) -> Counter[Arrow]:
+def arrow_counts(scenario: Scenario, drawings: Sequence[Feedback]) -> Counter[Arrow]:
     story = scenario.dag
     counts: Counter[Arrow] = Counter()
     for drawing in drawings:
-        arrows = in_true_terms(drawing, story).edges
-        named = {(in_story_terms(a, story), in_story_terms(b, story)) for a, b in arrows}
+        named = {(in_story_terms(a, story), in_story_terms(b, story)) for a, b in drawing.arrows}
         counts.update(sorted(named - {(OTHER, OTHER)}))
     return counts
 
 
-def class_dag(scenario: Scenario, drawings: Sequence[nx.DiGraph]) -> tuple[str, int]:
+def class_dag(scenario: Scenario, drawings: Sequence[Feedback]) -> tuple[str, int]:
     """As SVG, with the number of rare stray arrows that it leaves out."""
     counts, dag = arrow_counts(scenario, drawings), true_dag(scenario)
     _spread_out(dag)

@@ -1,5 +1,7 @@
 """The steps of `slem-widgets marks`, and what it tells the lecturer."""
 
+import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -26,6 +28,8 @@ def mark_folder(root: Path, notebooks: Sequence[Path] = (), output: Path | None 
         raise SlemError(f"There is no hand-in in {root} or its folders.")
     output = output or root
     output.mkdir(parents=True, exist_ok=True)
+    if not os.access(output, os.W_OK):
+        raise SlemError(f"{output} is read-only. Name another folder with --output.")
     students = students_of(folder.hand_ins)
     _say(f"Read {_many(len(folder.hand_ins), 'file')} from {_many(len(students), 'student')}.")
     with opened_course(notebooks, lessons_in(students)) as course:
@@ -50,5 +54,7 @@ def _many(count: int, thing: str) -> str:
 
 
 def _say(text: str) -> None:
-    """A file's name must not steer the terminal."""
-    print("".join(letter if letter.isprintable() else "?" for letter in text), flush=True)
+    """A file's name must not steer the terminal, nor stop the marking if it cannot be shown."""
+    encoding = sys.stdout.encoding or "utf-8"
+    printable = "".join(letter if letter.isprintable() else "?" for letter in text)
+    print(printable.encode(encoding, "replace").decode(encoding), flush=True)

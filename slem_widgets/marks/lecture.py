@@ -40,8 +40,8 @@ def lecture_page(results: Results) -> str:
 
 
 def _challenge_screen(scenario: Scenario, marks: Sequence[ChallengeMark], quick: bool) -> Markup:
-    picture, left_out = class_dag(scenario, [mark.first.document.dag for mark in marks])
     feedback = [mark.feedback for mark in marks if mark.feedback]
+    picture, left_out = class_dag(scenario, feedback)
     mistakes = Counter(words for mark in marks for words in _mistakes(scenario, mark))
     return fragment(
         "lecture.challenge",
@@ -90,7 +90,7 @@ def _spread(marks: Sequence[ChallengeMark], quick: bool) -> Markup:
         (
             sound,
             len(values),
-            fmean(values),
+            fmean(map(abs, values)),
             Counter(round(_STACKS * axis.share(v)) / _STACKS for v in values),
         )
         for sound, values in errors.items()

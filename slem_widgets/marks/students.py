@@ -79,7 +79,7 @@ def _same_person(known: Student, new: Student) -> bool:
 
 def _homes(hand_ins: Mapping[Path, HandIn]) -> dict[Path, Path | None]:
     """For each file, the widest folder round it that holds only one name, short of the whole."""
-    names = defaultdict(set)
+    names: dict[Path, set[str]] = defaultdict(set)
     for path, work in hand_ins.items():
         for folder in path.parents:
             names[folder] |= {plain_name(work.student)} - {""}

@@ -29,7 +29,8 @@ def at(minute):
 def attempt(minute, *arrows, adjusted=None, **rest):
     dag = nx.DiGraph([ASKED, *arrows])
     dag.add_node("Family income", pos=(145.0, 30.0))
-    dag.add_node("Zeal", latent=True)
+    dag.add_node("Zeal", pos=(145.0, 310.0), latent=True)
+    nx.set_node_attributes(dag, {ASKED[0]: (0.0, 170.0), ASKED[1]: (290.0, 170.0)}, "pos")
     document = Document().changed(dag=dag, treatment=ASKED[0], outcome=ASKED[1], adjusted=adjusted)
     return Attempt(document, 1000, at=at(minute), **rest)
 
@@ -103,6 +104,7 @@ def edited(old, new):
         (edited('"estimate":8.1', '"estimate":NaN'), '"estimate" is malformed'),
         (edited('"shown":true', '"shown":true,"points":9'), "'points' is unknown"),
         (edited('"shown":true,', ""), "'shown' is missing"),
+        (edited("[145.0,30.0]", "null"), "no place"),
         (edited("+00:00", ""), '"at" is malformed'),
         (edited('[["Tutoring"', '[["Exam mark","Tutoring"],["Tutoring"'), "loop"),
     ],

@@ -1,6 +1,7 @@
 import re
 from dataclasses import replace
 
+import networkx as nx
 import pytest
 import statsmodels.api as sm
 
@@ -47,8 +48,11 @@ def test_each_version_has_its_own_truth_and_sample(course, monkeypatch, quick):
         assert row["Estimate"] == pytest.approx(fit.params["tutored"], abs=fit.bse["tutored"])
         assert row["Truth"] == pytest.approx(version.world.parameters["effect"].value)
         errors.append(row["Estimate"] - row["Truth"])
-    size, side = re.search(r"2 sound: on average (\S+) too (low|high)", course.page.text).groups()
-    assert float(size) * {"low": -1, "high": 1}[side] == pytest.approx(sum(errors) / 2, abs=0.01)
+    shown = float(re.search(r"2 sound: off by (\S+)", course.page.text)[1])
+    assert shown == pytest.approx(sum(map(abs, errors)) / 2, abs=0.01)
+    places = [float(left) - 50 for left in re.findall(r'<i style="left:([\d.]+)%', course.html)]
+    expected = [45 * error / max(map(abs, errors)) for error in errors]
+    assert places == pytest.approx(expected, abs=2)
     assert course.page.says("own truth") and course.page.says("simpler models") == quick
 
 
@@ -56,6 +60,12 @@ def test_a_look_at_the_truth_under_another_version_is_the_first_commit(course):
     peek = work(TUTORING, commit(TUTORING, NAIVE))
     course.hand_in("1.json", "student 1", work(TUTORING, version="student 1"), peek)
     assert course.mark()[0][COLUMN] == 0
+
+
+def test_exploring_before_the_commit_is_noted(course):
+    explored = replace(work(TUTORING), challenge=False, commits=())
+    course.hand_in("1.json", "student 1", explored, work(TUTORING))
+    assert "had explored it" in course.mark()[0]["Notes"]
 
 
 def test_what_cannot_be_marked_is_reported_and_never_scored(course, capsys):
@@ -104,8 +114,15 @@ def test_the_page_shows_shares_and_mistakes_and_names_nobody(course):
 def test_the_class_dag_counts_an_unmeasured_variable_under_any_name():
     capsule = scenarios.unmeasured_confounder()
     drawings = [
-        commit(capsule, [(name, "Supplement"), (name, "Fitness")], [name]).document.dag
+        commit(capsule, [(name, "Supplement"), (name, "Fitness")], [name]).feedback(capsule)
         for name in ("Habits", "U")
     ]
     true = "Health-mindedness"
     assert arrow_counts(capsule, drawings) == {(true, "Supplement"): 2, (true, "Fitness"): 2}
+
+
+def test_the_class_dag_takes_an_event_for_its_time():
+    for scenario in (each for each in scenarios.catalogue() if each.horizon):
+        by_event = nx.relabel_nodes(scenario.dag, scenario.world.design.events)
+        counts = arrow_counts(scenario, [scenario.feedback(by_event)])
+        assert counts == dict.fromkeys(scenario.dag.edges, 1)

@@ -57,6 +57,13 @@ def test_a_spreadsheet_is_replaced_only_while_it_is_as_it_was_written(course):
     assert written == {"marks.xlsx", "marks-2.xlsx", "marks-3.xlsx", "lecture.html"}
 
 
+def test_the_results_can_go_elsewhere(course, tmp_path):
+    handed_in = course.hand_in("1.json", "=007", NAIVE_WORK)
+    assert main(["marks", str(course.folder), "--output", str(tmp_path / "new" / "week 1")]) == 0
+    assert read_sheets(tmp_path / "new/week 1/marks.xlsx")["Marks"][0]["Student"] == "=007"
+    assert list(course.folder.iterdir()) == [handed_in]
+
+
 def test_text_stays_text_in_the_spreadsheet(tmp_path):
     same = ["=1+1", "+1", "-1", "@A1", "007", "1e5", "1/2", "TRUE", "#N/A", "_x0041_", "<b>&amp;"]
     same += ["学生 1", "طالب ١", "Ωé🙂", "two\nlines", " padded ", "12345678901234567890"]
