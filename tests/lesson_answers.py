@@ -15,8 +15,8 @@ def question(view):
 def answer(view, **options):
     return view.state.learner.effect(*question(view), **options).estimate
 
-def split(view):
-    return view.state.learner.mediation(*question(view))["estimate"]
+def split(view, column="estimate"):
+    return view.state.learner.mediation(*question(view))[column]
 
 def effect_at(view, value):
     curve = view.state.learner.moderation(

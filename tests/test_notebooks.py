@@ -104,3 +104,15 @@ def test_a_lesson_can_be_handed_in_and_its_answers_are_folded_away(path):
     for cell in cards:
         assert cell.metadata.jupyter.source_hidden and cell.metadata.transient.remove_source
     assert "challenge=True" not in text_of(read(path))  # only a Challenge is handed in
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_the_buttons_and_sliders_that_a_lesson_names_exist(path):
+    cells = read(path).cells
+    files = [file for kind in ("py", "js", "html") for file in ROOT.glob(f"slem*/**/*.{kind}")]
+    code = [cell.source for cell in cells if cell.cell_type == "code"]
+    written = "".join([*code, *(file.read_text("utf-8") for file in files)])
+    prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    named = re.findall(r"\b(?:press|slide|tick) \*\*(.+?)\*\*", prose, re.IGNORECASE)
+    # A label's number may be filled in as it is shown.
+    assert [label for label in named if re.split(r" ?\d", label)[0] not in written] == []
