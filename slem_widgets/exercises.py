@@ -6,6 +6,7 @@ Text is shown as written, never as HTML.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from slem.errors import SlemError
@@ -75,7 +76,8 @@ class Challenge(Explorer):
         super()._take_down()
 
     def _add_to_still(self) -> None:
-        kept = self._kept
-        marks = [commit.feedback(self.given) for commit in kept.commits] if kept else []
+        kept, marks = self._kept, []
+        with suppress(SlemError):  # the scenario has been rewritten since, as the screen says
+            marks = [commit.feedback(self.given) for commit in kept.commits] if kept else []
         work = HandIn(scenarios=(kept,) if kept else ())
         self.add_to_still(fragment("exercises.commits", self.given, marks), carrying(work))

@@ -9,10 +9,9 @@ from slem.errors import SlemError
 from slem_widgets.coursework.contents import current
 from slem_widgets.coursework.hand_in import Answer, HandIn, Try
 from slem_widgets.coursework.lesson_box import LessonBox
-from slem_widgets.coursework.workbook import moment_after
 from slem_widgets.present.markup import fragment, render
 from slem_widgets.runtime.link import Link
-from slem_widgets.teaching.attempt import UNTOUCHED
+from slem_widgets.teaching.attempt import UNTOUCHED, moment_after
 from slem_widgets.view import html
 
 UNANSWERED = Answer(at=UNTOUCHED)

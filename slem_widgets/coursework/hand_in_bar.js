@@ -18,7 +18,14 @@ function render({ model, el }) {
   // Every view of this widget hears the reply, and only the one that asked should act on it.
   const asker = Math.random().toString(36);
   let waiting = null;
-  const ask = (action, buffers) => model.send({ asker, action, student: name.value }, undefined, buffers);
+
+  function ask(action, buffers) {
+    try {
+      model.send({ asker, action, student: name.value }, undefined, buffers);
+    } catch {
+      say("Python has stopped. You can still hand in what is on this page.", true);
+    }
+  }
 
   function say(text, warning) {
     news.textContent = text;

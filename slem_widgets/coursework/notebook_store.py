@@ -10,7 +10,7 @@ from typing import Any
 
 from slem.errors import SlemError
 from slem_widgets.coursework.hand_in import HandIn
-from slem_widgets.coursework.saved_notebook import find_notebook, work_saved_in
+from slem_widgets.coursework.saved_notebook import find_notebook, records_saved_in
 from slem_widgets.coursework.workbook import Workbook
 from slem_widgets.runtime.cells import Run, notebook_name
 from slem_widgets.runtime.scripted import Scripted, module
@@ -38,10 +38,11 @@ class NotebookStore(Scripted):
 
     def _read(self) -> None:
         saved = draft = HandIn()
-        try:
-            saved = work_saved_in(self._notebook)
-        except SlemError as error:
-            self._unreadable = f"The answers saved in this notebook cannot be read. {error}"
+        for record in records_saved_in(self._notebook):
+            try:
+                saved = saved.merged(HandIn.read(record))
+            except SlemError as error:
+                self._unreadable = f"Some answers saved in this notebook cannot be read. {error}"
         if self._by_hand:
             with suppress(OSError, SlemError):
                 draft = self._draft()

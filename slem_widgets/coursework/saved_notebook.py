@@ -17,24 +17,18 @@ WORK = "slem_work"
 
 def work_in(notebook: Any) -> HandIn:
     """All that a parsed notebook holds. Raises SlemError if some of it is damaged."""
-    found = []
-    for cell in _listed(notebook, "cells"):
-        for output in _listed(cell, "outputs"):
-            match output:
-                case {"metadata": dict(metadata)} if isinstance(metadata.get(WORK), str):
-                    found.append(HandIn.read(metadata[WORK]))
-    return reduce(HandIn.merged, found, HandIn())
+    return reduce(HandIn.merged, map(HandIn.read, _records(notebook)), HandIn())
 
 
-def work_saved_in(path: Path) -> HandIn:
-    work = work_in(_parsed(path))
+def records_saved_in(path: Path) -> list[str]:
+    """The text of a hand-in for each output that has one."""
+    records = _records(_parsed(path))
     with suppress(OSError):
         # Run All empties the outputs, and JupyterLab may save them so before a card is made.
-        if work == HandIn() and path.stat().st_mtime > psutil.Process().create_time():
-            return work_in(
-                _parsed(path.parent / f".ipynb_checkpoints/{path.stem}-checkpoint.ipynb")
-            )
-    return work
+        if not records and path.stat().st_mtime > psutil.Process().create_time():
+            checkpoint = path.parent / ".ipynb_checkpoints" / f"{path.stem}-checkpoint.ipynb"
+            return _records(_parsed(checkpoint))
+    return records
 
 
 def find_notebook(run: Run) -> Path | None:
@@ -48,6 +42,16 @@ def find_notebook(run: Run) -> Path | None:
             named = {Path(word).name for word in psutil.Process(os.getppid()).cmdline()}
             alike = [path for path in alike if path.name in named]
     return alike[0].resolve() if len(alike) == 1 else None
+
+
+def _records(notebook: Any) -> list[str]:
+    found = []
+    for cell in _listed(notebook, "cells"):
+        for output in _listed(cell, "outputs"):
+            match output:
+                case {"metadata": dict(metadata)} if isinstance(metadata.get(WORK), str):
+                    found.append(metadata[WORK])
+    return found
 
 
 def _has_cell(notebook: Any, code: str) -> bool:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 from slem.errors import SlemError
 from slem.scenarios import plain_name
@@ -64,11 +64,6 @@ class Workbook:
         return "Restored. Any newer work here has been kept."
 
 
-def moment_after(earlier: datetime, now: datetime | None = None) -> datetime:
-    """The time of new work, which must outrank the old even if that came from a fast clock."""
-    return max(now or datetime.now(UTC), earlier + timedelta(microseconds=1))
-
-
 def follow(workbook: Workbook, scenario: ScenarioState, version: str = "") -> Callable[[], None]:
     """Keep a scenario's screen and the workbook in step, until the function returned is called."""
     return _Follower(workbook, scenario, version).stop
@@ -100,14 +95,9 @@ class _Follower:
         attempt, commits = self._scenario.attempt, self._scenario.commits
         if not self._following or (attempt.at == UNTOUCHED and not commits):
             return
-        if kept := self._workbook.work.work_on(*self._identity):
-            if (attempt, commits) == (kept.current, kept.commits):
-                return
-            attempt = replace(attempt, at=max(attempt.at, kept.current.at))
-            if commits and kept.commits and commits[-1].at not in _times(kept.commits):
-                at = moment_after(kept.commits[-1].at, commits[-1].at)
-                commits = (*commits[:-1], replace(commits[-1], at=at))
-        self._workbook.take(HandIn(scenarios=(ScenarioWork(*self._identity, attempt, commits),)))
+        shown = ScenarioWork(*self._identity, attempt, commits)
+        if shown != self._workbook.work.work_on(*self._identity):
+            self._workbook.take(HandIn(scenarios=(shown,)))
 
     def _put_back(self) -> None:
         scenario, kept = self._scenario, self._workbook.work.work_on(*self._identity)
@@ -116,13 +106,12 @@ class _Follower:
         self._seen = kept
         # The screen may be ahead of the workbook, which hears of an edit only after its turn.
         both = kept.merged(ScenarioWork(*self._identity, scenario.attempt, scenario.commits))
-        same_commits = _times(both.commits) == _times(scenario.commits)
-        if both.current.work != scenario.attempt.work or not same_commits:
+        if _times(both.current, *both.commits) != _times(scenario.attempt, *scenario.commits):
             try:
                 scenario.restore(both.current, both.commits)
             except SlemError as error:
                 scenario.scheduler.report(SlemError(f"Your earlier work no longer fits. {error}"))
 
 
-def _times(commits: tuple[Attempt, ...]) -> list[datetime]:
-    return [commit.at for commit in commits]
+def _times(*attempts: Attempt) -> list[datetime]:
+    return [attempt.at for attempt in attempts]
