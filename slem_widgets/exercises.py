@@ -49,7 +49,8 @@ class Challenge(Explorer):
     def __init__(self, scenario: Scenario, dag: Any = None, **options: Any) -> None:
         if "path" in options:
             raise SlemError("A Challenge is kept with the lesson's answers, so leave out path.")
-        super().__init__(scenario, dag, **options | {"challenge": True})
+        options["challenge"] = True
+        super().__init__(scenario, dag, **options)
         self.given, self._contents = scenario, current()
         self._contents.challenges.append(self)
         self._stop_following: Callable[[], None] = lambda: None

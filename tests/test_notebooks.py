@@ -114,5 +114,7 @@ def test_the_buttons_and_sliders_that_a_lesson_names_exist(path):
     written = "".join([*code, *(file.read_text("utf-8") for file in files)])
     prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
     named = re.findall(r"\b(?:press|slide|tick) \*\*(.+?)\*\*", prose, re.IGNORECASE)
-    # A label's number may be filled in as it is shown.
-    assert [label for label in named if re.split(r" ?\d", label)[0] not in written] == []
+    for label in named:
+        # A number or a variable's name may be filled in as the label is shown.
+        pieces = re.split(r" (?:\d+|[A-Z]\w+) ", label)
+        assert all(piece in written for piece in pieces), label

@@ -93,4 +93,5 @@ def _put_back(bench: Any, attempt: Attempt) -> None:
 
 def _put_back_if_it_fits(bench: Any, attempt: Attempt) -> None:
     with suppress(SlemError):  # the lecturer may have changed the bench since
-        _put_back(bench, attempt)
+        if attempt.work != _on(bench).work:
+            _put_back(bench, attempt)
