@@ -153,3 +153,26 @@ def test_a_page_left_during_an_endless_cell_loses_its_kernel(play, monkeypatch):
         assert await room.running_after(0) == set()
 
     play(story)
+
+
+def test_a_crowd_loads_in_turn_and_a_stuck_page_holds_nobody_up(play, monkeypatch):
+    async def story(room):
+        async def load(page, ready):
+            async with room.turn_to_load():
+                started.append(page)
+                await ready.wait()
+
+        room.turns, started, ready = asyncio.Semaphore(2), [], asyncio.Event()
+        crowd = asyncio.gather(*(load(page, ready) for page in range(5)))
+        await asyncio.sleep(0.001)
+        assert started == [0, 1]
+        ready.set()
+        await crowd
+        assert started == [0, 1, 2, 3, 4]
+
+        monkeypatch.setattr(module, "LOADING_SECONDS", 0)
+        stuck = asyncio.gather(*(load("stuck", asyncio.Event()) for _ in range(2)))
+        await asyncio.wait_for(load("next", ready), MINUTE)
+        assert started[-3:] == ["stuck", "stuck", "next"] and not stuck.done()
+
+    play(story)

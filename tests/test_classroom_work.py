@@ -96,6 +96,7 @@ def test_drawings_marks_and_place_come_back_and_the_menu_says_what_is_done(brows
     )
     room.menu.index = 0
     assert sorted(room.explorer.edges) == TRUE and room.explorer.scenario.feedback.points == 3
+    assert room.explorer.scenario.revealed
     room.challenge.value = False
     assert room.explorer.scenario.rows == 200
 

@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from time import monotonic
@@ -65,8 +67,7 @@ class Kernels(AsyncMappingKernelManager):
     def __init__(self, **settings: Any) -> None:
         super().__init__(cull_idle_timeout=KEPT_SECONDS, cull_interval=10, **settings)
         self.seats: dict[str, Seat] = {}
-        # Pages that all load at once are all slow, and Voilà gives up on a kernel after a minute.
-        self.turn_to_load = asyncio.Semaphore(max(2, os.cpu_count() or 0))
+        self.turns = asyncio.Semaphore(max(2, os.cpu_count() or 0))
         self._stopping: dict[str, asyncio.Future[None]] = {}
 
     async def admit(self, browser: str) -> str | None:
@@ -82,6 +83,20 @@ class Kernels(AsyncMappingKernelManager):
         self.seats[kernel_id] = Seat(browser)
         _admitted.set(kernel_id)
         return kernel_id
+
+    @asynccontextmanager
+    async def turn_to_load(self) -> AsyncIterator[None]:
+        """Pages that all load at once are all slow, and Voilà gives up on a kernel after a minute.
+
+        A turn runs out, so that a page that is stuck holds nobody up for long.
+        """
+        await self.turns.acquire()
+        turn = asyncio.ensure_future(asyncio.sleep(LOADING_SECONDS))
+        turn.add_done_callback(lambda _: self.turns.release())
+        try:
+            yield
+        finally:
+            turn.cancel()
 
     def has_seated(self, browser: str) -> bool:
         return any(seat.browser == browser for seat in self.seats.values())

@@ -45,9 +45,9 @@ class Page(TornadoVoilaHandler):
         try:
             # Reading the token sets its cookie, without which a goodbye is refused.
             _ = self.xsrf_token
-            if kernels.turn_to_load.locked():
+            if kernels.turns.locked():
                 yield render("classroom.in_line")
-            async with kernels.turn_to_load:
+            async with kernels.turn_to_load():
                 if self._closed:
                     kernels.leave(kernel_id)
                     return

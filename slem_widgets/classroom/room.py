@@ -95,7 +95,8 @@ class Classroom(widgets.VBox):
     def _build(self) -> None:
         self.menu = widgets.Dropdown(description="Scenario").add_class("slem-unlabelled")
         self.challenge = widgets.Checkbox(
-            description="Challenge: draw the DAG yourself",
+            description="Challenge<span>: draw the DAG yourself</span>",
+            description_allow_html=True,
             indent=False,
             layout={"display": None if self._mode is None else "none"},
         )
@@ -130,14 +131,22 @@ class Classroom(widgets.VBox):
 
     def _choose(self, _: Any) -> None:
         if not self._redrawing:
-            self._go_to(self.menu.index, self.challenge.value)
+            self._move_to(self.menu.index, self.challenge.value)
 
     def _open_for(self, study: Study) -> ScenarioState | None:
         here, challenge = self._showing
         for index in (here, *range(len(self.scenarios))):
-            if is_about(study, self.scenarios[index]) and self._go_to(index, challenge):
+            if is_about(study, self.scenarios[index]) and self._move_to(index, challenge):
                 return self.explorer.scenario
         return None
+
+    def _move_to(self, index: int, challenge: bool) -> bool:
+        """`_go_to` by the student's own choice, which is kept."""
+        opened = self._go_to(index, challenge)
+        if opened:
+            self.desk.take(HandIn(place=Place(self.scenarios[index].key, challenge)))
+        self._draw_menu()
+        return opened
 
     def _go_to(self, index: int, challenge: bool) -> bool:
         """Whether it could be opened."""
@@ -150,8 +159,6 @@ class Classroom(widgets.VBox):
             cause = error if isinstance(error, SlemError) else f"{type(error).__name__}: {error}"
             problem = render("parts.alert", f"Scenario {index + 1} could not be opened. {cause}")
         self._problem.value = problem
-        here, challenge = self._showing
-        self.desk.take(HandIn(place=Place(self.scenarios[here].key, challenge)))
         return not problem
 
     def _open(self, index: int, challenge: bool) -> Explorer:

@@ -7,6 +7,17 @@ from pathlib import Path
 
 BUILT_IN = Path("classroom.ipynb")
 KERNEL_OPTIONS = ("challenge", "presentation", "own_versions")
+# Importing is most of what a page costs, and the collector would search it all many times over.
+_BUILT_IN_CELL = """
+import gc
+
+gc.disable()
+from slem_widgets import Classroom
+
+gc.freeze()
+gc.enable()
+Classroom()
+"""
 
 
 def serve_classroom(options: argparse.Namespace) -> None:
@@ -60,7 +71,7 @@ def _require_notebook(path: Path) -> None:
 def _write_notebook(path: Path) -> None:
     import nbformat
 
-    cell = nbformat.v4.new_code_cell("from slem_widgets import Classroom\n\nClassroom()")
+    cell = nbformat.v4.new_code_cell(_BUILT_IN_CELL)
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     metadata = {"kernelspec": kernel, "title": "Causal inference classroom"}
     nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=metadata), path)

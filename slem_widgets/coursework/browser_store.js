@@ -64,10 +64,13 @@ async function render({ model, el }) {
     part("afresh").disabled = part("rescue").disabled = !work.text;
   }
 
+  let owner;
   function askIfRenamed({ renamed }) {
     if (!renamed) return;
     const [before, now] = renamed;
-    part("renamed").hidden = false;
+    const putBack = !part("renamed").hidden && now === owner;
+    part("renamed").hidden = putBack;
+    owner = before;
     part("renamed").firstChild.textContent =
       `The work of “${before}” is now under “${now}”. If it is not yours, put the name back and press Start afresh.`;
   }

@@ -40,7 +40,7 @@ class BrowserStore(Scripted):
         except SlemError:
             found = HandIn()
             self.send({"unreadable": True})
-        self._sent, self._owner = "", found.student or self._owner
+        self._sent = self._owner = ""  # a name from another tab has been asked about there
         # In the order found, or two tabs would go on correcting each other's.
         self._desk.change(lambda work: found.merged(work.merged(found)))
         if not self._desk.arrivals:
@@ -55,10 +55,7 @@ class BrowserStore(Scripted):
 
     def _ask_if_renamed(self, work: HandIn) -> None:
         """At a shared computer, the next student may just type over the last one's name."""
-        before, self._owner = self._owner, work.student or self._owner
-        if (
-            before
-            and plain_name(before) != plain_name(self._owner)
-            and (work.lessons or work.scenarios)
-        ):
-            self.send({"renamed": [before, self._owner]})
+        if work.student and (work.lessons or work.scenarios):
+            before, self._owner = self._owner, work.student
+            if plain_name(before) not in ("", plain_name(work.student)):
+                self.send({"renamed": [before, work.student]})

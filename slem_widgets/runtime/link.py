@@ -13,8 +13,8 @@ from slem_widgets.runtime.scripted import Scripted, module
 DOWNLOAD, LINE = (Path(__file__).with_name(name) for name in ("download.js", "line.js"))
 
 
-def way_back() -> str:
-    return "Reload the page." if in_voila() else "Run this cell again."
+def way_back(cells: str = "this cell") -> str:
+    return "Reload the page." if in_voila() else f"Run {cells} again."
 
 
 class Link(Scripted):
@@ -31,10 +31,13 @@ class Link(Scripted):
     # False in the message that makes the widget, and True in any later copy of its state.
     copied = Bool().tag(sync=True, to_json=lambda _, link: link.comm is not None)
 
-    def __init__(self, catch_up: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, catch_up: Callable[[], None] = lambda: None, cells: str = "this cell"
+    ) -> None:
+        advice = way_back(cells)
         notices = {
-            "gone": f"Python has stopped, so this is only a picture. {way_back()}",
-            "silent": f"Python is not answering. Wait if it is busy. Has it stopped? {way_back()}",
+            "gone": f"Python has stopped, so this is only a picture. {advice}",
+            "silent": f"Python is not answering. Wait if it is busy. Has it stopped? {advice}",
         }
         super().__init__(notices=notices, _dom_classes=["slem-link"])
         self.shown = False  # on any page, so far
