@@ -143,7 +143,11 @@ class Explorer(ExportMethods, View):
         opening = {"data": data, "dag": dag, **question}
         if self._definition:
             opening = opening_arguments(data, dag, challenge, **question)
-            if self._opens_large and not (challenge or treatment or outcome or path) and dag is None:
+            if (
+                self._opens_large
+                and not (challenge or treatment or outcome or path)
+                and dag is None
+            ):
                 opening = made_naive(opening, data)
         elif served_with("challenge"):
             raise SlemError(
