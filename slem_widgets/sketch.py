@@ -24,7 +24,7 @@ class Sketch(ExportMethods):
 
     _owns_state = True
 
-    def __init__(self, dag: Any, path: PathLike | None = None, **question: str) -> None:
+    def __init__(self, dag: Any, path: PathLike | None = None, **question: Any) -> None:
         graph = as_dag(dag)
         names = set(graph) - latents(graph)
         if path is not None and as_path(path).exists():

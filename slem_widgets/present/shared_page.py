@@ -52,7 +52,7 @@ def shared_page(analysis: Analysis) -> str:
         "headline": Markup(_headline(analysis)),
         "assumptions": unless_refused(lambda: analysis.effect().assumptions) or (),
         "lookup": {"pieces": pieces, "rest": lookup[0][0], "controls": lookup[1:]},
-        "style": Markup(stylesheet("shared", "answer", "shared_page")),
+        "style": Markup(stylesheet("shared", "touch", "answer", "shared_page")),
     }
     return render("shared_page.page", analysis, what_if.named, _SCRIPT, date.today(), **facts)
 
