@@ -71,7 +71,8 @@ class Card(LessonBox):
 
     def lay_out(self, *inputs: widgets.Widget) -> None:
         self._enrol()
-        super().lay_out(self.prompt, *inputs, self._actions, self.feedback, Link(self._catch_up))
+        link = Link(self._catch_up, "all cells")
+        super().lay_out(self.prompt, *inputs, self._actions, self.feedback, link)
 
     @property
     def kept(self) -> Answer:
