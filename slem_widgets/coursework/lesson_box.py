@@ -31,7 +31,7 @@ class LessonBox(widgets.VBox):
         self._still = StillOutput(name=lasting_name(self), _dom_classes=["slem-hidden"])
 
     def lay_out(self, *children: widgets.Widget) -> None:
-        style = html("slem-hidden", text=stylesheet("shared", "exercises"))
+        style = html("slem-hidden", text=stylesheet("shared", "touch", "exercises"))
         self.children = (*children, self._still, style)
         self._contents.workbook.listen(self.draw)
         self._contents.announce()
