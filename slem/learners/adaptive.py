@@ -25,12 +25,15 @@ def adaptive(task: Task) -> Expansion:
     each = min(_MOST_CUTS / max(len(curved_columns(task.x)), 1), len(task.x) ** 0.5 / 3)
     cuts = Cuts.of(task.sample(20_000).x, int(np.clip(each, 4, 40)))
     pieces = Pieces.of(task.x, cuts)
-    search = _Search(task.sample(_MOST_CELLS / (len(cuts.place) + 200)), cuts, pieces)
+    sample = task.sample(_MOST_CELLS / (len(cuts.place) + 200))
+    search = _Search(sample, cuts, pieces)
     for round_ in range(_ROUNDS):
         if not search.improve() and round_:
             break
-    basis, penalty = Terms(pieces, search.terms), _penalty(task, len(search.terms))
-    coefficients = newton(task._replace(x=basis(task.x)), penalty, search.coefficients, enough=1)
+    basis, coefficients = Terms(pieces, search.terms), search.coefficients
+    if task.classify or sample is not task:
+        penalty = _penalty(task, len(coefficients))
+        coefficients = newton(task._replace(x=basis(task.x)), penalty, coefficients, enough=1)
     return Expansion(basis, coefficients, task.classify)
 
 

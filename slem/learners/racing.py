@@ -13,7 +13,8 @@ from slem.learners.stacking import Stack
 
 _ROWS_TO_JUDGE = 150
 _MOST_ROWS_JUDGED = 3000
-_CLEAR = 2.0  # standard errors
+_NIMBLE = 8  # on a small table, such a learner costs so little that a hint earns it a full trial
+_CLEAR, _LIKELY = 2.0, 1.0  # standard errors
 
 
 def race(stack: Stack) -> None:
@@ -61,7 +62,9 @@ def _idles(strict: bool, stack: Stack, name: str, seen: np.ndarray) -> bool:
     if name not in stack.weights(seen):
         return True
     others = [other for other in stack.held_out if other != name]
-    return strict and not _adds(stack, stack.held_out[name], _blend(stack, others, seen), seen, 1)
+    return strict and not _adds(
+        stack, stack.held_out[name], _blend(stack, others, seen), seen, _LIKELY
+    )
 
 
 def _blend(stack: Stack, names: list[str], rows: np.ndarray | slice) -> np.ndarray:
@@ -79,7 +82,7 @@ def _adds(
     step = left - stack.misses(predictions, rows)
     along = (step * left).sum(axis=1)
     gain = along.sum() ** 2 / ((step**2).sum() * (left**2).sum() + 1e-300)
-    matters = gain > 0.3 / np.sqrt(len(stack.folds))
+    matters = gain > 0.15 / np.sqrt(len(stack.folds))
     return bool(matters and along.sum() > clear * np.sqrt(along @ along))
 
 
@@ -89,7 +92,7 @@ def _audition(stack: Stack, names: list[str]) -> None:
     judged = np.flatnonzero(~taught)
     judged = judged[:: len(judged) // _MOST_ROWS_JUDGED + 1]
     training, leading = stack.training(taught, stack.k + 1), stack.mix(stack.weights(slice(None)))
-    rows = max(np.clip(task.x.size / 16, 2500, 20_000) / task.x.shape[1], 60)
+    rows = max(np.clip(task.x.size / 16, 2500, 10_000) / task.x.shape[1], 60)
     for name in names:
         candidate, sample, x = stack.candidates[name], training, task.x[judged]
         if candidate.improver and leading.shape[1] == 1:
@@ -100,5 +103,6 @@ def _audition(stack: Stack, names: list[str]) -> None:
             predictions = np.empty_like(leading)
             predictions[judged] = found[1]
             stack.errors[name] = stack.error(predictions, judged)
-            if not _adds(stack, predictions, leading, judged, _CLEAR):
+            cheap = candidate.audition >= _NIMBLE and rows * candidate.audition >= taught.sum()
+            if not _adds(stack, predictions, leading, judged, _LIKELY if cheap else _CLEAR):
                 stack.stop(name)

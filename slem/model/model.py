@@ -183,7 +183,8 @@ class Model:
         def fit_one(name: str) -> Mechanism:
             with monitor(relay), one_blas_thread():
                 mechanism = self.mechanism(name, inputs[name])
-                if not mechanism.child.discrete:  # now, and not under the first move of a slider
+                # Noise that a simulation passes on is modelled now, and not under the first drag.
+                if not mechanism.child.discrete and self.dag.succ[name]:
                     mechanism.noise.of_fitted_rows(mechanism.x[:1], mechanism.y[:1])
                 return mechanism
 
