@@ -124,7 +124,7 @@ class Ensembles:
         self, inputs: tuple[str, ...], response: np.ndarray, quick: bool, levels: int = 0
     ) -> Regression:
         model, column = self._model, self._sample.on_table_rows(response)
-        learner = model.options.learner(bool(levels), "step", quick=quick)
+        learner = model.options.for_estimates(model.table.size).learner(bool(levels), "step", quick=quick)
         variables = [*map(model.variable, inputs)]
         fit = partial(
             Regression, learner, variables, model.training_column, column, model.table, levels

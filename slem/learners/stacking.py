@@ -30,8 +30,9 @@ class Blend:
         mixed = np.sum([weight * member(x) for weight, member in self.members], axis=0)
         return self.correction.predict(x, mixed) if self.correction else mixed
 
-    def unshrunk(self, x: np.ndarray, y: np.ndarray, counts: np.ndarray, classify: bool) -> "Blend":
+    def unshrunk(self, task: Task) -> "Blend":
         """Give back the linear effects that penalised and tree learners shrink."""
+        x, y, counts, classify, _ = task
         return Blend(self.members, LinearFit.steady(x, y, classify, self.predict(x), counts))
 
 

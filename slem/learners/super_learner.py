@@ -18,7 +18,7 @@ from slem.errors import SlemError, require_choice, require_count
 from slem.learners.candidates import Units, choose_candidates
 from slem.learners.cross_fitting import CrossFit
 from slem.learners.racing import race
-from slem.learners.stacking import Stack, assign_folds
+from slem.learners.stacking import Blend, Stack, assign_folds
 from slem.learners.strays import Strays
 from slem.learners.task import Task
 
@@ -90,8 +90,19 @@ class SuperLearner(BaseEstimator):
 
         Rows that share a group share a fold. `weights` are sampling weights, each above zero.
         """
-        self._fit(X, y, groups, weights)
+        self.cross_validate(X, y, groups, weights)
+        self.refitted()
         return self
+
+    def refitted(self) -> Blend:
+        """The candidates that have weight, fitted to all the rows on first use."""
+        if self._blend is None:
+            with one_blas_thread():
+                weights, blend = self._stack.refit()
+                self._blend = blend.unshrunk(self._stack.task) if self.unshrink else blend
+            if weights != self._cross_fit.weights:  # one of them failed
+                self._adopt(weights, self._cross_fit.groups)
+        return self._blend
 
     def held_out(self, x: np.ndarray, rows: np.ndarray, thorough: bool = True) -> np.ndarray:
         """Like `expectation`, for altered copies of training rows, by models that never saw them.
@@ -106,12 +117,12 @@ class SuperLearner(BaseEstimator):
         predictions = np.empty((len(x), self._stack.task.y.shape[1]))
         predictions[known] = self._cross_fit.predict(x[known], rows[known], thorough)
         if not known.all():
-            predictions[~known] = self._blend.predict(x[~known])
+            predictions[~known] = self.refitted().predict(x[~known])
         return self._unscale(predictions)
 
     def expectation(self, x: np.ndarray) -> np.ndarray:
         """Means, or class probabilities, for a float matrix that needs no checking."""
-        return self._unscale(self._blend.predict(self._scale(x)))
+        return self._unscale(self.refitted().predict(self._scale(x)))
 
     def predict(self, X: Any) -> np.ndarray:
         expected = self._checked_expectation(X)
@@ -135,7 +146,8 @@ class SuperLearner(BaseEstimator):
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
 
-    def _fit(self, X: Any, y: Any, groups: Any, row_weights: Any) -> None:
+    def cross_validate(self, X: Any, y: Any, groups: Any = None, weights: Any = None) -> Self:
+        """`fit` without the refit, which held-out predictions do not need."""
         require_count("k", self.k, 2)
         require_count("seed", self.seed, 0)
         require_choice("task", self.task, ("auto", "regression", "classification"))
@@ -147,7 +159,7 @@ class SuperLearner(BaseEstimator):
             groups = pd.factorize(pd.Series(np.asarray(groups)))[0]
             if len(groups) != len(x) or groups.min() < 0 or groups.max() < 1:
                 raise SlemError("groups must label every row, and hold at least two groups.")
-        counts = np.ones(len(x)) if row_weights is None else np.asarray(row_weights, dtype=float)
+        counts = np.ones(len(x)) if weights is None else np.asarray(weights, dtype=float)
         if counts.shape != (len(x),) or not (np.isfinite(counts) & (counts > 0)).all():
             raise SlemError("weights must give every row a number above zero.")
         counts = as_counts(counts)
@@ -168,10 +180,13 @@ class SuperLearner(BaseEstimator):
             task = Task(x, target, counts, classify, self.seed)
             self._stack = stack = Stack(candidates, task, self.folds_)
             race(stack)
-            weights, blend = stack.refit()
-            self._blend = blend.unshrunk(x, target, counts, classify) if self.unshrink else blend
-        self._cross_fit = CrossFit(stack, weights, groups)
+            self._blend: Blend | None = None
+            self._adopt(stack.weights(slice(None)), groups)
+        return self
 
+    def _adopt(self, weights: dict[str, float], groups: np.ndarray | None) -> None:
+        stack, (_, target, counts, _, _) = self._stack, self._stack.task
+        self._cross_fit = CrossFit(stack, weights, groups)
         names, held_out = list(stack.candidates), stack.mix(weights)
         variance = stack.error(0 * target + np.average(target, 0, counts), slice(None)) or 1.0
         self.weights_ = pd.Series(weights, name="weight").reindex(names, fill_value=0.0)

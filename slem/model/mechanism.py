@@ -1,7 +1,7 @@
 """One variable as a function of its inputs and of noise."""
 
 from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,6 +20,7 @@ Predictor = Callable[[Columns, np.ndarray], np.ndarray]  # from some entries' co
 
 _LEAST_ROWS = 5
 _RECENT = 5
+_FEW_FOLDS, _ROWS_FOR_FEW_FOLDS = 3, 5000
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,16 @@ class Options:
     seed: int
     missing: str
 
+    def for_estimates(self, rows: int) -> "Options":
+        """For a model that only an estimate needs. On many rows, more folds add only time."""
+        return replace(self, k=min(self.k, _FEW_FOLDS)) if rows >= _ROWS_FOR_FEW_FOLDS else self
+
     def learner(self, discrete: bool, *purpose: object, quick: bool = False) -> SuperLearner:
         """A `quick` one is for the many small models that only lend weights or a warning."""
         candidates = ["mean", "LR", "splines"] if quick else self.learner_list
         return SuperLearner(
             ["LR"] if self.baseline else candidates,
-            3 if quick else self.k,
+            _FEW_FOLDS if quick else self.k,
             derive_seed(self.seed, *purpose),
             "classification" if discrete else "regression",
             unshrink=not quick,
@@ -94,7 +99,7 @@ class Regression:
         self.x, self.y = self.design(lambda name: columns(name)[rows]), response[rows]
         self.groups = None if table.groups is None else table.groups[rows]
         self.weights = weights[rows]
-        self.model = learner.fit(self.x, self.y, self.groups, self.weights)
+        self.model = learner.cross_validate(self.x, self.y, self.groups, self.weights)
         self._recent: list[tuple[Hashable, np.ndarray]] = []
         self._place = np.full(len(response), -1)
         self._place[rows] = np.arange(len(rows))

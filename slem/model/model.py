@@ -134,8 +134,9 @@ class Model:
             columns[child] = self.training_column(child, self.gaps.told_by_others(child, inputs))
             ties = [self.censoring(child).stand_ins()] if variable.event else []
             products = [pair for pair in self.products(child) if set(pair) <= set(inputs)]
+            options = self._options_for(child, inputs)
             return Mechanism(
-                variable, parents, columns.__getitem__, self.table, self.options, ties, products
+                variable, parents, columns.__getitem__, self.table, options, ties, products
             )
 
         width = 20 + 2 * sum(len(each.levels) or 1 for each in parents)
@@ -173,6 +174,8 @@ class Model:
         if n_jobs is None:
             n_jobs = -1 if self.table.size >= _ROWS_FOR_THREADS else 1
         kept = {name: self.mechanism(name, inputs[name]) for name in inputs if name not in new}
+        for mechanism in kept.values():  # an estimate may have made it, and needed no refit
+            mechanism.model.refitted()
         abandoned, caller = threading.Event(), copy_context()
 
         def relay(fraction: float | None, text: str) -> None:
@@ -183,6 +186,7 @@ class Model:
         def fit_one(name: str) -> Mechanism:
             with monitor(relay), one_blas_thread():
                 mechanism = self.mechanism(name, inputs[name])
+                mechanism.model.refitted()
                 # Noise that a simulation passes on is modelled now, and not under the first drag.
                 if not mechanism.child.discrete and self.dag.succ[name]:
                     mechanism.noise.of_fitted_rows(mechanism.x[:1], mechanism.y[:1])
@@ -204,7 +208,16 @@ class Model:
     def _mechanism_key(self, child: str, inputs: Sequence[str]) -> tuple[Hashable, list[str]]:
         told = self.gaps.told_by_others(child, inputs)
         filled = fingerprint(told) if told.any() else None
-        return (self.variable(child), filled, tuple(inputs)), [*inputs, *[child] * bool(filled)]
+        key = self.variable(child), filled, tuple(inputs), self._options_for(child, inputs).k
+        return key, [*inputs, *[child] * bool(filled)]
+
+    def _options_for(self, child: str, inputs: Sequence[str]) -> Options:
+        frugal = self.options.for_estimates(self.table.size)
+        if frugal is not self.options:
+            with suppress(SlemError):
+                if tuple(inputs) == inputs_of(self.dag, child):
+                    return self.options
+        return frugal
 
     def _key(self, key: Hashable, names: Iterable[str]) -> Hashable:
         names = set(names)
