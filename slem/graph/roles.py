@@ -3,6 +3,7 @@
 import networkx as nx
 
 from slem.graph.alternatives import instruments
+from slem.graph.dag import latents
 from slem.graph.paths import back_door_graph, causal_nodes, open_arrows, selection
 from slem.graph.separation import reach
 
@@ -16,7 +17,7 @@ def roles(dag: nx.DiGraph, treatment: str, outcome: str) -> dict[str, tuple[str,
     - "mediator": on a causal path
     - "collider": two arrows meet at it on a path that adjusting for it would open
     - "instrument": tied to the outcome only through the treatment, and not a confounder
-    - "precision": causes the outcome and is unrelated to the treatment
+    - "precision": is measured, causes the outcome and is unrelated to the treatment
     - "consequence": caused by the treatment or the outcome, and none of the above
     """
     held = selection(dag, treatment, outcome)
@@ -33,7 +34,7 @@ def roles(dag: nx.DiGraph, treatment: str, outcome: str) -> dict[str, tuple[str,
             and any(effect == name for _, effect in open_arrows(dag, treatment, outcome, {name}))
         },
         "instrument": {name for name, _ in instruments(dag, treatment, outcome)} - confounders,
-        "precision": reach([outcome], dag.predecessors) - related - confounders,
+        "precision": reach([outcome], dag.predecessors) - related - confounders - latents(dag),
     }
     consequences = reach([treatment, outcome], dag.successors)
     found = {
