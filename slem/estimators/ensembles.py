@@ -4,6 +4,7 @@ from dataclasses import replace
 from enum import Enum
 from functools import partial
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -31,12 +32,24 @@ class Effort(Enum):
 
 
 class Ensembles:
-    """The outcome's and the treatment's come from the model's cache, so `fit`'s are used again."""
+    """The outcome's and the treatment's come from the model's cache, so `fit`'s are used again.
 
-    def __init__(self, sample: Sample, effort: Effort) -> None:
+    With `as_drawn`, an outcome's own ensemble serves wherever the DAG says that the further inputs
+    have nothing to add.
+    """
+
+    def __init__(self, sample: Sample, effort: Effort, as_drawn: bool = False) -> None:
         self._sample, self._model, self._effort = sample, sample.model, effort
+        self._as_drawn = as_drawn
 
     def of_outcome(self, outcome: Variable, code: int | None, inputs: tuple[str, ...]) -> Predictor:
+        if self._as_drawn and (own := self._model.mechanisms.get(outcome.name)):
+            dag, names = self._model.dag, tuple(variable.name for variable in own.inputs)
+            causes = set(dag.pred[outcome.name])
+            if causes == set(names) <= set(inputs) and not nx.descendants(dag, outcome.name) & {
+                *inputs
+            }:
+                inputs = names
         return partial(self._held_out, self._model.mechanism(outcome.name, inputs), code, True)
 
     def of_predictions(
@@ -124,7 +137,9 @@ class Ensembles:
         self, inputs: tuple[str, ...], response: np.ndarray, quick: bool, levels: int = 0
     ) -> Regression:
         model, column = self._model, self._sample.on_table_rows(response)
-        learner = model.options.for_estimates(model.table.size).learner(bool(levels), "step", quick=quick)
+        learner = model.options.for_estimates(model.table.size).learner(
+            bool(levels), "step", quick=quick
+        )
         variables = [*map(model.variable, inputs)]
         fit = partial(
             Regression, learner, variables, model.training_column, column, model.table, levels

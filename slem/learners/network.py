@@ -18,21 +18,23 @@ _DECAY = 1.0
 
 def network(task: Task) -> Predictor:
     x, y, counts, binary, seed = task
-    design = with_intercept(x)
+    # Single precision halves the time, and so few steps never come near its limit.
+    design, y, counts = (part.astype(np.float32) for part in (with_intercept(x), y, counts))
     inputs = design.shape[1]
     decay = np.concatenate([np.full((inputs + 1) * _UNITS, _DECAY), np.full(inputs, 0.01)])
     if binary:
         decay[1 - inputs :] += rarity_penalty(x, y)
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        hidden, score = _forward(flat, design)
+        single = flat.astype(np.float32)
+        hidden, score = _forward(single, design)
         miss = (expit(score) if binary else score) - y
         total = counts @ (np.logaddexp(0, score) - y * score if binary else miss**2 / 2)
         miss *= counts
-        outgoing = flat[inputs * _UNITS : -inputs]
+        outgoing = single[inputs * _UNITS : -inputs]
         incoming = (design.T * miss) @ (1 - hidden * hidden) * outgoing
         slope = np.concatenate([incoming.ravel(), miss @ hidden, miss @ design]) + decay * flat
-        return (total + decay @ flat**2 / 2) / len(y), slope / len(y)
+        return (float(total) + decay @ flat**2 / 2) / len(y), slope / len(y)
 
     start = np.random.default_rng(seed).normal(scale=inputs**-0.5, size=len(decay))
     start[inputs * _UNITS :] *= 0.1

@@ -27,7 +27,8 @@ def polynomial(task: Task) -> Expansion:
 
 def splines(task: Task) -> Expansion:
     """A natural cubic spline of each input, and two-way interactions."""
-    curved, rows = curved_columns(task.x), len(task.x)
+    curved = curved_columns(task.x)
+    rows = len(task.x) / (3 if task.classify else 1)  # a yes or a no says less than a number
     knots = min(int(4 + rows ** (1 / 3)), 30, 2 + _MOST_SPLINE_COLUMNS // max(len(curved), 1))
     return _smooth(task, _curves(task.x, curved, knots), Products.of(task, powers=False))
 

@@ -20,7 +20,8 @@ Predictor = Callable[[Columns, np.ndarray], np.ndarray]  # from some entries' co
 
 _LEAST_ROWS = 5
 _RECENT = 5
-_FEW_FOLDS, _ROWS_FOR_FEW_FOLDS = 3, 5000
+_FEW_FOLDS, _MANY_ROWS = 3, 5000
+_WINNERS_ON_MANY_ROWS = ("LR", "splines", "adaptive", "MLP", "GB", "mean")
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,11 @@ class Options:
     missing: str
 
     def for_estimates(self, rows: int) -> "Options":
-        """For a model that only an estimate needs. On many rows, more folds add only time."""
-        return replace(self, k=min(self.k, _FEW_FOLDS)) if rows >= _ROWS_FOR_FEW_FOLDS else self
+        """For a model that only an estimate needs. On many rows, the rest would add only time."""
+        if rows < _MANY_ROWS:
+            return self
+        learners = _WINNERS_ON_MANY_ROWS if self.learner_list is None else self.learner_list
+        return replace(self, k=min(self.k, _FEW_FOLDS), learner_list=learners)
 
     def learner(self, discrete: bool, *purpose: object, quick: bool = False) -> SuperLearner:
         """A `quick` one is for the many small models that only lend weights or a warning."""

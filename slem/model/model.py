@@ -208,7 +208,12 @@ class Model:
     def _mechanism_key(self, child: str, inputs: Sequence[str]) -> tuple[Hashable, list[str]]:
         told = self.gaps.told_by_others(child, inputs)
         filled = fingerprint(told) if told.any() else None
-        key = self.variable(child), filled, tuple(inputs), self._options_for(child, inputs).k
+        key = (
+            self.variable(child),
+            filled,
+            tuple(inputs),
+            self._options_for(child, inputs) is self.options,
+        )
         return key, [*inputs, *[child] * bool(filled)]
 
     def _options_for(self, child: str, inputs: Sequence[str]) -> Options:

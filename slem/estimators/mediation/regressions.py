@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 
 from slem.estimators.basis import shape_of
-from slem.estimators.ensembles import Effort
+from slem.estimators.ensembles import Effort, Ensembles
 from slem.estimators.estimator import Plan
 from slem.estimators.mediation.readout import Readout, knots_of_a_part
 from slem.estimators.sample import Sample
@@ -109,8 +109,14 @@ class Regressions:
         if self._few and self.question.treatment.discrete:  # the arms share each bend
             slopes = [(name, self.treatment) for name in sorted(self.balanced)]
             steps = [step._replace(products=(*step.products, *slopes)) for step in steps]
-        parts = self.effort, self.overlap, curves, modifiers
-        return Scorer(self.sample, self.question, steps, *parts)
+        return self._as_drawn(
+            self.question,
+            steps,
+            self.effort,
+            overlap=self.overlap,
+            curves=curves,
+            modifiers=modifiers,
+        )
 
     def product(self, chains: Iterable[Chain]) -> Estimates:
         """The mean product of a row's slopes, each corrected with the others as its weight."""
@@ -141,7 +147,7 @@ class Regressions:
         inputs = tuple(sorted(self.link(self.treatment, name, held).inputs))
         question = self._about(name, self.question.contrast)[0]
         step = self._of_variable(Step(inputs, ()), name)
-        fit = Scorer(self.sample, question, [step], self.effort).scores([Move({})])
+        fit = self._as_drawn(question, [step], self.effort).scores([Move({})])
         left = fit.outcome - fit.prediction[:, 0]
         seen = ~np.isnan(left)
         return np.sqrt(np.average(left[seen] ** 2, weights=self.sample.weights[seen]))
@@ -186,10 +192,14 @@ class Regressions:
         if key not in self._scorers:
             step = Step.setting(link.source, link.inputs - {link.source})
             steps = [self._of_variable(step, link.target)]
-            self._scorers[key] = Scorer(
-                self.sample, question, steps, effort, curves=self.readout.curves
-            )
+            self._scorers[key] = self._as_drawn(question, steps, effort, curves=self.readout.curves)
         return self._scorers[key]
+
+    def _as_drawn(
+        self, question: Question, steps: list[Step], effort: Effort, **more: Any
+    ) -> Scorer:
+        ensembles = Ensembles(self.sample, effort, as_drawn=True)
+        return Scorer(self.sample, question, steps, effort, ensembles=ensembles, **more)
 
     def _of_variable(self, step: Step, name: str) -> Step:
         """A plain regression on all of a variable's causes has just the products into it."""
