@@ -18,7 +18,7 @@ def test_lessons_are_copied_and_a_students_work_is_kept(tmp_path, capsys):
     folder = tmp_path / "new" / "week 1"
     assert main(["lessons", str(folder)]) == 0
     first, second, *_ = notebooks = sorted(folder.glob("*.ipynb"))
-    assert len(notebooks) == 6
+    assert len(notebooks) == 12
     first.write_text("my answers")
     second.unlink()
     assert main(["lessons", str(folder)]) == 0
