@@ -1,5 +1,7 @@
 """Each scenario shows its lesson: the naive analysis is off, and the right DAG is not."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -101,7 +103,8 @@ def test_the_quartet_shares_its_statistics_and_not_its_causes(position, truth):
 
 @pytest.mark.parametrize("scenario", scenarios.catalogue(), ids=lambda scenario: scenario.title)
 def test_the_experiment_finds_the_truth_and_every_slider_end_works(scenario):
-    assert near(scenario.experiment(20_000), scenario.true_effect())
+    for_everyone = replace(scenario, instrument=None).true_effect()
+    assert near(scenario.experiment(20_000), for_everyone)
     for name, parameter in scenario.world.parameters.items():
         for value in (parameter.low, parameter.high):
             data = scenario.with_parameters(**{name: value}).sample(200)

@@ -49,7 +49,8 @@ class AnswerKey:
         caveat: str,
     ) -> "AnswerKey":
         dag, people = world.dag, world.population(_INDIVIDUALS, seed=0)
-        acting, losses = nx.create_empty_copy(dag), {}
+        acting = nx.create_empty_copy(dag)
+        losses: dict[str, str] = {}
         for name, equation in world.equations.items():
             node = f"End of follow-up ({name})" if equation.censors else name
             losses |= dict.fromkeys(equation.hides, node)

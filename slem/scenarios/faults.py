@@ -60,9 +60,9 @@ def door_fault(key: AnswerKey, door: Door) -> Fault | None:
     behind = true.copy()
     behind.remove_edges_from(true.out_edges(door.mediators))
     for name in sorted(door.mediators):
-        path = open_biasing_path(true, treatment, name, door.covariates)
-        if path := path or open_biasing_path(behind, name, outcome, {treatment, *door.covariates}):
-            return _along(true, _OPEN, path)
+        into = open_biasing_path(true, treatment, name, door.covariates)
+        if leak := into or open_biasing_path(behind, name, outcome, {treatment, *door.covariates}):
+            return _along(true, _OPEN, leak)
     return None
 
 

@@ -94,11 +94,11 @@ def survey_weights() -> Scenario:
 
     @world.variable("Dog", levels=NO_YES)
     def dog(draw, old):
-        return draw.chance(0.5 - 0.2 * old)
+        return draw.chance(0.6 - 0.3 * old)
 
     @world.variable("Loneliness", unit="points")
     def loneliness(draw, old, dog, effect):
-        return draw.normal(40 + 10 * old + effect * (0.1 + 0.9 * old) * dog, 6)
+        return draw.normal(35 + 18 * old + effect * (0.1 + 0.9 * old) * dog, 6)
 
     @world.variable("Weight", samples=True)
     def sampled(old, oversampling):

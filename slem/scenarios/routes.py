@@ -40,7 +40,7 @@ class Route(NamedTuple):
 
 def follow(key: AnswerKey, believed: nx.DiGraph, choices: Choices) -> Route:
     """Raises NotIdentifiedError where the DAG leads to a refusal."""
-    gaps = key.table and Gaps(believed, key.table, allowed_for=True)
+    gaps = Gaps(believed, key.table, allowed_for=True) if key.table else None
     route = _past_confounding(key, believed, gaps, choices)
     if gaps:
         for name in sorted(key.losses.keys() & {*route.inputs, key.outcome}):

@@ -13,7 +13,9 @@ import pandas as pd
 from slem.dag_learner import DAGLearner
 from slem.errors import SlemError, suggestion
 from slem.formats.reading import DagLike, as_dag
+from slem.graph.alternatives import instrument_covariates
 from slem.graph.dag import latents, require_node, require_question
+from slem.graph.verdict import require_instruments
 from slem.inference.estimate import Estimate
 from slem.questions.question import Question
 from slem.questions.regimes import Regimes
@@ -26,6 +28,7 @@ from slem.worlds.truth import Truth
 from slem.worlds.world import World, as_names
 
 T = TypeVar("T")
+_FEW = 2000  # individuals, to try a question on
 
 
 def _remembered(method: Callable[["Scenario"], T]) -> Callable[["Scenario"], T]:
@@ -95,8 +98,11 @@ class Scenario:
             raise SlemError(
                 f"Give horizon= if the world censors {self.outcome!r}, and not otherwise."
             )
-        if self.instrument and self.later:
-            raise SlemError("An instrument serves one treatment. Leave out instrument= or later=.")
+        if self.later:  # the world refuses treatments that cannot be set together
+            self.world.truth(_FEW).effect(**self._question, instrument=self.instrument)
+        if self.instrument:
+            posed = dag, self.treatment, self.outcome, [self.instrument]
+            require_instruments(*posed, instrument_covariates(*posed), ())
 
     @property
     def key(self) -> str:
@@ -146,8 +152,8 @@ class Scenario:
             own = replace(original.with_parameters(**strengths), seed=seed, original=original)
             with suppress(SlemError):
                 if own._gist() == wanted:
-                    break
-        return own
+                    return own
+        return original  # whose own sample was a rare one
 
     def sample(self, rows: int | None = None, seed: int | None = None) -> pd.DataFrame:
         """Observational data. Columns are in alphabetical order, which gives no cause away."""

@@ -185,8 +185,9 @@ class ScenarioState(Observable):
         state, usual = self.state, _values(self._original)
         moved = {name: value for name, value in self.parameters.items() if value != usual[name]}
         found = None if state.stale else state.estimate
-        answers = found is not None and self._original.asks(found.question)
-        estimate = float(found.estimate) if answers and isfinite(found.estimate) else None
+        estimate = None
+        if found and self._original.asks(found.question) and isfinite(found.estimate):
+            estimate = float(found.estimate)
         at = moment_after(*(each.at for each in (self.attempt, *self.commits) if each))
         sample = self.rows, int(self.seed), moved
         return Attempt(state.document, *sample, self.revealed, estimate, at)
@@ -239,15 +240,14 @@ class ScenarioState(Observable):
             state.comparisons = {}
             return
 
-        naive = partial(scenario.naive_estimate, data)
-        trial = partial(scenario.experiment, rows, seed)
+        ways = {}
+        if self._shows_naive and scenario.naive_analysis:
+            ways["Naive"] = partial(scenario.naive_estimate, data)
+        if experiment:
+            ways["Experiment"] = partial(scenario.experiment, rows, seed)
 
         def work() -> dict[str, Any]:
-            found = {
-                "Naive": self._shows_naive and scenario.naive_analysis and unless_refused(naive),
-                "Experiment": experiment and unless_refused(trial),
-            }
-            return {label: estimate for label, estimate in found.items() if estimate}
+            return {label: found for label, way in ways.items() if (found := unless_refused(way))}
 
         state.compute("comparisons", work, partial(setattr, state, "comparisons"))
 
