@@ -59,7 +59,7 @@ class DAGEditor(View):
         self.show(Surface(), self._controller)
         self.observe(lambda _: self.redraw(self._draw_scene), "show_paths")
         self.watch("adjusted", self._follow_adjustment)
-        self.watch("data columns var_types", self._draw_columns)
+        self.watch("data columns var_types design variables", self._draw_columns)
         self.watch("presentation", self._draw_size)
         self.watch(
             "dag variables units arrows stale asked treatment outcome adjusted highlight "
@@ -99,7 +99,11 @@ class DAGEditor(View):
 
     def _draw_columns(self) -> None:
         self._controller.unusable = list(self.state.unusable)
-        self._controller.columns = self.state.columns
+        document = self.state.document
+        # The weights, and the other half of a time that is drawn, are in use already.
+        used = {document.design.get("weights"), *map(document.follow_up_of, document.dag)}
+        spare = used - set(document.dag)
+        self._controller.columns = [name for name in self.state.columns if name not in spare]
 
     def _draw_size(self) -> None:
         self._controller.presentation = self.state.presentation

@@ -29,8 +29,9 @@ class ChallengePanel(ScenarioView):
             data = render("teaching.data", _first_rows(state.data), len(state.data))
             self.text.value = "" if state.presentation else data
             return
-        now, marked = state.document, scenario.marked
-        edited = not now.same_assumptions(marked) or now.adjusted != marked.adjusted
+        now, marked = state.document, scenario.commits[-1].document
+        chose_anew = (now.adjusted, now.instrument) != (marked.adjusted, marked.instrument)
+        edited = chose_anew or not now.same_assumptions(marked)
         new_world = scenario.attempt.parameters != scenario.commits[-1].parameters
         marking = scenario.feedback, edited, new_world
         if state.presentation:
@@ -65,8 +66,8 @@ def _true_figure(scenario: ScenarioState) -> str:
 
 
 def _first_rows(data: pd.DataFrame) -> Table:
-    rows = [
-        Row([setting(cell) if isinstance(cell, float) else cell for cell in row])
-        for row in data.head(_ROWS_SHOWN).itertuples(index=False)
-    ]
+    def shown(cell: object) -> object:
+        return "missing" if pd.isna(cell) else setting(cell) if isinstance(cell, float) else cell
+
+    rows = [Row([*map(shown, row)]) for row in data.head(_ROWS_SHOWN).itertuples(index=False)]
     return Table("slem-table", list(data), rows)

@@ -14,6 +14,8 @@ from slem_widgets.present.what_if import named
 from slem_widgets.present.wording import briefly
 from slem_widgets.state.analysis import Analysis
 
+_OBSERVED = ("observed", "observed points")
+
 
 def answer_chart(analysis: Analysis) -> Chart:
     """The answer as a step from the control, or a line through the mean, beside the plain one."""
@@ -23,6 +25,9 @@ def answer_chart(analysis: Analysis) -> Chart:
         across = Axis.of_levels(treatment)
     else:
         across = Axis.spanning(named(treatment), *(layer.x for layer in layers.values()))
+    if analysis.document.in_waves:  # they have no plain comparison
+        across = replace(across, label="Every treatment")
+        layers = {name: part for name, part in layers.items() if name not in _OBSERVED}
     layers["zero"] = level_line(across, question.null)
 
     display = question.display if question.null else Display.of_change(question.outcome)
@@ -33,10 +38,12 @@ def answer_chart(analysis: Analysis) -> Chart:
 
     start = question.contrast.labels[0] if question.contrast.codes else "its mean"
     whom = f", among {answer.whom}" * bool(answer.whom)
-    notes, gist = [f"The change as {treatment.name} moves from {start}{whom}."], "Note"
+    changed = " and ".join(map(str, analysis.document.treatments))
+    mover = "the treatment" if analysis.document.in_waves else changed
+    notes, gist = [f"The change as {mover} moves from {start}{whom}."], "Note"
     if "band" not in layers:
         notes, gist = [*notes, "The interval has no ends, so none is drawn."], "⚠ Unbounded"
-    return Chart(f"If {treatment.name} were changed", across, up, layers, tuple(notes), gist)
+    return Chart(f"If {changed} were changed", across, up, layers, tuple(notes), gist)
 
 
 def _layers(analysis: Analysis) -> dict[str, Layer]:
