@@ -14,7 +14,6 @@ from slem.errors import SlemError
 from slem.formats.reading import as_dag
 from slem.graph.dag import latents
 from slem.scenarios import Scenario
-from slem_widgets.state.document import Document
 from slem_widgets.state.errors import unless_refused
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.state.observable import Field, Observable
@@ -114,11 +113,6 @@ class ScenarioState(Observable):
             state.listen(partial(setattr, state, "comparisons", {}), "data")
             state.listen(self._compare, "stale snapshot asked adjusted")
             self._compare()
-
-    @property
-    def marked(self) -> Document | None:
-        """The document that the feedback is about."""
-        return self.commits[-1].document if self.commits else None
 
     @property
     def asked(self) -> Scenario | None:
