@@ -8,14 +8,15 @@ import numpy as np
 from scipy.special import expit, logit
 
 from slem.learners.expansion import Expansion, newton
-from slem.learners.pieces import Cuts, Pieces, Term, Terms
+from slem.learners.pieces import Cuts, Pieces, Reader, Term, Terms
 from slem.learners.screening import Screen
 from slem.learners.selection import select
 from slem.learners.task import Task, curved_columns
+from slem.learners.thresholds import sharpen
 
-_MOST_CUTS = 300
+_MOST_CUTS = 450
 _MOST_CELLS = 1e7  # rows times cuts; beyond that, terms are chosen on a sample
-_ROUNDS = 8
+_ROUNDS, _ROWS_FOR_A_ROUND = 6, 3000  # more rows earn more rounds
 _MOST_TERMS = 120
 _COST_OF_A_CUT = 4.0
 _RIDGE_ON_LOG_ODDS = 0.2  # keeps a region with no events finite
@@ -23,11 +24,11 @@ _RIDGE_ON_LOG_ODDS = 0.2  # keeps a region with no events finite
 
 def adaptive(task: Task) -> Expansion:
     each = min(_MOST_CUTS / max(len(curved_columns(task.x)), 1), len(task.x) ** 0.5 / 3)
-    cuts = Cuts.of(task.sample(20_000).x, int(np.clip(each, 4, 40)))
+    cuts = Cuts.of(task.sample(20_000).x, int(np.clip(each, 5, 41)))
     pieces = Pieces.of(task.x, cuts)
     sample = task.sample(_MOST_CELLS / (len(cuts.place) + 200))
     search = _Search(sample, cuts, pieces)
-    for round_ in range(_ROUNDS):
+    for round_ in range(_ROUNDS + len(sample.x) // _ROWS_FOR_A_ROUND):
         if not search.improve() and round_:
             break
     basis, coefficients = Terms(pieces, search.terms), search.coefficients
@@ -44,7 +45,8 @@ def _penalty(task: Task, terms: int) -> np.ndarray:
 class _Search:
     def __init__(self, task: Task, cuts: Cuts, pieces: Pieces) -> None:
         self._task, self._plain = task, set(pieces.plain)
-        self._screen = Screen(task.x, cuts, pieces)
+        self._read, self._cuts = Reader(pieces, task.x, np.float32), cuts
+        self._screen = Screen(self._read, cuts)
         self._cost_of_a_column = 2 * float(np.log(len(self._plain) + 1))
         mean = np.average(task.y, weights=task.counts)
         self.terms: list[Term] = [()]
@@ -59,10 +61,12 @@ class _Search:
         weights, residuals = task.counts * steepness, (task.y - fitted) / steepness
         noise = 1.0 if task.classify else np.average(residuals**2, weights=weights) + 1e-12
         misses = residuals / np.sqrt(noise)
+        working = self._score + residuals
+        sharpen(self._read, self._cuts, before, self.coefficients / np.sqrt(noise), weights, misses)
         terms = list(dict.fromkeys([*before, *self._screen.shortlist(before, weights, misses)]))
-        columns = self._screen.read(terms)
+        columns = self._read(terms)
 
-        scaled = np.vstack([columns, self._score + residuals])
+        scaled = np.vstack([columns, working])
         scaled *= np.sqrt(weights)
         sums = scaled @ scaled.T
         sums[:-1, :-1] += _penalty(task, len(terms))

@@ -186,7 +186,7 @@ LIBRARY = {
         Candidate("poly", polynomial),
         Candidate("splines", splines),
         Candidate("adaptive", adaptive),
-        Candidate("MLP", network, most_rows=5000, audition=8),
+        Candidate("MLP", network, most_rows=10_000, audition=8),
         Candidate("SV", _support_vectors, most_rows=800, audition=2),
         Candidate("AB", _adaboost, most_rows=4000, audition=1),
         Candidate("RF", forest, audition=1),

@@ -38,7 +38,7 @@ def network(task: Task) -> Predictor:
 
     start = np.random.default_rng(seed).normal(scale=inputs**-0.5, size=len(decay))
     start[inputs * _UNITS :] *= 0.1
-    steps = int(np.clip(len(x) / 15, 40, 100))
+    steps = int(np.clip(len(x) / 15, 40, 100) + max(len(x) - 2500, 0) / 40)
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": steps})
     return partial(_predict, best.x, binary)
 

@@ -1,6 +1,5 @@
 """Lines, hinges and steps in one input, and products of them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
@@ -103,20 +102,30 @@ class Pieces:
         raised = (values - self.cut[pieces]) * self.slope[pieces]
         return np.minimum(np.maximum(raised, self.low[pieces], out=raised), self.high[pieces])
 
-    def reader(self, x: np.ndarray, dtype: type = float) -> Callable[[list[Term]], np.ndarray]:
-        """What gives a row of values for each term. It works out each piece once."""
-        known: dict[int, np.ndarray] = {}
 
-        def read(terms: list[Term]) -> np.ndarray:
-            products = np.ones((len(terms), len(x)), dtype=dtype)
-            for product, term in zip(products, terms, strict=True):
-                for piece in term:
-                    if piece not in known:
-                        known[piece] = self.at(x[:, self.column[piece]], piece).astype(dtype)
-                    product *= known[piece]
-            return products
+class Reader:
+    """Gives a row of values for each term, and works out each piece once."""
 
-        return read
+    def __init__(self, pieces: Pieces, x: np.ndarray, dtype: type = float) -> None:
+        self.pieces, self.x, self._dtype = pieces, x, dtype
+        self._known: dict[int, np.ndarray] = {}
+
+    def __call__(self, terms: list[Term]) -> np.ndarray:
+        products = np.ones((len(terms), len(self.x)), dtype=self._dtype)
+        for product, term in zip(products, terms, strict=True):
+            for piece in term:
+                product *= self.values(piece)
+        return products
+
+    def values(self, piece: int) -> np.ndarray:
+        if piece not in self._known:
+            column = self.x[:, self.pieces.column[piece]]
+            self._known[piece] = self.pieces.at(column, piece).astype(self._dtype, copy=False)
+        return self._known[piece]
+
+    def move(self, piece: int, cut: float) -> None:
+        self.pieces.cut[piece] = cut
+        self._known.pop(piece, None)
 
 
 class Terms:
@@ -130,4 +139,4 @@ class Terms:
         self._terms = [tuple(map(used.index, term)) for term in keyed]
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        return self._pieces.reader(x)(self._terms).T
+        return Reader(self._pieces, x)(self._terms).T

@@ -5,11 +5,11 @@ from itertools import combinations
 import numpy as np
 from scipy.sparse import csr_array
 
-from slem.learners.pieces import Cuts, Kind, Pieces, Term
+from slem.learners.pieces import Cuts, Kind, Pieces, Reader, Term
 
 _MOST_FACTORS = 4
 _PARENTS = 20
-_SHORTLIST = 32
+_SHORTLIST = 40
 _COLUMNS_FOR_PAIRS = 8
 _PROMISE_OF_THE_UNTRIED = 30.0
 
@@ -20,8 +20,9 @@ class Screen:
     Each input is taken at the mean of its bin. A piece is then a staircase, or a sum of steps.
     """
 
-    def __init__(self, x: np.ndarray, cuts: Cuts, pieces: Pieces) -> None:
-        self._pieces, self.read = pieces, pieces.reader(x, np.float32)
+    def __init__(self, read: Reader, cuts: Cuts) -> None:
+        x, pieces = read.x, read.pieces
+        self._pieces, self._read = pieces, read
         self._steps = np.empty((len(cuts.place), len(x)), dtype=np.float32)
         for step, column, place in zip(self._steps, cuts.column, cuts.place, strict=True):
             np.greater(x[:, column], place, out=step)
@@ -64,7 +65,7 @@ class Screen:
 
     def _gains(self, parents: list[Term], weights: np.ndarray, misses: np.ndarray) -> np.ndarray:
         """The fall in squared error from each product, if its parent alone were in the model."""
-        values = self.read(parents)
+        values = self._read(parents)
         weighted = values * weights
         squares = weighted * values
         total = squares.sum(axis=1, keepdims=True) + 1e-9
