@@ -195,3 +195,21 @@ def test_options_reach_a_lecturers_notebook_and_its_typo_is_explained(own):
     expect(failure).to_contain_text("'<b>Exam mark'")
     expect(failure).to_contain_text("Did you mean 'Exam mark'?")
     assert "--show_tracebacks" not in page.content() and "scenarios.Scenario" not in page.content()
+
+
+def test_a_classroom_in_jupyterlab_finds_its_work_in_a_new_kernel(notebook):
+    cell = "from slem_widgets import Classroom\nClassroom(challenge=True, baseline=True)"
+    app = notebook(cell)
+    page, menu = app.page, app.page.get_by_label("Scenario")
+    menu.select_option(index=2)
+    expect(page.locator(".slem-story")).to_contain_text("Running")
+    draw(page, "Running club", "Knee pain")
+    expect(menu.locator("option:checked")).to_contain_text("started")
+    app.run_cell(1)
+    expect(page.locator(".slem-label")).to_have_count(1)
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(page.locator(".slem-explorer[data-link=gone]")).to_be_attached()
+    app.run_all_cells()
+    expect(page.locator(".slem-explorer[data-link=live] .slem-label")).to_have_count(1)
+    expect(menu.locator("option:checked")).to_contain_text("started")
+    assert graph_of(page).arrows() == [("Running club", "Knee pain")] and app.errors == []
