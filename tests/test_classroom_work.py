@@ -206,6 +206,10 @@ def test_a_downloaded_study_is_loaded_into_its_scenario(browser, version):
     assert room.explorer.scenario.rows == (1000 if version == 1 else 200)
     room.explorer.state.undo()
     assert sorted(room.explorer.edges) == TRUE
+    room.desk.restore(file.decode().encode("utf-16"))  # as Notepad may save it
+    assert room.explorer.edges == NAIVE
+    with pytest.raises(SlemError, match='study is damaged: "arrows"'):
+        room.desk.restore(json.dumps(study | {"arrows": 3}).encode())
     with pytest.raises(SlemError, match="not on this page"):
         browser.reload([CLUB]).desk.restore(file)
 

@@ -104,7 +104,8 @@ class Classroom(widgets.VBox):
         self._hand_in = self._page.place_bar() if self._page else HandInBar(self.desk)
         style = html("slem-hidden", text=stylesheet("shared", "touch", "bar", "menu"))
         self._bar = box("slem-menu", self.menu, self.challenge, self._hand_in, self._problem, style)
-        self.children = (self._bar.add_class("slem-view").add_class("slem-bar"),)
+        self._bar.add_class("slem-view").add_class("slem-bar")
+        self.children: tuple[widgets.Widget, ...] = (self._bar,)
         self.menu.observe(self._choose, "index")
         self.challenge.observe(self._choose, "value")
 

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import replace
 
 from slem.errors import SlemError
 from slem.scenarios import Scenario
 from slem_widgets.coursework.workbook import Workbook
-from slem_widgets.saving.study import DAMAGE, NewerVersionError, Study, study_from_json
-from slem_widgets.teaching.attempt import Attempt
+from slem_widgets.saving.study import DAMAGE, FORMAT, NewerVersionError, Study, study_from_json
+from slem_widgets.teaching.attempt import moment_after
 from slem_widgets.teaching.scenario_state import ScenarioState
 
 
@@ -41,11 +41,11 @@ class Desk(Workbook):
         if screen is None:
             raise SlemError("This file is a study of something that is not on this page.")
         # A challenge keeps its own sample and world, or a file could bring another student's.
+        parts = () if screen.challenge else ("rows", "seed", "parameters")
+        sample = {part: study.sample[part] for part in parts if study.sample.get(part) is not None}
         now = screen.attempt
-        sample = {"rows": now.rows, "seed": now.seed, "parameters": now.parameters}
-        if not screen.challenge:
-            sample |= {part: v for part in sample if (v := study.sample.get(part)) is not None}
-        screen.restore(Attempt(study.document, revealed=now.revealed, **sample), screen.commits)
+        loaded = replace(now, document=study.document, at=moment_after(now.at), estimate=None)
+        screen.restore(replace(loaded, **sample), screen.commits)
         return "The study's drawing is on screen. Undo brings back the one before it."
 
 
@@ -56,6 +56,16 @@ def is_about(study: Study, scenario: Scenario) -> bool:
 
 
 def _as_study(content: bytes) -> Study | None:
-    with suppress(NewerVersionError, *DAMAGE):
-        return study_from_json(json.loads(content))
-    return None
+    """None for any other file, which is read as a hand-in."""
+    try:
+        saved = json.loads(content)
+    except DAMAGE:
+        return None
+    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+        return None
+    try:
+        return study_from_json(saved)
+    except NewerVersionError:
+        raise SlemError("This study is from a newer slem-widgets.") from None
+    except DAMAGE as error:
+        raise SlemError(f"This study is damaged: {str(error).rstrip('.')[:200]}.") from error

@@ -58,6 +58,8 @@ def test_damage_two_tabs_a_slip_and_the_next_student(served, tmp_path):
     expect(first.locator(".slem-reply")).to_contain_text("It is a collider")
     sign(first, "<i>student 2")
     expect(first.get_by_text("“student 1” is now under “<i>student 2”")).to_be_visible()
+    sign(first, "student 1")
+    expect(first.get_by_text("is now under")).to_be_hidden()
 
     press(first, "Start afresh")
     expect(first.get_by_role("button", name="Clear it all")).to_be_disabled()
