@@ -98,7 +98,9 @@ class Autosave(Observable):
     def follow(self, scenario: Any) -> None:
         """Give a `ScenarioState` its saved size, seed and world, and save them from now on."""
         self._scenario, self._cells_sample = scenario, sample_of(scenario, whole=True)
+        before = self.restored, self.edited
         self._adopt_sample()
+        self.restored, self.edited = before  # putting it back is no edit
         scenario.listen(self._keep_sample, TRAITS)
         self._keep()
 

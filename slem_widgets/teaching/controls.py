@@ -1,7 +1,7 @@
 """The story, and the controls for the world behind the data."""
 
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import ipywidgets as widgets
 import numpy as np
@@ -17,7 +17,7 @@ SIZES = (100, 200, 500, 1000, 2000, 5000, 10_000)
 class ScenarioView(View):
     """A view that also follows `explorer.scenario`."""
 
-    STYLES = ("classroom",)
+    STYLES: ClassVar[tuple[str, ...]] = ("classroom",)
 
     def __init__(self, scenario: ScenarioState) -> None:
         self.scenario = scenario

@@ -1,14 +1,17 @@
 """A challenge's two ends: the data to look at before committing, and the marking after."""
 
+from functools import lru_cache
+
 import networkx as nx
 import pandas as pd
 
+from slem.scenarios import Scenario
 from slem_widgets.present.change_marks import themed_picture
 from slem_widgets.present.markup import Row, Table, as_html, fragment, render
 from slem_widgets.present.wording import setting
 from slem_widgets.teaching.controls import ScenarioView
 from slem_widgets.teaching.hall_layout import fits_hall, for_hall
-from slem_widgets.teaching.scenario_state import ScenarioState, true_dag
+from slem_widgets.teaching.scenario_state import true_dag
 from slem_widgets.view import html
 
 _ROWS_SHOWN = 8
@@ -37,7 +40,8 @@ class ChallengePanel(ScenarioView):
         if state.presentation:
             self.text.value = render("teaching.brief_marking", *marking)
         else:
-            self.text.value = render("teaching.marking", *marking, _true_figure(scenario))
+            figure = _true_figure(scenario.definition, state.dag)
+            self.text.value = render("teaching.marking", *marking, figure)
 
 
 class Evidence(ScenarioView):
@@ -50,19 +54,21 @@ class Evidence(ScenarioView):
         self.watch("data dag", self._draw_text, self.scenario)
 
     def _draw_text(self) -> None:
-        scenario = self.scenario
-        shown = _true_figure(scenario) if scenario.feedback else _first_rows(self.state.data)
-        self.text.value = as_html(shown)
+        if self.scenario.feedback:
+            self.text.value = as_html(_true_figure(self.scenario.definition, self.state.dag))
+        else:
+            self.text.value = as_html(_first_rows(self.state.data))
 
 
-def _true_figure(scenario: ScenarioState) -> str:
+@lru_cache(maxsize=2)  # each move of a slider is news of the scenario, with the same frozen DAG
+def _true_figure(told: Scenario, drawn: nx.DiGraph) -> str:
     """In the student's own layout where that serves, to compare at a glance."""
-    true, drawn = true_dag(scenario.definition), scenario.state.dag
+    true = true_dag(told)
     places = {name: at for name, at in drawn.nodes(data="pos") if name in true}
     if len(places) == len(true) and fits_hall(places):
         nx.set_node_attributes(true, places, "pos")
     picture = themed_picture(for_hall(true), "The true DAG")
-    return fragment("teaching.true_dag", picture, scenario.definition.idle_arrows)
+    return fragment("teaching.true_dag", picture, told.idle_arrows)
 
 
 def _first_rows(data: pd.DataFrame) -> Table:
