@@ -14,6 +14,7 @@ from slem.learners.task import Predictor, Task
 from slem.progress import checkpoint
 
 _LEAST_WEIGHT = 0.02
+_BENEFIT_OF_THE_DOUBT = 0.5  # standard errors
 _BLOCK = 8192
 
 
@@ -46,12 +47,21 @@ def convex_weights(residuals: np.ndarray) -> np.ndarray:
 
 
 def best_weights(residuals: dict[str, np.ndarray]) -> dict[str, float]:
-    """Each useful candidate's weight. A tiny weight is not worth a learner's time."""
+    """Each useful candidate's weight. A tiny one is not worth its time, and ties go to a line."""
     names, table = list(residuals), np.column_stack([miss.ravel() for miss in residuals.values()])
+    if "LR" in names:
+        table = table * np.where(np.isin(names, "mean"), 1, _handicaps(table, names.index("LR")))
     weights = convex_weights(table)
     kept = np.flatnonzero(weights >= min(_LEAST_WEIGHT, weights.max())).tolist()
     weights = convex_weights(table[:, kept])
     return {names[i]: float(weight) for i, weight in zip(kept, weights, strict=True) if weight}
+
+
+def _handicaps(residuals: np.ndarray, plain: int) -> np.ndarray:
+    """Factors that charge each candidate for what luck could give its lead over a line."""
+    line = residuals[:, [plain]]
+    luck = np.linalg.norm(line * (residuals - line), axis=0) / ((line**2).sum() + 1e-300)
+    return 1 + _BENEFIT_OF_THE_DOUBT * np.minimum(luck, len(line) ** -0.5)
 
 
 def assign_folds(y: np.ndarray, k: int, seed: int, groups: np.ndarray | None = None) -> np.ndarray:

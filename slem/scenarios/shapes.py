@@ -79,6 +79,7 @@ def flu_jab() -> Scenario:
         "Flu jab",
         "Days ill",
         naive=["Age", "Asthma"],
+        rows=3000,
         title="The jab at work",
         topic="A control that costs overlap",
         story="A firm urges its youngest and oldest staff, and those with asthma, to have a flu "

@@ -1,4 +1,5 @@
 import pickle
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -18,6 +19,8 @@ from worlds import normals
 
 from slem import SlemError, SuperLearner, monitor
 from slem.learners.adaptive import adaptive
+from slem.learners.candidates import Candidate
+from slem.learners.selection import select
 from slem.learners.smoothers import splines
 from slem.learners.stacking import convex_weights
 from slem.learners.task import Task
@@ -224,3 +227,46 @@ def test_a_model_with_too_many_columns_is_refused():
         require_model_size("Y", 3000, {f"V{number}": 60 for number in range(20)})
     with pytest.raises(SlemError, match="limit at 1,000,000 rows is 63"):
         require_model_size("Y", 1_000_000, {"V": 60, "W": 4})
+
+
+def test_adaptive_splines_find_a_threshold_to_the_row_and_a_three_way_product():
+    x = normals(6, 3000).T
+    truth = 2 * (x[:, 0] > 0.37) * (x[:, 1] < -0.21) + x[:, 2] * x[:, 3] * x[:, 4]
+    y = truth + normals(1, 3000, seed=1)[0] / 4
+    fitted = SuperLearner(["adaptive"], 2).fit(x[:2000], y[:2000]).predict(x[2000:])
+    assert np.mean(np.abs(fitted - truth[2000:]) > 0.25) < 0.005
+
+
+def test_adaptive_splines_fit_nothing_to_noise_or_to_a_few_wild_outcomes():
+    x, y = normals(20, 500).T, normals(1, 500, seed=1)[0]
+    y[:3] = 25
+    task = Task(x, (y - y.mean()) / y.std(), np.ones(500), False, 0)
+    assert len(adaptive(task).coefficients) <= 3
+    assert np.abs(adaptive(task)(x)).max() < 1
+
+
+def test_the_sweep_gives_the_least_squares_fit_of_the_columns_that_pay():
+    x = np.column_stack([X, X[:, 0] + X[:, 1], normals(4, 300, seed=2).T])
+    y = X[:, 0] + X[:, 1] + 0.5 * X[:, 2] + NOISE / 2
+    both = np.column_stack([x, y])
+    kept, coefficients = select(both.T @ both, 1, np.full(8, 10.0), 300, 8)
+    assert kept.tolist() == [2, 3]
+    assert coefficients == pytest.approx(np.linalg.lstsq(x[:, kept], y)[0])
+
+
+def test_a_family_that_cannot_win_is_fitted_once_and_one_that_can_goes_on(monkeypatch):
+    fits, fit = Counter(), Candidate.fit
+    monkeypatch.setattr(Candidate, "fit", lambda c, task: fits.update([c.name]) or fit(c, task))
+    x, noise = normals(8, 3000).T, normals(1, 3000, seed=1)[0]
+    SuperLearner().fit(x, x[:, 0] + x[:, 1] ** 2 + noise)
+    assert {fits[name] for name in ("SV", "AB", "RF", "GB")} == {1}
+    assert SuperLearner().fit(x, 2 * np.tanh(x.sum(axis=1)) + noise / 2).weights_["MLP"] > 0.5
+    wave = np.sin(3 * x[:, 0] * x[:, 1])
+    assert SuperLearner().fit(x[:, :3], wave + noise / 2).weights_["GB"] > 0.5
+
+
+def test_held_out_predictions_need_no_refit_and_the_refit_changes_none():
+    y = X[:, 0] ** 2 + NOISE
+    whole, lazy = SuperLearner().fit(X, y), SuperLearner().cross_validate(X, y)
+    assert np.array_equal(lazy.held_out(X, ROWS), whole.held_out(X, ROWS))
+    assert np.array_equal(lazy.predict(X), whole.predict(X))
