@@ -13,7 +13,7 @@ import pandas as pd
 
 from slem.data.design import Design
 from slem.data.frames import as_frame, respelled, respelling
-from slem.data.preparation import checked_types, checked_units, read_table
+from slem.data.preparation import checked_types, checked_units, read_table, require_room
 from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
@@ -134,12 +134,13 @@ class DAGLearner:
         `events`, as in {"months": "died"}, names the event column of each censored time. Calls
         then take a `horizon`, and speak of the risk of the event by that time.
         """
-        data = as_frame(data).copy()
+        data = as_frame(data)
         self.dag = as_dag(self.dag, data.columns)
+        require_room(self.dag, len(data))  # before even the copy
         self.var_types = respelled(self.var_types, self.dag)
         described: dict[tuple[str, str | None], Variable] = {}
         design = Design(groups, weights, strata, events)
-        table = read_table(self.dag, data, self.var_types, self.units, design, described)
+        table = read_table(self.dag, data.copy(), self.var_types, self.units, design, described)
         options = Options(
             copy.deepcopy(self.learner_list), self.k, self.baseline, self.seed, self.missing
         )

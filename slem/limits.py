@@ -16,8 +16,13 @@ def require_model_size(child: str, rows: int, widths: dict[str, int]) -> None:
     columns, most = sum(widths.values()), min(MAX_COLUMNS, int((_MOST_WORK / max(rows, 1)) ** 0.5))
     if columns > most:
         widest = max(widths, key=widths.__getitem__)
+        advice = (
+            f"A category takes one for each level, and {widest!r} takes {widths[widest]}. Merge "
+            "rare levels, or remove"
+            if widths[widest] > 1
+            else "Use a sample of the rows, or remove"
+        )
         raise SlemError(
-            f"The model of {child!r} needs {columns:,} columns, and the limit at {rows:,} rows is "
-            f"{most:,}. A category takes one for each level, and {widest!r} takes "
-            f"{widths[widest]}. Merge rare levels, or remove arrows into {child!r}."
+            f"The model of {child!r} needs at least {columns:,} columns, and the limit at "
+            f"{rows:,} rows is {most:,}. {advice} arrows into {child!r}."
         )

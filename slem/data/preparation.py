@@ -1,6 +1,6 @@
 """Matching a DAG, its types and its design to the columns of a frame."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,7 @@ from slem.data.variables import Variable
 from slem.data.weighting import relative
 from slem.errors import SlemError, require_choice, suggestion
 from slem.graph.dag import latents
+from slem.limits import require_model_size
 
 
 def checked_types(var_types: Any) -> dict[str, str]:
@@ -53,6 +54,7 @@ def read_table(
 ) -> Table:
     """The data as the DAG's measured variables. `described` remembers columns already read."""
     data, var_types = as_frame(data, dag), respelled(var_types, dag)
+    require_room(dag, len(data))
     refuse_extra_rows(data, dag)
     for argument, names in (("var_types", var_types), ("units", units)):
         for name in names:
@@ -64,7 +66,10 @@ def read_table(
     variables, weights = {}, design.read_weights(data)
     groups, strata = design.read_units(data)
     censored_times(data, design.events or {})  # they must be columns, even if not drawn yet
-    for name in sorted(set(dag) - latents(dag)):
+    # Only a category can make a model too wide, so likely ones are read first.
+    numeric = {name for name, dtype in data.dtypes.items() if dtype.kind in "biuf"}
+    narrow = {name for name in numeric if var_types.get(name) != "cat"}
+    for name in sorted(set(dag) - latents(dag), key=lambda name: (name in narrow, name)):
         if len(data.columns) == 1 and name != data.columns[0] and name in str(data.columns[0]):
             raise SlemError(
                 f"The data have a single column, {data.columns[0]!r}, so {name!r} is not in them. "
@@ -84,10 +89,19 @@ def read_table(
         if key not in described:
             described[key] = read_variable(data, *key, design)
         variables[name] = with_unit(described[key], data, units)
-    table = Table(data, variables, groups, weights, strata)
+        if variables[name].width > 1:
+            require_room(dag, len(data), variables.values())
+    table = Table(data, dict(sorted(variables.items())), groups, weights, strata)
     _refuse_many_strays(dag, table)
     told = design.groups or design.strata
     return table if told or not variables else _with_copies_as_groups(table)
+
+
+def require_room(dag: nx.DiGraph, rows: int, read: Iterable[Variable] = ()) -> None:
+    """Refuse too wide a model before all its columns are `read`. Each takes at least one."""
+    widths = dict.fromkeys(set(dag) - latents(dag), 1) | {each.name: each.width for each in read}
+    for child in sorted(widths):
+        require_model_size(child, rows, {n: widths[n] for n in dag.pred[child] if n in widths})
 
 
 def read_variable(data: pd.DataFrame, name: str, kind: str | None, design: Design) -> Variable:

@@ -25,6 +25,7 @@ from slem.limits import MAX_LEVELS
 
 KINDS = ("cont", "bin", "cat")
 _FEW_LABELS = 12
+_GLANCED_ROWS = 5000
 
 
 def describe(data: pd.DataFrame, name: str, kind: str | None = None) -> Variable:
@@ -32,7 +33,9 @@ def describe(data: pd.DataFrame, name: str, kind: str | None = None) -> Variable
     if kind is not None:
         require_choice(f"The type of {name!r}", kind, KINDS)
     column = column_of(data, name)
-    refuse_dates(column, text=kind in (None, "cont") and not categories_of(column))
+    refuse_dates(column, text=kind in (None, "cont") and column.dtype != "category")
+    if kind != "cont" and len(column) > 2 * _GLANCED_ROWS:
+        _refuse_identifiers(column, typed=kind is not None)
     blanks: set[str] = set()
     scores: dict[str, float] = {}
     if kind == "cont" or _holds_numbers(column, typed=kind is not None):
@@ -54,6 +57,16 @@ def describe(data: pd.DataFrame, name: str, kind: str | None = None) -> Variable
         raise SlemError(f"{name!r} has no values. Fill it in, or leave it out of the DAG.")
     variable = Variable.of(name, kind, levels, values, blanks, whole=bool(kept_values(column)))
     return replace(variable, scores=tuple(scores.items()))
+
+
+def _refuse_identifiers(column: pd.Series, typed: bool) -> None:
+    """A glance at a long column, which spares reading a label for each of its rows."""
+    if column.dtype.kind in "biuf" and not typed:
+        return
+    cells = distinct_cells(column.iloc[:: len(column) // _GLANCED_ROWS])[1]
+    labels = {label_key(cell): cell for cell in cells if typed or not split_number(cell)}
+    if len(labels) > (most := 10 * MAX_LEVELS):
+        raise _too_many(str(column.name), f"over {most}", list(labels.values()), len(column))
 
 
 def _holds_numbers(column: pd.Series, typed: bool) -> bool:
@@ -142,9 +155,13 @@ def _check_levels(name: str, kind: str, levels: list[Any], rows: int) -> None:
             "Type it 'cat' or 'cont', or recode it."
         )
     if len(levels) > MAX_LEVELS or len(levels) > max(_FEW_LABELS, rows / 2):
-        raise SlemError(
-            f"{name!r} has {len(levels)} different values in {rows} rows ({listing(levels, 3)}): "
-            f"too many for a category, whose limit is {MAX_LEVELS} levels. If it is an ID, leave "
-            "it out of the DAG (groups= handles clusters). Otherwise merge its levels, or type it "
-            "'cont' if it holds numbers."
-        )
+        raise _too_many(name, str(len(levels)), levels, rows)
+
+
+def _too_many(name: str, count: str, levels: list[Any], rows: int) -> SlemError:
+    return SlemError(
+        f"{name!r} has {count} different values in {rows} rows ({listing(levels, 3)}): "
+        f"too many for a category, whose limit is {MAX_LEVELS} levels. If it is an ID, leave "
+        "it out of the DAG (groups= handles clusters). Otherwise merge its levels, or type it "
+        "'cont' if it holds numbers."
+    )

@@ -95,6 +95,11 @@ class Variable:
         return [f"{self.name}[{level}]" for level in self.levels]
 
     @property
+    def width(self) -> int:
+        """How many columns it takes as a model's input."""
+        return len(self.levels) if len(self.levels) > 2 else 1
+
+    @property
     def crowded_end(self) -> int:
         """-1 or 1 if the values pile up towards the low or the high end without lying on it."""
         below, above = self.mean - self.central[0], self.central[1] - self.mean

@@ -1,13 +1,14 @@
 """A DAG from any of the forms that `dag=` takes."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, TypeAlias
 
 import networkx as nx
 
 from slem.errors import SlemError
 from slem.formats.parse import parse_dag
-from slem.graph.dag import checked_dag, checked_name
+from slem.graph.dag import checked_dag, checked_name, require_size
 
 DagLike: TypeAlias = nx.DiGraph | Iterable[tuple[str, str]] | str
 
@@ -33,4 +34,5 @@ def _pairs(edges: Any) -> list[tuple[str, str]]:
         if not isinstance(edge, tuple | list) or len(edge) != 2:
             raise SlemError(f"{edge!r} is not an arrow. Write each as a (cause, effect) pair.")
         pairs.append((checked_name(edge[0]), checked_name(edge[1])))
+    require_size(len(set(chain.from_iterable(pairs))), len(set(pairs)))  # before a graph is built
     return pairs

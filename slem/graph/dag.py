@@ -11,9 +11,10 @@ def checked_dag(given: nx.Graph) -> nx.DiGraph:
     """A copy with nodes and arrows sorted, so that no result depends on their order."""
     if not given.is_directed():
         raise SlemError("The graph's edges have no direction. Use networkx.DiGraph, not Graph.")
+    require_size(len(given), given.number_of_edges())
     for node in given:
         checked_name(node)
-    _check_size(given)
+    _check_parents(given)
     checked = nx.DiGraph()
     checked.graph.update(given.graph)
     checked.add_nodes_from((node, dict(given.nodes[node])) for node in sorted(given))
@@ -60,16 +61,19 @@ def checked_name(name: object) -> str:
     return name
 
 
-def _check_size(dag: nx.DiGraph) -> None:
+def require_size(variables: int, arrows: int) -> None:
     for count, limit, what in [
-        (len(dag), MAX_VARIABLES, "variables"),
-        (dag.number_of_edges(), MAX_ARROWS, "arrows"),
+        (variables, MAX_VARIABLES, "variables"),
+        (arrows, MAX_ARROWS, "arrows"),
     ]:
         if count > limit:
             raise SlemError(
                 f"The DAG has {count} {what}, and the limit is {limit}. "
                 "Keep the part that bears on your question."
             )
+
+
+def _check_parents(dag: nx.DiGraph) -> None:
     for node, parents in dag.in_degree:
         if parents > MAX_PARENTS:
             raise SlemError(
