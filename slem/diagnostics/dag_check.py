@@ -14,15 +14,20 @@ from slem.data.variables import Variable
 from slem.determinism import one_blas_thread
 from slem.diagnostics.dependence import dependence_p_value
 from slem.diagnostics.regression import MOST_ROWS
+from slem.diagnostics.screening import Tested, screened
 from slem.formats.reading import DagLike, as_dag
 from slem.graph.dag import latents
 from slem.graph.independences import Independence, implied_independences
+from slem.graph.separation import reach
 from slem.inference.simultaneous import holm
 from slem.model.mechanism import Options
 from slem.model.model import Model
 from slem.progress import tracked
 
 ALPHA = 0.05
+_MOST_UNSCREENED = 100
+_MARGIN = 200  # a claim that comes within this factor of failing gets a test of its own
+_MOST_CONFIRMED = 50
 COLUMNS = {
     "first": str,
     "second": str,
@@ -80,7 +85,7 @@ def check_model(
 ) -> pd.DataFrame:
     """A censored time is tested by its risk at its horizon, or else at its usual one."""
     model = model.at_usual_horizons()
-    risks = {name: model.censoring(name).stand_ins() for name in model.times}
+    risks = {name: model.censoring(name).stand_ins for name in model.times}
     found = check_table(model.table.with_columns(risks), graph, model.options.seed, claims)
     notes = [f"{name} is tested by the {time.measure(1)}." for name, time in model.times.items()]
     found.attrs["note"] = " ".join([found.attrs["note"], *notes]).strip()
@@ -92,34 +97,56 @@ def check_table(
 ) -> pd.DataFrame:
     """`claims` are tested in place of the graph's own."""
     shuffled = np.random.default_rng(seed).permutation(table.size)
+    shuffled = shuffled[table.weights[shuffled] > 0]
     claims = implied_independences(graph) if claims is None else claims
-    depths = {name: at for at, row in enumerate(nx.topological_generations(graph)) for name in row}
-    tests = []
-    sampled = False
     with one_blas_thread():
-        for first, second, given in tracked(claims, len(claims), "Testing the DAG"):
-            names = [first, second, *given]
-            complete = np.isfinite([*map(table.column, names)]).all(axis=0) & (table.weights > 0)
-            timed = [bool(table.variables[name].event) for name in names]
-            complete &= not any(timed[2:]) and not all(timed[:2])  # its value is not known
-            rows = np.sort(shuffled[complete[shuffled]][:MOST_ROWS])
-            sampled |= len(rows) < complete.sum()
-            columns = [(table.column(n)[rows], table.variables[n].discrete) for n in names]
-            clusters = None if table.groups is None else table.units(rows)
-            p_value = dependence_p_value(
-                columns[0],
-                columns[1],
-                columns[2:],
-                clusters,
-                table.weights[rows],
-                (timed[0], timed[1]),
-            )
-            arrow = tuple(sorted((first, second), key=lambda name: (depths[name], name)))
-            directed = nx.has_path(graph, *arrow)
-            tests.append((first, second, given, len(rows), p_value, arrow, directed))
+        tested, unconfirmed = _tested(table, claims, shuffled)
+    depths = {name: at for at, row in enumerate(nx.topological_generations(graph)) for name in row}
+    below = {name: reach([name], graph.successors) for name in graph}
+    tests = []
+    for claim in claims:
+        cause, effect = sorted(claim[:2], key=lambda name: (depths[name], name))
+        tests.append((*claim, *tested[claim], (cause, effect), effect in below[cause]))
     found = pd.DataFrame(tests, columns=list(COLUMNS)).astype(COLUMNS)
     found = found.sort_values("p_value", kind="stable", ignore_index=True)
     found.insert(5, "p_adjusted", holm(found["p_value"].to_numpy()))
     found.insert(6, "violated", found["p_adjusted"] < ALPHA)
-    found.attrs["note"] = f"Tests use a random {MOST_ROWS:,} rows at most." if sampled else ""
+    notes = []
+    if len(shuffled) > MOST_ROWS and found["n"].max() == MOST_ROWS:
+        notes.append(f"Tests use a random {MOST_ROWS:,} rows at most.")
+    if unconfirmed:
+        notes.append(f"Only the {_MOST_CONFIRMED} clearest failures were checked by a closer fit.")
+    found.attrs["note"] = " ".join(notes)
     return found
+
+
+def _tested(
+    table: Table, claims: list[Independence], shuffled: np.ndarray
+) -> tuple[dict[Independence, Tested], bool]:
+    """Each claim's result, and whether so many fail that some had only the first look."""
+    tested = screened(table, claims, shuffled) if len(claims) > _MOST_UNSCREENED else {}
+    bar = ALPHA / max(len(claims), 1)
+    unjudged = [claim for claim in claims if claim not in tested]
+    suspects = [claim for claim, (_, p_value) in tested.items() if p_value < _MARGIN * bar]
+    suspects.sort(key=lambda claim: tested[claim][1])
+    confirmed = 0
+    for claim in tracked(unjudged + suspects, len(unjudged + suspects), "Testing the DAG"):
+        suspected = claim in tested
+        if suspected and confirmed == _MOST_CONFIRMED:
+            return tested, True
+        tested[claim] = _own_test(table, claim, shuffled)
+        confirmed += suspected and tested[claim][1] < bar
+    return tested, False
+
+
+def _own_test(table: Table, claim: Independence, shuffled: np.ndarray) -> Tested:
+    names = [claim.first, claim.second, *claim.given]
+    timed = [bool(table.variables[name].event) for name in names]
+    if any(timed[2:]) or all(timed[:2]):  # its value is not known
+        return 0, np.nan
+    complete = np.all([np.isfinite(table.column(name)) for name in names], axis=0)
+    rows = np.sort(shuffled[complete[shuffled]][:MOST_ROWS])
+    first, second, *given = ((table.column(n)[rows], table.variables[n].discrete) for n in names)
+    groups = None if table.groups is None else table.units(rows)
+    by_mean = timed[0], timed[1]
+    return len(rows), dependence_p_value(first, second, given, groups, table.weights[rows], by_mean)

@@ -40,23 +40,36 @@ def dependence_p_value(
     rows = len(first[0])
     if rows < FEWEST_ROWS:
         return np.nan
-    (left, left_degree), (right, right_degree) = map(_shapes, (first, second), by_mean)
+    (left, left_degree), (right, right_degree) = map(shapes_of, (first, second), by_mean)
     if not left.size or not right.size:
         return np.nan
-    degrees = np.stack(np.meshgrid(left_degree, right_degree, indexing="ij"), axis=-1)
-    families = np.array([(degrees == simple).all(axis=-1) for simple in [(1, 1), (2, 1), (1, 2)]])
-    families = np.array([*families, np.full(degrees.shape[:2], not families[0].all())])
+    families = families_of(left_degree, right_degree)
     fit = SharedFit(design(given, rows), np.hstack([left, right]), weights=weights)
     p_values = _p_values(fit, families, groups)
     if np.isnan(p_values).all():
         return np.nan
-    shares = SHARES + (SHARES.mean() - SHARES) * np.interp(rows, EVENING_ROWS, (0, 1))
-    shares /= shares[np.isfinite(p_values)].sum()
     # A fit that is too stiff leaves a false link, so an apparent one must survive a closer fit.
-    if np.nanmin(p_values / shares) < SUSPICIOUS:
-        closer = _refined(fit, families)
+    if combined(p_values, rows) < SUSPICIOUS and (closer := _refined(fit, families)).any():
         p_values = np.fmax(p_values, np.where(closer, _p_values(fit, families, groups), np.nan))
-    return float(min(1.0, np.nanmin(p_values / shares)))
+    return float(combined(p_values, rows))
+
+
+def families_of(left_degree: NDArray[np.intp], right_degree: NDArray[np.intp]) -> Flags:
+    """For each of the `SHARES`, the pairs of shapes that it tests."""
+    degrees = np.stack(np.meshgrid(left_degree, right_degree, indexing="ij"), axis=-1)
+    simple = np.array([(degrees == pair).all(axis=-1) for pair in [(1, 1), (2, 1), (1, 2)]])
+    return np.array([*simple, np.full(degrees.shape[:2], not simple[0].all())])
+
+
+def combined(p_values: Array, rows: int) -> Array:
+    """One p-value from those of the families, which lie along the last axis."""
+    shares = SHARES + (SHARES.mean() - SHARES) * np.interp(rows, EVENING_ROWS, (0, 1))
+    return np.minimum(np.nanmin(p_values / shares, axis=-1) * (np.isfinite(p_values) @ shares), 1)
+
+
+def membership(groups: NDArray[np.intp]) -> sparse.csr_array:
+    """The matrix that sums rows within their groups."""
+    return sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
 
 
 def _refined(fit: SharedFit, families: Flags) -> Flags:
@@ -75,7 +88,7 @@ def _refined(fit: SharedFit, families: Flags) -> Flags:
     return np.array([gained[family].any() for family in families])
 
 
-def _shapes(column: Column, by_mean: bool) -> tuple[Array, NDArray[np.intp]]:
+def shapes_of(column: Column, by_mean: bool) -> tuple[Array, NDArray[np.intp]]:
     """A line, a U and an S in the ranks, or indicators of the commonest levels; with degrees."""
     values, discrete = column
     levels, counts = np.unique(values, return_counts=True)
@@ -109,7 +122,7 @@ def _p_values(fit: SharedFit, families: Flags, groups: NDArray[np.intp] | None) 
         squares = (left[:, :, None] ** 2 + right[:, None, :] ** 2).reshape(rows, -1) / 2
         products -= total / rows * np.where(families[1] | families[2], squares, 1.0)
     else:
-        member = sparse.csr_array((np.ones(rows), (groups, np.arange(rows))))
+        member = membership(groups)
         products = member @ products
         leverage = ((member @ fit.basis.T) ** 2).sum(axis=1) / member.sum(axis=1)
     # The first allows for unequal spread and for groups, but collapses when two rare levels never

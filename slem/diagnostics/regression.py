@@ -28,14 +28,14 @@ def design(columns: Sequence[Column], rows: int) -> Array:
             blocks.append(values[:, None] == (levels if len(levels) > 2 else levels[1:]))
         else:
             blocks.append(values[:, None])
-    return standardised(np.hstack(blocks))
+    return standardised(_joined(blocks))
 
 
 def standardised(columns: Array) -> Array:
     """Centred and scaled columns, without the constant ones."""
     means = columns.mean(axis=0)
     centred = columns - means
-    spreads = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
+    spreads = np.sqrt(_squares(centred) / len(centred))
     varies = spreads > 1e-12 * np.abs(means)  # more than rounding error
     centred /= np.where(varies, spreads, 1.0)
     return centred if varies.all() else centred[:, varies]
@@ -55,15 +55,16 @@ class SharedFit:
         self.predictors, self.targets, self.entry = predictors, targets, entry
         weights = np.ones(rows) if weights is None else weights / weights.mean()
         self._roots: Array = np.sqrt(weights)[:, None]
-        self.residuals = self._roots * (targets - np.average(targets, 0, weights))
+        self.residuals = np.subtract(targets, weights @ targets / rows, order="F")
+        self.residuals *= self._roots
         self._basis = np.empty((1 + min(MOST_TERMS, rows // 4), rows))
         self._basis[0] = self._roots[:, 0] * rows**-0.5
         self.terms = 1
         self._picked: list[Array] = []
         # Straight lines go in unasked while there is room: many weak ones add up to a bias.
         roomy = predictors.shape[1] <= len(self._basis) // 2
-        self._select(predictors, entry=0.0 if roomy else entry)
-        self._select(np.hstack([_curves(predictors, 7), _products(predictors, predictors)]), entry)
+        self._select([predictors], entry=0.0 if roomy else entry)
+        self._select([*_curves(predictors, 7), _products(predictors, predictors)], entry)
 
     @property
     def basis(self) -> Array:
@@ -77,48 +78,59 @@ class SharedFit:
             return False
         explained: Array = self.targets - self.residuals / self._roots
         fitted = standardised(explained.round(9))
-        inputs = np.hstack([self.predictors, fitted])
-        picked = np.column_stack(self._picked)
+        inputs = _joined([self.predictors, fitted])
+        picked = standardised(np.array(self._picked).T)
         candidates = [
-            _best_jumps(inputs, self.residuals * self._roots),
-            _curves(inputs, 15),
+            *_best_jumps(inputs, self.residuals * self._roots),
+            *_curves(inputs, 15),
             _products(fitted, inputs),
             _products(picked, picked),
-            _waves(self.predictors, seed=self.terms),
+            *_waves(self.predictors, seed=self.terms),
         ]
         # Among so many candidates some would pass the usual bar by chance.
-        self._select(np.hstack(candidates), 1.4 * self.entry)
+        self._select(candidates, 1.4 * self.entry)
         return self.terms > before
 
-    def _select(self, candidates: Array, entry: float) -> None:
+    def _select(self, blocks: list[Array], entry: float) -> None:
         """Forward selection, keeping every candidate's unexplained size up to date."""
-        candidates = standardised(candidates)
+        candidates = _joined(blocks)
         candidates *= self._roots
-        rows = len(candidates)
-        size = np.einsum("ij,ij->j", candidates, candidates) - ((self.basis @ candidates) ** 2).sum(
-            axis=0
-        )
-        overlap = candidates.T @ self.residuals
+        rows, start = len(candidates), self.terms
+        whole, known = _squares(candidates), self.basis @ candidates
+        size, least = whole - _squares(known), 1e-7 * (whole - known[0] ** 2) + 1e-12 * whole
+        overlap, unexplained = candidates.T @ self.residuals, _squares(self.residuals)
         while candidates.size and self.terms < len(self._basis):
-            noise = (self.residuals**2).sum(axis=0) / (rows - self.terms)
+            noise = unexplained / (rows - self.terms)
             gain = (overlap**2 / np.maximum(noise, NEGLIGIBLE)).max(axis=1)
-            gain = np.where(size > rows * 1e-7, gain / np.maximum(size, NEGLIGIBLE), -1.0)
+            gain = np.where(size > least, gain / np.maximum(size, NEGLIGIBLE), -1.0)
             best = int(np.round(gain, 4).argmax())  # rounding error must not break ties
             if gain[best] < entry:
-                return
-            term = candidates[:, best].copy()
+                break
+            term = candidates[:, best]
             self._picked.append(term / self._roots[:, 0])
             direction = term - (self.basis @ term) @ self.basis
-            direction /= np.linalg.norm(direction)
-            self._basis[self.terms] = direction
+            length = np.linalg.norm(direction)
+            self._basis[self.terms] = direction / length
+            along, explained = self._basis[self.terms] @ candidates, overlap[best] / length
             self.terms += 1
-            along, explained = direction @ candidates, direction @ self.residuals
-            self.residuals -= np.outer(direction, explained)
             overlap -= np.outer(along, explained)
             size -= along**2
+            unexplained -= explained**2
+        if len(new := self.basis[start:]):
+            self.residuals -= ((new @ self.residuals).T @ new).T
 
 
-def _curves(columns: Array, knots: int) -> Array:
+def _joined(blocks: Sequence[Array]) -> Array:
+    """Side by side, with each column in one piece, which is how they are made and read."""
+    joined = np.empty((len(blocks[0]), sum(block.shape[1] for block in blocks)), order="F")
+    return np.concatenate(blocks, axis=1, out=joined)
+
+
+def _squares(columns: Array) -> Array:
+    return np.einsum("ij,ij->j", columns, columns)
+
+
+def _curves(columns: Array, knots: int) -> list[Array]:
     """Powers, and bends at quantiles, of each column that takes more than two values."""
     blocks = [columns]
     shares = np.r_[0.02, np.arange(1, knots + 1) / (knots + 1), 0.98]
@@ -126,8 +138,8 @@ def _curves(columns: Array, knots: int) -> Array:
         if np.count_nonzero(np.diff(ordered)) > 1:
             bends = np.unique(ordered[(shares * len(ordered)).astype(int)])
             square = column * column
-            blocks += [np.column_stack([square, square * column]), np.abs(column[:, None] - bends)]
-    return np.hstack(blocks)
+            blocks += [np.array([square, square * column]).T, np.abs(column - bends[:, None]).T]
+    return blocks
 
 
 def _products(left: Array, right: Array) -> Array:
@@ -139,22 +151,23 @@ def _products(left: Array, right: Array) -> Array:
     return left[:, first] * right[:, second]
 
 
-def _waves(columns: Array, seed: int, count: int = 100) -> Array:
+def _waves(columns: Array, seed: int, count: int = 100) -> list[Array]:
     """Sines and cosines of random mixtures of two or three columns: smooth interactions."""
     rng, shape = np.random.default_rng(seed), (columns.shape[1], count)
-    angles = columns @ (rng.normal(size=shape) * (rng.random(shape) < 2.5 / shape[0]))
-    return np.hstack([np.sin(angles), np.cos(angles)])
+    mixtures = rng.normal(size=shape) * (rng.random(shape) < 2.5 / shape[0])
+    angles = (mixtures.T @ columns.T).T.astype(np.float32)  # whose sines are many times quicker
+    return [np.sin(angles), np.cos(angles)]
 
 
-def _best_jumps(columns: Array, residuals: Array) -> Array:
+def _best_jumps(columns: Array, residuals: Array) -> list[Array]:
     """For each column and target, the step that explains most. A fixed grid would just miss it."""
     rows = len(columns)
     below = np.arange(1, rows)
-    jumps = [np.empty((rows, 0))]
+    jumps = []
     for column in columns.T:
         order = np.argsort(column)
         ordered = column[order]
         weight = (np.diff(ordered) > 0) / (below * (rows - below))
-        gain = np.cumsum(residuals[order], axis=0)[:-1] ** 2 * weight[:, None]
-        jumps.append(column[:, None] > np.unique(ordered[gain.argmax(axis=0)]))
-    return np.hstack(jumps)
+        gain = residuals.T.take(order, axis=1).cumsum(axis=1)[:, :-1] ** 2 * weight
+        jumps.append((column > np.unique(ordered[gain.argmax(axis=1)])[:, None]).T)
+    return jumps
