@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from operator import itemgetter
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -21,7 +22,7 @@ def derive_seed(seed: int, *labels: object) -> int:
 
 
 def fingerprint(values: np.ndarray) -> bytes:
-    return hashlib.blake2b(values.tobytes(), digest_size=16).digest()
+    return hashlib.sha1(np.ascontiguousarray(values), usedforsecurity=False).digest()
 
 
 def row_keys(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -35,11 +36,25 @@ def row_keys(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def complete_rows(columns: Sequence[np.ndarray]) -> np.ndarray:
     """Positions of the rows with no missing value, sorted by value so row order cannot matter."""
-    table = np.vstack(columns)
-    rows = np.flatnonzero(~np.isnan(table).any(axis=0))
+    rows = np.flatnonzero(~np.any([np.isnan(column) for column in columns], axis=0))
+    by_variety = []
     # The most varied column leads, so that renaming a category's levels rarely moves a row.
-    variety = [len(np.unique(column)) for column in table[:, rows]]
-    return rows[np.lexsort(table[np.argsort(variety, kind="stable")][:, rows])]
+    for column in reversed(columns):
+        by_variety.insert(0, (variety := len(np.unique(column[rows])), column))
+        if variety == len(rows):
+            break
+    return sorted_by([column for _, column in sorted(by_variety, key=itemgetter(0))], rows)
+
+
+def sorted_by(keys: Sequence[np.ndarray], rows: np.ndarray) -> np.ndarray:
+    """Ascending `rows` in the order that `np.lexsort` gives. Only ties need the earlier keys."""
+    rows = rows[keys[-1][rows].argsort()]
+    leading = keys[-1][rows]
+    equal = ~(leading[:-1] < leading[1:])  # gaps come last, and count as equal too
+    tied = np.flatnonzero(np.append(equal, False) | np.append(False, equal))
+    ties = np.sort(rows[tied])
+    rows[tied] = ties[np.lexsort([key[ties] for key in keys])]
+    return rows
 
 
 def spread_evenly(count: int, seed: int) -> np.ndarray:

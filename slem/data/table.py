@@ -10,6 +10,7 @@ from slem.data.censored_time import CensoredTime
 from slem.data.frames import as_frame
 from slem.data.variables import Variable
 from slem.data.weighting import relative
+from slem.determinism import sorted_by
 
 
 class Table:
@@ -76,7 +77,7 @@ class Table:
     def in_canonical_order(self, by: Iterable[str]) -> np.ndarray:
         """Positions of the rows that count, sorted by these variables' values."""
         rows, keys = np.flatnonzero(self.weights), [self.weights, *self.records(sorted(by))]
-        return rows[np.lexsort([key[rows] for key in keys])]
+        return sorted_by(keys, rows)
 
     def records(self, names: Collection[str]) -> list[np.ndarray]:
         """All that tells rows apart in these variables: any censored times, then their columns."""

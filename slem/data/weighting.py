@@ -13,6 +13,8 @@ def relative(weights: np.ndarray) -> np.ndarray:
 
 def in_proportion(weights: np.ndarray) -> np.ndarray:
     """As many positions as weights, each as often as its weight asks. Even ones give each once."""
+    if not np.ptp(weights):
+        return np.arange(len(weights))
     ends = weights.cumsum()
     return ends.searchsorted((np.arange(len(ends)) + 0.5) * ends[-1] / len(ends))
 

@@ -127,7 +127,7 @@ class Estimator(Generic[Found]):
             question, sample, [*(question.contrast.codes or ()), among.treatment_level]
         )
         seen = sample.column(cause.name)[~np.isnan(sample.column(question.outcome.name))]
-        if len(np.unique(seen)) < 2:
+        if not len(seen) or not np.ptp(seen):
             raise SlemError(
                 f"{cause.name!r} is constant in the rows with an outcome, so it shows no effect."
             )
@@ -141,6 +141,6 @@ class Estimator(Generic[Found]):
 
 def rows_at(question: Question, sample: Sample, code: float | None) -> int:
     """How many rows were seen to have this value of the treatment, and an outcome."""
-    rows = np.unique(sample.rows)
+    rows = np.flatnonzero(np.bincount(sample.rows))
     treatment, outcome = (sample.model.table.column(name)[rows] for name in question.names)
     return int(((treatment == code) & ~np.isnan(outcome)).sum())

@@ -32,7 +32,8 @@ from slem.questions.contrast import Contrast
 from slem.questions.question import Question
 from slem.wording import in_words
 
-_MOST_TIMES = 60
+_MOST_TIMES, _FEWEST_TIMES = 60, 10
+_ROWS_AT_ALL_TIMES = 3_000_000  # each time costs an estimate
 _LEAST_FOLLOWED = 10
 _FEW_DOSES = 6
 _RISKS = ["estimate", "ci_low", "ci_high", "band_low", "band_high"]
@@ -111,7 +112,8 @@ def risk_curves(
             raise SlemError("values names the arms, so leave out control and treated.")
         values = question.contrast.values
     follow_up, notes = _follow_up_by_arm(model, question, outcome, values)
-    times, codes = _times(outcome, times, horizon, follow_up.values()), np.array([*follow_up])
+    times = _times(outcome, times, horizon, follow_up.values(), model.table.size)
+    codes = np.array([*follow_up])
     model = model.at({outcome.name: max(times[-1], outcome.first)})
     contrast = Contrast(treatment, (codes.min(), codes.max()))
     question = replace(question, contrast=contrast, outcome=model.variable(outcome.name))
@@ -170,7 +172,7 @@ def _usual_doses(given: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def _times(
-    outcome: CensoredTime, times: Any, horizon: Any, arms: Collection[np.ndarray]
+    outcome: CensoredTime, times: Any, horizon: Any, arms: Collection[np.ndarray], rows: int
 ) -> np.ndarray:
     """Those given, or else round ones up to the horizon, or to where some arm runs thin."""
     if times is not None:
@@ -183,7 +185,8 @@ def _times(
     thin = min((_runs_thin(own) for own in arms if len(own)), default=0)
     if not (end := outcome.at(max(thin, outcome.first) if horizon is None else horizon).horizon):
         return np.zeros(1)
-    step = max(round_step(end, _MOST_TIMES), float(outcome.whole))
+    most = np.clip(_ROWS_AT_ALL_TIMES // rows, _FEWEST_TIMES, _MOST_TIMES)
+    step = max(round_step(end, most), float(outcome.whole))
     steps = np.arange(np.ceil(end / step - 1e-9)) * step
     return np.append([float(f"{each:.12g}") for each in steps], end)
 

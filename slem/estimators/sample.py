@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import entr
 
 from slem.data.table import Table
+from slem.data.variables import Variable
 from slem.inference.estimates import Estimates
 from slem.model.censoring import Response
 from slem.model.model import Model
@@ -44,6 +45,7 @@ class Sample:
     informants: tuple[str, ...]
     notes: tuple[str, ...]
     _columns: dict[str, np.ndarray] = field(default_factory=dict)
+    _risks: dict[Variable, Response] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, model: Model, inputs: Iterable[str], question: Question, taken: Rows) -> "Sample":
@@ -101,6 +103,15 @@ class Sample:
         """How much each entry counts in an average."""
         return self.portions * self.row_weights
 
+    @cached_property
+    def units(self) -> np.ndarray:
+        """A number for each entry, shared within a row or a group."""
+        return self.model.table.units(self.rows)
+
+    @cached_property
+    def _distinct_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.unique(self.rows, return_inverse=True)
+
     def column(self, name: str) -> np.ndarray:
         if name not in self._columns:
             whole = self.model.table.column(name)
@@ -115,11 +126,12 @@ class Sample:
         """Each entry's outcome as a number, or NaN if it is lost."""
         outcome, code = question.outcome, question.code
         if outcome.horizon is not None:
-            censoring = self.model.censoring(outcome.name)
-            risk = next(
-                censoring.responses(self.column, self.rows, self.weights, [outcome.horizon])
-            )
-            return risk if code else risk.opposite()
+            if outcome not in self._risks:
+                responses = self.model.censoring(outcome.name).responses
+                self._risks[outcome] = next(
+                    responses(self.column, self.rows, self.weights, [outcome.horizon])
+                )
+            return self._risks[outcome] if code else self._risks[outcome].opposite()
         values = self.column(outcome.name)
         values = values if code is None else np.where(np.isnan(values), np.nan, values == code)
         return Response(values, values, np.ones(len(self)))
@@ -156,9 +168,9 @@ class Sample:
         freedom are the number of rows or groups that effectively carry the weight.
         """
         table = self.model.table
-        rows, place = np.unique(self.rows, return_inverse=True)
+        rows, place = self._distinct_rows
         squares = (self.weights * self.row_weights)[:, None] * leverage**2
-        shares = _totals(squares, table.units(self.rows))
+        shares = _totals(squares, self.units)
         freedom = np.exp(entr(shares / (shares.sum(axis=0) + 1e-300)).sum(axis=0)) - 1
         found = Estimates(values, table, rows, _totals(errors, place), freedom=freedom)
         if not (gappy := self.copy >= 0).any():

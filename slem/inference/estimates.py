@@ -46,7 +46,7 @@ class Estimates:
     def joined(cls, labelled: Mapping[Any, "Estimates"]) -> "Estimates":
         """Side by side, with their errors lined up by row."""
         parts = list(labelled.values())
-        rows = np.unique(np.concatenate([part.rows for part in parts]))
+        rows = np.flatnonzero(np.bincount(np.concatenate([part.rows for part in parts])))
         ends = np.cumsum([len(part.values) for part in parts])
         influence = np.zeros((len(rows), ends[-1]))
         deviations = np.zeros((max(len(part.deviations) for part in parts), ends[-1]))

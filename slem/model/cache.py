@@ -14,13 +14,15 @@ Value = TypeVar("Value")
 
 _MOST_ENTRIES = 400
 _MOST_NUMBERS = 50_000_000
+_NUMBERS_PER_ROW = 200  # room for all that one question needs, which would else be fitted anew
 
 
 class Cache:
     """Keeps the most recently used entries, and makes each only once. It is saved empty."""
 
-    def __init__(self) -> None:
-        self._entries: LRUCache = LRUCache(_MOST_NUMBERS, getsizeof=itemgetter(1))
+    def __init__(self, rows: int = 0) -> None:
+        self._rows, room = rows, max(_MOST_NUMBERS, _NUMBERS_PER_ROW * rows)
+        self._entries: LRUCache = LRUCache(room, getsizeof=itemgetter(1))
         self._underway: dict[Hashable, tuple[int, threading.Event]] = {}
         self._lock = threading.Lock()
 
@@ -54,5 +56,5 @@ class Cache:
     def __len__(self) -> int:
         return len(self._entries)
 
-    def __reduce__(self) -> tuple[type, tuple[()]]:
-        return Cache, ()
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return Cache, (self._rows,)

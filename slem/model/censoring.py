@@ -15,6 +15,7 @@ import numpy as np
 from slem.data.censored_time import CensoredTime
 from slem.data.table import Table
 from slem.data.variables import Variable
+from slem.determinism import sorted_by
 from slem.errors import SlemError
 from slem.model.hazard import Exits, Hazard
 from slem.model.hazard_error import HazardError
@@ -95,9 +96,8 @@ class Censoring:
         times, events = self.times[rows], self.events[rows]
         spans, struck, _ = self._course(times, events)
         x, places = self._design(columns, len(rows)), self._places[rows]
-        hazards, staying = np.zeros((len(x), len(self._periods))), self._staying(x, places)
-        if self.needed:
-            hazards = self._of_event.of(x, places)
+        staying = self._staying(x, places)
+        hazards = self._of_event.of(x, places) if self.needed else np.broadcast_to(0, staying.shape)
         error = HazardError(x, counts, hazards, spans, struck)
         # With the event's surprises weighted up for censoring, this stands in for being free of it.
         free, done = np.where(np.isnan(times), np.nan, 1.0), 0
@@ -123,6 +123,7 @@ class Censoring:
             observed = np.where(seen, happened, np.nan)
             yield Response(1 - spared, observed, reach, partial(error.noise, moved))
 
+    @cached_property
     def stand_ins(self) -> np.ndarray:
         """The outcome of each of the table's rows, at the horizon."""
         rows, columns = np.arange(self._table.size), self._columns.__getitem__
@@ -195,12 +196,12 @@ class Censoring:
     def _ranked(self) -> tuple[np.ndarray, np.ndarray]:
         """The fitted rows by value, and each row's place there. Like rows share the first one."""
         rows = np.flatnonzero(self._known)
-        keys = np.column_stack([self._table.weights, self.events, self.times, self._x])[rows]
-        order = np.lexsort(keys.T)
-        new = np.append(True, (np.diff(keys[order], axis=0) != 0).any(axis=1))
+        keys = [self._table.weights, self.events, self.times, *self._x.T]
+        rows = sorted_by(keys, rows)
+        new = np.append(True, np.any([np.diff(key[rows]) != 0 for key in keys], axis=0))
         places = np.full(self._table.size, -1)
-        places[rows[order]] = np.maximum.accumulate(np.arange(len(rows)) * new)
-        return rows[order], places
+        places[rows] = np.maximum.accumulate(np.arange(len(rows)) * new)
+        return rows, places
 
     @cached_property
     def _of_event(self) -> Hazard:
@@ -220,10 +221,13 @@ class Censoring:
     def _staying(self, x: np.ndarray, places: np.ndarray) -> np.ndarray:
         """The bounded chance of not having been censored before each period."""
         if not self.needed:
-            return np.ones((len(x), len(self._periods)))
+            return np.broadcast_to(1.0, (len(x), len(self._periods)))
         overall = np.cumprod(1 - self._of_censoring.exits.overall)
         least = least_chance(len(self._order)) * np.minimum(2 * overall, 1)
-        return np.maximum(np.cumprod(1 - self._of_censoring.of(x, places), axis=1), least + 1e-9)
+        staying = 1 - self._of_censoring.of(x, places)
+        for period in range(1, len(self._periods)):  # in place, unlike `cumprod`
+            staying[:, period] *= staying[:, period - 1]
+        return np.maximum(staying, least + 1e-9, out=staying)
 
     def _chances(
         self, x: np.ndarray, places: np.ndarray, times: np.ndarray, events: np.ndarray

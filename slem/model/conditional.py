@@ -112,7 +112,8 @@ class Conditional:
         """Fit to `rows`. Random `weights` make the coefficients a draw from their uncertainty."""
         own = values[self.variable.name]
         design = _design(values, self.terms, len(own))
-        x, y, weights = design[rows], own[rows], (weights * self._row_weights)[rows]
+        x = design if len(rows) == len(own) else design.T.take(rows, axis=1).T
+        y, weights = own[rows], (weights * self._row_weights)[rows]
         added: np.ndarray | float = 0.0
         if isinstance(self._groups, GroupOdds):
             self._coefficients, added = self._groups.draw(x, y, rows, weights, self._coefficients)
@@ -183,12 +184,14 @@ class Conditional:
         population: np.ndarray,
     ) -> None:
         weighted = x.T * weights
-        solve = np.linalg.inv(weighted @ x + 1e-6 * np.eye(x.shape[1])) @ weighted
-        mean = solve @ (y - levels)
+        inverse = np.linalg.inv(weighted @ x + 1e-6 * np.eye(x.shape[1]))
+        mean = inverse @ (weighted @ (y - levels))
         fitted = x @ mean + levels
         left = (y - fitted) * np.sqrt(len(y) / max(len(y) - x.shape[1], 1))
         size = np.average(np.abs(left), weights=weights) + 1e-6 * (self.variable.sd or 1)
-        spread = solve @ np.abs(left) if self._uneven else np.eye(x.shape[1])[0] * size
+        spread = np.eye(x.shape[1])[0] * size
+        if self._uneven:
+            spread = inverse @ (weighted @ np.abs(left))
         self._coefficients, self._least_spread = np.column_stack([mean, spread]), 0.25 * size
         noise = left / np.maximum(x @ spread, self._least_spread)
         noise -= noise[population].mean()

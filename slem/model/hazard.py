@@ -5,6 +5,7 @@ Its odds are the hazard's, but for a factor in each period, which the period's o
 So the periods can be short, and the learner still sees only a few moments for each exit.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -84,33 +85,50 @@ class Hazard:
         place_of_unit = np.full(units.max() + 1, -1)
         place_of_unit[units[rows]] = np.arange(len(rows))
         self._places = np.append(place_of_unit[units], -1)
-        self._levels = _levels(self._relative(x, np.arange(len(x))), exits)
+        self._x, self._fitted = x, self._at_knots(x, np.arange(len(x)))
+        self._levels = _levels(self._spread.T @ self._fitted.T, exits)
 
     def of(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """A column for each period, by models that never saw the fitted `rows`; -1 is a new row."""
-        return expit(self._relative(x, rows) + self._levels)
+        other = (rows < 0) | (x != self._x[rows]).any(axis=1)
+        at_knots = self._fitted[rows]
+        if other.any():
+            at_knots[other] = self._at_knots(x[other], rows[other])
+        log_odds = (self._spread.T @ at_knots.T).T
+        log_odds += self._levels
+        return expit(log_odds, out=log_odds)
 
-    def _relative(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Log odds, read at a few times and joined by lines."""
+    def _at_knots(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Log odds, read at a few times. `_spread` joins them by lines."""
         log_odds = np.empty((len(x), len(self._knots)))
         for at, knot in enumerate(self._knots):
             checkpoint()
             features = np.column_stack([x, np.full(len(x), knot)])
             chances = self._learner.held_out(features, self._places[rows], thorough=False)
             log_odds[:, at] = logit(chances[:, 1])
-        return log_odds @ self._spread
+        return log_odds
 
 
 def _levels(relative: np.ndarray, exits: Exits) -> np.ndarray:
-    """Each period's log odds, such that the hazards of those at risk have the overall mean."""
-    at_risk, overall = np.arange(exits.periods) < exits.spans[:, None], exits.overall
-    shares = at_risk * exits.weights[:, None] / (exits.at_risk + 1e-300)
-    levels = logit(overall).clip(-_CERTAIN, _CERTAIN) - (shares * relative).sum(axis=0)
+    """Each period's log odds, such that the hazards of those at risk have the overall mean.
+
+    `relative` has a row for each period.
+    """
+    by_span = np.argsort(-exits.spans)
+    counts = (-exits.spans[by_span]).searchsorted(-np.arange(exits.periods))
+    at_risk = [odds[by_span[:count]] for odds, count in zip(relative, counts, strict=True)]
+    weights, overall = exits.weights[by_span], exits.overall
+
+    def means(by_period: Iterable[np.ndarray]) -> np.ndarray:
+        totals = [values @ weights[: values.shape[-1]] for values in by_period]
+        return np.transpose(totals) / (exits.at_risk + 1e-300)
+
+    levels = logit(overall).clip(-_CERTAIN, _CERTAIN) - means(at_risk)
     for _ in range(20):
         checkpoint()
-        hazards = expit(relative + levels)
-        slope = (shares * hazards * (1 - hazards)).sum(axis=0)
-        step = (overall - (shares * hazards).sum(axis=0)) / (slope + 1e-9)
+        hazards = (expit(odds + level) for odds, level in zip(at_risk, levels, strict=True))
+        mean, slope = means(np.array([each, each * (1 - each)]) for each in hazards)
+        step = (overall - mean) / (slope + 1e-9)
         levels += step.clip(-2, 2)
         if np.abs(step).max() < 1e-3:
             break

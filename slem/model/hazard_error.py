@@ -25,28 +25,27 @@ class HazardError:
         spans: np.ndarray,
         struck: np.ndarray,
     ) -> None:
-        periods = np.arange(hazards.shape[1])
-        self.trends = np.vander(np.linspace(-1, 1, len(periods)), min(len(periods), 2))
+        periods = hazards.shape[1]
+        self.trends = np.vander(np.linspace(-1, 1, periods), min(periods, 2))
         self._x = with_intercept(standardiser(x)(x))
         self._counts = counts[:, None]
-        hazards = hazards * (periods < spans[:, None])
-        surprises = (struck[:, None] & (periods == spans[:, None] - 1)) - hazards
-        variances = self._counts * hazards * (1 - hazards)
-        curvature = np.vstack(
-            [
-                self._x.T @ self._by_term((variances * trend) @ self.trends)
-                for trend in self.trends.T
-            ]
-        )
+        surprises = np.zeros((self.trends.shape[1], len(x)))
+        variances = np.zeros((self.trends.shape[1], *surprises.shape))
+        for period, trend in enumerate(self.trends):
+            hazard = hazards[:, period] * (period < spans)
+            surprises += np.outer(trend, (struck & (spans == period + 1)) - hazard)
+            variances += np.multiply.outer(np.outer(trend, trend), counts * hazard * (1 - hazard))
+        curvature = np.vstack([self._x.T @ self._by_term(each.T) for each in variances])
         curvature += _STEADYING * np.eye(len(curvature))
-        self._influence = self._by_term(surprises @ self.trends) @ np.linalg.inv(curvature)
+        self._surprises, self._inverse = surprises.T, np.linalg.inv(curvature)
 
     def noise(self, slopes: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """What each entry adds to the error of totals, with a column of `weights` for each total.
 
         `slopes` says how each entry's outcome moves as its log odds move along each trend.
         """
-        return self._influence @ (self._by_term(slopes).T @ (self._counts * weights))
+        pull = self._inverse @ (self._by_term(slopes).T @ (self._counts * weights))
+        return self._by_term(self._surprises) @ pull
 
     def _by_term(self, along_trends: np.ndarray) -> np.ndarray:
         return np.hstack([self._x * each[:, None] for each in along_trends.T])

@@ -45,7 +45,7 @@ def impute(
     Each group has a level of its own in the `grouped` variables.
     """
     chain = _Chain(table, forced, grouped, np.random.default_rng(seed))
-    copies = 20 if table.size <= 20_000 else 10
+    copies = 20 if table.size <= 20_000 else 10 if table.size <= 200_000 else 5
     # The more is missing, the longer the chain remembers where it was.
     share = max(map(len, chain.gaps.values())) / len(chain.rows)
     settling = min(round(4 / (1 - share) ** 4), 30 if len(chain.gaps) <= _FEW_VARIABLES else 8)

@@ -15,12 +15,13 @@ from joblib import Parallel, delayed
 from slem.data.censored_time import CensoredTime
 from slem.data.table import Table
 from slem.data.variables import Variable
-from slem.determinism import derive_seed, fingerprint, one_blas_thread
+from slem.determinism import complete_rows, derive_seed, fingerprint, one_blas_thread
 from slem.errors import SlemError
 from slem.graph.censoring import hazard_inputs
 from slem.graph.dag import causal_order
 from slem.graph.identification import inputs_of
 from slem.graph.stated_moderators import stated_moderators
+from slem.limits import MAX_LEVELS
 from slem.model.cache import Cache
 from slem.model.censoring import Censoring
 from slem.model.fates import with_fates
@@ -34,6 +35,8 @@ Value = TypeVar("Value")
 
 # Below this, threads spend longer waiting for the interpreter than they save.
 _ROWS_FOR_THREADS = 10_000
+_MOST_ROWS_FOR_ESTIMATES = 200_000
+_LEAST_KEPT = 2000  # of the groups, and of the rows that a rare response rests on
 
 
 class Model:
@@ -44,7 +47,7 @@ class Model:
         self.gaps = Gaps(dag, table, allowed_for=options.missing != "drop")
         self.dag = self.gaps.dag
         self._stated = tuple(stated_moderators(dag) if options.baseline else ())
-        self.cache = Cache() if cache is None else cache
+        self.cache = Cache(table.size) if cache is None else cache
         self.mechanisms: dict[str, Mechanism] = {}
         widths = {n: len(table.variables[n].columns) for n in self.gaps.usable - self.times.keys()}
         self._hazard_inputs = {n: hazard_inputs(self.dag, n, widths) for n in self.times}
@@ -132,7 +135,9 @@ class Model:
             require_rows(variable, parents, self.table, self.gaps.names)
             columns = {name: self.training_column(name) for name in inputs}
             columns[child] = self.training_column(child, self.gaps.told_by_others(child, inputs))
-            ties = [self.censoring(child).stand_ins()] if variable.event else []
+            if not self._is_own(child, inputs):
+                columns[child] = self.thinned(columns[child], inputs)
+            ties = [self.censoring(child).stand_ins] if variable.event else []
             products = [pair for pair in self.products(child) if set(pair) <= set(inputs)]
             options = self._options_for(child, inputs)
             return Mechanism(
@@ -141,6 +146,22 @@ class Model:
 
         width = 20 + 2 * sum(len(each.levels) or 1 for each in parents)
         return self.cached(*self._mechanism_key(child, inputs), fit, width)
+
+    def thinned(self, response: np.ndarray, inputs: Sequence[str]) -> np.ndarray:
+        """A large table's `response` in an even share of its rows or groups, and NaN elsewhere.
+
+        It is for models that only serve an estimate, which corrects them on all the rows.
+        """
+        if self.table.size <= _MOST_ROWS_FOR_ESTIMATES or self.options.baseline:
+            return response
+        rows = complete_rows([self.table.weights, *map(self.training_column, inputs), response])
+        units, counts = self.table.units(rows), np.unique(response[rows], return_counts=True)[1]
+        rare = counts.min() if 0 < len(counts) <= MAX_LEVELS else len(rows) - counts.max(initial=0)
+        scarcest = min(units.max(initial=0), rare)
+        every = min(-(-len(rows) // _MOST_ROWS_FOR_ESTIMATES), scarcest // _LEAST_KEPT)
+        thinned = response.copy()
+        thinned[rows[units % max(every, 1) > 0]] = np.nan
+        return thinned
 
     def products(self, child: str) -> tuple[tuple[str, str], ...]:
         """Those that the drawing states for a plain regression. Ensembles find their own."""
@@ -208,21 +229,20 @@ class Model:
     def _mechanism_key(self, child: str, inputs: Sequence[str]) -> tuple[Hashable, list[str]]:
         told = self.gaps.told_by_others(child, inputs)
         filled = fingerprint(told) if told.any() else None
-        key = (
-            self.variable(child),
-            filled,
-            tuple(inputs),
-            self._options_for(child, inputs) is self.options,
-        )
+        thinned = self.table.size > _MOST_ROWS_FOR_ESTIMATES and not self._is_own(child, inputs)
+        frugal = self._options_for(child, inputs) is not self.options
+        key = self.variable(child), filled, tuple(inputs), frugal, thinned
         return key, [*inputs, *[child] * bool(filled)]
 
     def _options_for(self, child: str, inputs: Sequence[str]) -> Options:
         frugal = self.options.for_estimates(self.table.size)
-        if frugal is not self.options:
-            with suppress(SlemError):
-                if tuple(inputs) == inputs_of(self.dag, child):
-                    return self.options
-        return frugal
+        return frugal if frugal is self.options or not self._is_own(child, inputs) else self.options
+
+    def _is_own(self, child: str, inputs: Sequence[str]) -> bool:
+        """Whether this is the variable's model in the DAG, and not one made for an estimate."""
+        with suppress(SlemError):
+            return tuple(inputs) == inputs_of(self.dag, child)
+        return False
 
     def _key(self, key: Hashable, names: Iterable[str]) -> Hashable:
         names = set(names)

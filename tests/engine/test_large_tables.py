@@ -1,0 +1,112 @@
+"""What keeps large tables quick: early refusals, a sort that stops early, and thinned models."""
+
+from itertools import pairwise, product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import slem
+from slem.data import preparation, variables
+from slem.determinism import complete_rows, sorted_by
+from slem.model import model
+from slem.model.cache import Cache
+
+
+@pytest.fixture
+def read(monkeypatch):
+    names, describe = [], preparation.describe
+    monkeypatch.setattr(preparation, "describe", lambda *a: names.append(a[1]) or describe(*a))
+    return names
+
+
+def test_too_many_columns_for_the_rows_are_refused_unread(read):
+    names = [f"V{number}" for number in range(64)]
+    data = pd.DataFrame(np.zeros((1_000_000, 65), np.int8), columns=[*names, "Y"])
+    with pytest.raises(slem.SlemError, match="64 columns.*1,000,000 rows is 63. Use a sample"):
+        slem.DAGLearner(list(product(names, "Y"))).fit(data)
+    assert not read
+
+
+def test_reading_stops_at_the_category_that_makes_a_model_too_wide(read):
+    areas = np.resize([f"area {number}" for number in range(60)], 600)
+    data = pd.DataFrame({f"V{number}": areas for number in range(10)}).assign(A=np.arange(600))
+    with pytest.raises(slem.SlemError, match="at least 424 columns.*'V0' takes 60"):
+        slem.DAGLearner(list(product(data, "Y"))).fit(data.assign(Y=data["A"]))
+    assert read == [f"V{number}" for number in range(7)]
+
+
+@pytest.mark.parametrize("dtype", [str, "category"])
+def test_identifiers_are_refused_at_a_glance(dtype, monkeypatch):
+    cells, tidy = [], variables.tidy
+    monkeypatch.setattr(variables, "tidy", lambda cell: cells.append(cell) or tidy(cell))
+    data = pd.DataFrame({"Y": np.arange(100_000)})
+    data["ID"] = ("p" + data["Y"].astype(str)).astype(dtype)
+    with pytest.raises(slem.SlemError, match="'ID' has over 600 different values.*an ID"):
+        slem.DAGLearner("ID -> Y").fit(data)
+    assert len(cells) <= 10_000
+
+
+def test_a_long_column_of_numbers_held_as_text_is_no_identifier():
+    data = pd.DataFrame({"Y": np.arange(12_000) % 7})
+    data["X"] = [f"{number / 4} kg" for number in range(len(data))]
+    assert slem.DAGLearner("X -> Y", baseline=True).fit(data).variables_["X"].high == 2999.75
+
+
+def test_a_long_list_of_arrows_is_refused_with_its_size():
+    with pytest.raises(slem.SlemError, match="100000 variables"):
+        slem.as_dag(pairwise(map(str, range(100_000))))
+    assert len(slem.as_dag([("X", "Y")] * 5000).edges) == 1
+
+
+@pytest.mark.parametrize("values", [2, 50, 10**9])
+def test_rows_are_in_the_order_of_a_full_sort(values):
+    rng = np.random.default_rng(0)
+    keys = rng.integers(0, [[3], [values], [40], [values]], (4, 300)).astype(float)
+    keys[rng.random(keys.shape) < 0.05] = np.nan
+    assert (sorted_by(list(keys), np.arange(300)) == np.lexsort(keys)).all()
+    rows = np.flatnonzero(~np.isnan(keys).any(axis=0))
+    by_variety = sorted(keys[:, rows], key=lambda key: len(np.unique(key)))
+    assert (complete_rows(list(keys)) == rows[np.lexsort(by_variety)]).all()
+
+
+def test_the_cache_of_a_large_table_holds_several_models():
+    cache = Cache(rows=1_000_000)
+    for key in range(4):
+        cache.get(key, object, 45_000_000)
+    assert len(cache) == 4
+
+
+@pytest.fixture
+def thinning(monkeypatch):
+    monkeypatch.setattr(model, "_MOST_ROWS_FOR_ESTIMATES", 1000)
+    monkeypatch.setattr(model, "_LEAST_KEPT", 100)
+    z, m, y, luck = np.random.default_rng(0).normal(size=(4, 4000))
+    x = 1 * (z + luck > 0)
+    data = pd.DataFrame({"Z": z, "X": x, "M": x + m, "Y": x + m + np.sin(2 * z) + y})
+    learner = slem.DAGLearner("Z -> X -> M -> Y; Z -> Y", learner_list=["LR", "splines"])
+    return learner, data.assign(person=np.arange(4000) // 4)
+
+
+def test_an_estimate_on_thinned_models_uses_every_row_in_any_order(thinning):
+    learner, data = thinning
+    found = learner.fit(data).effect("X", "Y")
+    assert len(learner._model.mechanism("Y", ("X", "Z")).rows) == 1000
+    assert len(learner._model.mechanisms["Y"].rows) == len(found.predictions) == 4000
+    assert found.estimate == pytest.approx(1, abs=3 * found.se) and found.se < 0.08
+    again = learner.fit(data.sample(frac=1, random_state=0)).effect("X", "Y")
+    assert again.estimate == pytest.approx(found.estimate)
+
+
+def test_an_edit_does_not_adopt_a_thinned_model(thinning):
+    learner, data = thinning
+    learner.fit(data).effect("X", "Y")
+    assert len(learner.with_dag("Z -> X -> Y; Z -> Y")._model.mechanisms["Y"].rows) == 4000
+
+
+def test_thinning_keeps_groups_whole_and_spares_a_rare_response(thinning):
+    learner, data = thinning
+    fitted = learner.fit(data, groups="person")._model
+    kept = ~np.isnan(fitted.thinned(data["Y"].to_numpy(), ["Z"]))
+    assert set(np.bincount(data["person"], kept)) == {0, 4} and kept.sum() == 1000
+    assert not np.isnan(fitted.thinned(1.0 * (data["Y"] > 4).to_numpy(), ["Z"])).any()
