@@ -21,12 +21,20 @@ function annotate(view) {
     const name = dial.querySelector("label")?.textContent;
     dial.querySelector(".noUi-handle")?.setAttribute("aria-label", name);
   }
+  for (const slider of view.querySelectorAll(".noUi-target")) {
+    slider.addEventListener("touchmove", preventFling, { passive: false });
+  }
   for (const button of view.querySelectorAll(".widget-toggle-button")) {
     button.setAttribute("aria-pressed", button.classList.contains("mod-active"));
   }
   for (const region of view.querySelectorAll(".slem-live .widget-html-content")) {
     region.setAttribute("aria-live", "polite");
   }
+}
+
+// Chromium takes a quick drag for a fling, and swallows the tap that follows it.
+function preventFling(event) {
+  event.preventDefault();
 }
 
 // Keys belong to the focused control, and must not move to, or cut, a notebook cell.
