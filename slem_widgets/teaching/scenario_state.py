@@ -167,7 +167,9 @@ class ScenarioState(Observable):
         locked = self.challenge and not commits
         with state.in_background():
             state.change(**attempt.document.values())
+            # Together, or the last version's strengths would count as moved, and so as no secret.
             self._original = original
+            self._publish(parameters=_values(scenario))
             self._publish(locked=locked, feedback=feedback, commits=tuple(commits))
             self._publish(revealed=attempt.revealed and not locked)
             self._publish(experiment=self.experiment and not locked)
