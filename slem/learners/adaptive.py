@@ -18,6 +18,7 @@ _MOST_CUTS = 450
 _MOST_CELLS = 1e7  # rows times cuts; beyond that, terms are chosen on a sample
 _ROUNDS, _ROWS_FOR_A_ROUND = 6, 3000  # more rows earn more rounds
 _MOST_TERMS = 120
+_REACH = 4.0  # standard deviations
 _COST_OF_A_CUT = 4.0
 _RIDGE_ON_LOG_ODDS = 0.2  # keeps a region with no events finite
 
@@ -31,10 +32,8 @@ def adaptive(task: Task) -> Expansion:
     for round_ in range(_ROUNDS + len(sample.x) // _ROWS_FOR_A_ROUND):
         if not search.improve() and round_:
             break
-    basis, coefficients = Terms(pieces, search.terms), search.coefficients
-    if task.classify or sample is not task:
-        penalty = _penalty(task, len(coefficients))
-        coefficients = newton(task._replace(x=basis(task.x)), penalty, coefficients, enough=1)
+    basis, penalty = Terms(pieces, search.terms), _penalty(task, len(search.terms))
+    coefficients = newton(task._replace(x=basis(task.x)), penalty, search.coefficients, enough=1)
     return Expansion(basis, coefficients, task.classify)
 
 
@@ -59,6 +58,7 @@ class _Search:
         fitted = expit(self._score) if task.classify else self._score
         steepness = np.maximum(fitted * (1 - fitted), 1e-3) if task.classify else 1.0
         weights, residuals = task.counts * steepness, (task.y - fitted) / steepness
+        residuals = residuals if task.classify else _tamed(residuals)
         noise = 1.0 if task.classify else np.average(residuals**2, weights=weights) + 1e-12
         misses = residuals / np.sqrt(noise)
         working = self._score + residuals
@@ -87,6 +87,14 @@ class _Search:
         if len(term) > 1:
             return 1.5 * column + cut + len(term)
         return -1e9 if not term else column + cut if cut else max(column / 2, 3)
+
+
+def _tamed(residuals: np.ndarray) -> np.ndarray:
+    """Terms are chosen on these, or two like terms could single out one wild outcome."""
+    for _ in range(2):
+        reach = _REACH * np.sqrt(np.mean(residuals**2))
+        residuals = residuals.clip(-reach, reach)
+    return residuals
 
 
 def _wildness(

@@ -1,6 +1,6 @@
 """Gradient boosting. More rows earn more rounds.
 
-It starts from the adaptive splines. Trees that start from the mean leave part of each confounder's
+It starts from the spline fit. Trees that start from the mean leave part of each confounder's
 trend unexplained, and the treatment takes the credit.
 """
 
@@ -13,8 +13,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from threadpoolctl import ThreadpoolController
 
 from slem.data.weighting import unless_even
-from slem.learners.adaptive import adaptive
-from slem.learners.smoothers import Products
+from slem.learners.smoothers import Products, splines
 from slem.learners.task import Predictor, Task
 from slem.learners.trees import TreeGrower, votes_of
 
@@ -25,7 +24,7 @@ _LEAST_EVENTS = 30  # with fewer, the rows set aside cannot say when to stop
 
 
 def gradient_boosting(task: Task) -> Predictor:
-    start = adaptive(task)
+    start = splines(task)
     with_start = task._replace(x=_beside(start, task.x))
     return partial(_after, start, boosting_from_last_column(with_start))
 
