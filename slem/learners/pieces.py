@@ -111,7 +111,7 @@ class Reader:
         self._known: dict[int, np.ndarray] = {}
 
     def __call__(self, terms: list[Term]) -> np.ndarray:
-        products = np.ones((len(terms), len(self.x)), dtype=self._dtype)
+        products: np.ndarray = np.ones((len(terms), len(self.x)), dtype=self._dtype)
         for product, term in zip(products, terms, strict=True):
             for piece in term:
                 product *= self.values(piece)

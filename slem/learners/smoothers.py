@@ -53,7 +53,7 @@ def _curves(x: np.ndarray, columns: np.ndarray, most_knots: int) -> list[_Curve]
         ranks = np.linspace(0, len(values) - 1, min(most_knots, len(values)))
         knots = np.interp(ranks, np.arange(len(values)), values)
         by_count.setdefault(len(knots), {})[column] = knots
-    curves = []
+    curves: list[_Curve] = []
     for alike in by_count.values():
         knots = np.array(list(alike.values()))[:, :, None]
         lines = np.concatenate([np.ones_like(knots), knots], axis=2)

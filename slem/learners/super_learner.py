@@ -71,6 +71,8 @@ class SuperLearner(BaseEstimator):
     array([2.25])
     """
 
+    _blend: Blend | None
+
     def __init__(
         self,
         learner_list: Sequence[Any] | None = None,
@@ -180,7 +182,7 @@ class SuperLearner(BaseEstimator):
             task = Task(x, target, counts, classify, self.seed)
             self._stack = stack = Stack(candidates, task, self.folds_)
             race(stack)
-            self._blend: Blend | None = None
+            self._blend = None
             self._adopt(stack.weights(slice(None)), groups)
         return self
 
