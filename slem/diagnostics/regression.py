@@ -10,6 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from slem.data.matrices import side_by_side
+
 Array = NDArray[np.float64]
 Column = tuple[Array, bool]  # values, and whether they are codes of levels
 
@@ -28,7 +30,7 @@ def design(columns: Sequence[Column], rows: int) -> Array:
             blocks.append(values[:, None] == (levels if len(levels) > 2 else levels[1:]))
         else:
             blocks.append(values[:, None])
-    return standardised(_joined(blocks))
+    return standardised(side_by_side(blocks))
 
 
 def standardised(columns: Array) -> Array:
@@ -78,7 +80,7 @@ class SharedFit:
             return False
         explained: Array = self.targets - self.residuals / self._roots
         fitted = standardised(explained.round(9))
-        inputs = _joined([self.predictors, fitted])
+        inputs = side_by_side([self.predictors, fitted])
         picked = standardised(np.array(self._picked).T)
         candidates = [
             *_best_jumps(inputs, self.residuals * self._roots),
@@ -93,7 +95,7 @@ class SharedFit:
 
     def _select(self, blocks: list[Array], entry: float) -> None:
         """Forward selection, keeping every candidate's unexplained size up to date."""
-        candidates = _joined(blocks)
+        candidates = side_by_side(blocks)
         candidates *= self._roots
         rows, start = len(candidates), self.terms
         whole, known = _squares(candidates), self.basis @ candidates
@@ -118,12 +120,6 @@ class SharedFit:
             unexplained -= explained**2
         if len(new := self.basis[start:]):
             self.residuals -= ((new @ self.residuals).T @ new).T
-
-
-def _joined(blocks: Sequence[Array]) -> Array:
-    """Side by side, with each column in one piece, which is how they are made and read."""
-    joined = np.empty((len(blocks[0]), sum(block.shape[1] for block in blocks)), order="F")
-    return np.concatenate(blocks, axis=1, out=joined)
 
 
 def _squares(columns: Array) -> Array:

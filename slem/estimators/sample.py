@@ -169,9 +169,9 @@ class Sample:
         """
         table = self.model.table
         rows, place = self._distinct_rows
-        squares = (self.weights * self.row_weights)[:, None] * leverage**2
-        shares = _totals(squares, self.units)
-        freedom = np.exp(entr(shares / (shares.sum(axis=0) + 1e-300)).sum(axis=0)) - 1
+        counts = self.weights * self.row_weights
+        shares = (np.bincount(self.units, counts * column**2) for column in leverage.T)
+        freedom = np.expm1([entr(each / (each.sum() + 1e-300)).sum() for each in shares])
         found = Estimates(values, table, rows, _totals(errors, place), freedom=freedom)
         if not (gappy := self.copy >= 0).any():
             return found
@@ -194,7 +194,7 @@ class Sample:
 
 
 def _totals(values: np.ndarray, labels: np.ndarray, least: int = 0) -> np.ndarray:
-    return np.column_stack([np.bincount(labels, column, least) for column in values.T])
+    return np.array([np.bincount(labels, column, least) for column in values.T]).T
 
 
 def _stray_note(name: str, rows: np.ndarray) -> str:

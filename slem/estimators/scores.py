@@ -60,9 +60,11 @@ class Scores:
         inverse = np.linalg.pinv(design.T @ (weights * steepness * design))
         left = self.prediction - fitted
         step = inverse @ (weights * (design * left + self.correction)).sum(axis=0)
-        noise = self._cushioned(self.leverage @ inverse)
-        errors = weights * (design * (left - steepness * (design @ step[:, None])) + noise)
-        return self.sample.estimates(start + step, errors @ inverse, self.leverage @ inverse)
+        errors = self._cushioned(leverage := self.leverage @ inverse)
+        errors += design * (left - steepness * (design @ step[:, None]))
+        errors *= weights
+        errors = errors @ inverse
+        return self.sample.estimates(start + step, errors, leverage)
 
     def mean_square(self, weights: np.ndarray) -> float:
         """The mean square of weights, on the scale where the target's average is one."""

@@ -17,6 +17,7 @@ from slem.progress import checkpoint
 
 _FEW_VARIABLES = 15
 _TRIES = 10
+_ROWS_IN_ALL_COPIES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,8 @@ def impute(
     Each group has a level of its own in the `grouped` variables.
     """
     chain = _Chain(table, forced, grouped, np.random.default_rng(seed))
-    copies = 20 if table.size <= 20_000 else 10 if table.size <= 200_000 else 5
+    gappy = np.count_nonzero(np.bincount(np.concatenate([*chain.gaps.values()])))
+    copies = 20 if table.size <= 20_000 else int(np.clip(_ROWS_IN_ALL_COPIES // gappy, 3, 10))
     # The more is missing, the longer the chain remembers where it was.
     share = max(map(len, chain.gaps.values())) / len(chain.rows)
     settling = min(round(4 / (1 - share) ** 4), 30 if len(chain.gaps) <= _FEW_VARIABLES else 8)
