@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 from scipy.interpolate import CubicSpline
 
+from slem.data.matrices import side_by_side
 from slem.data.variables import Variable
 from slem.graph.sequential import Step
 from slem.learners.linear import LinearFit
@@ -16,6 +17,7 @@ Shape = Callable[[np.ndarray], np.ndarray]
 
 _ROWS_PER_TERM = 15
 _KNOTS_TRIED = (2, 3, 4, 5, 6, 8, 11)
+_MOST_KNOTS = 10
 _EVENNESS = 0.6
 _COST_OF_A_KNOT = 5
 
@@ -36,7 +38,7 @@ def shape_of(variable: Variable, values: np.ndarray, knots: int = 2, tails: bool
 
 
 def knots_for(rows: float) -> int:
-    return int(np.ceil(rows**0.2))
+    return min(int(np.ceil(rows**0.2)), _MOST_KNOTS)
 
 
 def shape_to_follow(
@@ -83,9 +85,10 @@ def _spline(
 ) -> np.ndarray:
     places = variable.evened(values)
     inside = places.clip(cardinal.x[0], cardinal.x[-1])
-    curves = cardinal(inside) + cardinal(inside, 1) * (places - inside)[:, None]
+    curves, beyond = cardinal(inside), places != inside
+    curves[beyond] += cardinal(inside[beyond], 1) * (places - inside)[beyond, None]
     # Where the places are the values themselves, the line stands in for the last curve.
-    return np.hstack([line(values), curves[:, 1 : None if variable.crowded_end else -1]])
+    return side_by_side([line(values), curves[:, 1 : None if variable.crowded_end else -1]])
 
 
 class Basis:
@@ -142,7 +145,7 @@ class Basis:
         for *firsts, last in self._products:
             factors = product(*(self._plain(name, own).T for name in firsts))
             blocks += [np.prod(each, axis=0)[:, None] * own[last] for each in factors]
-        return np.hstack(blocks)
+        return side_by_side(blocks)
 
     def _plain(self, name: str, own: Mapping[str, np.ndarray]) -> np.ndarray:
         """Its indicators, or its line without the curves."""

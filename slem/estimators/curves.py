@@ -80,6 +80,8 @@ def plan_under(
 def held_values(sample: Sample, plan: Plan, held: Mapping[str, Setting]) -> dict[str, Any]:
     """Each entry's value for each of the other interventions that bear on the outcome."""
     values: dict[str, Any] = {}
+    if not held:
+        return values
     columns = map(sample.column, sorted({*plan.inputs, plan.question.outcome.name}))
     rank = np.lexsort([sample.weights, *columns]).argsort()  # so that row order picks no draw
     for name in held.keys() & {name for step in plan.steps for name in step.sets}:

@@ -141,9 +141,11 @@ class Ensembles:
             bool(levels), "step", quick=quick
         )
         variables = [*map(model.variable, inputs)]
-        fit = partial(
-            Regression, learner, variables, model.training_column, column, model.table, levels
-        )
+
+        def fit() -> Regression:
+            kept = model.thinned(column, inputs)
+            return Regression(learner, variables, model.training_column, kept, model.table, levels)
+
         return model.cached(("step", inputs, quick, levels, fingerprint(column)), inputs, fit, 20)
 
     def _held_out(
@@ -162,4 +164,4 @@ class Ensembles:
 
 def _shared_by_like_rows(fitted: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Like rows fall in different folds, and which goes where must not depend on their order."""
-    return pd.DataFrame(fitted).groupby(row_keys(x, y)).transform("mean").to_numpy()
+    return pd.DataFrame(fitted).groupby(row_keys(x, y), sort=False).transform("mean").to_numpy()

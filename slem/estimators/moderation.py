@@ -98,8 +98,8 @@ class Among(Moderation):
             return _pointwise(partial(self._within, plan, scorer, held))
         question, sample = plan.question, scorer.sample
         shape = self.shape(sample)
-        control, treated = scorer.arms(held, with_intercept(shape(sample.column(self.by.name))))
-        smoothed = [control, treated] if question.null else [treated - control]
+        target = with_intercept(shape(sample.column(self.by.name)))
+        smoothed = scorer.arms(held, target) if question.null else [scorer.contrast(held, target)]
         # A spline can follow a mean that levels off towards zero. A line would cross it.
         link = link_for(question) if question.null and sample.model.options.baseline else None
         splines = [scores.regressed_on_target(link) for scores in smoothed]

@@ -1,5 +1,6 @@
 """A regression within a basis, and the weights that balance that basis."""
 
+import copy
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -45,7 +46,7 @@ class Projection:
         response: np.ndarray,
         link: Link | None,
     ) -> None:
-        self._basis, self._link, self._seen = basis, link, seen
+        self._basis, self._link, self._seen, self._sample = basis, link, seen, sample
         design, counts = basis(sample.column, np.arange(len(sample))), sample.weights * seen
         if link:
             self._coefficients = likeliest(link, design, response, counts)
@@ -58,17 +59,19 @@ class Projection:
                 f"Only {counts.sum():.0f} rows bear on this question, which is too few for what it "
                 "adjusts for. Ask about more rows, or fewer variables."
             )
-        if not link:
-            self._coefficients = self._whiten @ (self._design.T @ (counts * response))
-        self.residuals = seen * (response - self._mean(design))
-        leverage = (self._design**2).sum(axis=1) * self._steepness(design) * sample.row_weights
+        leverage = np.einsum("ij,ij->i", self._design, self._design)
+        leverage *= self._steepness(design) * sample.row_weights
         of_row = np.bincount(sample.rows, sample.portions * leverage)[sample.rows]
         # A fit is drawn towards each row by its leverage (HC2). A filling that lies far out has
         # hardly drawn it, and its miss is larger than a fit to that filling alone would leave.
-        kept = np.maximum(1 - of_row, 0.01) * np.maximum(1 + leverage - of_row, 0.01)
-        self.true_residuals = self.residuals / np.sqrt(kept)
-        if sample.model.table.groups is not None:
-            self.true_residuals += self._lost_by_groups(sample, counts)
+        self._kept = np.sqrt(np.maximum(1 - of_row, 0.01) * np.maximum(1 + leverage - of_row, 0.01))
+        self._leave(response - (self._mean(design) if link else self._least_squares(response)))
+
+    def of_another(self, response: np.ndarray) -> "Projection":
+        """Least squares of another response, which shares the large matrix."""
+        twin = copy.copy(self)
+        twin._leave(response - twin._least_squares(response))
+        return twin
 
     def predict(self, columns: Columns, entries: np.ndarray) -> np.ndarray:
         return self._mean(self._basis(columns, entries))
@@ -76,16 +79,30 @@ class Projection:
     def slopes(self, columns: Columns, entries: np.ndarray) -> np.ndarray:
         """How each entry's prediction moves with each coefficient."""
         design = self._basis(columns, entries)
-        return design * self._steepness(design)[:, None]
+        return design * self._steepness(design)[:, None] if self._link else design
 
     def balanced(self, start: np.ndarray, goal: np.ndarray) -> np.ndarray:
         """The weights nearest to `start` under which the sum of the `slopes` is `goal`."""
         missed = self._whiten.T @ goal - self._design.T @ (self._counts[:, None] * start)
-        return (start + self._design @ missed) * self._seen[:, None]
+        weights = self._design @ missed
+        weights += start
+        weights[~self._seen] = 0
+        return weights
 
-    def _lost_by_groups(self, sample: Sample, counts: np.ndarray) -> np.ndarray:
+    def _least_squares(self, response: np.ndarray) -> np.ndarray:
+        along = self._design.T @ (self._counts * response)
+        self._coefficients = self._whiten @ along
+        return self._design @ along
+
+    def _leave(self, residuals: np.ndarray) -> None:
+        self.residuals = self._seen * residuals
+        self.true_residuals = self.residuals / self._kept
+        if self._sample.model.table.groups is not None:
+            self.true_residuals += self._lost_by_groups()
+
+    def _lost_by_groups(self) -> np.ndarray:
         """The fit is also drawn towards each group as a whole, which shrinks its mean residual."""
-        units = sample.model.table.units(sample.rows)
+        units, counts = self._sample.units, self._sample.weights * self._seen
         columns = counts, counts * self.residuals, counts * self.true_residuals, self._counts
         rows, left, restored, mass = (np.bincount(units, column) for column in columns)
         pull = sum(np.bincount(units, self._counts * column) ** 2 for column in self._design.T)

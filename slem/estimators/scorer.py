@@ -28,6 +28,8 @@ Values = Mapping[str, np.ndarray | float]
 
 _ROWS_PER_COVARIATE = 4
 _ROWS_FOR_CURVES = 60
+_BLOCK = 250_000
+_CELLS_FOR_CURVES = 13_000_000  # of the covariates, whose curves the ensemble has already
 _AVERAGED_ENTRIES = {Effort.QUICK: 2500, Effort.CURVE: 4000}
 
 
@@ -47,14 +49,14 @@ class Move(NamedTuple):
     def read(self, function: Predictor, sample: Sample, entries: np.ndarray) -> np.ndarray:
         def column(values: Values, name: str) -> np.ndarray:
             whole = values[name] if name in values else sample.column(name)
-            return np.broadcast_to(whole, len(sample))[entries].astype(float)
+            return np.broadcast_to(whole, len(sample))[entries].astype(float, copy=False)
 
         if self.parts:
             return np.sum([part.read(function, sample, entries) for part in self.parts], axis=0)
         read = function(partial(column, self.values), entries)
         if self.minus is not None:
             read = read - function(partial(column, {**self.values, **self.minus}), entries)
-        return (read.T * np.broadcast_to(self.multiplier, len(sample))[entries]).T
+        return _times(read, np.broadcast_to(self.multiplier, len(sample))[entries])
 
 
 class _Fit(NamedTuple):
@@ -133,25 +135,26 @@ class Scorer:
         target = np.ones((len(self.sample), 1)) if target is None else target
         fits, prediction = self._regress_backwards(arm)
         share, *weights = self._weigh_forwards(arm, fits, target)
-        correction = noise = 0 * target
+        correction, noise = np.zeros((2, *target.shape))
         # A row's own outcome, at a weight of one, passes through a chain untouched by fits.
         unmoved = target if self.sequential else 0
         for at, (_, fit) in enumerate(fits):
             # The earlier step's residuals already hold this one's, times its ratio.
             ratio = arm[at].ratio
             held = weights[at - 1] * ratio[:, None] if at and ratio is not None else 0
-            part = (weights[at] - held) * fit.residuals[:, None]
-            lost = (weights[at] - unmoved) * (fit.true_residuals - fit.residuals)[:, None]
-            correction, noise = correction + part, noise + part + lost
+            correction += (weights[at] - held) * fit.residuals[:, None]
+            noise += (weights[at] - unmoved) * (fit.true_residuals - fit.residuals)[:, None]
+        noise += correction
+        noise += self._response.noise(weights[-1])
         scores = Scores(
             self.sample,
             self._response.observed,
-            share * self._thinning[:, None],
+            _times(share, self._thinning),
             prediction[:, None],
             correction,
-            noise + self._response.noise(weights[-1]),
+            noise,
             weights=weights[0],
-            leverage=weights[-1] * self._response.reach[:, None],
+            leverage=_times(weights[-1], self._response.reach),
         )
         return self._widened(scores, arm)
 
@@ -228,9 +231,13 @@ class Scorer:
                 wanted = 1 if level is None else chances[:, [int(level)]]
                 any_level = any_level * wanted / np.maximum(chances[:, [int(code)]], 1e-9)
                 start = any_level * self._at_level(code)
-            counted = weights[-1] * (self.sample.weights * (1 if at else self._thinning))[:, None]
-            entries = np.flatnonzero(counted.any(axis=1))
-            goal = move.read(fit.projection.slopes, self.sample, entries).T @ counted[entries]
+            counts = self.sample.weights * (1 if at else self._thinning)
+            entries = np.flatnonzero(weights[-1].any(axis=1) & (counts != 0))
+            goal = sum(
+                move.read(fit.projection.slopes, self.sample, block).T
+                @ (weights[-1][block] * counts[block, None])
+                for block in np.array_split(entries, 1 + len(entries) // _BLOCK)
+            )
             weights.append(fit.projection.balanced(start, goal))
             any_level, level = weights[-1] if code is None else any_level, code
         return weights
@@ -245,10 +252,12 @@ class Scorer:
             ensemble = self._ensembles.of_predictions(response, inputs, main=at == last)
         seen = self._seen | (at <= last)
         left = response - ensemble(self.sample.column, np.arange(len(response)))
-        if at not in self._bases:
-            self._bases[at] = self._basis(self._chain[at], ensemble, np.where(seen, left, np.nan))
         linked = self.effort is Effort.REGRESSION and (at >= last or self.sequential)
         link = link_for(question) if linked else None
+        if not link and (same := [fit for key, fit in self._fits.items() if key[0] == at]):
+            return _Fit(ensemble, same[0].projection.of_another(left))
+        if at not in self._bases:
+            self._bases[at] = self._basis(self._chain[at], ensemble, np.where(seen, left, np.nan))
         return _Fit(ensemble, Projection(self._bases[at], self.sample, seen, left, link))
 
     def _basis(self, step: Step, ensemble: Predictor, left: np.ndarray) -> Basis:
@@ -264,20 +273,24 @@ class Scorer:
             if rows > _ROWS_FOR_CURVES and not sample.model.options.baseline:
                 # Without a model of the treatment, curves of the covariates must do its work.
                 roomy = not weighing and rows > _ROWS_FOR_CURVES * terms
+                numbers = sum(not variables[name].discrete for name in step.inputs)
+                most = 1 + _CELLS_FOR_CURVES // max(sample.weights.sum() * numbers, 1)
                 for name in set(step.inputs if roomy else step.sets) - set(curves):
-                    curves[name] = self._curve(name, step, rows, ensemble, left)
+                    curves[name] = self._curve(name, step, rows, ensemble, left, int(most))
         usual = None if treatment.discrete else weighing
         return Basis(
             variables, sample.column, step, treatment.name, curves, modifiers, flexible, usual
         )
 
     def _curve(
-        self, name: str, step: Step, rows: float, ensemble: Predictor, left: np.ndarray
+        self, name: str, step: Step, rows: float, ensemble: Predictor, left: np.ndarray, most: int
     ) -> Shape:
         """A value's effect needs knots for all of its curve's shape; a slope averages that out."""
         variable, values = self.sample.model.variable(name), self.sample.column(name)
         sloped = name == self._treatment and not self.question.contrast.codes
-        if name not in step.sets or variable.discrete or sloped:
+        if name not in step.sets:
+            return shape_of(variable, values, min(knots_for(rows) + 1, most))
+        if variable.discrete or sloped:
             return shape_of(variable, values, knots_for(rows) + 1)
         entries = np.flatnonzero((self.sample.copy <= 0) & ~np.isnan(left))
         from_middle = Move({}, minus={name: float(np.median(values))})
@@ -294,6 +307,11 @@ class Scorer:
 
     def _at_level(self, code: float) -> np.ndarray:
         return (self.sample.column(self._treatment) == code)[:, None]
+
+
+def _times(values: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    """Factors of one, as they mostly are, need no copy."""
+    return values if (factors == 1).all() else (values.T * factors).T
 
 
 def compares_means(question: Question, steps: Sequence[Step], sample: Sample) -> bool:

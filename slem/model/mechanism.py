@@ -59,11 +59,7 @@ def require_rows(
     child: Variable, inputs: Sequence[Variable], table: Table, filled: Collection[str]
 ) -> None:
     """Refuse too few rows or too many columns. A `filled` input need only meet `child`."""
-    require_model_size(
-        child.name,
-        table.size,
-        {v.name: max(len(v.levels) * (len(v.levels) > 2), 1) for v in inputs},
-    )
+    require_model_size(child.name, table.size, {v.name: v.width for v in inputs})
     terms = sum(max(len(variable.levels) - 1, 1) for variable in inputs)
     whole = [variable for variable in inputs if variable.name not in filled]
     demands = [(whole, max(_LEAST_ROWS, terms + 3))]

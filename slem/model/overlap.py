@@ -128,7 +128,7 @@ def _judge(
     arms = [rows[columns[name][rows] == code] for code in contrast.codes or ()]
     if model.table.groups is not None:
         for label, arm in zip(contrast.labels, arms, strict=True):
-            if len(np.unique(model.table.groups[arm])) == 1:
+            if len(arm) and not np.ptp(model.table.groups[arm]):
                 alone = f"Only one group has {name} = {label}, so nothing tells its effect from"
                 return Overlap(refusal=f"{alone} that group's own quirks.")
         rows = _one_per_decision(rows, model.table.groups, columns[name])
