@@ -14,7 +14,8 @@ class Priority(IntEnum):
     SIMULATION = 1
     ESTIMATE = 2
     CURVE = 3
-    IDLE = 4  # checks, repeated samples and the report, which no assignment waits for
+    REFINE = 4  # the work on all rows that a preview stands in for
+    IDLE = 5  # checks, repeated samples and the report, which no assignment waits for
 
 
 class Cancelled(BaseException):
