@@ -11,8 +11,11 @@ MAX_COLUMNS = 400
 _MOST_WORK = 4e9  # rows times columns squared, which a fit's time follows
 
 
-def require_model_size(child: str, rows: int, widths: dict[str, int]) -> None:
-    """Refuse a model before its matrix is built. `widths` gives each input's columns."""
+def require_model_size(child: str, rows: int, widths: dict[str, int], whole: bool = True) -> None:
+    """Refuse a model before its matrix is built.
+
+    `widths` gives each input's columns, or a lower bound if the count is not `whole`.
+    """
     columns, most = sum(widths.values()), min(MAX_COLUMNS, int((_MOST_WORK / max(rows, 1)) ** 0.5))
     if columns > most:
         widest = max(widths, key=widths.__getitem__)
@@ -23,6 +26,6 @@ def require_model_size(child: str, rows: int, widths: dict[str, int]) -> None:
             else "Use a sample of the rows, or remove"
         )
         raise SlemError(
-            f"The model of {child!r} needs at least {columns:,} columns, and the limit at "
-            f"{rows:,} rows is {most:,}. {advice} arrows into {child!r}."
+            f"The model of {child!r} needs {'' if whole else 'at least '}{columns:,} columns, and "
+            f"the limit at {rows:,} rows is {most:,}. {advice} arrows into {child!r}."
         )

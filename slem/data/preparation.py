@@ -21,6 +21,8 @@ from slem.errors import SlemError, require_choice, suggestion
 from slem.graph.dag import latents
 from slem.limits import require_model_size
 
+_ROWS_READ_QUICKLY = 100_000
+
 
 def checked_types(var_types: Any) -> dict[str, str]:
     if not isinstance(var_types, Mapping):
@@ -99,9 +101,12 @@ def read_table(
 
 def require_room(dag: nx.DiGraph, rows: int, read: Iterable[Variable] = ()) -> None:
     """Refuse too wide a model before all its columns are `read`. Each takes at least one."""
+    if rows <= _ROWS_READ_QUICKLY:  # then the refusal can wait for the whole count
+        return
     widths = dict.fromkeys(set(dag) - latents(dag), 1) | {each.name: each.width for each in read}
     for child in sorted(widths):
-        require_model_size(child, rows, {n: widths[n] for n in dag.pred[child] if n in widths})
+        inputs = {name: widths[name] for name in dag.pred[child] if name in widths}
+        require_model_size(child, rows, inputs, whole=False)
 
 
 def read_variable(data: pd.DataFrame, name: str, kind: str | None, design: Design) -> Variable:
