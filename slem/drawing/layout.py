@@ -3,7 +3,8 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
-from itertools import combinations, count, pairwise
+from functools import cache
+from itertools import chain, combinations, count, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
@@ -27,6 +28,24 @@ class _Spacing(NamedTuple):
     lane: float  # beside an arrow that passes through a layer
     layers: float
     per_arrow: float = 0  # added between two layers
+
+
+class _Layering(NamedTuple):
+    """`links[k]` has two rows: where each arrow leaves layer k, and where it enters the next."""
+
+    layers: list[list[Hashable]]
+    links: list[np.ndarray]
+
+    def pull(self, at: int, step: int, places: list[np.ndarray]) -> np.ndarray:
+        """For each member of a layer, the sum and the number of its neighbours' `places` in the
+        layer one `step` on or back.
+        """
+        size = len(self.layers[at])
+        if not 0 <= at + step < len(self.layers):
+            return np.zeros((2, size))
+        own, other = self.links[min(at, at + step)][::step]
+        totals = np.bincount(own, places[at + step][other], size)
+        return np.array([totals, np.bincount(own, minlength=size)])
 
 
 _ROOMY = (_Spacing(0, 36, 20, 44, 1.2), _Spacing(1, 30, 28, 50, 2.5))
@@ -128,10 +147,12 @@ def _layered(dag: nx.DiGraph, boxes: dict[str, Box], frame: Point) -> dict[str, 
     def zoom(placed: dict[str, Point]) -> float:
         return _zoom(placed, boxes, frame)
 
+    @cache
+    def layering(longest_layer: int) -> _Layering:
+        return _untangled(_layers(dag, longest_layer))
+
     def lay_out(spacing: _Spacing, longest_layer: int) -> dict[str, Point]:
-        layers, chains = _layers(dag, longest_layer)
-        _untangle(layers, chains)
-        return _coordinates(layers, chains, boxes, spacing)
+        return _coordinates(layering(longest_layer), dict(dag.degree), boxes, spacing)
 
     across, down = (lay_out(spacing, len(dag)) for spacing in _ROOMY)
     best = down if zoom(down) > 1.15 * zoom(across) else across
@@ -173,77 +194,83 @@ def _depths(dag: nx.DiGraph, longest_layer: int) -> dict[str, int]:
     return {name: used.index(at) for name, at in depth.items()}
 
 
-def _layers(dag: nx.DiGraph, longest_layer: int) -> tuple[list[list[Hashable]], nx.DiGraph]:
-    """Layers, and the DAG with a stand-in wherever an arrow passes through one."""
+def _layers(dag: nx.DiGraph, longest_layer: int) -> _Layering:
+    """The variables in layers, with a stand-in wherever an arrow passes through one."""
     depth = _depths(dag, longest_layer)
     layers: list[list[Hashable]] = [[] for _ in range(max(depth.values()) + 1)]
     for name in sorted(dag):
         layers[depth[name]].append(name)
-    chains = nx.DiGraph()
+    steps: list[list[tuple[Hashable, Hashable]]] = [[] for _ in layers[1:]]
     for cause, effect in sorted(dag.edges):
         stand_ins = [(cause, effect, i) for i in range(depth[cause] + 1, depth[effect])]
         for stand_in in stand_ins:
             layer = layers[stand_in[2]]
             layer.insert(len(layer) // 2, stand_in)
-        nx.add_path(chains, [cause, *stand_ins, effect])
-    return layers, chains
+        for at, step in enumerate(pairwise([cause, *stand_ins, effect]), depth[cause]):
+            steps[at].append(step)
+    place = {v: i for layer in layers for i, v in enumerate(layer)}
+    links = [
+        np.array([(place[v], place[w]) for v, w in each], int).reshape(-1, 2) for each in steps
+    ]
+    return _Layering(layers, [each.T for each in links])
 
 
-def _untangle(layers: list[list[Hashable]], chains: nx.DiGraph) -> None:
+def _untangled(layering: _Layering) -> _Layering:
     """Order each layer by the mean place of its neighbours, and keep the best sweep."""
-    place = {v: i - len(layer) / 2 for layer in layers for i, v in enumerate(layer)}
-    best, fewest = [list(layer) for layer in layers], math.inf
+    places = [np.arange(len(layer)) - len(layer) / 2 for layer in layering.layers]
+    sweeps = []
     for sweep in range(_SWEEPS):
-        neighbours = chains.succ if sweep % 2 else chains.pred
-        for layer in reversed(layers) if sweep % 2 else layers:
-            pull = {v: fmean([place[u] for u in neighbours[v]] or [place[v]]) for v in layer}
-            layer.sort(key=pull.__getitem__)
-            place.update((v, i - len(layer) / 2) for i, v in enumerate(layer))
-        crossings = 0
-        for layer in layers[:-1]:
-            ends = np.array([(place[v], place[w]) for v in layer for w in chains[v]])
-            crossings += ((ends[:, :1] < ends[:, 0]) & (ends[:, 1:] > ends[:, 1])).sum()
-        if crossings < fewest:
-            best, fewest = [list(layer) for layer in layers], crossings
-    layers[:] = best
+        step = 1 if sweep % 2 else -1
+        for at in range(len(places))[::-step]:
+            totals, counts = layering.pull(at, step, places)
+            wanted = np.where(counts, totals / np.maximum(counts, 1), places[at])
+            places[at] = np.lexsort([places[at], wanted]).argsort() - len(wanted) / 2
+        ranks = [(each + len(each) / 2).astype(np.int16) for each in places]
+        links = [
+            np.array([before[starts], after[ends]])
+            for (starts, ends), (before, after) in zip(layering.links, pairwise(ranks), strict=True)
+        ]
+        crossings = sum(np.count_nonzero((a[:, None] < a) & (b[:, None] > b)) for a, b in links)
+        sweeps.append((crossings, ranks, links))
+    _, ranks, links = min(sweeps, key=lambda sweep: sweep[0])
+    ranked = zip(layering.layers, ranks, strict=True)
+    return _Layering([[layer[at] for at in rank.argsort()] for layer, rank in ranked], links)
 
 
 def _coordinates(
-    layers: list[list[Hashable]], chains: nx.DiGraph, boxes: dict[str, Box], spacing: _Spacing
+    layering: _Layering, degrees: Mapping[Hashable, int], boxes: dict[str, Box], spacing: _Spacing
 ) -> dict[str, Point]:
-    flow = spacing.flow
+    flow, (layers, links) = spacing.flow, layering
 
     def size(v: Hashable, axis: int) -> float:
         return (boxes[v].width, boxes[v].height)[axis] if isinstance(v, str) else 0
 
     def apart(v: Hashable, w: Hashable, layer: list[Hashable]) -> float:
-        gap = spacing.variables if isinstance(v, str) and isinstance(w, str) else spacing.lane
-        in_a_fan = not flow and len(layer) > 5 and max(chains.degree(v), chains.degree(w)) <= 2
-        if in_a_fan and gap == spacing.variables:
-            gap = 8
+        gap = spacing.lane
+        if isinstance(v, str) and isinstance(w, str):
+            in_a_fan = not flow and len(layer) > 5 and max(degrees[v], degrees[w]) <= 2
+            gap = 8 if in_a_fan else spacing.variables
         return (size(v, 1 - flow) + size(w, 1 - flow)) / 2 + gap
 
     packed = [np.cumsum([0, *(apart(v, w, layer) for v, w in pairwise(layer))]) for layer in layers]
     reach = max(offsets[-1] for offsets in packed) / 2
-    side: dict[Hashable, float] = {}
-    for layer, offsets in zip(layers, packed, strict=True):
-        side.update(zip(layer, offsets - offsets[-1] / 2, strict=True))
+    sides = [offsets - offsets[-1] / 2 for offsets in packed]
     for _ in range(_SWEEPS):
-        for layer, offsets in zip(layers, packed, strict=True):
-            wanted = np.array([fmean(side[u] for u in nx.all_neighbors(chains, v)) for v in layer])
+        for at, offsets in enumerate(packed):
+            totals, counts = layering.pull(at, -1, sides) + layering.pull(at, 1, sides)
             # The nearest positions that keep the layer's order and spacing, and widen nothing.
-            starts = isotonic_regression(wanted - offsets).x.clip(-reach, reach - offsets[-1])
-            side.update(zip(layer, starts + offsets, strict=True))
+            starts = isotonic_regression(totals / counts - offsets).x
+            sides[at] = starts.clip(-reach, reach - offsets[-1]) + offsets
+    side = dict(zip(chain(*layers), np.concatenate(sides).tolist(), strict=True))
     if len(layers) > 2:
         _keep_off_long_arrows(side, layers)
     placed, start = {}, 0.0
-    for layer in layers:
+    for layer, arrows in zip(layers, [*(each.shape[1] for each in links), 0], strict=True):
         thickness = max(size(v, flow) for v in layer)
         along = start + thickness / 2
         for v in layer:
             if isinstance(v, str):
                 placed[v] = (side[v], along) if flow else (along, side[v])
-        arrows = sum(chains.out_degree(v) for v in layer)
         start += thickness + spacing.layers + min(spacing.per_arrow * arrows, 110)
     return placed
 

@@ -101,9 +101,9 @@ def open_arrows(dag: nx.DiGraph, first: str, second: str, given: set[str]) -> se
     arrows = [(cause, effect) for cause, effect in dag.edges if cause not in given]
     moves = arrows + [(effect, cause) for cause, effect in arrows if effect in free]
     ends = object()
-    routes = nx.DiGraph([(first, ends), (second, ends)])
-    routes.add_edges_from(move for move in moves if move[0] != first)
-    next_bottleneck = nx.immediate_dominators(routes.reverse(), ends)
+    backwards = nx.DiGraph([(ends, first), (ends, second)])
+    backwards.add_edges_from((to, start) for start, to in moves if start != first)
+    next_bottleneck = nx.immediate_dominators(backwards, ends)
 
     def last_bottleneck(node: str) -> str:
         while next_bottleneck[node] is not ends:
@@ -113,7 +113,7 @@ def open_arrows(dag: nx.DiGraph, first: str, second: str, given: set[str]) -> se
     last = {node: last_bottleneck(node) for node in next_bottleneck if node is not ends}
     splits = {(a, b) for a, b in arrows if a in last and b in last and last[a] != last[b]}
     forks = {a for a, _ in splits if a != first} | {b for _, b in splits if b in free}
-    below_fork = reach(forks, routes.successors) - {first}
+    below_fork = reach(forks, backwards.predecessors) - {first}
     return {
         (cause, effect)
         for cause, effect in arrows
