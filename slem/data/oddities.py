@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from slem.determinism import row_keys
+
 _MOST_STRAYS = 100
 _LEAST_JUMP = 3.0
 # Even in a tail that follows a power law, a jump this large comes once in several hundred samples.
@@ -31,9 +33,10 @@ def without_strays(ascending: np.ndarray) -> np.ndarray:
 
 def sets_of_copies(columns: Sequence[np.ndarray]) -> np.ndarray | None:
     """A number for each row, shared by its copies; None unless chance cannot explain the copies."""
-    frame = pd.DataFrame(dict(enumerate(columns)))
-    if frame.duplicated().sum() < _LEAST_COPIED:
+    keys = np.sort(row_keys(np.transpose(columns)[:, 1:], columns[0]))
+    if (keys[1:] == keys[:-1]).sum() < _LEAST_COPIED:
         return None
+    frame = pd.DataFrame(dict(enumerate(columns)))
     sets = _sets_by(frame, list(frame))
     _, first, sizes = np.unique(sets, return_index=True, return_counts=True)
     copied = sizes[sizes > 1]

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from contextlib import suppress
 from operator import itemgetter
 from typing import TypeVar
 
@@ -12,7 +11,7 @@ from slem.progress import awaiting, checkpoint
 
 Value = TypeVar("Value")
 
-_MOST_ENTRIES = 400
+_FEWEST_ENTRIES, _MOST_ENTRIES = 4, 400
 _MOST_NUMBERS = 50_000_000
 _NUMBERS_PER_ROW = 200  # room for all that one question needs, which would else be fitted anew
 
@@ -41,8 +40,9 @@ class Cache:
                     checkpoint()
         try:
             value = make()
-            with self._lock, suppress(ValueError):  # one that is too large is not kept
-                self._entries[key] = value, max(numbers, _MOST_NUMBERS // _MOST_ENTRIES)
+            size = min(numbers, self._entries.maxsize // _FEWEST_ENTRIES)
+            with self._lock:
+                self._entries[key] = value, max(size, _MOST_NUMBERS // _MOST_ENTRIES)
             return value
         finally:  # after a failure or a cancellation, a waiting thread takes over
             with self._lock:

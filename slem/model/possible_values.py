@@ -70,8 +70,9 @@ class Donors:
         """The share of each row's donors that lie below its value, and the share that equal it."""
         below, through = np.full((2, len(values)), np.nan)
         bin_of = np.where(np.isnan(expected + values), -1, self._edges.searchsorted(expected))
-        for at, pool in enumerate(np.split(self._values, self._starts[1:])):
-            rows = bin_of == at
+        pools, order = np.split(self._values, self._starts[1:]), bin_of.argsort()
+        _, *by_bin = np.split(order, bin_of[order].searchsorted(np.arange(len(pools))))
+        for pool, rows in zip(pools, by_bin, strict=True):
             below[rows] = pool.searchsorted(values[rows]) / len(pool)
             through[rows] = pool.searchsorted(values[rows], side="right") / len(pool)
         return below, through - below
