@@ -147,7 +147,7 @@ class DAGLearner:
         model = Model(nx.freeze(self.dag.copy()), table, options)
         model.fit(self.n_jobs, verbose)
         self._adopt(model)
-        self.design_, self.groups_, self._described = design, groups, described
+        self.design_, self.groups_, self.described_ = design, groups, described
         if verbose:
             print(self)
         return self
@@ -172,7 +172,7 @@ class DAGLearner:
         twin.var_types = checked_types(kept if var_types is None else var_types)
         twin.units = self.units if units is None else checked_units(units)
         table = read_table(
-            twin.dag, self.data_, twin.var_types, twin.units, self.design_, self._described
+            twin.dag, self.data_, twin.var_types, twin.units, self.design_, self.described_
         )
         old.remember()
         model = Model(nx.freeze(twin.dag.copy()), table, old.options, old.cache)
