@@ -29,11 +29,11 @@ def test_too_many_columns_for_the_rows_are_refused_unread(read):
 
 
 def test_reading_stops_at_the_category_that_makes_a_model_too_wide(read):
-    areas = np.resize([f"area {number}" for number in range(60)], 600)
-    data = pd.DataFrame({f"V{number}": areas for number in range(10)}).assign(A=np.arange(600))
-    with pytest.raises(slem.SlemError, match="at least 424 columns.*'V0' takes 60"):
+    areas = pd.Categorical(np.arange(160_000) % 60)
+    data = pd.DataFrame({f"V{number}": areas for number in range(10)}).assign(A=areas.codes)
+    with pytest.raises(slem.SlemError, match="at least 188 columns.*'V0' takes 60"):
         slem.DAGLearner(list(product(data, "Y"))).fit(data.assign(Y=data["A"]))
-    assert read == [f"V{number}" for number in range(7)]
+    assert read == [f"V{number}" for number in range(3)]
 
 
 @pytest.mark.parametrize("dtype", [str, "category"])
@@ -71,10 +71,11 @@ def test_rows_are_in_the_order_of_a_full_sort(values):
 
 
 def test_the_cache_of_a_large_table_holds_several_models():
-    cache = Cache(rows=1_000_000)
-    for key in range(4):
-        cache.get(key, object, 45_000_000)
-    assert len(cache) == 4
+    for numbers, kept in [(25_000_000, 8), (10**9, 4)]:
+        cache = Cache(rows=1_000_000)
+        for key in range(10):
+            cache.get(key, object, numbers)
+        assert len(cache) == kept
 
 
 @pytest.fixture
