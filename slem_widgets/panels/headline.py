@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from slem_widgets.panels.access import AccessibleNames
-from slem_widgets.present.answer import details, headline, remarks, ways_out
+from slem_widgets.present.answer import details, headline, previewed, remarks, ways_out
 from slem_widgets.present.markup import render
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.pipeline import Phase
@@ -21,12 +21,16 @@ class _AnswerView(View):
 
     def _follow_answer(self, text: widgets.HTML) -> None:
         self.text, self._has_numbers = text, False
-        self.watch("stale estimate refusal asked truth comparisons", self._update)
+        self.watch("stale estimate refusal asked truth comparisons preview", self._update)
         self.watch("phase", self._note_failure)
 
     def _writer(self) -> Callable[..., str]:
         """What makes the text, from the analysis, the refusal and the other estimates."""
         raise NotImplementedError
+
+    def _first_words(self) -> str | None:
+        """What can be said while the answer is worked out."""
+        return None
 
     def _update(self) -> None:
         state = self.state
@@ -37,6 +41,8 @@ class _AnswerView(View):
             work = partial(self._writer(), state.analysis(), state.refusal, state.comparisons)
             publish = partial(self._write, numbers=True)
             self.compute("text", work, publish, Priority.ESTIMATE, dim=self.text)
+        elif first := self._first_words():
+            self._write(first, numbers=True)
         elif self._has_numbers:
             self.text.add_class("slem-stale")
         else:
@@ -75,10 +81,15 @@ class Headline(_AnswerView):
     def _writer(self) -> Callable[..., str]:
         return partial(headline, with_forest=self._compared)
 
+    def _first_words(self) -> str | None:
+        return self.state.preview and previewed(self.state.preview)
+
     def _write(self, text: str, numbers: bool = False) -> None:
         super()._write(text, numbers)
-        self.state.said = remarks(self.state.estimate, self.state.refusal) if numbers else ()
-        self._offer(ways_out(self.state.document, self.state.refusal) if numbers else {})
+        state = self.state
+        refusal = state.preview.refusal if state.estimating and state.preview else state.refusal
+        state.said = remarks(state.estimate, refusal) if numbers else ()
+        self._offer(ways_out(state.document, refusal) if numbers else {})
 
     def _offer(self, ways: dict[str, str | None]) -> None:
         old = self.offers.children

@@ -21,6 +21,7 @@ from slem_widgets.present.rows_used import rows_used
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document
 from slem_widgets.state.errors import explain, unless_refused
+from slem_widgets.state.preview import Preview
 
 _MOST_OFFERED = 2  # more buttons would push the controls off the screen; the bar lists them all
 
@@ -56,6 +57,13 @@ def headline(
     else:
         below = render("answer.alongside", alongside(analysis, others), question.display)
     return str(top) + below
+
+
+def previewed(preview: Preview) -> str | None:
+    """In place of the headline, until that is known. None if the sample has nothing to say."""
+    if preview.refusal:
+        return render("answer.message", _verdict(preview.refusal), explain(preview.refusal))
+    return preview.estimate and render("answer.previewed", preview.estimate, preview.snapshot)
 
 
 def details(analysis: Analysis, refusal: Exception | None, others: Mapping[str, Estimate]) -> str:

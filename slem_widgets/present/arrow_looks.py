@@ -93,6 +93,8 @@ def _write(variables: Mapping[str, Variable], row: dict) -> tuple[str, str]:
     number = short_number(display.scaled(row["estimate"]))
     if row["total"]:  # digit for digit the headline's
         number = with_true_minus(display.number(row["estimate"], signed=True))
+    if row.get("preview"):
+        number, amount = f"≈{number}", f"about {amount} in a preview"
     parts = [display.ratio, number]
     if len(display.short_unit) <= _LONGEST_UNIT * (2 if row["total"] else 1):
         parts.append(display.short_unit)

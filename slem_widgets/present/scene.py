@@ -44,7 +44,7 @@ def describe_scene(
     arrows = []
     for arrow, look in looks.items():
         classes, detail = list(look.classes), look.detail
-        if state.stale and state.data is not None and not show_paths:
+        if state.waiting and state.data is not None and not show_paths:
             classes, detail = [*classes, "stale"], "being refitted"
         if lit:
             classes.append("lit" if arrow in lit else "unlit")
@@ -74,8 +74,8 @@ def describe_scene(
 def describe_doing(state: ExplorerState) -> dict[str, Any]:
     """The variables under do(), and the change that each of their descendants shows."""
     notes = {}
-    if state.interventions and not state.stale:
-        notes = variable_notes(state.analysis(), state.reading)
+    if state.interventions and not state.waiting:
+        notes = variable_notes(state.on_screen(), state.reading)
     return {"notes": [{"name": name, **notes[name]} for name in notes]}
 
 

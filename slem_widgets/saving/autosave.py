@@ -239,7 +239,7 @@ class Autosave(Observable):
         self._keep()
 
     def _keep_unless_dragged(self) -> None:
-        if self.state.stale:  # there is no simulation to come to rest
+        if self.state.waiting:  # there is no simulation to come to rest
             self._keep()
 
     def _keep(self) -> None:
@@ -257,7 +257,8 @@ class Autosave(Observable):
 
     def _let_go(self) -> None:
         # A notebook's Out[...] keeps a closed explorer, which must not keep its data.
-        self.cell.columns.data = self._scenario = None
+        self.cell.columns.let_go()
+        self._scenario = None
 
     def _keep_draft(self, drafts: DraftKeeper, study: Study) -> None:
         in_file = self.file and not self.file.problem and not self.unmatched

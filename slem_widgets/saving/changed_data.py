@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 
 import networkx as nx
@@ -18,6 +19,7 @@ from slem_widgets.state.document import DETAILS, ROLES, Document
 from slem_widgets.state.errors import require
 from slem_widgets.state.parts import read_parts
 from slem_widgets.state.revision import check_details
+from slem_widgets.state.sampling import MANY_ROWS, draw_sample
 
 Matches = Mapping[str, str | None]  # each saved name's column, or None to make it unmeasured
 _DETAILS_BY_WORDS = {
@@ -40,6 +42,8 @@ class Columns:
 
     def lacking(self, document: Document) -> list[str]:
         """The drawing's measured variables for which there is no usable column."""
+        if self._sample and not self._sample.lacking(document):
+            return []
         read = self._read(document)
         unusable = {name for name, found in read.items() if isinstance(found, str)}
         return [name for name in document.measured if name not in self.names or name in unusable]
@@ -83,6 +87,10 @@ class Columns:
 
     def suited(self, document: Document) -> tuple[Document, tuple[str, ...]]:
         """The document without what the data no longer allow, and a sentence on each loss."""
+        if self._sample and not self._sample.lacking(document):
+            suited, lost = self._sample.suited(document)
+            if not lost:
+                return suited, ()
         document = _unmeasured(document, set(self.lacking(document)))
         if self.data is None:
             return document, ()
@@ -114,6 +122,16 @@ class Columns:
             except SlemError as error:
                 losses.append(f"{words} could not be restored. {error}")
         return suited, tuple(losses)
+
+    def let_go(self) -> None:
+        self.data = self._sample = None
+
+    @cached_property
+    def _sample(self) -> "Columns | None":
+        """Work that suits a sample of a large table opens at once. Only all the rows drop any."""
+        if self.data is None or len(self.data) <= MANY_ROWS:
+            return None
+        return Columns(self.names, draw_sample(self.data, Design()).rows, self.types)
 
     def _matched_design(self, document: Document, matches: Matches) -> dict[str, Any]:
         """Without its design a study would give other numbers, so a lacking column is refused."""

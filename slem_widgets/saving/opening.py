@@ -19,9 +19,9 @@ from slem_widgets.state.document import DETAILS, ROLES, Document
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.state.first_document import (
     DOCUMENT_KEYWORDS,
+    first_revision,
     fitter_for,
     given_design,
-    open_document,
 )
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.marks import unused_marks
@@ -60,7 +60,7 @@ def reopen(
     roles = {role: arguments.get(role) for role in ROLES if arguments.get(role) not in only_in_file}
     types, units = arguments.get("var_types"), arguments.get("units")
     design = given_design(data, arguments)
-    document = open_document(fitter, data, graph, roles, types, units=units, **design)
+    document = first_revision(fitter, data, graph, roles, types, units=units, **design).document
     cell = _cell(document, fitter, data, dag, renamed, arguments)
 
     uptake = cell.take_up(saved)

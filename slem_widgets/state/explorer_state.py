@@ -19,7 +19,7 @@ from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document
 from slem_widgets.state.errors import explain, require
-from slem_widgets.state.first_document import DOCUMENT_KEYWORDS, fitter_for, open_document
+from slem_widgets.state.first_document import DOCUMENT_KEYWORDS, first_revision, fitter_for
 from slem_widgets.state.fitter import Fitter
 from slem_widgets.state.history import History, redrawn_as
 from slem_widgets.state.observable import Field, Observable
@@ -77,6 +77,10 @@ class ExplorerState(Observable):
     estimate = Field(read_only=True)  # the question's Estimate, under `adjusted`; None until known
     refusal = Field(read_only=True)  # the error that stands in place of an estimate
     arrows = Field(read_only=True)  # the numbers on the arrows, as in `Analysis.arrows`
+    # With many rows, a Preview of this drawing and question. Only views that mark it may use it.
+    # While the state is `stale`, `reading` and `arrows` are then the preview's.
+    preview = Field(read_only=True)
+    first_fit = Field(read_only=True)  # the snapshot or, if it came first, the preview's
     phase = Field(Phase.NO_DATA, read_only=True)
     status = Field("", read_only=True)
     stale = Field(True, read_only=True)  # snapshot and reading are missing, or predate the DAG
@@ -110,8 +114,7 @@ class ExplorerState(Observable):
         question = {"treatment": treatment, "outcome": outcome, "moderator": moderator}
         fitter = fitter_for(data, options)
         given = {name: options[name] for name in DOCUMENT_KEYWORDS if name in options}
-        document = open_document(fitter, data, dag, question, **given)
-        first = Revision(fitter, document, History())
+        first = first_revision(fitter, data, dag, question, **given)
         self._pipeline = Pipeline(first, self.scheduler, self._publish)
         self._last_choice: _Choice | None = None
         with self.in_background():
@@ -157,6 +160,17 @@ class ExplorerState(Observable):
             if self.stale:
                 raise SlemError(f"There are no numbers to export yet. {self.error}".strip())
             return Analysis(self.document, self.snapshot, self.truth, self.sample)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether the drawing has no numbers yet, not even a preview's."""
+        return self.stale and self.preview is None
+
+    def on_screen(self, preview: bool = False) -> Analysis:
+        """As `analysis`, but the preview's if there is no other yet, or if it is asked for."""
+        if self.preview and (preview or self.stale):
+            return Analysis(self.document, self.preview.snapshot, self.truth)
+        return self.analysis()
 
     def require_open(self) -> None:
         if self.closed:
@@ -316,7 +330,7 @@ class ExplorerState(Observable):
     def finish(self) -> None:
         """Wait for all but IDLE work, unless a fit is under way."""
         if not self.stale:
-            self.scheduler.wait(Priority.CURVE)
+            self.scheduler.wait(Priority.REFINE)
 
     def wait(self) -> None:
         """Block until all work is done."""
@@ -334,6 +348,7 @@ class ExplorerState(Observable):
             self._listeners.clear()
             self._publish(data=None, learner=None, result=None, snapshot=None, reading=None)
             self._publish(failure=None, truth=None, estimate=None, refusal=None, arrows=None)
+            self._publish(preview=None, first_fit=None)
             del self._pipeline, self._last_choice
 
     # What the edits and the traits share

@@ -9,9 +9,10 @@ from slem.errors import SlemError
 from slem.formats.reading import as_dag
 from slem_widgets.state.document import DETAILS, Document
 from slem_widgets.state.fitter import Fitter
+from slem_widgets.state.history import History
 from slem_widgets.state.marks import marked_question
 from slem_widgets.state.parts import DESIGN
-from slem_widgets.state.revision import check_details
+from slem_widgets.state.revision import Revision
 
 # The explorer's keywords that belong to the document. The others are the learner's options.
 DOCUMENT_KEYWORDS = ("var_types", "units", *DESIGN, *DETAILS)
@@ -37,14 +38,14 @@ def given_design(data: Any, arguments: dict[str, Any]) -> dict[str, Any]:
     return own | {name: arguments[name] for name in DESIGN if name in arguments}
 
 
-def open_document(
+def first_revision(
     fitter: Fitter,
     data: Any,
     dag: Any,
     question: dict[str, str | None],
     var_types: Any = None,
     **given: Any,
-) -> Document:
+) -> Revision:
     """`question` holds the roles, and `given` the rest of DOCUMENT_KEYWORDS."""
     design = given_design(data, given)
     given = {name: v for name, v in given.items() if v is not None and name not in DESIGN}
@@ -72,7 +73,6 @@ def open_document(
         nx.set_node_attributes(graph, {name: name == asked.get(role) for name in graph}, mark)
     parts = {"dag": graph, "var_types": types, "design": design, "adjusted": adjusted}
     document = Document().changed(**parts, **asked, **given)
-    fitter = fitter.under(document.design)
-    check_details(document, Document(), fitter.describe(document))
-    fitter.require_rows(document)
-    return document
+    first = Revision(fitter, document, History(), before=Document())
+    first.fitter.require_rows(document)
+    return first

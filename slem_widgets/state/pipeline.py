@@ -1,4 +1,7 @@
-"""From a revision to its numbers: the fit, the simulation and the answer, now or as jobs."""
+"""From a revision to its numbers: the fit, the simulation and the answer, now or as jobs.
+
+With many rows, a gesture's fit and answer are preceded by those of a sample, as a `Preview`.
+"""
 
 from collections.abc import Callable
 from enum import Enum
@@ -7,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from slem.errors import SlemError
 from slem.inference.estimate import Estimate
 from slem.progress import monitor
 from slem.questions.question import Question
@@ -14,7 +18,9 @@ from slem_widgets.runtime.jobs import Job, Priority
 from slem_widgets.runtime.scheduler import Scheduler
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document
+from slem_widgets.state.errors import unless_refused
 from slem_widgets.state.observable import same
+from slem_widgets.state.preview import Preview
 from slem_widgets.state.revision import Revision
 from slem_widgets.state.snapshot import Snapshot, WhatIf
 
@@ -47,6 +53,7 @@ class Pipeline:
     ) -> None:
         self.revision, self._scheduler, self._publish = revision, scheduler, publish
         self._snapshot: Snapshot | None = None  # of `revision`, so None while that is being fitted
+        self._preview: Preview | None = None  # likewise
         self._last_fitted: Revision | None = None
         self._rests = 0
 
@@ -55,53 +62,76 @@ class Pipeline:
         if revision.fitter.data is None:
             numbers = {}
         elif self._snapshot and revision.same_fit(self.revision):
-            numbers = self._keep_fit(revision.document, self._snapshot)
+            numbers = self._keep_fit(revision, self._snapshot)
         elif self._scheduler.in_background:
             numbers = self._fit_later(revision)
         else:
-            numbers = self._fit_now(revision)
+            revision, numbers = self._fit_now(revision)
         self.revision = revision
         if self._snapshot:
             self._last_fitted = revision
         self._publish(**revision.traits(), **numbers, error="", failure=None)
 
-    def _keep_fit(self, document: Document, snapshot: Snapshot) -> Traits:
+    def _keep_fit(self, revision: Revision, snapshot: Snapshot) -> Traits:
         numbers: Traits = {}
-        before = self.revision.document
+        document, before = revision.document, self.revision.document
         if not same(document.interventions, before.interventions):
             simulate = self._follow_drag if self._scheduler.in_background else self._simulate_now
             numbers |= simulate(document, snapshot)
         if not document.same_question(before):
-            numbers |= self._answer_later(document, snapshot)
+            numbers |= self._preview_later(revision) | self._answer_later(document, snapshot)
         return numbers
 
-    def _fit_now(self, revision: Revision) -> Traits:
+    def _fit_now(self, revision: Revision) -> tuple[Revision, Traits]:
         with monitor(lambda *_: None):  # or each assignment would leave a progress bar
             snapshot = revision.fitter.fit(revision.document)
+        revision = revision.read_anew()
         numbers = _numbers(snapshot, snapshot.what_if(revision.document.interventions))
-        numbers |= self._drop_work_on_other_fit(revision)
+        numbers |= self._drop_work_on_other_fit(revision) | self._drop_preview()
         self._scheduler.cancel("fit")
         self._snapshot = snapshot
-        return numbers | self._answer_later(revision.document, snapshot) | self._at_rest()
+        numbers |= self._answer_later(revision.document, snapshot) | self._at_rest()
+        return revision, numbers | {"first_fit": snapshot}
 
     def _fit_later(self, revision: Revision) -> Traits:
-        dropped, self._snapshot = self._drop_work_on_other_fit(revision), None
-        if not self._scheduler.has("fit"):
-            work = partial(revision.fitter.fit, revision.document)
+        document, before = revision.document, self.revision.document
+        if self._preview and not revision.same_fit(self.revision):
+            self._last_fitted = self.revision  # a long fit's refusal undoes only the last edit
+        numbers, self._snapshot = self._drop_work_on_other_fit(revision), None
+        under_way = self._scheduler.has("fit")
+        if not (under_way or revision.fitter.recent_fit(document)) or (
+            under_way and not document.same_question(before)
+        ):
+            numbers |= self._preview_later(revision)
+        elif self._preview and not same(document.interventions, before.interventions):
+            numbers |= self._drag_preview(document, self._preview)
+        if not under_way:
+            work, turn = partial(revision.fitter.fit, document), self._after_preview(Priority.FIT)
             self._scheduler.submit(
-                Job("fit", Priority.FIT, work, self._use_fit, self._roll_back, self._show_progress)
+                Job("fit", turn, work, self._use_fit, self._roll_back, self._show_progress)
             )
-        return {**dropped, **Phase.FITTING.traits(), "estimate": None, "refusal": None}
+        return numbers | self._fitting() | {"estimate": None, "refusal": None}
+
+    def _fitting(self) -> Traits:
+        if self._preview is None:
+            return Phase.FITTING.traits()
+        sample = self._preview.snapshot
+        status = Phase.PREVIEW.value.format(sample.every_row.size, sample.stands_for)
+        return Phase.FITTING.traits() | {"status": status}
 
     def _use_fit(self, snapshot: Snapshot) -> None:
         document = self.revision.document
         try:
+            revision = self.revision.read_anew()
             what_if = snapshot.what_if(document.interventions, quick=True)
             numbers = _numbers(snapshot, what_if)
         except Exception as error:
             self._roll_back(error)
             return
-        self._snapshot, self._last_fitted = snapshot, self.revision
+        self._snapshot, self._last_fitted, self.revision = snapshot, revision, revision
+        numbers |= {"variables": revision.variables}
+        if self._preview is None:
+            numbers |= {"first_fit": snapshot}
         if what_if.preview:
             self._rest_later(snapshot, what_if)
         self._publish(**numbers, **self._answer_later(document, snapshot), **self._at_rest())
@@ -110,6 +140,8 @@ class Pipeline:
         """A drawing that cannot be fitted gives way to the last one that could."""
         earlier, self._last_fitted = self._last_fitted, None
         self._scheduler.cancel("fit")
+        if self._preview or self._scheduler.has("preview"):
+            self._publish(**self._drop_preview(), arrows=None)
         if earlier and earlier.fitter.data is self.revision.fitter.data:
             with self._scheduler.turn(background=True):
                 self.commit(earlier)
@@ -121,7 +153,45 @@ class Pipeline:
         if revision.same_fit(self.revision):
             return {}
         self._scheduler.cancel_all()
-        return {"suggestions": (), "highlight": frozenset()}
+        return {"suggestions": (), "highlight": frozenset(), **self._drop_preview()}
+
+    def _preview_later(self, revision: Revision) -> Traits:
+        dropped = self._drop_preview()
+        if revision.fitter.large and self._scheduler.in_background:
+            work = partial(Preview.of, revision.fitter, revision.document)
+            job = Job("preview", Priority.SIMULATION, work, self._use_preview, self._do_without)
+            self._scheduler.submit(job)
+        return dropped
+
+    def _use_preview(self, preview: Preview) -> None:
+        if self._snapshot:
+            self._preview = preview
+            self._publish(preview=preview)
+        elif reading := _reading(preview, self.revision.document):
+            self._preview = preview
+            numbers = {"first_fit": preview.snapshot, "reading": reading, "arrows": preview.arrows}
+            self._publish(preview=preview, **numbers, **self._fitting())
+
+    def _do_without(self, error: Exception) -> None:
+        """What a sample refuses is for all the rows to judge."""
+        if not isinstance(error, SlemError):
+            raise error
+
+    def _drag_preview(self, document: Document, preview: Preview) -> Traits:
+        self._scheduler.touch()
+        reading = _reading(preview, document)
+        self._scheduler.touch()
+        self._rest_later(preview.snapshot)
+        return {"reading": reading} if reading else self._drop_preview()
+
+    def _drop_preview(self) -> Traits:
+        self._scheduler.cancel("preview")
+        self._preview = None
+        return {"preview": None}
+
+    def _after_preview(self, otherwise: Priority) -> Priority:
+        """Work on all the rows gives way to a preview, and to its plots."""
+        return Priority.REFINE if self._preview or self._scheduler.has("preview") else otherwise
 
     def _answer_later(self, document: Document, snapshot: Snapshot) -> Traits:
         analysis = Analysis(document, snapshot)
@@ -129,7 +199,7 @@ class Pipeline:
         if document.asked:
             job = Job(
                 "answer",
-                Priority.ESTIMATE,
+                self._after_preview(Priority.ESTIMATE),
                 lambda: (analysis.effect(), analysis.arrows),
                 lambda answer: self._use_answer(analysis.question, *answer),
                 lambda error: self._publish(refusal=error),
@@ -157,12 +227,12 @@ class Pipeline:
         self._rest_later(snapshot, what_if)
         return numbers
 
-    def _rest_later(self, snapshot: Snapshot, what_if: WhatIf) -> None:
+    def _rest_later(self, snapshot: Snapshot, what_if: WhatIf | None = None) -> None:
         """No job starts during a drag, so this one runs when the slider comes to rest."""
         submit, report = self._scheduler.submit, self._scheduler.report
 
-        def simulate_every_row() -> WhatIf:
-            full = snapshot.what_if(what_if.interventions)
+        def simulate_every_row(interventions: dict[str, Any]) -> WhatIf:
+            full = snapshot.what_if(interventions)
             outcome = self.revision.document.outcome or ""
             # Left to the plot, these draws would be made in a turn, and hold up the slider.
             changed = full.changes.get(outcome) is not None
@@ -174,8 +244,9 @@ class Pipeline:
             self._publish(**_numbers(snapshot, full))
 
         def rest(_: None) -> None:
-            if what_if.preview:
-                submit(Job("rest", Priority.SIMULATION, simulate_every_row, use_every_row, report))
+            if what_if and what_if.preview:
+                work = partial(simulate_every_row, what_if.interventions)
+                submit(Job("rest", Priority.SIMULATION, work, use_every_row, report))
             self._publish(**self._at_rest())
 
         submit(Job("rest", Priority.FIT, lambda: None, rest, report))
@@ -186,6 +257,11 @@ class Pipeline:
 
     def _show_progress(self, fraction: float) -> None:
         self._publish(progress=round(fraction * 20) / 20)  # whole steps keep the messages few
+
+
+def _reading(preview: Preview, document: Document) -> WhatIf | None:
+    """None if a setting names a level that the sample lacks."""
+    return unless_refused(partial(preview.snapshot.what_if, document.interventions))
 
 
 def _numbers(snapshot: Snapshot, what_if: WhatIf) -> Traits:

@@ -9,7 +9,7 @@ import networkx as nx
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.questions.contrast import Contrast
-from slem.questions.interventions import read_setting
+from slem.questions.interventions import Setting, read_setting
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.document import DETAILS, Document
 from slem_widgets.state.fitter import Fitter
@@ -25,16 +25,26 @@ _OPPOSITE = {
 
 
 class Revision:
-    """Making one raises SlemError if a variable or an intervention does not suit the data."""
+    """Making one raises SlemError if a variable or an intervention does not suit the data, or a
+    detail of the question that is new since `before`."""
 
-    def __init__(self, fitter: Fitter, document: Document, history: History) -> None:
+    def __init__(
+        self, fitter: Fitter, document: Document, history: History, before: Document | None = None
+    ) -> None:
         self.fitter, self.document, self.history = fitter.under(document.design), document, history
-        self.variables = self.fitter.describe(document)
-        self.settings = {
-            name: read_setting(self.variables[name], value)
-            for name, value in document.interventions.items()
-            if name in self.variables
-        }
+        self.settings: dict[str, Setting] = {}
+
+        def check(variables: Mapping[str, Variable]) -> None:
+            held = document.interventions.items()
+            self.settings = {name: read_setting(variables[name], value) for name, value in held}
+            if before is not None:
+                check_details(document, before, variables)
+
+        self.variables = self.fitter.describe(document, check)
+
+    def read_anew(self) -> "Revision":
+        """After its fit, which may know the variables better than a sample did."""
+        return Revision(self.fitter, self.document, self.history) if self.fitter.large else self
 
     @cached_property
     def adjustment(self) -> Adjustment:
@@ -45,9 +55,7 @@ class Revision:
         document, history = self.document.changed(**changes), self.history
         if not document.same_drawing(self.document):
             history = history.after_edit(self.document)
-        revision = Revision(self.fitter, document, history)
-        check_details(document, self.document, revision.variables)
-        return revision
+        return Revision(self.fitter, document, history, before=self.document)
 
     def choosing(self, part: str, value: Any) -> "Revision":
         """Give a column a role and a place, or choose an arm. Taking the other's swaps the two."""

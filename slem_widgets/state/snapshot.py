@@ -13,10 +13,12 @@ from slem.dag_learner import DAGLearner
 from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.data.weighting import mean_of_known
+from slem.errors import NotIdentifiedError, SlemError
+from slem.model.gaps import Gaps
 from slem.questions.interventions import Shift
 from slem_widgets.state.arrow_table import with_displays
+from slem_widgets.state.sampling import PREVIEW_ROWS
 
-PREVIEW_ROWS = 2000
 _TABLES_KEPT = 16
 
 
@@ -26,7 +28,8 @@ class WhatIf:
 
     `changes` holds each descendant's change in mean from the same rows as observed (for a discrete
     one, in the probability of its counted level), or None where that is not identified.
-    `preview` means that `rows` is a sample.
+    `preview` means that `rows` is a sample. `undecided` are the descendants that a model of a
+    sample cannot simulate, though one of all the rows may.
     """
 
     interventions: dict[str, Any]
@@ -35,6 +38,7 @@ class WhatIf:
     changes: dict[str, float | None]
     preview: bool
     as_observed: Any
+    undecided: frozenset[str] = frozenset()
     _draws: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     def change(self, name: str, level: Any = None) -> float:
@@ -50,10 +54,13 @@ class WhatIf:
 
 
 class Snapshot:
-    """A fitted learner with its path effects, and the latest tables that were asked of it."""
+    """A fitted learner with its path effects, and the latest tables that were asked of it.
 
-    def __init__(self, learner: DAGLearner) -> None:
-        self.learner, self.variables = learner, learner.variables_
+    A learner of a sample `stands_for` so many rows. It is 0 for a learner of them all.
+    """
+
+    def __init__(self, learner: DAGLearner, stands_for: int = 0) -> None:
+        self.learner, self.variables, self.stands_for = learner, learner.variables_, stands_for
         self.arrows = with_displays(learner.path_effects(), learner.variables_)
         # Read once, for every slider move.
         self.every_row = as_rows(learner.table_, self.variables)
@@ -61,19 +68,30 @@ class Snapshot:
         self._tables: deque[tuple[object, pd.DataFrame]] = deque(maxlen=_TABLES_KEPT)
 
     def what_if(self, interventions: dict[str, Any], quick: bool = False) -> WhatIf:
-        preview = quick and len(self.learner.data_) > PREVIEW_ROWS
-        rows = self._sample if preview else self.every_row
+        thinned = quick and len(self.learner.data_) > PREVIEW_ROWS and not self.stands_for
+        rows, preview = self._sample if thinned else self.every_row, thinned or self.stands_for > 0
         simulation = self.learner.simulate(rows, interventions)
         names, as_observed = self._as_observed.get(preview, (None, None))
         if as_observed is None or names != set(interventions):
             as_observed = self.learner.simulate(rows, dict.fromkeys(interventions, Shift(0)))
             self._as_observed[preview] = (set(interventions), as_observed)
-        changes: dict[str, float | None] = dict.fromkeys(simulation.refused)
-        found = WhatIf(interventions, rows.data, simulation, changes, preview, as_observed)
+        refused = simulation.refused
+        changes: dict[str, float | None] = {n: None for n in refused if self.is_sure_of(refused[n])}
+        undecided = frozenset(refused.keys() - changes.keys())
+        found = WhatIf(
+            interventions, rows.data, simulation, changes, preview, as_observed, undecided
+        )
         for name in simulation.affected:
-            if name not in changes and name not in interventions:
+            if name not in refused and name not in interventions:
                 changes[name] = found.change(name)
         return found
+
+    def is_sure_of(self, refusal: SlemError) -> bool:
+        """A sample is sure only of an open path, and not of one that its own gaps suggest."""
+        if not self.stands_for:
+            return True
+        by_path = isinstance(refusal, NotIdentifiedError) and bool(refusal.path)
+        return by_path and not Gaps(self.learner.dag, self.every_row, allowed_for=True).reasons
 
     def table(self, method: str, **keywords: Any) -> pd.DataFrame:
         """Call the learner's `method`. It may fit models, so call it in a job."""
