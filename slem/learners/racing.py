@@ -12,6 +12,7 @@ import numpy as np
 from slem.learners.stacking import Stack
 
 _ROWS_TO_JUDGE = 150
+_SMALL_TABLE = 4000  # cells; half of so few would hide what trees can do, and save little
 _MOST_ROWS_JUDGED = 3000
 _MOST_ROWS_TAUGHT = 2500
 _NIMBLE = 8  # on a small table, such a learner costs so little that a hint earns it a full trial
@@ -26,7 +27,7 @@ def race(stack: Stack) -> None:
     _run(stack, quick, _trails)
     # Without a leader that can take any shape, a trial on a sample would lose real winners.
     strict = "adaptive" in quick and bool(stack.held_out)
-    if strict:
+    if strict and stack.task.x.size > _SMALL_TABLE:
         _audition(stack, [name for name in costly if stack.candidates[name].audition < np.inf])
     _run(stack, costly, partial(_idles, strict))
 
