@@ -50,7 +50,10 @@ async function render({ model, el }) {
     send("catch up");
   });
   send(model.get("copied") ? "catch up" : "there?");
+  const inHand = () => model.get("acknowledges") && view?.querySelector(".noUi-active");
+  const stop = acknowledgeReplies(whole.widget_manager.kernel, inHand, () => send("heard"));
   return () => {
+    stop();
     clearInterval(timer);
     end.abort();
     if (view) delete view.dataset.link;
