@@ -82,9 +82,14 @@ class View(widgets.VBox):
         self._owned.append(widget)
         return widget
 
-    def watch(self, names: str, draw: Callable[[], None], *others: Observable) -> None:
-        """Call `draw` now, and on each change to the state's named traits or to `others`."""
-        self._listen(self.state, partial(self._draw, draw), names)
+    def watch(
+        self, names: str, draw: Callable[[], None], *others: Observable, first: bool = False
+    ) -> None:
+        """Call `draw` now, and on each change to the state's named traits or to `others`.
+
+        With `first`, it comes before the views that are watching already.
+        """
+        self._listen(self.state, partial(self._draw, draw), names, first)
         for other in others:
             self._listen(other, partial(self._draw, draw))
         self._draw(draw)
@@ -181,10 +186,14 @@ class View(widgets.VBox):
             self.state.close()
 
     def _listen(
-        self, source: Observable, listener: Callable[[], None], names: str | None = None
+        self,
+        source: Observable,
+        listener: Callable[[], None],
+        names: str | None = None,
+        first: bool = False,
     ) -> None:
         self._listening.append((source, listener))
-        source.listen(listener, names)
+        source.listen(listener, names, first)
 
     def _gesture(self, handle: Callable[..., None], *arguments: Any) -> None:
         if not self.state.scheduler.in_turn and not self.state.closed:

@@ -12,6 +12,7 @@ import slem.datasets
 from slem_widgets import (
     DistributionPlot,
     EffectPlot,
+    Explorer,
     ExplorerState,
     MediationPanel,
     ModerationPlot,
@@ -334,3 +335,36 @@ def test_the_moved_curve_follows_an_interaction_to_its_ends(opened):
     state.interventions = {"Z": 2.0, "X": data["X"].max()}
     assert slope(plot.marks["estimate"]) == pytest.approx(3, abs=0.2)
     assert plot.marks["marker"].y[0] == pytest.approx(state.result["Y"].mean(), rel=0.1)
+
+
+@pytest.fixture
+def in_mid_drag(monkeypatch):
+    """An explorer whose slider for W is in hand, and a list of each widget that sends a message."""
+    data = confounded().assign(W=lambda frame: np.cos(frame.index))
+    data["Y"] += data.W * data.X
+    explorer = Explorer(data, f"{DAG}; W -> Y", "X", "Y", "Z", learner_list=["poly"]).wait()
+    for position in (0.1, 0.2):
+        explorer.sliders.controls["W"].slider.value = position
+    explorer.wait()
+    sent = []
+    monkeypatch.setattr(ipywidgets.Widget, "_send", lambda widget, *_, **__: sent.append(widget))
+    yield explorer, sent
+    explorer.close()
+
+
+def test_a_move_sends_the_marks_first_and_nothing_for_a_plot_that_lies_behind(in_mid_drag):
+    explorer, sent = in_mid_drag
+    control, effect = explorer.sliders.controls["W"], explorer.effect_plot.marks
+    control.slider.value = 0.5
+    explorer.wait()
+    marks = [explorer.distribution_plot.marks["outline"], effect["tails"], effect["estimate"]]
+    texts = [explorer.editor._controller, explorer.sliders.readout, control.number]
+    assert sent == [control.slider, *marks, *texts]
+
+
+def test_a_plot_that_lay_behind_during_a_drag_comes_up_current(in_mid_drag):
+    explorer, _ = in_mid_drag
+    explorer.sliders.controls["W"].slider.value = 0.9
+    explorer.wait()
+    explorer.second_plot.buttons.value = "Moderation"
+    assert explorer.moderation_plot.marks["average"].y[0] == pytest.approx(2.9, abs=0.15)

@@ -32,6 +32,7 @@ class Plot(View):
     _base: Chart  # the chart without what follows the sliders
     _outdated: bool
     _covered = False
+    _put_off = False  # it lay behind another during a drag, so `chart` is drawn when it comes up
 
     def _start(self, watched: str, *controls: widgets.Widget) -> None:
         """`controls` stand beside the label of the horizontal axis."""
@@ -47,12 +48,16 @@ class Plot(View):
         self._say("")
         self.show(self._title, self._picture)
         self.watch(f"snapshot stale asked truth said rested {watched}", self._refresh)
-        self.watch("reading", self._follow_hand)
+        # The eye is on the marks, so they set off for the browser before any text is written.
+        self.watch("reading", self._follow_hand, first=True)
 
     def set_covered(self, covered: bool) -> None:
         """A plot that lies behind another follows a slider only when that rests."""
         was_covered, self._covered = self._covered, covered
         if was_covered and not covered:
+            if self._put_off:
+                self._put_off = False
+                self.redraw(self._paint)
             self.redraw(self._refresh)
 
     def let_go(self) -> None:
@@ -73,6 +78,7 @@ class Plot(View):
         return chart
 
     def _follow_hand(self) -> None:
+        self._put_off = self._covered and self.state.scheduler.in_background
         if not self._covered:
             self._refresh()
 
@@ -124,7 +130,10 @@ class Plot(View):
         self.chart = chart.without(self.state.said)
         if not self.chart.layers and not self.chart.notes:  # an empty frame must say something
             self.chart = replace(chart, notes=(refusal_once(chart.note, self.state.said),))
-        drawn = self.chart.legible()
+        if not self._put_off:
+            self._draw_chart(self.chart.legible())
+
+    def _draw_chart(self, drawn: Chart) -> None:
         self._drawing.draw(drawn)
         self._title.value, self._foot.value = as_html(drawn.title), as_html(drawn.x.label)
         self._side.value = render("chart.side", drawn.y)

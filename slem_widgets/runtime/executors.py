@@ -10,7 +10,9 @@ from weakref import WeakSet
 from slem_widgets.runtime.hosts import has_threads
 from slem_widgets.runtime.jobs import Cancelled, Job, JobList, Priority
 
-REST_SECONDS = 0.08  # a slider that has been still for this long has come to rest
+# A slider that has been still for this long has come to rest. Moves can be 65 ms apart on an idle
+# machine, and work that starts between two of them holds up the next.
+REST_SECONDS = 0.12
 _LONGEST_PAUSE = 1.0  # paused work may hold a lock that the more urgent work needs
 _POLL_SECONDS = 0.01
 _TURN_SECONDS = 0.001

@@ -91,8 +91,9 @@ class Scheduler:
         self._jobs.cancel(*self._jobs.waiting)
 
     def touch(self) -> None:
-        """Note that a slider moved. Work gives way until it rests."""
+        """Note that a slider moved. Work gives way until it rests, counted from the turn's end."""
         self._executor.touch()
+        self.after_turn(self._executor.touch)
 
     def wait(self, through: Priority = Priority.IDLE, key: Hashable = None) -> None:
         """Block until the job under `key`, or else all work up to a priority, is published."""

@@ -51,9 +51,12 @@ class Observable(HasTraits):
         self.scheduler = scheduler
         self._listeners: dict[Callable[[], None], frozenset[str]] = {}
 
-    def listen(self, listener: Callable[[], None], names: str | None = None) -> None:
+    def listen(
+        self, listener: Callable[[], None], names: str | None = None, first: bool = False
+    ) -> None:
         """Call `listener` once for each change to any of the named traits, by default all."""
-        self._listeners[listener] = frozenset(self.traits() if names is None else names.split())
+        entry = {listener: frozenset(self.traits() if names is None else names.split())}
+        self._listeners = entry | self._listeners if first else self._listeners | entry
 
     def ignore(self, listener: Callable[[], None]) -> None:
         self._listeners.pop(listener, None)
