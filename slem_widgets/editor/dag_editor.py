@@ -15,6 +15,7 @@ from slem.graph.changes import unmeasured_name
 from slem_widgets.editor.surface import Controller, Surface
 from slem_widgets.present import scene
 from slem_widgets.state.explorer_state import ExplorerState
+from slem_widgets.state.pipeline import Phase
 from slem_widgets.state.rivals import try_change
 from slem_widgets.view import View
 
@@ -51,7 +52,7 @@ class DAGEditor(View):
         super().__init__(state, active=active)
 
     def build(self) -> None:
-        self._shows_errors = True
+        self._shows_errors, self._picture_wanted = True, False
         self._picture: Picture | None = None
         self._controller = Controller()
         self.on_request(self._controller, self._carry_out)
@@ -62,13 +63,14 @@ class DAGEditor(View):
         self.watch("data columns var_types design variables", self._draw_columns)
         self.watch("presentation", self._draw_size)
         self.watch(
-            "dag variables units arrows stale asked treatment outcome adjusted highlight "
+            "dag variables units arrows stale preview asked treatment outcome adjusted highlight "
             "suggestions doubts data can_undo can_redo",
             self._draw_scene,
         )
-        self.watch("interventions reading stale outcome level", self._draw_doing)
+        self.watch("interventions reading stale preview outcome level", self._draw_doing)
         self.watch("doubts doubt", self._light_mark)
         self.watch("error failure", self._draw_problem)
+        self.watch("phase asked estimate refusal", self._send_picture)
 
     def embed(self) -> Self:
         """Leave the stylesheet, and the text of errors, to the explorer around this editor."""
@@ -84,7 +86,7 @@ class DAGEditor(View):
         self._controller.scene = described
 
     def _draw_doing(self) -> None:
-        if self.state.stale:  # the last notes stay, faded, until there are new ones
+        if self.state.waiting:  # the last notes stay, faded, until there are new ones
             notes = self._controller.doing.get("notes", []) if self.state.interventions else []
             self._controller.doing = {"notes": notes, "stale": True}
         else:
@@ -115,7 +117,7 @@ class DAGEditor(View):
 
     def _carry_out(self, request: dict[str, Any]) -> None:
         state = self.state
-        actions: dict[str, Callable[..., str | None]] = {
+        actions: dict[str, Callable[..., None]] = {
             "add_arrow": state.add_arrow,
             "remove_arrow": state.remove_arrow,
             "reverse_arrow": state.reverse_arrow,
@@ -124,7 +126,7 @@ class DAGEditor(View):
             "set_type": state.set_type,
             "set_unit": lambda name, unit: state.set_unit(name, unit.strip()),
             "try_change": partial(try_change, state),
-            "picture": self._svg,
+            "picture": self._want_picture,
             "undo": state.undo,
             "redo": state.redo,
             "tidy": self.tidy,
@@ -136,13 +138,23 @@ class DAGEditor(View):
             "show_paths": lambda on: setattr(self, "show_paths", on),
             "dismiss": lambda: setattr(state, "error", ""),
         }
-        result = None
         with state.by_mouse():  # a refused request is answered too
-            result = actions[request["action"]](*request["arguments"])
-        self._controller.send({"answered": request["action"], "result": result})
+            actions[request["action"]](*request["arguments"])
+        self._controller.send({"answered": request["action"]})
 
-    def _svg(self) -> str:
-        return scene.scene_svg(self.state, self.show_paths)
+    def _want_picture(self) -> None:
+        self._picture_wanted = True
+        self._send_picture()
+
+    def _send_picture(self) -> None:
+        """It waits for the numbers of this drawing and of all the rows."""
+        phase = self.state.phase
+        answering = phase is Phase.READY and self.state.estimating
+        if self._picture_wanted and (answering or phase in (Phase.FITTING, Phase.PREVIEW)):
+            self._controller.pending = "The picture will be saved once its numbers are ready."
+        elif self._picture_wanted:
+            self._picture_wanted, self._controller.pending = False, ""
+            self._controller.send({"picture": scene.scene_svg(self.state, self.show_paths)})
 
     def _place(self, name: str, near: Point | None) -> Point:
         return free_position(dict(self.state.dag.nodes(data="pos")), name, near)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import ipycytoscape
-from traitlets import Bool, Dict, Int, List, observe
+from traitlets import Bool, Dict, Int, List, Unicode, observe
 
 from slem_widgets.runtime.scripted import Scripted, module
 
@@ -40,6 +40,7 @@ class Controller(Scripted):
     doing = Dict().tag(sync=True)  # apart from the scene, as it changes on every slider move
     lit_mark = Int(0).tag(sync=True)  # the number of the suggested change that is pointed at
     problem = Dict().tag(sync=True)
+    pending = Unicode().tag(sync=True)  # says what a request is waiting for
     columns: List[str] = List().tag(sync=True)
     unusable: List[str] = List().tag(sync=True)
     presentation = Bool(False).tag(sync=True)

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from operator import attrgetter
 from typing import Any
 
 import ipywidgets as widgets
@@ -39,6 +40,12 @@ class Control:
         self.shown_on = self.switch.value = on = setting is not None
         set_class(self.box, "slem-off", not on)
         self._show_value(setting)
+
+    def serves(self, variable: Variable) -> bool:
+        """Whether it can stay. It does if it is on while all the rows take over from a sample."""
+        in_hand = self.shown_on and self.view.state.preview is not None
+        parts = attrgetter("levels", "unit", *(() if in_hand else ("low", "high", "integer")))
+        return bool(parts(variable) == parts(self.variable))
 
     def close(self) -> None:
         close_tree(self.box)

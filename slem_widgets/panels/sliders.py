@@ -29,10 +29,11 @@ class Sliders(View):
         self.readout = html("slem-readout", "slem-live")
         header = box("slem-header", self.readout, self.interval, self.reset)
         self.show(header, self._list, AccessibleNames())
-        self.watch("variables units treatment outcome moderator snapshot", self._list_controls)
+        self.watch("variables units treatment outcome moderator first_fit", self._list_controls)
         self.watch("interventions snapshot stale outcome level", self._drop_estimate)
         self.watch(
-            "reading stale outcome level among instrument said estimated_change", self._read_out
+            "reading stale preview outcome level among instrument said estimated_change",
+            self._read_out,
         )
         self.watch("interventions", self._show_values)
 
@@ -42,14 +43,15 @@ class Sliders(View):
         gone = [
             self.controls.pop(name)
             for name, control in list(self.controls.items())
-            if (now := variables.get(name)) != control.variable or now.unit != control.variable.unit
+            if name not in variables or not control.serves(variables[name])
         ]
         for name, variable in variables.items():
             if name not in self.controls:
                 kind = LevelControl if variable.discrete else SliderControl
                 self.controls[name] = kind(self, variable)
                 self.controls[name].show()
-        order = by_influence(state.document, variables, state.snapshot)
+            self.controls[name].variable = variable
+        order = by_influence(state.document, variables, state.first_fit)
         self._list.children = [self.controls[name].box for name in order]
         for control in gone:
             control.close()
@@ -66,9 +68,9 @@ class Sliders(View):
         ready = not state.stale and state.estimated_change is None
         self.interval.disabled = not (ready and estimable(state.document, state.reading))
         with self.readout.hold_sync():
-            set_class(self.readout, "slem-stale", state.stale)
-            if ready:
-                self.readout.value = readout(state.analysis(), state.reading, state.said)
+            set_class(self.readout, "slem-stale", state.waiting)
+            if ready or (state.stale and state.preview):
+                self.readout.value = readout(state.on_screen(), state.reading, state.said)
             elif not state.stale:
                 shown = render("what_if.estimated", state.estimated_change, state.document)
                 self.readout.value = shown

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 import ipywidgets as widgets
 
 from slem.errors import SlemError
 from slem_widgets.plots.figure import ChartFigure, TickSpacer
-from slem_widgets.present.charts.chart import Chart
+from slem_widgets.present.charts.chart import Chart, as_preview
 from slem_widgets.present.charts.svg import key
 from slem_widgets.present.markup import as_html, render
 from slem_widgets.present.wording import refusal_once
 from slem_widgets.state.analysis import Analysis
-from slem_widgets.state.errors import explain
+from slem_widgets.state.errors import explain, unless_refused
 from slem_widgets.state.observable import same
 from slem_widgets.view import View, box, html, set_class
 
@@ -33,6 +34,8 @@ class Plot(View):
     _outdated: bool
     _covered = False
     _put_off = False  # it lay behind another during a drag, so `chart` is drawn when it comes up
+    _previewing = False  # the latest work is on a sample
+    _previewed = False  # and so was that which is on screen
 
     def _start(self, watched: str, *controls: widgets.Widget) -> None:
         """`controls` stand beside the label of the horizontal axis."""
@@ -47,9 +50,10 @@ class Plot(View):
         self.add_class("slem-plot")
         self._say("")
         self.show(self._title, self._picture)
-        self.watch(f"snapshot stale asked truth said rested {watched}", self._refresh)
+        self.watch(f"snapshot stale preview asked truth said rested {watched}", self._refresh)
         # The eye is on the marks, so they set off for the browser before any text is written.
         self.watch("reading", self._follow_hand, first=True)
+        self.watch("estimate refusal", self._refine)
 
     def set_covered(self, covered: bool) -> None:
         """A plot that lies behind another follows a slider only when that rests."""
@@ -84,21 +88,27 @@ class Plot(View):
 
     def _refresh(self) -> None:
         before, self._shown = self._shown, ()
-        if self.state.stale:
+        state = self.state
+        if state.waiting:
             self._outdate()
             if not self._base.layers:
                 self._say("Waiting for the models…")
             return
-        analysis = self.state.analysis()
+        analysis = state.on_screen(preview=True)
         try:
-            self._shown = ((analysis.snapshot, *self._inputs(analysis)), self._under(analysis))
+            inputs = analysis.snapshot, *self._inputs(analysis)
         except SlemError as nothing_to_plot:
             self.cancel()
+            self._previewing = False
             self._say(str(nothing_to_plot))
             return
-        if self._shown[:1] != before[:1]:
+        if (inputs,) != before[:1]:
             self._outdate()
+        if not (self._outdated or state.estimating):  # a preview stays live until it is replaced
+            analysis = state.on_screen()
+        self._shown = inputs, self._under(analysis), analysis.snapshot
         if not same(self._shown, before):
+            self._previewing = analysis.snapshot.stands_for > 0
             self._work_out(analysis)
         elif not self._outdated:
             self._paint()
@@ -121,12 +131,22 @@ class Plot(View):
         self._show(Chart(self.TITLE, notes=(note,)))
 
     def _show(self, chart: Chart) -> None:
-        self._base, self._outdated = chart, False
+        self._base, self._outdated, self._previewed = chart, False, self._previewing
         self._paint()
         self.remove_class("slem-stale")
+        self._refine()
+
+    def _refine(self) -> None:
+        """Go on from a sample to all the rows, once the answer has."""
+        if self._previewed and not (self.state.stale or self.state.estimating):
+            self._refresh()
 
     def _paint(self) -> None:
-        chart = self._overlaid(self._base) if self._base.layers else self._base
+        overlaid = partial(self._overlaid, self._base) if self._base.layers else lambda: self._base
+        # A control may be set to a level that the sample lacks.
+        chart = (
+            as_preview(unless_refused(overlaid) or self._base) if self._previewed else overlaid()
+        )
         self.chart = chart.without(self.state.said)
         if not self.chart.layers and not self.chart.notes:  # an empty frame must say something
             self.chart = replace(chart, notes=(refusal_once(chart.note, self.state.said),))

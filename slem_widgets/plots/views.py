@@ -82,7 +82,6 @@ class ModerationPlot(Plot):
 
     def _inputs(self, analysis: Analysis) -> tuple[Any, ...]:
         question, by = analysis.question, moderator_of(analysis)
-        self._moderator = analysis.variables[by]
         return question, by, self.kind_list.value, analysis.document.adjusted, analysis.truth
 
     def _under(self, analysis: Analysis) -> Any:
@@ -92,7 +91,8 @@ class ModerationPlot(Plot):
         self._compute(partial(moderation_chart, analysis, self.kind_list.value), self._show)
 
     def _overlaid(self, chart: Chart) -> Chart:
-        return with_setting(chart, self._moderator, self.state.reading)
+        state = self.state
+        return with_setting(chart, state.variables[state.moderator], state.reading)
 
 
 class DistributionPlot(Plot):
@@ -118,6 +118,8 @@ class DistributionPlot(Plot):
         return self.state.reading
 
     def _work_out(self, analysis: Analysis) -> None:
+        analysis = self.state.on_screen()  # the one that the reading is from
+        self._previewing = analysis.snapshot.stands_for > 0
         known, outcome, what_if = self._observed, self.state.outcome, self.state.reading
         if known is None or (known.learner, known.outcome) != (analysis.learner, outcome):
             known = self._observed = Distribution(analysis.learner, outcome)

@@ -157,7 +157,8 @@ def readout(analysis: Analysis, what_if: WhatIf, said: Collection[str] = ()) -> 
     outcome, change = analysis.document.outcome, None
     if outcome is not None and what_if.changes.get(outcome) is not None:
         change = Change.of(analysis.variables[outcome], what_if, analysis.document)
-    caution = wording.sentences(*(n for n in what_if.simulation.extrapolated if n not in said))
+    cautions = () if analysis.snapshot.stands_for else what_if.simulation.extrapolated
+    caution = wording.sentences(*(note for note in cautions if note not in said))
     return render("what_if.readout", what_if, analysis.document, change, caution)
 
 

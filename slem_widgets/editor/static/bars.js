@@ -133,9 +133,10 @@ class Footer {
   }
 
   sentence() {
-    const { added, box, chosen, pointed, problem, keyboard, scene, stage } = this.editor;
+    const { added, box, chosen, pointed, problem, keyboard, model, scene, stage } = this.editor;
     const alone = problem.alone || document.fullscreenElement === box;
     if (problem.text && alone) return [problem.text, "problem"];
+    if (model.get("pending")) return [model.get("pending"), "pinned"];
     if (chosen?.type === "variable" && pointed?.type === "variable" && pointed !== chosen) {
       return [`${keyboard ? "Press Enter" : "Click"} to draw ${chosen.id} → ${pointed.id}.`, "pinned"];
     }

@@ -41,9 +41,10 @@ class Editor {
       "change:doing": () => this.followSlider(),
       "change:problem": () => this.dress(),
       "change:columns": () => this.palette.update(),
+      "change:pending": () => this.footer.update(),
       "change:unusable": () => this.palette.update(),
       "change:presentation": () => this.resize(),
-      "msg:custom": ({ answered, result }) => this.settle(answered, result),
+      "msg:custom": ({ answered, picture }) => (picture ? this.save(picture) : this.settle(answered)),
     };
     for (const [event, handle] of Object.entries(this.handlers)) model.on(event, handle);
   }
@@ -100,11 +101,7 @@ class Editor {
   }
 
   // Python has answered. If it refused, or changed nothing, the screen must go back to its graph.
-  settle(action, result) {
-    if (action === "picture" && this.downloading) {
-      this.downloading = false;
-      if (result) downloadPicture(result);
-    }
+  settle(action) {
     if (action === "move" && this.movesInFlight > 0 && --this.movesInFlight === 0) this.putDown();
     if (action === "set_type" || action === "set_unit") {
       this.footer.built = null;
@@ -204,6 +201,11 @@ class Editor {
   download() {
     this.downloading = true; // other views of this editor hear the reply too
     this.request("picture");
+  }
+
+  save(picture) {
+    if (this.downloading) downloadPicture(picture);
+    this.downloading = false;
   }
 
   close() {

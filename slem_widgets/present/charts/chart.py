@@ -144,6 +144,14 @@ class Chart:
         return replace(self, x=self.y, y=replace(self.x, levels=self.x.levels[::-1]), layers=layers)
 
 
+def as_preview(chart: Chart) -> Chart:
+    """A sample's chart, without its notes: only all the rows can warn, test or refuse."""
+    if not any(np.size(layer.x) for layer in chart.layers.values()):
+        return Chart(chart.title, notes=("Waiting for all the rows…",))
+    note = "Drawn from a sample. It is replaced once all the rows have been used and checked."
+    return replace(chart, notes=(note,), gist="Preview")
+
+
 def round_step(least: float) -> float:
     """The smallest of 1, 2, 5, 10, 20, ... (at any power of ten) that is at least `least`."""
     power = 10.0 ** math.floor(math.log10(least))
