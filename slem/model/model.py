@@ -214,11 +214,12 @@ class Model:
                 return mechanism
 
         pool = Parallel(n_jobs if len(new) > 1 else 1, backend="threading", return_as="generator")
+        fitted = pool(delayed(fit_one)(name) for name in new)
         try:
-            fitted = pool(delayed(fit_one)(name) for name in new)
             kept |= zip(new, list(tracked(fitted, len(new), "Fitting", verbose)), strict=True)
-        finally:
+        except BaseException as stop:
             abandoned.set()
+            fitted.throw(stop)  # which raises it again. Merely dropped, the pool would warn.
         self.mechanisms = {name: kept[name] for name in inputs}
 
     def _draw_censored(self) -> None:
