@@ -22,7 +22,7 @@ def derive_seed(seed: int, *labels: object) -> int:
 
 
 def fingerprint(values: np.ndarray) -> bytes:
-    return hashlib.sha1(np.ascontiguousarray(values), usedforsecurity=False).digest()
+    return hashlib.sha1(np.ascontiguousarray(values).data, usedforsecurity=False).digest()
 
 
 def row_keys(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -37,7 +37,7 @@ def row_keys(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 def complete_rows(columns: Sequence[np.ndarray]) -> np.ndarray:
     """Positions of the rows with no missing value, sorted by value so row order cannot matter."""
     rows = np.flatnonzero(~np.any([np.isnan(column) for column in columns], axis=0))
-    by_variety = []
+    by_variety: list[tuple[int, np.ndarray]] = []
     # The most varied column leads, so that renaming a category's levels rarely moves a row.
     for column in reversed(columns):
         by_variety.insert(0, (variety := len(np.unique(column[rows])), column))

@@ -2,11 +2,13 @@
 
 import copy
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from slem.data.matrices import in_blocks
 from slem.errors import SlemError
 from slem.estimators.basis import Basis
 from slem.estimators.sample import Sample
@@ -74,7 +76,12 @@ class Projection:
         return twin
 
     def predict(self, columns: Columns, entries: np.ndarray) -> np.ndarray:
-        return self._mean(self._basis(columns, entries))
+        whole = cache(columns)
+
+        def of_block(block: slice) -> np.ndarray:
+            return self._mean(self._basis(lambda name: whole(name)[block], entries[block]))
+
+        return np.concatenate([of_block(block) for block in in_blocks(len(entries))])
 
     def slopes(self, columns: Columns, entries: np.ndarray) -> np.ndarray:
         """How each entry's prediction moves with each coefficient."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slem.data.matrices import in_blocks
 from slem.data.variables import Variable
 from slem.determinism import fingerprint
 from slem.estimators.basis import Basis, Shape, knots_for, shape_of, shape_to_follow
@@ -28,7 +29,6 @@ Values = Mapping[str, np.ndarray | float]
 
 _ROWS_PER_COVARIATE = 4
 _ROWS_FOR_CURVES = 60
-_BLOCK = 250_000
 _CELLS_FOR_CURVES = 13_000_000  # of the covariates, whose curves the ensemble has already
 _AVERAGED_ENTRIES = {Effort.QUICK: 2500, Effort.CURVE: 4000}
 
@@ -233,12 +233,12 @@ class Scorer:
                 start = any_level * self._at_level(code)
             counts = self.sample.weights * (1 if at else self._thinning)
             entries = np.flatnonzero(weights[-1].any(axis=1) & (counts != 0))
-            goal = sum(
+            parts = [
                 move.read(fit.projection.slopes, self.sample, block).T
                 @ (weights[-1][block] * counts[block, None])
-                for block in np.array_split(entries, 1 + len(entries) // _BLOCK)
-            )
-            weights.append(fit.projection.balanced(start, goal))
+                for block in (entries[part] for part in in_blocks(len(entries)))
+            ]
+            weights.append(fit.projection.balanced(start, np.sum(parts, axis=0)))
             any_level, level = weights[-1] if code is None else any_level, code
         return weights
 

@@ -1,5 +1,7 @@
 """What keeps large tables quick: early refusals, a sort that stops early, and thinned models."""
 
+import gc
+import warnings
 from itertools import pairwise, product
 
 import numpy as np
@@ -7,7 +9,7 @@ import pandas as pd
 import pytest
 
 import slem
-from slem.data import preparation, variables
+from slem.data import matrices, preparation, variables
 from slem.determinism import complete_rows, sorted_by
 from slem.model import model
 from slem.model.cache import Cache
@@ -111,3 +113,25 @@ def test_thinning_keeps_groups_whole_and_spares_a_rare_response(thinning):
     kept = ~np.isnan(fitted.thinned(data["Y"].to_numpy(), ["Z"]))
     assert set(np.bincount(data["person"], kept)) == {0, 4} and kept.sum() == 1000
     assert not np.isnan(fitted.thinned(1.0 * (data["Y"] > 4).to_numpy(), ["Z"])).any()
+
+
+@pytest.mark.parametrize("cause", ["X", "M"])
+def test_blocks_of_rows_give_the_numbers_of_the_whole(cause, thinning, monkeypatch):
+    learner, data = thinning
+    whole = learner.fit(data).moderation(cause, "Y", "Z")
+    monkeypatch.setattr(matrices, "_BLOCK", 1500)
+    pd.testing.assert_frame_equal(learner.fit(data).moderation(cause, "Y", "Z"), whole)
+
+
+def test_a_fit_on_threads_is_cancelled_without_a_warning(thinning):
+    def cancel(fraction, text):
+        if text == "Fitting" and fraction:
+            raise TimeoutError
+
+    learner = slem.DAGLearner(thinning[0].dag, baseline=True, n_jobs=2)
+    with warnings.catch_warnings(record=True) as said:
+        warnings.simplefilter("always")
+        with slem.monitor(cancel), pytest.raises(TimeoutError):
+            learner.fit(thinning[1])
+        gc.collect()
+    assert not said
