@@ -1,8 +1,9 @@
 """Carrying interventions down the DAG."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,6 +25,8 @@ from slem.wording import format_setting
 # A few rows with no noise of their own are repeated until there are this many draws.
 _LEAST_DRAWS = 1000
 SHARE_OUTSIDE = 0.05
+# A slider simulates the same rows again and again, and finding their noise is a quarter of that.
+_noises: WeakKeyDictionary[Table, WeakKeyDictionary[Mechanism, np.ndarray]] = WeakKeyDictionary()
 
 
 def plan_for(
@@ -196,14 +199,17 @@ class _Run:
         return -(-_LEAST_DRAWS // size) if drawn else 1
 
     def _own_noise(self, mechanism: Mechanism) -> np.ndarray:
-        if mechanism not in self.own_noise:
+        known: MutableMapping[Mechanism, np.ndarray] = self.own_noise
+        if self.propagate != "own":
+            known = _noises.setdefault(self.table, WeakKeyDictionary())
+        if mechanism not in known:
             columns, noise = self.table.column_or_blank, mechanism.noise
             own = mechanism.design(columns), columns(mechanism.child.name)
             if self.propagate == "own":
-                self.own_noise[mechanism] = noise.reproducing(*own, mechanism.expect(columns))
+                known[mechanism] = noise.reproducing(*own, mechanism.expect(columns))
             else:
-                self.own_noise[mechanism] = noise.of_fitted_rows(*own)
-        return self.own_noise[mechanism]
+                known[mechanism] = noise.of_fitted_rows(*own)
+        return known[mechanism]
 
     def _respond(
         self, mechanism: Mechanism, branches: Branches, seed: int
