@@ -90,7 +90,7 @@ class Noise:
         size = np.abs(self._residuals)
         if self._plain or not size.mean() > 1e-6 * self._y.std() > 0:
             return None
-        model = SuperLearner(["LR", "adaptive"], 3, self._model.seed, "regression")
+        model = SuperLearner(["LR", "splines", "adaptive"], 3, self._model.seed, "regression")
         model.fit(self._x, size, self._groups, self._weights)
         usual = np.average(size, weights=self._weights)
         gain = self._weights * ((size - usual) ** 2 - (size - model.oof_predictions_) ** 2)
