@@ -43,13 +43,7 @@ class Ensembles:
         self._as_drawn = as_drawn
 
     def of_outcome(self, outcome: Variable, code: int | None, inputs: tuple[str, ...]) -> Predictor:
-        if self._as_drawn and (own := self._model.mechanisms.get(outcome.name)):
-            dag, names = self._model.dag, tuple(variable.name for variable in own.inputs)
-            causes = set(dag.pred[outcome.name])
-            if causes == set(names) <= set(inputs) and not nx.descendants(dag, outcome.name) & {
-                *inputs
-            }:
-                inputs = names
+        inputs = self._causes_among(outcome.name, inputs) if self._as_drawn else inputs
         return partial(self._held_out, self._model.mechanism(outcome.name, inputs), code, True)
 
     def of_predictions(
@@ -114,6 +108,13 @@ class Ensembles:
 
     def greatest_weight(self) -> float:
         return 1 / self._least_chance(np.arange(len(self._sample)))
+
+    def _causes_among(self, name: str, inputs: tuple[str, ...]) -> tuple[str, ...]:
+        """Its causes, if `inputs` hold them all and nothing that it causes. Otherwise `inputs`."""
+        dag = self._model.dag
+        causes = set(dag.pred[name])
+        screened = causes and causes <= set(inputs) and nx.descendants(dag, name).isdisjoint(inputs)
+        return inputs_of(dag, name) if screened else inputs
 
     def _chances(
         self, treatment: Mechanism, main: bool, bounded: bool, columns: Columns, entries: np.ndarray

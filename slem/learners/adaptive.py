@@ -86,7 +86,9 @@ class _Search:
         column, cut = self._cost_of_a_column, _COST_OF_A_CUT * (not self._plain.issuperset(term))
         if len(term) > 1:
             return 1.5 * column + cut + len(term)
-        return -1e9 if not term else column + cut if cut else max(column / 2, 3)
+        if not term:
+            return -1e9  # the constant always stays
+        return column + cut if cut else max(column / 2, 3)
 
 
 def _tamed(residuals: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ Predictor = Callable[[Columns, np.ndarray], np.ndarray]  # from some entries' co
 
 _LEAST_ROWS = 5
 _RECENT = 5
-_FEW_FOLDS, _MANY_ROWS = 3, 5000
+_FEW_FOLDS, MANY_ROWS = 3, 5000
 _WINNERS_ON_MANY_ROWS = ("LR", "splines", "adaptive", "MLP", "GB", "mean")
 
 
@@ -34,7 +34,7 @@ class Options:
 
     def for_estimates(self, rows: int) -> "Options":
         """For a model that only an estimate needs. On many rows, the rest would add only time."""
-        if rows < _MANY_ROWS:
+        if rows < MANY_ROWS:
             return self
         learners = _WINNERS_ON_MANY_ROWS if self.learner_list is None else self.learner_list
         return replace(self, k=min(self.k, _FEW_FOLDS), learner_list=learners)

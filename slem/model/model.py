@@ -27,7 +27,7 @@ from slem.model.censoring import Censoring
 from slem.model.fates import with_fates
 from slem.model.gaps import Gaps
 from slem.model.imputation import Imputations, impute
-from slem.model.mechanism import Mechanism, Options, require_rows
+from slem.model.mechanism import MANY_ROWS, Mechanism, Options, require_rows
 from slem.progress import checkpoint, monitor, tracked
 from slem.questions.subgroup import measured
 
@@ -135,11 +135,12 @@ class Model:
             require_rows(variable, parents, self.table, self.gaps.names)
             columns = {name: self.training_column(name) for name in inputs}
             columns[child] = self.training_column(child, self.gaps.told_by_others(child, inputs))
-            if not self._is_own(child, inputs):
+            options = self.options
+            if self._is_frugal(child, inputs):
+                options = options.for_estimates(self.table.size)
                 columns[child] = self.thinned(columns[child], inputs)
             ties = [self.censoring(child).stand_ins] if variable.event else []
             products = [pair for pair in self.products(child) if set(pair) <= set(inputs)]
-            options = self._options_for(child, inputs)
             return Mechanism(
                 variable, parents, columns.__getitem__, self.table, options, ties, products
             )
@@ -230,20 +231,16 @@ class Model:
     def _mechanism_key(self, child: str, inputs: Sequence[str]) -> tuple[Hashable, list[str]]:
         told = self.gaps.told_by_others(child, inputs)
         filled = fingerprint(told) if told.any() else None
-        thinned = self.table.size > _MOST_ROWS_FOR_ESTIMATES and not self._is_own(child, inputs)
-        frugal = self._options_for(child, inputs) is not self.options
-        key = self.variable(child), filled, tuple(inputs), frugal, thinned
+        key = self.variable(child), filled, tuple(inputs), self._is_frugal(child, inputs)
         return key, [*inputs, *[child] * bool(filled)]
 
-    def _options_for(self, child: str, inputs: Sequence[str]) -> Options:
-        frugal = self.options.for_estimates(self.table.size)
-        return frugal if frugal is self.options or not self._is_own(child, inputs) else self.options
-
-    def _is_own(self, child: str, inputs: Sequence[str]) -> bool:
-        """Whether this is the variable's model in the DAG, and not one made for an estimate."""
+    def _is_frugal(self, child: str, inputs: Sequence[str]) -> bool:
+        """Whether rows are many, and this is no model of the DAG's but one for an estimate."""
+        if self.table.size < MANY_ROWS:
+            return False
         with suppress(SlemError):
-            return tuple(inputs) == inputs_of(self.dag, child)
-        return False
+            return tuple(inputs) != inputs_of(self.dag, child)
+        return True
 
     def _key(self, key: Hashable, names: Iterable[str]) -> Hashable:
         names = set(names)

@@ -83,6 +83,7 @@ def test_the_cache_of_a_large_table_holds_several_models():
 @pytest.fixture
 def thinning(monkeypatch):
     monkeypatch.setattr(model, "_MOST_ROWS_FOR_ESTIMATES", 1000)
+    monkeypatch.setattr(model, "MANY_ROWS", 1000)
     monkeypatch.setattr(model, "_LEAST_KEPT", 100)
     z, m, y, luck = np.random.default_rng(0).normal(size=(4, 4000))
     x = 1 * (z + luck > 0)
