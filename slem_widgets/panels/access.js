@@ -46,8 +46,9 @@ function keepKeys({ target }) {
 function render({ el }) {
   let frame;
   const observer = new MutationObserver((changes) => {
-    // A slider rewrites the readout on every move, which holds nothing to annotate.
-    if (changes.every(({ target }) => target.closest(READOUT))) return;
+    // On every move a slider restyles itself and rewrites the readout. Neither needs annotating.
+    const byDrag = ({ type, target }) => target.closest(type === "attributes" ? ".noUi-target" : READOUT);
+    if (changes.every(byDrag)) return;
     const view = el.closest(".slem-view");
     cancelAnimationFrame(frame);
     if (view) frame = requestAnimationFrame(() => annotate(view));

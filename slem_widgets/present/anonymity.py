@@ -32,10 +32,11 @@ def pooled_counts(
     """
     weights = np.ones(len(values)) if weights is None else weights
     values = np.clip(values, *crowded_range(values, weights))
-    counts, squares = (np.histogram(values, edges, weights=weights**n)[0] for n in (1, 2))
+    # As lists, since the loops below run on each move of a slider.
+    counts, squares = (np.histogram(values, edges, weights=weights**n)[0].tolist() for n in (1, 2))
 
     def enough(run: slice) -> bool:
-        return _crowded(counts[run].sum(), squares[run].sum())
+        return _crowded(sum(counts[run]), sum(squares[run]))
 
     runs: list[slice] = []
     for at in np.flatnonzero(counts):
@@ -46,7 +47,7 @@ def pooled_counts(
         runs[-2:] = [slice(runs[-2].start, runs[-1].stop)]
     pooled = np.zeros(len(counts))
     for run in filter(enough, runs):
-        pooled[run] = counts[run].mean()
+        pooled[run] = sum(counts[run]) / (run.stop - run.start)
     return pooled
 
 
