@@ -31,6 +31,8 @@ class PathsPanel(_TablePanel):
     WATCHED = "arrows stale treatment outcome among scale said"
 
     def _text(self) -> str:
+        if self.state.arrows is None:
+            return render("parts.prompt", "Working out the arrows…")
         table = paths_table(self.state.arrows, self.state.document, self.state.said)
         return render("models.paths", table, self.state.document)
 

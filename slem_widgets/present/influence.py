@@ -16,11 +16,7 @@ def by_influence(document: Document, names: Iterable[str], snapshot: Snapshot | 
     A cause's strength is the sum, over its paths to the outcome, of the product of their arrows'
     standardised sizes.
     """
-    sizes = {}
-    if snapshot is not None:
-        effects = snapshot.arrows
-        by_arrow = effects["standardised"].abs().groupby([effects["source"], effects["target"]])
-        sizes = by_arrow.max().dropna().to_dict()
+    sizes = {} if snapshot is None else snapshot.strengths
     dag, strength = document.dag, dict[str, float]()
     for name in reversed(list(nx.topological_sort(dag))):
         onward = (sizes.get((name, child), _UNKNOWN) * strength[child] for child in dag[name])

@@ -119,13 +119,12 @@ class Analysis:
 
     @cached_property
     def arrows_as_asked(self) -> pd.DataFrame:
-        """`learner.path_effects()` for the question's arms and level. It fits no model."""
+        """`learner.path_effects()` for the question's arms and level."""
+        arrows = self.snapshot.arrows()
         try:
-            return as_asked(
-                self.snapshot.arrows, replace(self.document, waves=None).question(self.variables)
-            )
+            return as_asked(arrows, replace(self.document, waves=None).question(self.variables))
         except SlemError:
-            return self.snapshot.arrows
+            return arrows
 
     def sensitivity(self) -> Any:
         return self.learner.sensitivity(**self.arguments("sensitivity"))

@@ -6,8 +6,11 @@ from itertools import product
 from math import nan
 from typing import Any
 
+import networkx as nx
+import numpy as np
 import pandas as pd
 
+from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.inference.estimate import Estimate
 from slem.questions.contrast import Contrast
@@ -59,6 +62,28 @@ def with_answer(arrows: pd.DataFrame, answer: Estimate) -> pd.DataFrame:
         "total": True,
     }
     return pd.DataFrame([row, *arrows[~own].to_dict("records")])
+
+
+def arrow_strengths(dag: nx.DiGraph, rows: Table) -> dict[tuple[str, str], float]:
+    """The largest of each arrow's standardised coefficients. Gaps count as the mean."""
+    columns = {name: _centred(variable, rows) for name, variable in rows.variables.items()}
+    root, strengths = np.sqrt(rows.weights)[:, None], {}
+    for child, y in columns.items():
+        if parents := [name for name in dag.pred[child] if name in columns]:
+            blocks = [columns[name][:, -max(columns[name].shape[1] - 1, 1) :] for name in parents]
+            sizes = abs(np.linalg.lstsq(root * np.hstack(blocks), root * y, rcond=None)[0])
+            ends = np.cumsum([block.shape[1] for block in blocks])
+            for name, own in zip(parents, np.split(sizes, ends[:-1]), strict=True):
+                strengths[name, child] = float(own.max())
+    return strengths
+
+
+def _centred(variable: Variable, rows: Table) -> np.ndarray:
+    values = rows.column(variable.name)
+    known = ~np.isnan(values) & ~rows.stray(variable.name)
+    encoded = variable.encode(values) / (1 if variable.discrete else variable.sd or 1)
+    mean = encoded[known].sum(axis=0) / max(known.sum(), 1)
+    return np.where(known[:, None], encoded - mean, 0)
 
 
 def _for_level(row: Row, asked: Question) -> Row:

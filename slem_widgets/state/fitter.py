@@ -90,7 +90,7 @@ class Fitter:
         fitter = Fitter(self._learner, self.data, Design(**design))
         return fitter if fitter.large else Fitter(fitter._base, self.data)
 
-    def fit(self, document: Document) -> Snapshot:
+    def fit(self, document: Document, with_arrows: bool = True) -> Snapshot:
         """A recent drawing gets its own snapshot back, so an undo works out no curve again."""
         if snapshot := self.recent_fit(document):
             return snapshot
@@ -102,6 +102,8 @@ class Fitter:
         variables = self.describe(document).items()
         horizons = {name: v.horizon for name, v in variables if v.horizon is not None}
         snapshot = Snapshot(learner.at_horizon(horizons), self._stands_for)
+        if with_arrows:
+            snapshot.arrows()
         self._recent.append((document, snapshot))
         return snapshot
 
@@ -117,7 +119,7 @@ class Fitter:
             rows, design = draw_sample(self.data, self._design, compared)
             options = self.options | {"k": min(self.options["k"], _FOLDS_IN_A_PREVIEW)}
             learner = DAGLearner(nx.DiGraph(), **options).fit(rows, **design.keywords)
-            last = self._last_sample = compared, _SampleFitter(learner, self.data)
+            last = self._last_sample = compared, _SampleFitter(learner, self.data, self._design)
         return last[1]
 
     def require_rows(self, document: Document) -> None:
@@ -222,12 +224,14 @@ class Fitter:
 
 
 class _SampleFitter(Fitter):
-    def __init__(self, learner: DAGLearner, whole: pd.DataFrame) -> None:
+    def __init__(self, learner: DAGLearner, whole: pd.DataFrame, design: Design) -> None:
         super().__init__(learner, learner.data_)
-        self._whole, self._stands_for, self.large = whole, len(whole), False
+        self._whole, self._whole_design = whole, design
+        self._stands_for, self.large = len(whole), False
 
     def _read_variable(self, name: str, kind: str | None) -> Variable:
-        return with_whole_range(super()._read_variable(name, kind), self.data, self._whole)
+        widened = with_whole_range(super()._read_variable(name, kind), self.data, self._whole)
+        return widened or read_variable(self._whole, name, kind, self._whole_design)
 
 
 def _key(name: str, document: Document) -> tuple[str, str | None]:

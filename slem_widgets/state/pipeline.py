@@ -70,7 +70,13 @@ class Pipeline:
         self.revision = revision
         if self._snapshot:
             self._last_fitted = revision
-        self._publish(**revision.traits(), **numbers, error="", failure=None)
+        self._show(**revision.traits(), **numbers, error="", failure=None)
+
+    def _show(self, **traits: Any) -> None:
+        """The frame of results comes last, since no view waits for it."""
+        self._publish(**traits)
+        if (reading := traits.get("reading")) and not reading.preview:
+            self._publish(result=reading.simulation.frame())
 
     def _keep_fit(self, revision: Revision, snapshot: Snapshot) -> Traits:
         numbers: Traits = {}
@@ -106,7 +112,10 @@ class Pipeline:
         elif self._preview and not same(document.interventions, before.interventions):
             numbers |= self._drag_preview(document, self._preview)
         if not under_way:
-            work, turn = partial(revision.fitter.fit, document), self._after_preview(Priority.FIT)
+            turn = self._after_preview(Priority.FIT)
+            # With no arrows on screen to keep in step, the answer and its plots need not wait.
+            with_arrows = self._last_fitted is not None or turn is Priority.REFINE
+            work = partial(revision.fitter.fit, document, with_arrows)
             self._scheduler.submit(
                 Job("fit", turn, work, self._use_fit, self._roll_back, self._show_progress)
             )
@@ -134,7 +143,7 @@ class Pipeline:
             numbers |= {"first_fit": snapshot}
         if what_if.preview:
             self._rest_later(snapshot, what_if)
-        self._publish(**numbers, **self._answer_later(document, snapshot), **self._at_rest())
+        self._show(**numbers, **self._answer_later(document, snapshot), **self._at_rest())
 
     def _roll_back(self, error: Exception) -> None:
         """A drawing that cannot be fitted gives way to the last one that could."""
@@ -180,7 +189,6 @@ class Pipeline:
     def _drag_preview(self, document: Document, preview: Preview) -> Traits:
         self._scheduler.touch()
         reading = _reading(preview, document)
-        self._scheduler.touch()
         self._rest_later(preview.snapshot)
         return {"reading": reading} if reading else self._drop_preview()
 
@@ -194,20 +202,31 @@ class Pipeline:
         return Priority.REFINE if self._preview or self._scheduler.has("preview") else otherwise
 
     def _answer_later(self, document: Document, snapshot: Snapshot) -> Traits:
-        analysis = Analysis(document, snapshot)
+        analysis, ready = Analysis(document, snapshot), snapshot.has_arrows
         self._scheduler.cancel("answer")
+        self._scheduler.cancel("arrows")
         if document.asked:
             job = Job(
                 "answer",
                 self._after_preview(Priority.ESTIMATE),
-                lambda: (analysis.effect(), analysis.arrows),
+                lambda: (analysis.effect(), analysis.arrows if ready else None),
                 lambda answer: self._use_answer(analysis.question, *answer),
                 lambda error: self._publish(refusal=error),
             )
             self._scheduler.submit(job)
-        return {"estimate": None, "refusal": None, "arrows": analysis.arrows_as_asked}
+        if not ready:
+            job = Job(
+                "arrows",
+                Priority.REFINE,
+                lambda: analysis.arrows,
+                lambda arrows: self._publish(arrows=arrows),
+                self._scheduler.report,
+            )
+            self._scheduler.submit(job)
+        arrows = analysis.arrows_as_asked if ready else None
+        return {"estimate": None, "refusal": None, "arrows": arrows}
 
-    def _use_answer(self, asked: Question, estimate: Estimate, arrows: pd.DataFrame) -> None:
+    def _use_answer(self, asked: Question, estimate: Estimate, arrows: pd.DataFrame | None) -> None:
         if estimate.question == asked:
             self._publish(estimate=estimate, arrows=arrows)
         else:  # the engine passed over an arm that it cannot compare, and every view must follow
@@ -223,7 +242,6 @@ class Pipeline:
         self._scheduler.touch()  # so that jobs leave the processor to this
         what_if = snapshot.what_if(document.interventions, quick=True)
         numbers = _numbers(snapshot, what_if)
-        self._scheduler.touch()  # the rest is counted from now
         self._rest_later(snapshot, what_if)
         return numbers
 
@@ -241,7 +259,7 @@ class Pipeline:
             return full
 
         def use_every_row(full: WhatIf) -> None:
-            self._publish(**_numbers(snapshot, full))
+            self._show(**_numbers(snapshot, full))
 
         def rest(_: None) -> None:
             if what_if and what_if.preview:
@@ -269,4 +287,4 @@ def _numbers(snapshot: Snapshot, what_if: WhatIf) -> Traits:
     numbers = {"snapshot": snapshot, "learner": learner, "reading": what_if, "progress": None}
     if what_if.preview:
         return numbers | Phase.PREVIEW.traits(len(what_if.rows), len(learner.data_))
-    return numbers | Phase.READY.traits() | {"result": what_if.simulation.frame()}
+    return numbers | Phase.READY.traits()

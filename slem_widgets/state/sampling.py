@@ -11,6 +11,7 @@ from slem.data.design import Design
 from slem.data.frames import column_of
 from slem.data.missing_codes import kept_values
 from slem.data.variables import Variable, distinct_cells, numbers_in
+from slem.determinism import derive_seed
 from slem.limits import MAX_LEVELS
 
 PREVIEW_ROWS = 2000
@@ -45,7 +46,8 @@ def draw_sample(data: pd.DataFrame, design: Design, compared: Iterable[str] = ()
     chances = PREVIEW_ROWS / 2 * (_shares(weights) + _shares(weights > 0))
     for name in compared:
         chances *= _boost(column_of(data, name), chances)
-    chances, random = chances.clip(max=1), np.random.default_rng(0)
+    # With a plain seed, the draws would be the very ones that made many a simulated column.
+    chances, random = chances.clip(max=1), np.random.default_rng(derive_seed(0, "preview"))
 
     columns = {}
     if design.groups:
@@ -61,13 +63,22 @@ def draw_sample(data: pd.DataFrame, design: Design, compared: Iterable[str] = ()
     return Sample(data.iloc[rows].assign(**columns), sampled)
 
 
-def with_whole_range(variable: Variable, sample: pd.DataFrame, data: pd.DataFrame) -> Variable:
-    """A sample's variable with the range of all the rows, so that no slider or axis jumps."""
+def with_whole_range(
+    variable: Variable, sample: pd.DataFrame, data: pd.DataFrame
+) -> Variable | None:
+    """A sample's variable with the range of all the rows, so that no slider or axis jumps.
+
+    None if the values that the sample missed could make it another type.
+    """
     column = column_of(data, variable.name)
-    if variable.discrete or column.dtype.kind not in "iuf":
+    if variable.event or column.dtype.kind not in "biuf":
         return variable
-    seen, values = variable.read(sample), numbers_in(column, {})
+    seen, values = numbers_in(column_of(sample, variable.name), {}), numbers_in(column, {})
     tails = values[(values < np.nanmin(seen)) | (values > np.nanmax(seen))]
+    if not tails.size:
+        return variable
+    if variable.discrete or variable.constant:
+        return None
     vouched_for = bool(kept_values(column))
     wider = Variable.of(variable.name, "cont", (), np.r_[seen, tails], whole=vouched_for)
     return replace(variable, low=wider.low, high=wider.high)

@@ -16,7 +16,7 @@ from slem.data.weighting import mean_of_known
 from slem.errors import NotIdentifiedError, SlemError
 from slem.model.gaps import Gaps
 from slem.questions.interventions import Shift
-from slem_widgets.state.arrow_table import with_displays
+from slem_widgets.state.arrow_table import arrow_strengths, with_displays
 from slem_widgets.state.sampling import PREVIEW_ROWS
 
 _TABLES_KEPT = 16
@@ -61,11 +61,21 @@ class Snapshot:
 
     def __init__(self, learner: DAGLearner, stands_for: int = 0) -> None:
         self.learner, self.variables, self.stands_for = learner, learner.variables_, stands_for
-        self.arrows = with_displays(learner.path_effects(), learner.variables_)
+        self._arrows: pd.DataFrame | None = None
         # Read once, for every slider move.
         self.every_row = as_rows(learner.table_, self.variables)
         self._as_observed: dict[bool, tuple[set[str], Any]] = {}
         self._tables: deque[tuple[object, pd.DataFrame]] = deque(maxlen=_TABLES_KEPT)
+
+    @property
+    def has_arrows(self) -> bool:
+        return self._arrows is not None
+
+    def arrows(self) -> pd.DataFrame:
+        """The path effects. At first they can take longer than the fit, so call it in a job."""
+        if self._arrows is None:
+            self._arrows = with_displays(self.learner.path_effects(), self.variables)
+        return self._arrows
 
     def what_if(self, interventions: dict[str, Any], quick: bool = False) -> WhatIf:
         thinned = quick and len(self.learner.data_) > PREVIEW_ROWS and not self.stands_for
@@ -113,6 +123,11 @@ class Snapshot:
         # Drawn by weight, since an even draw could miss the few rows that count the most.
         drawn = rows.sample(most, replace=True, weights=table.weights[rows], random_state=0)
         return table.take(drawn.to_numpy(), weights=np.ones(most))
+
+    @cached_property
+    def strengths(self) -> dict[tuple[str, str], float]:
+        """Each arrow's rough standardised size, by least squares. It serves only to rank them."""
+        return arrow_strengths(self.learner.dag, self._sample)
 
     @cached_property
     def _sample(self) -> Table:
