@@ -63,7 +63,9 @@ def previewed(preview: Preview) -> str | None:
     """In place of the headline, until that is known. None if the sample has nothing to say."""
     if preview.refusal:
         return render("answer.message", _verdict(preview.refusal), explain(preview.refusal))
-    return preview.estimate and render("answer.previewed", preview.estimate, preview.snapshot)
+    if preview.estimate is None:
+        return None
+    return render("answer.previewed", preview.estimate, preview.snapshot)
 
 
 def details(analysis: Analysis, refusal: Exception | None, others: Mapping[str, Estimate]) -> str:

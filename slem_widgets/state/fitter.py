@@ -117,7 +117,8 @@ class Fitter:
         last = self._last_sample
         if last is None or last[0] != compared:
             rows, design = draw_sample(self.data, self._design, compared)
-            options = self.options | {"k": min(self.options["k"], _FOLDS_IN_A_PREVIEW)}
+            options = self.options.copy()
+            options["k"] = min(options["k"], _FOLDS_IN_A_PREVIEW)
             learner = DAGLearner(nx.DiGraph(), **options).fit(rows, **design.keywords)
             last = self._last_sample = compared, _SampleFitter(learner, self.data, self._design)
         return last[1]
