@@ -80,6 +80,11 @@ class Page(TornadoVoilaHandler):
 
 
 class Socket(VoilaKernelWebsocketHandler):
+    async def open(self, kernel_id: str) -> None:
+        # Or each reply to a slider waits 40 ms for the browser to acknowledge the kernel's "busy".
+        self.set_nodelay(True)
+        await super().open(kernel_id)
+
     def on_close(self) -> None:
         """A browser that quits, or keeps no cookies, says goodbye in no other way."""
         super().on_close()
