@@ -174,9 +174,23 @@ def test_the_story_gets_a_full_mark_at_the_end_of_every_slider(scenario):
             assert full(scenario.with_parameters(**{name: value}).feedback(scenario.dag))
 
 
+@pytest.mark.parametrize("make", [scenarios.mediator, scenarios.night_shifts, scenarios.dropout])
+def test_a_direct_route_beside_a_mediator_must_be_drawn_if_the_story_tells_of_one(make):
+    scenario = make()
+    drawn = scenario.dag
+    drawn.remove_edge(scenario.treatment, scenario.outcome)
+    feedback = scenario.feedback(drawn)
+    assert feedback.right and feedback.out_of - feedback.points == (make is not scenarios.dropout)
+
+
+@pytest.mark.parametrize("name", [INCOME, "family  income"])
+def test_a_column_that_is_drawn_as_unmeasured_is_sent_back_unmarked(name):
+    drawn = with_unmeasured([(name, TUTORING), (name, MARK), (TUTORING, MARK)], name)
+    with pytest.raises(SlemError, match="the data have the column 'Family income'"):
+        scenarios.confounding().feedback(drawn)
+
+
 def test_what_the_story_leaves_open_costs_nothing():
-    indirect = [("Cooking class", "Salt"), ("Salt", "Blood pressure")]
-    assert full(scenarios.mediator().feedback(indirect))
     for scenario in (scenarios.unmeasured_confounder(), scenarios.quartet()[3]):
         drawn = scenario.dag
         drawn.add_edges_from(scenario.unstated)
@@ -266,7 +280,8 @@ def mended(arrows, mistakes):
 def test_every_small_dag_is_marked_by_the_story_the_truth_and_the_same_rules(scenario):
     true, question = scenario.dag, (scenario.treatment, scenario.outcome)
     direct = {(name, scenario.outcome) for name in scenario.treatments}
-    left_open = {*scenario.unstated, *(direct & set(true.edges))}
+    only_routes = {ends for ends in direct if list(nx.all_simple_paths(true, *ends)) == [[*ends]]}
+    left_open = {*scenario.unstated, *only_routes}
     effect, hidden = scenario.true_effect(), latents(true)
     acts = nx.has_path(nx.restricted_view(true, [], scenario.idle_arrows), *question)
     assert acts or effect == 0

@@ -60,11 +60,9 @@ class AnswerKey:
                 if cause in dag and (sign := _sign(people, cause, name)) is not None:
                     acting.add_edge(cause, node, sign=sign)
         # Whether a treatment acts is the question, unless the story says that it acts by a detour.
-        asked = {
-            (name, outcome)
-            for name in treatments
-            if dag.has_edge(name, outcome) or not nx.has_path(dag, name, outcome)
-        }
+        direct = [(name, outcome) for name in treatments]
+        detours = nx.restricted_view(dag, [], direct)
+        asked = {arrow for arrow in direct if not nx.has_path(detours, *arrow)}
         zero = _averages_to_zero(people, treatments[0], outcome)
         table = read_table(dag, world.sample(_ROWS), {}, {}, world.design, {}) if losses else None
         story = dag, acting, treatments, outcome, world.selection, frozenset({*unstated, *asked})
@@ -73,6 +71,12 @@ class AnswerKey:
     @property
     def treatment(self) -> str:
         return self.treatments[0]
+
+    @property
+    def out_of(self) -> int:
+        """The story's arrows and the analysis. Treatment → outcome takes no thought."""
+        direct = {(name, self.outcome) for name in self.treatments}
+        return len(self.dag.edges - self.unstated - direct) + 1
 
     def expected(self, drawn: nx.DiGraph) -> nx.DiGraph:
         """The true DAG, less any arrow left out that is neither in the story nor at work."""

@@ -35,6 +35,7 @@ def dropout() -> Scenario:
         world,
         "Therapy",
         "Depression",
+        unstated=[("Therapy", "Depression")],
         rows=2000,
         title="The empty chairs",
         topic="Dropout",

@@ -15,14 +15,13 @@ from slem.scenarios.feedback import Feedback, Mistake
 from slem.scenarios.judgement import Judgement, judge
 from slem.scenarios.routes import Choices
 from slem.scenarios.unmeasured import in_true_terms, paired
+from slem.scenarios.versions import plain_name
 
 
 def mark(drawn: nx.DiGraph, key: AnswerKey, choices: Choices) -> Feedback:
     """Compare the drawing with the story, and judge the analysis that it leads to."""
-    drawn, measured = _without_design(drawn, key), sorted(set(key.dag) - latents(key.dag))
-    for name in [*(set(drawn) - latents(drawn)), *(choices.adjusted or ()), *choices.instruments]:
-        if name not in measured:
-            raise SlemError(f"{name!r} is not measured in this study. {suggestion(name, measured)}")
+    drawn = _without_design(drawn, key)
+    _check_names(drawn, key, choices)
     renamed = {own: real for own, real in paired(drawn, key.dag).items() if own != real}
     drawn = in_true_terms(drawn, key.dag)
     true = key.expected(drawn)
@@ -35,8 +34,22 @@ def mark(drawn: nx.DiGraph, key: AnswerKey, choices: Choices) -> Feedback:
     for own, real in sorted(renamed.items()):
         if any(real in (mistake.cause, mistake.effect) for mistake in mistakes):
             verdict += f" Your {own} is read as {real}."
-    out_of = len(key.dag.edges - key.unstated) + 1
-    return Feedback(right, verdict, path, tuple(marked), out_of, tuple(drawn.edges))
+    return Feedback(right, verdict, path, tuple(marked), key.out_of, tuple(drawn.edges))
+
+
+def _check_names(drawn: nx.DiGraph, key: AnswerKey, choices: Choices) -> None:
+    """The data show what is measured, so a slip over that is sent back and costs no mark."""
+    measured = sorted(set(key.dag) - latents(key.dag))
+    for name in [*(set(drawn) - latents(drawn)), *(choices.adjusted or ()), *choices.instruments]:
+        if name not in measured:
+            raise SlemError(f"{name!r} is not measured in this study. {suggestion(name, measured)}")
+    columns = {plain_name(name): name for name in measured}
+    for name in sorted(latents(drawn)):
+        if column := columns.get(plain_name(name)):
+            raise SlemError(
+                f"You drew {name!r} as unmeasured, but the data have the column {column!r}. "
+                "Remove yours, and draw its arrows from that column."
+            )
 
 
 def _without_design(drawn: nx.DiGraph, key: AnswerKey) -> nx.DiGraph:

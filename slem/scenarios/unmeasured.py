@@ -12,9 +12,8 @@ def in_true_terms(drawn: nx.DiGraph, true: nx.DiGraph) -> nx.DiGraph:
     """The drawing under the true names, without unmeasured variables that only add detail."""
     names = paired(drawn, true)
     spare = latents(drawn) - set(names)
-    renamed = names | {own: f"{own} (unmeasured)" for own in spare if own in true}
-    graph = nx.relabel_nodes(drawn, renamed)
-    for name in sorted(spare - set(true)):
+    graph = nx.relabel_nodes(drawn, names)
+    for name in sorted(spare):
         effects = _effects(graph, name)
         # A step on the way, or one more name for a common cause that is already drawn.
         if len(effects) < 2 or any(effects <= _effects(graph, real) for real in names.values()):
