@@ -103,7 +103,9 @@ def test_a_lesson_can_be_handed_in_and_its_answers_are_folded_away(path):
     assert len(keys) == len(cards) >= 5
     for cell in cards:
         assert cell.metadata.jupyter.source_hidden and cell.metadata.transient.remove_source
-    assert "challenge=True" not in text_of(read(path))  # only a Challenge is handed in
+    verdicts = [re.findall(r": (right|wrong)\(", cell.source) for cell in cards]
+    places = [each.index("right") for each in verdicts if each]
+    assert len(set(places)) > 1, "the right option is always in the same place"
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
