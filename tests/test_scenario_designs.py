@@ -78,7 +78,7 @@ def test_each_verdict_on_a_small_dag_agrees_with_the_estimate_and_the_truth(make
     data, truth = scenario.sample(2 * scenario.rows), scenario.true_effect()
     by_verdict = {}
     for dag in small_dags(scenario.dag):
-        if set(dag.edges) <= set(scenario.dag.edges):
+        if make is scenarios.survival or set(dag.edges) <= set(scenario.dag.edges):
             feedback = scenario.feedback(dag)
             by_verdict[feedback.verdict] = feedback, dag
     for feedback, dag in by_verdict.values():

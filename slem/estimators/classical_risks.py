@@ -183,9 +183,9 @@ def classical_risks(
         return None
     censoring, unadjusted = model.censoring(outcome), taken is Rows.COMPLETE
     causes = {each.name for each in censoring.inputs}
-    ignored = nearest_causes(model.dag, outcome, causes) - plan.inputs
+    ignored = causes - plan.inputs
     if chosen:
-        ignored &= nx.descendants(model.dag, treatment)
+        ignored &= nearest_causes(model.dag, outcome, causes) & nx.descendants(model.dag, treatment)
     if ignored and not unadjusted and (censoring.ever_cut_short or sample.informants):
         return None
     asked = unadjusted or model.options.baseline and not linear
