@@ -70,7 +70,7 @@ class DAGEditor(View):
         self.watch("interventions reading stale preview outcome level", self._draw_doing)
         self.watch("doubts doubt", self._light_mark)
         self.watch("error failure", self._draw_problem)
-        self.watch("phase asked estimate refusal", self._send_picture)
+        self.watch("phase asked estimate refusal arrows", self._send_picture)
 
     def embed(self) -> Self:
         """Leave the stylesheet, and the text of errors, to the explorer around this editor."""
@@ -149,7 +149,7 @@ class DAGEditor(View):
     def _send_picture(self) -> None:
         """It waits for the numbers of this drawing and of all the rows."""
         phase = self.state.phase
-        answering = phase is Phase.READY and self.state.estimating
+        answering = phase is Phase.READY and (self.state.estimating or self.state.arrows is None)
         if self._picture_wanted and (answering or phase in (Phase.FITTING, Phase.PREVIEW)):
             self._controller.pending = "The picture will be saved once its numbers are ready."
         elif self._picture_wanted:
