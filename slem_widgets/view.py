@@ -1,7 +1,7 @@
 """The base of every view: observing the state, background work, input and clean-up."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import ipywidgets as widgets
@@ -239,12 +239,21 @@ class View(widgets.VBox):
             self._draw(draw)
 
 
+@cache
+def plain(kind: type[widgets.DOMWidget]) -> type[widgets.DOMWidget]:
+    """The same widget without its Layout and Style, for one that only our stylesheets dress.
+
+    Each of those is a widget too, so they are two thirds of what a page has to receive and build.
+    """
+    return type(kind.__name__, (kind,), {"layout": None, "style": None})
+
+
 def html(*classes: str, text: str = "") -> widgets.HTML:
-    return widgets.HTML(text, _dom_classes=classes)
+    return plain(widgets.HTML)(text, _dom_classes=classes)
 
 
 def box(name: str, *children: widgets.Widget) -> widgets.Box:
-    return widgets.Box(children).add_class(name)
+    return plain(widgets.Box)(children, _dom_classes=[name])
 
 
 def set_class(widget: widgets.DOMWidget, name: str, on: bool) -> None:

@@ -12,7 +12,7 @@ from slem.questions.interventions import Setting, Shift
 from slem_widgets.present.markup import as_label
 from slem_widgets.present.what_if import common_value
 from slem_widgets.present.wording import read_typed
-from slem_widgets.view import View, close_tree, html, set_class
+from slem_widgets.view import View, box, close_tree, html, plain, set_class
 
 _BUTTON_LETTERS = 26  # levels with longer names than this, together, go in a list
 _OFF = "as observed"
@@ -24,14 +24,14 @@ class Control:
     def __init__(self, view: View, variable: Variable) -> None:
         self.view, self.variable, self.name = view, variable, variable.name
         unit = "" if variable.discrete else variable.unit
-        self.switch = widgets.Checkbox(
+        self.switch = plain(widgets.Checkbox)(
             description=as_label(self.name) + (unit and f" <i>{as_label(unit)}</i>"),
             description_allow_html=True,
             tooltip=self.name,
             indent=False,
         )
         self.shown_on = False
-        self.box = widgets.HBox().add_class("slem-control")
+        self.box = plain(widgets.HBox)(_dom_classes=["slem-control"])
         view.on_input(self.switch, self._switch)
 
     def show(self) -> None:
@@ -77,9 +77,9 @@ class LevelControl(Control):
         )
         options = [(text, at) for at, text in enumerate(labels)]
         if self._buttons:
-            self.choice = widgets.ToggleButtons(options=options, value=None)
+            self.choice = plain(widgets.ToggleButtons)(options=options, value=None)
         else:  # a list would show nothing for the value None
-            self.choice = widgets.Dropdown(options=[(_OFF, -1), *options])
+            self.choice = plain(widgets.Dropdown)(options=[(_OFF, -1), *options])
         view.on_input(self.choice.add_class("slem-value"), lambda at: self._switch(at != -1))
         self.remark = html("slem-note")
         self.box.children = (self.switch, self.choice, self.remark)
@@ -96,16 +96,16 @@ class LevelControl(Control):
 class SliderControl(Control):
     def __init__(self, view: View, variable: Variable) -> None:
         super().__init__(view, variable)
-        self.mode = widgets.Dropdown(options=["set", "shift"], tooltip="Set, or shift")
+        self.mode = plain(widgets.Dropdown)(options=["set", "shift"], tooltip="Set, or shift")
         # The slider's own readout would silently cut "2,5" to 2, and 20 to the end of its range.
-        self.number = widgets.Text(placeholder=_OFF, continuous_update=False)
+        self.number = plain(widgets.Text)(placeholder=_OFF, continuous_update=False)
         self.step = _slider_step(variable)
         self._digits = max(0, -math.floor(math.log10(self.step)))
         self._written: deque[float] = deque(maxlen=64)
         view.on_input(self.mode.add_class("slem-mode"), self._change_mode)
         view.on_input(self.number.add_class("slem-typed"), self._type)
         # The slider has a box of its own, so that replacing it leaves the focus where it is.
-        self._track = widgets.Box().add_class("slem-value")
+        self._track = box("slem-value")
         self.box.children = (self.switch, self._track, self.number, self.mode)
         self._new_slider()
 
@@ -120,7 +120,9 @@ class SliderControl(Control):
         if self._shifting:
             low, high = min(low, -self.step), max(high, self.step)
         start = 0 if self._shifting else self._snap(variable.mean)
-        self.slider = widgets.FloatSlider(start, min=low, max=high, step=self.step, readout=False)
+        self.slider = plain(widgets.FloatSlider)(
+            start, min=low, max=high, step=self.step, readout=False
+        )
         self._position = self.slider.value
         self._written.append(self._position)
         self.view.on_input(self.slider, self._slide)
