@@ -151,6 +151,11 @@ class View(widgets.VBox):
         """Drop the models and tables that the view holds, as it closes."""
 
     @property
+    def in_gesture(self) -> bool:
+        """Whether the change being drawn is one that nobody waits for, as the mouse's are."""
+        return self.state.scheduler.in_background
+
+    @property
     def model_id(self) -> str:
         # A user's box may still hold a closed view. If asking for its id failed, a page that
         # reloads would get none of the notebook's widgets.

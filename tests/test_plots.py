@@ -368,3 +368,10 @@ def test_a_plot_that_lay_behind_during_a_drag_comes_up_current(in_mid_drag):
     explorer.wait()
     explorer.second_plot.buttons.value = "Moderation"
     assert explorer.moderation_plot.marks["average"].y[0] == pytest.approx(2.9, abs=0.15)
+
+
+def test_a_control_is_no_more_widgets_than_it_shows(in_mid_drag):
+    explorer, _ = in_mid_drag
+    before = len(live_widgets)
+    explorer.sliders.controls.pop("Z").close()
+    assert before - len(live_widgets) == 6  # two boxes, the tick, slider, number and mode

@@ -82,7 +82,7 @@ class Plot(View):
         return chart
 
     def _follow_hand(self) -> None:
-        self._put_off = self._covered and self.state.scheduler.in_background
+        self._put_off = self._covered and self.in_gesture
         if not self._covered:
             self._refresh()
 
