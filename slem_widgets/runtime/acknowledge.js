@@ -4,36 +4,43 @@
 
 const ACKNOWLEDGE_MS = 8;
 const STEADY_MS = 50; // after a longer silence, TCP acknowledges at once
+const PROMPT_MS = 10; // where "busy" takes longer, the words would cost more than they save
 
-// `inHand()` says whether the message being sent is a slider's. Returns a function that stops this.
+// `inHand()` says whether a slider is being dragged. Returns a function that stops all this.
 function acknowledgeReplies(kernel, inHand, sendWord) {
-  let awaited, timer;
+  let move, timer; // the move whose reply is awaited
   let [heardAt, owing] = [-Infinity, false];
 
-  function watch(_, { msg, direction }) {
-    if (direction === "recv") {
-      [heardAt, owing] = [performance.now(), true];
-      const done = msg.content.execution_state === "idle" && msg.parent_header.msg_id === awaited;
-      if (done) clearInterval(timer);
-      return;
-    }
+  function sent({ header, content }) {
+    const now = performance.now();
     owing = false;
-    if (msg.content.data?.method === "update" && performance.now() - heardAt < STEADY_MS && inHand()) {
-      awaited = msg.header.msg_id;
-      clearInterval(timer);
-      timer = setInterval(acknowledge, ACKNOWLEDGE_MS);
-    }
+    if (content.data?.method !== "update" || !inHand()) return;
+    finish();
+    if (now - heardAt < STEADY_MS) move = { id: header.msg_id, at: now };
   }
 
-  // A word is itself answered, so without an end it would go on for ever if "idle" were lost.
+  function heard({ parent_header, content }) {
+    [heardAt, owing] = [performance.now(), true];
+    if (!move) return;
+    if (content.execution_state === "idle" && parent_header.msg_id === move.id) finish();
+    else if (heardAt - move.at < PROMPT_MS) timer ??= setInterval(acknowledge, ACKNOWLEDGE_MS);
+  }
+
+  // A word is itself answered, so the words must end with the drag even if "idle" is lost.
   function acknowledge() {
-    if (!inHand()) clearInterval(timer);
+    if (!inHand()) finish();
     else if (owing) sendWord();
   }
 
+  function finish() {
+    clearInterval(timer);
+    move = timer = undefined;
+  }
+
+  const watch = (_, { msg, direction }) => (direction === "send" ? sent(msg) : heard(msg));
   kernel?.anyMessage?.connect(watch);
   return () => {
-    clearInterval(timer);
+    finish();
     kernel?.anyMessage?.disconnect(watch);
   };
 }
