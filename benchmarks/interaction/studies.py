@@ -43,7 +43,8 @@ def made_up(arguments: str) -> str:
 
 def small_drags(app: App) -> None:
     drag(app, "the moderator: effect and moderation", "RM", EFFECT, SECOND)
-    drag(app, "a confounder: effect and outcomes", "Z5", EFFECT, SECOND)
+    drag(app, "another cause: effect and outcomes", "R2", EFFECT, SECOND)
+    drag(app, "upstream of four models: effect", "Z5", EFFECT)  # too weak to move a histogram
     app.run("ex.treatment = 'M'; ex.second_plot.buttons.value = 'Outcomes'")
     drag(app, "a dose: its ring and outcomes", "M", EFFECT, SECOND)
     app.run("ex.interventions = {'R1': slem.Shift(0)}")
@@ -120,7 +121,7 @@ STUDIES = {
     ),
     "many_rows": Study(
         tutorial(100_000),
-        lambda app: drag(app, "a confounder: effect and outcomes", "Z5", EFFECT, SECOND),
+        lambda app: drag(app, "another cause: effect and outcomes", "R2", EFFECT, SECOND),
         many_rows_gestures,
     ),
     "many_variables": Study(LARGE_GRAPH, many_variables_drags, many_variables_gestures),
