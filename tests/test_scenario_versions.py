@@ -5,7 +5,7 @@ import pytest
 
 from slem import SlemError, scenarios
 from slem.scenarios import Parameter, Scenario, World
-from slem.scenarios.versions import candidates
+from slem.scenarios.versions import candidates, plain_name
 
 NAMES = [f"student {number}" for number in range(1, 31)]
 
@@ -41,6 +41,7 @@ def test_a_name_gives_one_version_however_it_is_typed():
         assert scenario.version(typed).sample().equals(own.sample())
     assert not scenario.version("étudiant 13").sample().equals(own.sample())
     assert scenario.version("other").version("étudiant 12").sample().equals(own.sample())
+    assert plain_name("l’étudiant 12–b") == plain_name("L'étudiant 12-B")
     assert scenario.version("  ") is own.version("") is scenario
     with pytest.raises(SlemError, match="must be text"):
         scenario.version(None)

@@ -13,13 +13,14 @@ from slem.worlds.world import Parameter
 # How far a strength may stray, at each attempt. A world that tolerates no change gets none.
 _SPREADS = (0.3,) * 12 + (0.15,) * 6 + (0.05,) * 3 + (0.0,) * 9
 _SEEDS = range(2_000_000, 2**31)  # past those of "New sample" and the pile, short of the truth's
+_AS_TYPED = str.maketrans("‘’ʼ‐‒–—−", "'''-----")
 
 
 def plain_name(student: str) -> str:
-    """The same text for a name however it is cased, spaced or composed."""
+    """The same text for a name however it is cased, spaced, composed or typeset."""
     if not isinstance(student, str):
         raise SlemError(f"A student's name or number must be text, not {student!r}.")
-    folded = unicodedata.normalize("NFKC", student).casefold()
+    folded = unicodedata.normalize("NFKC", student).casefold().translate(_AS_TYPED)
     return "".join(c for c in folded if not c.isspace() and unicodedata.category(c) != "Cf")
 
 

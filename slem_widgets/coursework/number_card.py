@@ -96,9 +96,9 @@ class Number(Card):
 
 def read_number(text: str) -> float | None:
     """A number as people type it: with a unit, a typeset minus, or either use of the comma."""
-    text = text.strip().replace("−", "-").replace("–", "-")
-    found = re.fullmatch(r"([+-]?) *([\d.,]+)[^\d]*", text)
-    if found is None:
+    text = re.sub("[−‐-―－]", "-", text.strip().lower()).replace("．", ".")
+    found = re.fullmatch(r"(?:about|[≈~])?\s*([+-]?)\s*([\d.,]+)\D*", text)
+    if found is None or text.endswith("-"):  # which may or may not be a minus
         return None
     sign, digits = found.groups()
     thousands = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?", digits)
