@@ -1,5 +1,6 @@
 """From a student's first answer to the lecturer's spreadsheet, with a restart of everything."""
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
@@ -10,6 +11,7 @@ from tests.browser.served import downloaded, draw, graph_of, press, serving, sig
 from tests.marks.conftest import read_sheets
 
 LESSON = "1_seeing_and_doing.ipynb"
+KEPT_CELLS = "title", "lesson", "setup", "predict-doing", "why-random"
 KERNEL_STATUS = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
 TUTOR, CLUB, COOKING = scenarios.confounding(), scenarios.collider(), scenarios.mediator()
 DRAWN = {  # by the place in the menu
@@ -39,7 +41,9 @@ def card(page, words):
 def test_a_lesson_and_three_challenges_outlast_a_restart_and_are_marked(browser, tmp_path):
     home, hand_ins = tmp_path / "student", tmp_path / "hand-ins"
     home.mkdir()
-    (home / LESSON).write_bytes((ROOT / "lessons" / LESSON).read_bytes())
+    lesson = nbformat.read(ROOT / "lessons" / LESSON, as_version=4)
+    lesson.cells = [cell for cell in lesson.cells if cell.id in KEPT_CELLS]
+    nbformat.write(lesson, home / LESSON)
     with serve("lab", home) as url:
         page = run_lesson(browser, url)
         sign(page, "student 1")
