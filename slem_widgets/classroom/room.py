@@ -21,6 +21,7 @@ from slem_widgets.runtime.cells import replace_earlier_runs
 from slem_widgets.runtime.hosts import served_with
 from slem_widgets.runtime.stand_in import StandIn
 from slem_widgets.saving.study import Study
+from slem_widgets.teaching.attempt import moment_after
 from slem_widgets.teaching.scenario_state import ScenarioState
 from slem_widgets.view import box, close_tree, html, set_class
 
@@ -172,6 +173,7 @@ class Classroom(widgets.VBox):
             self._unfollow = VersionFollower(self.desk, explorer.scenario, self._own_versions).stop
         else:
             self._unfollow = follow(self._explorations, explorer.scenario)
+            self.desk.take(HandIn(explored={self.scenarios[index].key: moment_after()}))
         set_class(self._bar, "slem-demonstrating", self._presenting and not challenge)
         self.children = (self._bar, explorer)
         return explorer

@@ -86,6 +86,9 @@ class Card(LessonBox):
         """Mark a try afresh. Raises SlemError if it is no answer to the card as it now stands."""
         raise NotImplementedError
 
+    def try_that_counts(self, answer: Answer) -> Try:
+        return answer.tries[0]
+
     def draw(self) -> None:
         if (answer := self.kept) != self._drawn:
             self._drawn, self._drawing = answer, True

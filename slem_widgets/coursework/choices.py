@@ -31,6 +31,13 @@ class _Options(Card):
             raise SlemError(f"“{attempt.text}” is not among the options.")
         return self.options[self._by_text[attempt.text]]
 
+    def try_that_counts(self, answer: Answer) -> Try:
+        """The student is asked again if their option has gone, so then it is the next."""
+        return self._first_of(answer) or answer.tries[0]
+
+    def _first_of(self, answer: Answer) -> Try | None:
+        return next((each for each in answer.tries if each.text in self._by_text), None)
+
     @property
     def _chosen(self) -> str:
         return "" if self.choice.value is None else str(self.choice.value)
@@ -75,7 +82,7 @@ class Prediction(_Options):
     @property
     def locked(self) -> Try | None:
         """The first guess, of those that are still options."""
-        return next((each for each in self.kept.tries if each.text in self._by_text), None)
+        return self._first_of(self.kept)
 
     def _show(self, answer: Answer) -> Reply:
         locked = self.locked

@@ -86,12 +86,16 @@ class Place:
 
 @dataclass(frozen=True)
 class HandIn:
-    """`student` is a name or number as typed. `lessons` holds answers by lesson and question."""
+    """`student` is a name or number as typed. `lessons` holds answers by lesson and question.
+
+    `explored` says when a classroom first showed each scenario with its true DAG in view.
+    """
 
     student: str = ""
     lessons: dict[str, dict[str, Answer]] = field(default_factory=dict)
     scenarios: tuple[ScenarioWork, ...] = ()
     place: Place | None = None
+    explored: dict[str, datetime] = field(default_factory=dict)
 
     def work_on(self, key: str, version: str, challenge: bool) -> ScenarioWork | None:
         return next((w for w in self.scenarios if w.identity == (key, version, challenge)), None)
@@ -109,7 +113,10 @@ class HandIn:
         for work in self.scenarios + other.scenarios:
             scenarios[work.identity] = scenarios.get(work.identity, work).merged(work)
         student, place = other.student or self.student, other.place or self.place
-        return HandIn(student, lessons, tuple(scenarios.values()), place)
+        explored = self.explored | {
+            key: min(at, self.explored.get(key, at)) for key, at in other.explored.items()
+        }
+        return HandIn(student, lessons, tuple(scenarios.values()), place, explored)
 
     def to_text(self) -> str:
         """JSON in ASCII alone, which an editor's choice of code page cannot spoil."""

@@ -50,6 +50,8 @@ class NotebookStore(Scripted):
         if _moments(saved) and _moments(saved).isdisjoint(_moments(draft)):
             draft = HandIn()
         self._workbook.problem = self._unreadable
+        if _moments(draft) - _moments(self._workbook.work) and not _moments(saved):
+            self._workbook.from_draft = True
         self._workbook.take(saved.merged(draft))
 
     def _draft(self) -> HandIn:

@@ -50,6 +50,10 @@ class Task(Card):
         bench.state.wait()
         return self.judge()
 
+    def try_that_counts(self, answer: Answer) -> Try:
+        """A task guides the student until it is done. `passed` only points to the try to judge."""
+        return next((each for each in answer.tries if each.passed), answer.tries[-1])
+
     def _show(self, answer: Answer) -> Reply:
         if not answer.tries:
             return Reply()

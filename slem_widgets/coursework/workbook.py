@@ -18,7 +18,8 @@ LONGEST_NAME = 100
 class Workbook:
     """Cards, challenges and stores all `take` what they have, and `listen` for the rest.
 
-    `problem` says why a store cannot keep the work. Listeners run one at a time, as an explorer's
+    `problem` says why a store cannot keep the work. `from_draft` says that the notebook was blank,
+    so that the work may be somebody else's. Listeners run one at a time, as an explorer's
     observers do, so never call `take` from within an explorer's turn.
     """
 
@@ -26,7 +27,7 @@ class Workbook:
 
     def __init__(self) -> None:
         self.work = HandIn()
-        self.problem = ""
+        self.problem, self.from_draft = "", False
         self._listeners: list[Callable[[], None]] = []
         self._scheduler = Scheduler(logging.getLogger(__name__).error)
 
@@ -44,6 +45,10 @@ class Workbook:
 
     def take(self, other: HandIn) -> None:
         self.change(lambda work: work.merged(other))
+
+    def forget(self) -> None:
+        self.from_draft = False
+        self.change(lambda _: HandIn())
 
     def rename(self, student: str) -> None:
         self.change(lambda work: replace(work, student=" ".join(student.split())[:LONGEST_NAME]))
@@ -101,9 +106,12 @@ class _Follower:
 
     def _put_back(self) -> None:
         scenario, kept = self._scenario, self._workbook.work.work_on(*self._identity)
-        if kept is None or kept == self._seen or scenario.state.closed or not self._following:
+        if kept == self._seen or scenario.state.closed or not self._following:
             return
         self._seen = kept
+        if kept is None:  # it has been forgotten, and the screen would only bring it back
+            scenario.restore(replace(scenario.opening, seed=scenario.definition.seed))
+            return
         # The screen may be ahead of the workbook, which hears of an edit only after its turn.
         both = kept.merged(ScenarioWork(*self._identity, scenario.attempt, scenario.commits))
         if _times(both.current, *both.commits) != _times(scenario.attempt, *scenario.commits):

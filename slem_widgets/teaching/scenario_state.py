@@ -81,6 +81,7 @@ class ScenarioState(Observable):
     locked : a challenge is under way, and whatever would give the answer away is refused.
     feedback : what `commit()` last returned.
     attempt, commits : the work as it stands, and at the first and latest commits, for `restore`.
+    opening : the attempt with which it began.
     obstacle : while it holds a sentence, `commit()` is refused with it.
     repeats : the estimates from every sample drawn since the settings or the DAG changed.
     """
@@ -108,7 +109,8 @@ class ScenarioState(Observable):
         with state.in_background():
             self._publish(definition=scenario, rows=scenario.rows, locked=challenge)
             self._publish(parameters=_values(scenario), seed=scenario.seed)
-            self._publish(attempt=replace(self._on_screen(), at=UNTOUCHED))
+            self.opening = replace(self._on_screen(), at=UNTOUCHED)
+            self._publish(attempt=self.opening)
             state.listen(self._take_note, "document estimate stale")
             state.listen(partial(setattr, state, "comparisons", {}), "data")
             state.listen(self._compare, "stale snapshot asked adjusted")

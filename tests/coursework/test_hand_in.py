@@ -48,6 +48,7 @@ WHOLE = HandIn(
     },
     (ScenarioWork("tutoring", "student 1 é", True, MOVED, (FIRST, MENDED)),),
     Place("tutoring", True),
+    {"tutoring": at(20)},
 )
 
 
