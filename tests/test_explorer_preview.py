@@ -114,6 +114,16 @@ def test_exports_wait_for_all_the_rows(opened, monkeypatch):
     assert (code, drawing) == (explorer.to_code(), explorer.to_text("svg"))
 
 
+def test_an_edit_of_a_bulky_table_refits_only_what_changed(opened, monkeypatch):
+    monkeypatch.setattr(fitter, "_MOST_ROWS_FOR_UNDO", 100)
+    explorer = opened(study(500)).wait()
+    before = explorer.learner.models_
+    explorer.learner._model.cache._entries.clear()
+    explorer.edges += [("Other", "Y")]
+    after = explorer.learner.models_
+    assert after["X"] is before["X"] and after["Y"] is not before["Y"]
+
+
 def test_a_host_with_no_threads_has_no_preview(opened, monkeypatch):
     monkeypatch.setenv("SLEM_THREADS", "0")
     explorer = opened(study())

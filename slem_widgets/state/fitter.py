@@ -21,6 +21,7 @@ from slem.errors import SlemError
 from slem.model.gaps import Gaps
 from slem.progress import checkpoint
 from slem_widgets.runtime.hosts import has_threads
+from slem_widgets.runtime.memory import release_memory
 from slem_widgets.state.document import DETAILS, Document
 from slem_widgets.state.errors import require
 from slem_widgets.state.parts import DESIGN
@@ -29,6 +30,7 @@ from slem_widgets.state.snapshot import Snapshot, as_rows
 
 _SPARE_ROWS = 20
 _SNAPSHOTS_KEPT = 4
+_MOST_ROWS_FOR_UNDO = 200_000  # above this, earlier fits would take too much memory
 _NOT_OPTIONS = ("dag", "var_types", "units")
 _FOLDS_IN_A_PREVIEW = 3
 
@@ -65,7 +67,9 @@ class Fitter:
         self._has_few_values = cache(partial(has_few_values, self.data))
         self._last_sample: tuple[tuple[str, ...], Fitter] | None = None
         self._codes: dict[Variable, np.ndarray] = {}
-        self._recent: deque[tuple[Document, Snapshot]] = deque(maxlen=_SNAPSHOTS_KEPT)
+        self._bulky = self.data is not None and len(self.data) > _MOST_ROWS_FOR_UNDO
+        kept = 1 if self._bulky else _SNAPSHOTS_KEPT
+        self._recent: deque[tuple[Document, Snapshot]] = deque(maxlen=kept)
 
     @classmethod
     def of(cls, data: Any, options: dict[str, Any]) -> "Fitter":
@@ -94,7 +98,9 @@ class Fitter:
         """A recent drawing gets its own snapshot back, so an undo works out no curve again."""
         if snapshot := self.recent_fit(document):
             return snapshot
-        base, types = self._base, document.types_in_use
+        # The cache may have let go of models that the last fit still holds.
+        base = self._recent[-1][1].learner if self._bulky and self._recent else self._base
+        types = document.types_in_use
         for name in document.measured:  # so that the learner reads none of them again
             checkpoint()
             base.described_[name, types.get(name)] = _usable(self._description(name, document))
@@ -102,8 +108,10 @@ class Fitter:
         variables = self.describe(document).items()
         horizons = {name: v.horizon for name, v in variables if v.horizon is not None}
         snapshot = Snapshot(learner.at_horizon(horizons), self._stands_for)
+        release_memory(snapshot.every_row.size)
         if with_arrows:
             snapshot.arrows()
+            release_memory(snapshot.every_row.size)
         self._recent.append((document, snapshot))
         return snapshot
 

@@ -16,6 +16,7 @@ from slem.data.weighting import mean_of_known
 from slem.errors import NotIdentifiedError, SlemError
 from slem.model.gaps import Gaps
 from slem.questions.interventions import Shift
+from slem_widgets.runtime.memory import release_memory
 from slem_widgets.state.arrow_table import arrow_strengths, with_displays
 from slem_widgets.state.sampling import PREVIEW_ROWS
 
@@ -109,7 +110,9 @@ class Snapshot:
         for earlier, table in list(self._tables):
             if earlier == key:
                 return table
+        release_memory(self.every_row.size)
         table = getattr(self.learner, method)(**keywords)
+        release_memory(self.every_row.size)
         self._tables.append((key, table))
         return table
 
