@@ -6,6 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from slem.dag_learner import DAGLearner
 from slem.errors import SlemError
 from slem.formats.reading import DagLike
 from slem.scenarios import Scenario
@@ -25,11 +26,12 @@ from slem_widgets.panels.sliders import Sliders
 from slem_widgets.panels.status import StatusLine
 from slem_widgets.panels.tables import ModelsPanel
 from slem_widgets.plots.views import EffectPlot, ModerationPlot, OverlapPlot
+from slem_widgets.present.inside_estimate import as_image
 from slem_widgets.runtime.cells import replace_earlier_runs
 from slem_widgets.runtime.hosts import served_with
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.teaching.controls import ScenarioControls, ScenarioView
-from slem_widgets.teaching.inside_estimate import CandidatesView, TwoModelsView
+from slem_widgets.teaching.inside_estimate import CandidatesView, ModelsView, TwoModelsView
 from slem_widgets.teaching.repeats_plot import RepeatsPlot
 from slem_widgets.teaching.scenario_state import ScenarioState, opening_arguments
 from slem_widgets.view import View, box
@@ -71,17 +73,23 @@ class Bench(ShownWithStill):
     `PARTS` has their names. "world" (the sample, experiment, truth and sliders) and "question" go
     on top, and the wide ones, such as "pile", underneath. Of the others, the first named goes on
     the left and the rest on the right. `dag`, `**options`, `state` and `scenario` are as in
-    `Explorer`.
+    `Explorer`. A fitted `DAGLearner` may stand for the scenario, but for "world" and "pile".
     """
 
     STYLES = ("answer", "assumptions", "bench")
     _owns_state = True
 
     def __init__(
-        self, scenario: Scenario, *parts: str, dag: DagLike | None = None, **options: Any
+        self,
+        scenario: Scenario | DAGLearner,
+        *parts: str,
+        dag: DagLike | None = None,
+        **options: Any,
     ) -> None:
         known = list(PARTS)
-        if not isinstance(scenario, Scenario):
+        self._definition = scenario if isinstance(scenario, Scenario) else None
+        real = isinstance(scenario, DAGLearner) and {"world", "pile"}.isdisjoint(parts)
+        if not (self._definition or real):
             raise SlemError("A bench needs a scenario, such as slem.scenarios.confounding().")
         if not parts or any(part not in known for part in parts):
             raise SlemError(f"Name the parts to show, from {known}, not {list(parts)}.")
@@ -90,14 +98,19 @@ class Bench(ShownWithStill):
                 "A Bench would give the answer away. Use an Explorer, or leave out --challenge."
             )
         self.still_parts = parts
-        self._definition, self._names = scenario, dict.fromkeys(parts)
-        super().__init__(ExplorerState(**opening_arguments(scenario, dag) | options))
+        self._names = dict.fromkeys(parts)
+        opening: dict[str, Any] = {"data": scenario, "dag": dag}
+        if self._definition:
+            opening = opening_arguments(self._definition, dag)
+        super().__init__(ExplorerState(**opening | options))
         replace_earlier_runs(self)
 
     def build(self) -> None:
         self.state.presentation = served_with("presentation")
         # The headline's naive row would show the trap before it is tried.
-        self.scenario = ScenarioState(self.state, self._definition, naive="pile" in self._names)
+        self.scenario: Any = self._definition and ScenarioState(
+            self.state, self._definition, naive="pile" in self._names
+        )
         self.parts = {name: self._part(name).embed() for name in self._names}
         paired = [view for name, view in self.parts.items() if name in _SIDE_BY_SIDE]
         columns = [widgets.VBox(views) for views in (paired[:1], paired[1:]) if views]
@@ -108,6 +121,13 @@ class Bench(ShownWithStill):
         if "world" in self.parts and _SHOWING_THE_EXPERIMENT.isdisjoint(self.parts):
             self.parts["world"].experiment.layout.display = "none"
         self.show(*above, main, *below, StatusLine(self.state))
+        self._pictured = [view for view in below if isinstance(view, ModelsView)]
+        for view in self._pictured:
+            view.observe(self._add_pictures, "charts")
+
+    def _add_pictures(self, _: object) -> None:
+        charts = [chart for view in self._pictured for chart in view.charts]
+        self.add_to_still(as_image(charts), {})
 
     def _part(self, name: str) -> View:
         make = PARTS[name]

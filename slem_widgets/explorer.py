@@ -7,7 +7,7 @@ import ipywidgets as widgets
 
 from slem.errors import SlemError
 from slem.scenarios import Scenario
-from slem_widgets.coursework.served_page import served_page
+from slem_widgets.coursework.kept_challenge import KeptChallenge
 from slem_widgets.editor.dag_editor import DAGEditor
 from slem_widgets.export.methods import ExportMethods
 from slem_widgets.export.panel import ExportPanel
@@ -27,7 +27,7 @@ from slem_widgets.plots.views import DistributionPlot, EffectPlot, ModerationPlo
 from slem_widgets.runtime.cells import replace_earlier_runs
 from slem_widgets.runtime.hosts import served_with
 from slem_widgets.saving.autosave import Autosave
-from slem_widgets.saving.files import PathLike
+from slem_widgets.saving.files import PathLike, as_path
 from slem_widgets.saving.panel import SavingPanel
 from slem_widgets.state.observable import Forwarded
 from slem_widgets.teaching.controls import ScenarioControls, Story
@@ -93,7 +93,9 @@ class Explorer(ExportMethods, View):
 
     STYLES = ("explorer",)
     _owns_state = True
-    _kept_elsewhere = False  # as by a lesson, so it has no draft and no line about saving
+    _kept_elsewhere = False  # by a classroom, so it has no draft and no line about saving
+    _own_versions = False
+    _kept: KeptChallenge | None = None
 
     edges = Forwarded()
     var_types = Forwarded()
@@ -156,15 +158,15 @@ class Explorer(ExportMethods, View):
             )
         elif challenge:
             raise SlemError("A challenge needs a scenario, such as slem.scenarios.confounding().")
-        page = served_page() if challenge and not self._kept_elsewhere else None
-        self._kept_elsewhere |= page is not None
-        self.autosave = Autosave(path, drafts=not self._kept_elsewhere, **opening | options)
+        from_file = path is not None and as_path(path).exists()
+        self._drafts = not (challenge or self._kept_elsewhere)
+        self.autosave = Autosave(path, drafts=self._drafts, **opening | options)
         super().__init__(self.autosave.state)
         forwarded = [name for name, trait in self.traits().items() if isinstance(trait, Forwarded)]
         self.state.observe(self._forward, forwarded)
         replace_earlier_runs(self)
-        if page:
-            page.keep(self.scenario)
+        if challenge and not self._kept_elsewhere:
+            self._kept = KeptChallenge(self, self.scenario, self._own_versions, from_file)
 
     def wait(self) -> "Explorer":
         """Block until everything on screen is current."""
@@ -175,7 +177,7 @@ class Explorer(ExportMethods, View):
         state = self.state
         state.presentation = self._opens_large
         self.saving = SavingPanel(self.autosave)
-        set_class(self.saving, "slem-hidden", self._kept_elsewhere)
+        set_class(self.saving, "slem-hidden", not (self._drafts or self.autosave.path))
         self.question = QuestionBar(state)
         self.editor = DAGEditor(state)
         self.status_line = StatusLine(state)
@@ -229,6 +231,12 @@ class Explorer(ExportMethods, View):
             if self.demonstration:
                 self.demonstration.put_away()
             self.show(self._screen, self.tabs)
+
+    def _take_down(self) -> None:
+        kept, self._kept = self._kept, None
+        if kept:
+            kept.stop()
+        super()._take_down()
 
     def let_go(self) -> None:
         # A notebook's Out[...] keeps every explorer that a cell has shown, closed or not.

@@ -22,11 +22,14 @@ def carrying(work: HandIn) -> dict[str, str]:
 
 
 class LessonBox(widgets.VBox):
-    """A subclass makes its widgets, and then calls `lay_out`."""
+    """A subclass makes its widgets, and then calls `lay_out`.
+
+    Inside a user's own box it never `has_output`, so the lesson's still speaks for it.
+    """
 
     def __init__(self, contents: Contents) -> None:
         super().__init__(_dom_classes=["slem-view", "slem-card"])
-        self._contents = contents
+        self._contents, self.has_output = contents, False
         replace_earlier_runs(self)
         self._still = StillOutput(name=lasting_name(self), _dom_classes=["slem-hidden"])
 
@@ -71,3 +74,5 @@ class LessonBox(widgets.VBox):
         display(live, raw=True)
         if not in_voila():  # Voilà saves nothing
             self._still.display()
+            self.has_output = True
+            self._contents.announce()

@@ -30,7 +30,7 @@ class ServedPage:
         style = html("slem-hidden", text=stylesheet("shared", "touch", "bar"))
         self._bar = box("slem-bar", *parts, style).add_class("slem-view")
         self._bar_is_placed = False
-        self._waiting: list[ScenarioState] = []
+        self._waiting: list[tuple[ScenarioState, bool]] = []
         self.desk.listen(self._follow_once_loaded)
 
     def place_bar(self) -> widgets.Box:
@@ -43,23 +43,24 @@ class ServedPage:
         if not self._bar_is_placed:
             display(self.place_bar())
 
-    def keep(self, challenge: ScenarioState) -> None:
+    def keep(self, challenge: ScenarioState, own_version: bool) -> None:
         self.show_bar()
-        self._waiting.append(challenge)
+        self._waiting.append((challenge, own_version or served_with("own_versions")))
         self._follow_once_loaded()
 
     def _follow_once_loaded(self) -> None:
         while self.desk.arrivals and self._waiting:
-            if not (challenge := self._waiting.pop()).state.closed:
-                self._follow(challenge)
+            self._follow(*self._waiting.pop())
 
-    def _follow(self, challenge: ScenarioState) -> None:
+    def _follow(self, challenge: ScenarioState, own_version: bool) -> None:
+        if challenge.state.closed:
+            return
         # What the notebook's own code drew is where a student starts, and is not newer work.
         if challenge.attempt.at != UNTOUCHED:
             challenge.restore(replace(challenge.attempt, at=UNTOUCHED), challenge.commits)
         scenario = challenge.definition
         self.desk.openers.append(lambda study: challenge if is_about(study, scenario) else None)
-        VersionFollower(self.desk, challenge, served_with("own_versions"))
+        VersionFollower(self.desk, challenge, own_version)
 
 
 def served_page() -> ServedPage | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from slem.errors import SlemError
 from slem.progress import tracked
 from slem_widgets.coursework.card import Card
-from slem_widgets.coursework.hand_in import Answer
+from slem_widgets.coursework.hand_in import Answer, Try
 from slem_widgets.exercises import Mark, Prediction, Task
 from slem_widgets.marks.commits import analysis_of
 from slem_widgets.marks.students import Student
@@ -32,7 +32,11 @@ class AnswerMark:
     @property
     def given(self) -> str:
         """A task has no words of the student's."""
-        return "" if isinstance(self.card, Task) else self.answer.tries[0].text
+        return "" if isinstance(self.card, Task) else self.counted.text
+
+    @property
+    def counted(self) -> Try:
+        return self.card.try_that_counts(self.answer) if self.card else self.answer.tries[0]
 
     @property
     def points(self) -> int | None:
@@ -86,13 +90,11 @@ def mark_lessons(
 
 
 def _marked(mark: AnswerMark, judged: dict[tuple[str, str], Mark], lacking: str) -> Mark:
-    card, tries = mark.card, mark.answer.tries
+    card, done = mark.card, mark.counted
     if card is None:
         raise SlemError(f"no such {lacking} is known. Use --notebook for your own lesson.")
     if not isinstance(card, Task):
-        return card.marked(tries[0])
-    # A task guides the student until it is done. The file only points to the try to judge.
-    done = next((given for given in tries if given.passed), tries[-1])
+        return card.marked(done)
     bench = mark.key, analysis_of(done.bench) if done.bench else ""
     if bench not in judged:
         judged[bench] = card.marked(done)

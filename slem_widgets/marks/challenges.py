@@ -12,7 +12,6 @@ from slem_widgets.coursework.hand_in import ScenarioWork
 from slem_widgets.coursework.own_version import work_that_counts
 from slem_widgets.marks.commits import ChallengeMark, analysis_of, filled_in
 from slem_widgets.marks.students import Student
-from slem_widgets.teaching.attempt import UNTOUCHED
 from slem_widgets.teaching.scenario_state import MOST_ROWS
 
 # In rows, summed over the distinct analyses: the most for one process, and for the usual learners.
@@ -55,9 +54,8 @@ def _to_mark(student: Student, work: ScenarioWork) -> ChallengeMark:
     mark = ChallengeMark(plain_name(work.version), first, work.commits[-1])
     if mark.version and mark.version != student.name:
         mark.notes.append(f"This is the version for another name, “{work.version}”.")
-    explored = student.work.work_on(work.key, "", challenge=False)
-    if explored and UNTOUCHED < explored.current.at < first.at:
-        mark.notes.append("They had explored it, with its true DAG in view.")
+    if student.work.explored.get(work.key, first.at) < first.at:
+        mark.notes.append("They had opened it outside a challenge, with its true DAG in view.")
     return mark
 
 

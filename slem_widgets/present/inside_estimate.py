@@ -1,6 +1,6 @@
 """The models behind an estimate, drawn over the data: the candidates, and double robustness."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,10 @@ from slem_widgets.present.charts.layers import grouped, with_gaps
 from slem_widgets.present.charts.svg import chart_svg, key, swatch
 from slem_widgets.present.comparisons import Compared, alongside, forest
 from slem_widgets.present.markup import Row, Table, Term, fragment, render
+from slem_widgets.present.poster import poster
+from slem_widgets.present.still import address
 from slem_widgets.present.what_if import named
+from slem_widgets.present.wording import learner
 from slem_widgets.state.analysis import Analysis
 
 TARGETS = {"Outcome of the treated": 1, "Outcome of the untreated": 0, "Who is treated": 2}
@@ -24,6 +27,8 @@ _MOST_DOTS = 1000
 _CURVE_POINTS = 100
 _SEEN = "R² on the very rows that it was fitted to. 1 is perfect."
 _UNSEEN = "R² on rows kept out of its fit. Below 0 is worse than always guessing the average."
+
+Shown = tuple[str, tuple[Chart, ...]]  # the HTML, and its charts with keys that need no table
 
 
 @dataclass(frozen=True)
@@ -45,11 +50,17 @@ class Candidates:
         weights = fits[BLEND].learner.weights_.to_dict()
         return cls(scores, weights, _chart(analysis, study, [target], layers))
 
-    def html(self, hidden: Collection[str]) -> str:
+    def shown(self, hidden: Collection[str]) -> Shown:
         left_out = {PEN_OF[name] for name in hidden}
         layers = {pen: layer for pen, layer in self.chart.layers.items() if pen not in left_out}
-        shown = replace(self.chart, layers=layers)
-        return render("inside_estimate.candidates", _figure(shown), self._table(hidden))
+        chart = replace(self.chart, layers=layers)
+        html = render("inside_estimate.candidates", _figure(chart), self._table(hidden))
+        names = {pen: name for name, pen in PEN_OF.items()}
+        labelled = {
+            pen: replace(layer, label=learner(names[pen])) if pen in names else layer
+            for pen, layer in layers.items()
+        }
+        return html, (replace(chart, layers=labelled),)
 
     def _table(self, hidden: Collection[str]) -> Table:
         weights, rows = self.weights, []
@@ -65,7 +76,7 @@ class Candidates:
 
 def both_models(
     analysis: Analysis, others: Mapping[str, Estimate], spoil_outcome: bool, spoil_treatment: bool
-) -> str:
+) -> Shown:
     """The two models, and the effect from each and from both. It fits them, so call it in a job."""
     study = two_models(analysis)
     *arms, treatment = study.targets
@@ -93,7 +104,12 @@ def both_models(
     ]
     display = analysis.question.display
     figures = [_figure(chart) for chart in charts]
-    return render("inside_estimate.both", figures, forest(rows, display), display)
+    return render("inside_estimate.both", figures, forest(rows, display), display), tuple(charts)
+
+
+def as_image(charts: Sequence[Chart]) -> str:
+    """For a saved notebook."""
+    return fragment("inside_estimate.saved", address(poster("", charts)), charts) if charts else ""
 
 
 def two_models(analysis: Analysis) -> TwoModels:

@@ -16,6 +16,7 @@ from slem_widgets.present.charts.chart import Chart
 from slem_widgets.present.charts.distribution import Distribution
 from slem_widgets.present.charts.effect import effect_chart
 from slem_widgets.present.charts.moderation import moderation_chart
+from slem_widgets.present.charts.overlap import overlap_chart
 from slem_widgets.present.design import design_in_full
 from slem_widgets.present.diagram import dag_svg
 from slem_widgets.present.for_readers import ForReaders, without_extremes, written_out
@@ -34,6 +35,7 @@ PARTS = GRAPH, ANSWER, EFFECT, MODERATION, WHAT_IF = (
     "moderation plot",
     "what if",
 )
+OVERLAP = "overlap"  # only where a bench shows it
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Still:
 
     def bundle(self, name: str) -> dict[str, Any]:
         """As an output. Images go in `img` tags, which an untrusted notebook still shows."""
-        picture = _address(poster(self.graph, self.charts)) if self.graph or self.charts else ""
+        picture = address(poster(self.graph, self.charts)) if self.graph or self.charts else ""
         forms = {
             "text/plain": self.sentence,
             "text/html": render("still.output", self, name, picture),
@@ -116,7 +118,7 @@ def what_if(analysis: Analysis, estimated: Estimate | None) -> Markup:
         return Markup()
     if outcome is not None and analysis.what_if.changes.get(outcome) is not None:
         chart = Distribution(analysis.learner, outcome).chart(analysis.what_if, analysis.truth)
-        picture = _address(poster("", [chart]))
+        picture = address(poster("", [chart]))
     settings, cautions = interventions_in_words(analysis), analysis.what_if.simulation.extrapolated
     return fragment(
         "still.what_if", settings, changes_table(analysis), cautions, picture, estimated
@@ -131,7 +133,10 @@ def _charts(analysis: Analysis, parts: Collection[str]) -> Iterator[Chart]:
     if MODERATION in parts:
         with suppress(SlemError):
             yield without_extremes(moderation_chart(analysis, "among"))
+    if OVERLAP in parts:
+        with suppress(SlemError):
+            yield overlap_chart(analysis)
 
 
-def _address(svg: str) -> str:
+def address(svg: str) -> str:
     return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"

@@ -5,21 +5,23 @@ from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
+from traitlets import Tuple
 
 from slem.errors import SlemError
 from slem.scenarios.two_models import NEAREST
 from slem_widgets.panels.clickable import Clickable
-from slem_widgets.present.inside_estimate import PEN_OF, TARGETS, Candidates, both_models
+from slem_widgets.present.inside_estimate import PEN_OF, TARGETS, Candidates, Shown, both_models
 from slem_widgets.present.markup import render
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.errors import explain
 from slem_widgets.view import View, box
 
 
-class _ModelsView(View):
+class ModelsView(View):
     """Controls above a picture, which follows them and the data."""
 
     STYLES = ("answer", "plots", "inside_estimate")
+    charts = Tuple()  # those on screen
 
     def _start(self, controls: widgets.Widget, watched: str = "") -> None:
         self.picture = Clickable()
@@ -32,7 +34,7 @@ class _ModelsView(View):
         raise NotImplementedError
 
     def _show(self, found: Any) -> None:
-        self.picture.value = found
+        self.picture.value, self.charts = found
 
     def _refresh(self) -> None:
         self.cancel()
@@ -43,11 +45,12 @@ class _ModelsView(View):
 
     def _refuse(self, error: Exception) -> None:
         self.picture.value = render("parts.prompt", explain(error))
+        self.charts = ()
         if not isinstance(error, SlemError):
             raise error
 
 
-class CandidatesView(_ModelsView):
+class CandidatesView(ModelsView):
     """A small Super Learner: each candidate's curve over the data, its scores and its weight."""
 
     found: Candidates | None = None
@@ -67,7 +70,7 @@ class CandidatesView(_ModelsView):
 
     def _show(self, found: Candidates) -> None:
         self.found = found
-        super()._show(found.html(self._hidden))
+        super()._show(found.shown(self._hidden))
 
     def _switch(self, request: dict[str, Any]) -> None:
         if request["action"] == "switch" and request["key"] in PEN_OF and self.found:
@@ -75,7 +78,7 @@ class CandidatesView(_ModelsView):
             self._show(self.found)
 
 
-class TwoModelsView(_ModelsView):
+class TwoModelsView(ModelsView):
     """The outcome's model and the treatment's. A spoiled one is held to a straight line."""
 
     def build(self) -> None:
@@ -85,6 +88,6 @@ class TwoModelsView(_ModelsView):
             self.on_input(button, lambda _: self._refresh())
         self._start(box("slem-halves", self.spoil_outcome, self.spoil_treatment), "comparisons")
 
-    def _work(self, analysis: Analysis) -> Callable[[], str]:
+    def _work(self, analysis: Analysis) -> Callable[[], Shown]:
         spoiled = self.spoil_outcome.value, self.spoil_treatment.value
         return partial(both_models, analysis, self.state.comparisons, *spoiled)

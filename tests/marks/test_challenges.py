@@ -6,6 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 from slem import scenarios
+from slem_widgets import Classroom
 from slem_widgets.marks import challenges
 from slem_widgets.marks.class_dag import OTHER, arrow_counts
 from tests.marks.conftest import BURNS, NAIVE, TUTORING, commit, work
@@ -62,10 +63,19 @@ def test_a_look_at_the_truth_under_another_version_is_the_first_commit(course):
     assert course.mark()[0][COLUMN] == 0
 
 
-def test_exploring_before_the_commit_is_noted(course):
-    explored = replace(work(TUTORING), challenge=False, commits=())
-    course.hand_in("1.json", "student 1", explored, work(TUTORING))
-    assert "had explored it" in course.mark()[0]["Notes"]
+def test_a_glance_at_the_true_dag_is_noted_if_it_came_before_the_commit(course):
+    room = Classroom([TUTORING, BURNS], baseline=True)  # it opens on the first one's true DAG
+    room.challenge.value = True
+    for index in (0, 1):
+        room.menu.index = index
+        room.explorer.scenario.commit()
+    room.challenge.value = False
+    room.menu.index = 0
+    room.explorer.scenario.new_sample()
+    room.close()
+    course.put("1.json", room.desk.work.to_text())
+    course.mark()
+    assert ["true DAG in view" in row["Notes"] for row in course.sheets["Challenges"]] == [1, 0]
 
 
 def test_what_cannot_be_marked_is_reported_and_never_scored(course, capsys):

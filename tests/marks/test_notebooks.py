@@ -48,8 +48,9 @@ def answer(*texts, **rest):
 def test_an_edited_lesson_is_marked_by_the_lecturers_copy(course, tmp_path):
     write_notebook(tmp_path / "lesson.ipynb", LESSON)
     done, claimed = (answer("Yes.", bench=commit(TUTORING, a), passed=True) for a in (None, NAIVE))
+    asked_again = answer("An option of an earlier edition", "Down")
     answers = [
-        {"guess": answer("Down"), "why": answer("Income"), "gap": answer("3,1"), "draw": done},
+        {"guess": asked_again, "why": answer("Income"), "gap": answer("3,1"), "draw": done},
         {"why": answer("Luck", "Income"), "gap": answer("8 student 2", "3"), "draw": claimed},
         {"why": answer("Luck"), "gap": answer("8.0 points"), "gone": answer("=1+1")},
         {"why": answer("student 4"), "gap": answer("8")},

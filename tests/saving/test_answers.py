@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from slem import SlemError, scenarios
+from slem_widgets import Explorer
 from slem_widgets.bench import Bench
 from slem_widgets.coursework import contents
 from slem_widgets.coursework.hand_in import HandIn, ScenarioWork, Try
@@ -280,6 +282,73 @@ def test_a_challenge_keeps_its_first_commit_even_when_that_came_from_a_fast_cloc
     third, _ = open_challenge("b.ipynb")
     assert [each.feedback(TUTORING) for each in third.scenario.commits] == [poor, full]
     assert BACK_DOOR in third.edges and poor.points < full.points
+
+
+@pytest.fixture
+def bare_challenge(run_all, kernel):
+    def open_it(name="a.ipynb", **options):
+        run_all(name)
+        kernel.run("challenge")
+        return Explorer(TUTORING, challenge=True, baseline=True, **options)
+
+    return open_it
+
+
+@pytest.mark.parametrize("file", [None, "study.json"])
+def test_a_bare_challenge_keeps_its_commits_too(bare_challenge, file):
+    first = bare_challenge(path=file)
+    first.edges = [("Tutoring", "Exam mark")]
+    poor = first.scenario.commit()
+    first.close()
+    if file:  # the file goes on elsewhere, and is the newer
+        with closing(Explorer(TUTORING, path=file, baseline=True)) as elsewhere:
+            elsewhere.state.add_arrow(*BACK_DOOR)
+    again = bare_challenge(path=file)
+    assert again.scenario.feedback == poor and len(again.edges) == (2 if file else 1)
+
+
+def test_starting_afresh_forgets_a_challenge_that_is_on_screen(bare_challenge):
+    first = bare_challenge()
+    first.edges = [("Tutoring", "Exam mark")]
+    first.scenario.commit()
+    start_afresh()
+    assert first.scenario.locked and not first.edges
+    first.close()
+    assert bare_challenge().scenario.locked
+
+
+def test_a_lessons_challenge_can_be_the_students_own(run_all, kernel):
+    page = run_all(lesson="week-1")
+    kernel.run("challenge")
+    challenge = Challenge(TUTORING, own_versions=True, baseline=True)
+    page.workbook.rename("student 1")
+    assert challenge.state.data.equals(TUTORING.version("student 1").sample())
+
+
+def test_the_next_student_can_set_aside_what_a_blank_notebook_brings_back(run_all, own_folder):
+    page = run_all(lesson="week-1")
+    answered = answer_all(page)
+    assert not page.workbook.from_draft
+    page = run_all(lesson="week-1")
+    assert page.workbook.from_draft
+    page.lesson.disown.click()
+    assert on_screen(page) == on_screen(page := run_all(lesson="week-1")) == BLANK
+    page.workbook.restore((own_folder / "set-aside.json").read_bytes())
+    assert on_screen(page) == answered
+    save(page)
+    assert not run_all(lesson="week-1").workbook.from_draft
+
+
+def test_a_lesson_saves_the_cards_that_have_no_output_of_their_own(run_all, own_folder):
+    page = run_all(lesson="week-1")
+    answered = answer_all(page)
+    page.choice._ipython_display_()
+    shown = page.lesson._still.output["data"]["text/html"]
+    assert "How far?" in shown and "2,5" in shown and "Which way?" not in shown
+    page.cards = [page.lesson]
+    save(page)
+    shutil.rmtree(own_folder)
+    assert on_screen(run_all(lesson="week-1")) == answered
 
 
 def test_a_commit_that_no_longer_fits_is_kept_and_stops_no_cell(run_all, kernel):
