@@ -97,6 +97,15 @@ def test_a_gesture_gets_a_preview_and_an_assignment_the_full_numbers(opened, edi
     assert explorer.estimate.n == ROWS and "Preview" not in text(explorer.headline.text)
 
 
+def test_a_new_moderator_is_plotted_from_the_sample_first(opened):
+    explorer = opened(study()).wait()
+    plot, gists = explorer.moderation_plot, []
+    plot._caption.observe(lambda _: gists.append(plot.chart.gist), "value")
+    explorer.question.lists["moderator"].value = "C"
+    explorer.wait()
+    assert "Preview" in gists and marks(explorer) == {False}
+
+
 def test_exports_wait_for_all_the_rows(opened, monkeypatch):
     sent = []
     with held_back():

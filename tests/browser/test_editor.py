@@ -264,7 +264,8 @@ def test_the_png_is_white_and_has_a_key_in_a_dark_theme_too(graph):
     with graph.page.expect_download() as download:
         graph.press("Download as PNG")
     picture = Image.open(download.value.path()).convert("L")
-    svg = ElementTree.fromstring(graph.app.run("widget._svg()"))
+    graph.app.run("from slem_widgets.present.scene import scene_svg")
+    svg = ElementTree.fromstring(graph.app.run("scene_svg(widget.state, widget.show_paths)"))
     assert picture.size == (4 * int(svg.get("width")), 4 * int(svg.get("height")))
     assert {"raises", "lowers", "causal path"} <= set(svg.itertext())
     key = picture.crop((0, picture.height - 90, picture.width, picture.height))

@@ -69,7 +69,8 @@ def test_no_label_is_cut_or_lies_on_a_variable(app):
     app.run("ex.units = {after: 'points'}; ex.interventions = {'Age (years)': 30}")
     assert len(assert_legible(graph)) >= 10
     picture = app.page.context.browser.new_page()
-    picture.set_content(app.run("ex.editor._svg()"))
+    app.run("from slem_widgets.present.scene import scene_svg")
+    picture.set_content(app.run("scene_svg(ex.state, ex.editor.show_paths)"))
     assert_inside(shown(picture.locator("text")), picture.locator("svg"))
     picture.close()
     for _ in range(3):
