@@ -88,11 +88,12 @@ class Estimates:
                     "These rows all belong to one group. An interval needs several groups."
                 )
             units = units * np.sqrt(len(units) / (len(units) - 1))
-        return np.vstack([_widened(part, len(self.values)) for part in (units, self.deviations)])
+        units, further = (_widened(part, len(self.values)) for part in (units, self.deviations))
+        return np.vstack([units, further]) if len(further) else units
 
     @property
     def se(self) -> np.ndarray:
-        return np.sqrt((self.errors**2).sum(axis=0))
+        return np.sqrt(np.einsum("ij,ij->j", self.errors, self.errors))
 
     @cached_property
     def degrees(self) -> np.ndarray:

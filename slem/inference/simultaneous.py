@@ -18,7 +18,8 @@ def whole_band(curve: Estimates, miss: float = 0.05) -> tuple[np.ndarray, np.nda
     varies = curve.se > 0
     if not varies.any():
         return curve.interval(miss)
-    worst = np.abs(_draws(curve.errors[:, varies] / curve.se[varies])).max(axis=1)
+    covariance = (curve.errors.T @ curve.errors)[np.ix_(varies, varies)]
+    worst = np.abs(_draws(covariance) / curve.se[varies]).max(axis=1)
     return curve.interval(min(2 * stats.norm.sf(np.quantile(worst, 1 - miss)), miss))
 
 
@@ -42,7 +43,7 @@ def skewed_as_product(
     """
     columns = list(zip_longest(*products, fillvalue=Estimates(np.ones(1), effect.table)))
     joined = Estimates.joined(dict(enumerate([effect, *chain(*columns)])))
-    draws, shape = _draws(joined.errors), (len(columns), len(products))
+    draws, shape = _draws(joined.errors.T @ joined.errors), (len(columns), len(products))
     values, errors = joined.values[1:].reshape(shape), draws[:, 1:].reshape(-1, *shape)
     beyond = (values + errors).prod(axis=1) - values.prod(axis=0)
     for at in range(len(columns)):
@@ -56,10 +57,10 @@ def _percentiles(values: np.ndarray, degrees: float, miss: float) -> tuple[np.nd
     return np.quantile(values, [tail]), np.quantile(values, [1 - tail])
 
 
-def _draws(errors: np.ndarray) -> np.ndarray:
-    """Normal draws with the covariance of `errors`. They are the same at every call."""
-    unit = np.sqrt((errors**2).sum(axis=0)) + 1e-300
-    sizes, axes = np.linalg.eigh((errors / unit).T @ (errors / unit))
+def _draws(covariance: np.ndarray) -> np.ndarray:
+    """Normal draws with this covariance. They are the same at every call."""
+    unit = np.sqrt(np.diag(covariance)) + 1e-300
+    sizes, axes = np.linalg.eigh(covariance / unit / unit[:, None])
     return _normals(len(sizes)) @ (axes * np.sqrt(sizes.clip(0))) @ axes.T * unit
 
 
