@@ -46,8 +46,9 @@ function keepKeys({ target }) {
 function render({ el }) {
   let frame;
   const observer = new MutationObserver((changes) => {
-    // On every move a slider restyles itself and rewrites the readout. Neither needs annotating.
-    const byDrag = ({ type, target }) => target.closest(type === "attributes" ? ".noUi-target" : READOUT);
+    // On every move a slider restyles itself, the readout and the plots. None needs annotating.
+    const byDrag = ({ type, target }) =>
+      target.closest(type === "attributes" ? ".noUi-target" : READOUT) || target.closest(".bqplot");
     if (changes.every(byDrag)) return;
     const view = el.closest(".slem-view");
     cancelAnimationFrame(frame);

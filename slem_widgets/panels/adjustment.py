@@ -13,7 +13,7 @@ from slem_widgets.present.markup import Term, as_label, render
 from slem_widgets.present.wording import refusal_once
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.errors import explain
-from slem_widgets.view import View, box, close_tree, html, set_class
+from slem_widgets.view import View, box, close_tree, html, plain, set_class
 
 SETS_SHOWN = 4
 
@@ -75,11 +75,11 @@ class AdjustmentSection(View):
         free = set(document.measured) - fixed
         for name, words in roles.items():
             if name not in self._rows:
-                self.ticks[name] = widgets.Checkbox(
+                self.ticks[name] = plain(widgets.Checkbox)(
                     description=as_label(name), description_allow_html=True, indent=False
                 )
                 self.on_input(self.ticks[name], partial(self.state.adjust_for, name))
-                self._rows[name] = widgets.Box([self.ticks[name], html("slem-roles")])
+                self._rows[name] = plain(widgets.Box)([self.ticks[name], html("slem-roles")])
             self.ticks[name].disabled = name not in free
             self._rows[name].children[1].value = render("assumptions.roles", words)
         self._list.children = [self._rows[name] for name in roles]
