@@ -39,7 +39,8 @@ def test_costs_are_in_the_same_inputs_fits_and_growth_is_from_a_tenth_of_the_row
 
 @on_linux
 def test_a_call_out_of_time_is_stopped_alone():
-    found = trial(PAST_A_LIMIT, ["100,000 variables", "a character too many"], 0.05, 4)
+    slow = "40 parents of 60 levels, 100,000 rows"
+    found = trial(PAST_A_LIMIT, [slow, "a character too many"], 0.02, 4)
     assert [record["status"] for record in found] == ["out of time", "refused"]
 
 

@@ -175,13 +175,13 @@ def test_bad_input_names_its_cause(dags, keywords, words):
 @pytest.fixture
 def fits(monkeypatch):
     """The outcome of each ensemble that is fitted."""
-    fitted, plain = [], SuperLearner.fit
+    fitted, plain = [], SuperLearner.cross_validate
 
     def noted(self, x, y, *others, **keywords):
         fitted.append(np.sort(y))
         return plain(self, x, y, *others, **keywords)
 
-    monkeypatch.setattr(SuperLearner, "fit", noted)
+    monkeypatch.setattr(SuperLearner, "cross_validate", noted)
     return fitted
 
 
