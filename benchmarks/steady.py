@@ -152,7 +152,7 @@ def survives(kernel: Kernel, name: str, code: str) -> bool:
     def under_way() -> bool:
         if "bootstrapper" in code:
             return cpu_seconds(kernel.workers()) > 8  # past their imports, and into replicates
-        return cpu_seconds([kernel.process]) > began + 0.5
+        return cpu_seconds([kernel.process]) > began + 0.15
 
     stopped = kernel.interrupt(code, under_way)
     usable = kernel.run("", "usable()")
