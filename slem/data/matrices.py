@@ -1,13 +1,15 @@
 """Long matrices, which are built and read a block of rows at a time so that none is copied."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-Matrix = np.ndarray | sparse.csr_array
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 _BLOCK = 16_384  # rows; what is made from so few stays in the processor's cache
+_MOST_FULL_CELLS = 4_000_000
 _SPARSE = 0.25
 
 
@@ -36,11 +38,31 @@ def from_blocks(of_block: Callable[[slice], np.ndarray], rows: int) -> np.ndarra
 
 
 def compact(of_block: Callable[[slice], np.ndarray], rows: int) -> Matrix:
-    """Like `from_blocks`, but sparse if it is long and mostly zeros, as categories make it."""
-    blocks = in_blocks(rows)
-    if blocks[1:] and (of_block(blocks[0]) != 0).mean() < _SPARSE:
-        return sparse.vstack([sparse.csr_array(of_block(block)) for block in blocks])
-    return from_blocks(of_block, rows)
+    """Like `from_blocks`, for columns of about unit size, to be read by the functions below.
+
+    A large one is kept to seven digits, and sparse if it is mostly zeros, as categories make it.
+    """
+    first, *later = in_blocks(rows)
+    start = of_block(first)
+
+    def part(block: slice) -> np.ndarray:
+        return start if block == first else of_block(block)
+
+    if rows * start.shape[1] <= _MOST_FULL_CELLS:
+        return from_blocks(part, rows)
+    if (start != 0).mean() > _SPARSE:
+        return from_blocks(lambda block: part(block).astype(np.float32), rows)
+    return sparse.vstack([sparse.csr_array(part(b), dtype=np.float32) for b in (first, *later)])
+
+
+def times(matrix: Matrix, right: np.ndarray) -> np.ndarray:
+    return from_blocks(lambda block: _read(matrix, block) @ right, matrix.shape[0])
+
+
+def products(matrix: Matrix, weights: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The weighted sums of its columns' products with `other`, which has as many rows."""
+    blocks = in_blocks(len(weights))
+    return np.sum([_read(matrix, b).T @ (other[b].T * weights[b]).T for b in blocks], axis=0)
 
 
 def gram(matrix: Matrix, weights: np.ndarray) -> np.ndarray:
@@ -56,7 +78,7 @@ def squared_lengths(matrix: Matrix, transform: np.ndarray) -> np.ndarray:
     """Those of the rows of `matrix @ transform`."""
 
     def of_block(block: slice) -> np.ndarray:
-        part = matrix[block] @ transform
+        part = _read(matrix, block) @ transform
         return np.einsum("ij,ij->i", part, part)
 
     return from_blocks(of_block, matrix.shape[0])
@@ -73,3 +95,7 @@ def totals(
     for total, column in zip(sums.T, values.T, strict=True):
         total[:] = np.bincount(labels, column if factors is None else column * factors, len(total))
     return sums
+
+
+def _read(matrix: Matrix, block: slice) -> Matrix:
+    return matrix[block].astype(float, copy=False)

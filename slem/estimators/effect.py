@@ -89,6 +89,6 @@ def _zero_by_assumption(model: Model, question: Question, cause: str = "") -> Es
         f"The DAG has no causal path from {treatment} to {outcome}, so the effect is zero by "
         "assumption. The data were not consulted."
     )
-    numbers = Estimates(np.array([question.null]), model.table)
+    numbers = Estimates.exact(np.array([question.null]), model.table)
     method, rows = "zero by assumption", int((model.table.weights > 0).sum())
     return Estimate(question, numbers, method, method, rows, notes=(note,), assumed=True)

@@ -2,18 +2,18 @@
 
 import copy
 from collections.abc import Callable
-from functools import cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from slem.data.matrices import in_blocks
+from slem.data.matrices import Matrix, compact, gram, products, squared_lengths, times, totals
 from slem.errors import SlemError
 from slem.estimators.basis import Basis
 from slem.estimators.sample import Sample
 from slem.learners.linear import whitening
-from slem.model.mechanism import Columns
+from slem.model.mechanism import Columns, by_blocks
 from slem.questions.question import Question
 
 
@@ -49,20 +49,19 @@ class Projection:
         link: Link | None,
     ) -> None:
         self._basis, self._link, self._seen, self._sample = basis, link, seen, sample
-        design, counts = basis(sample.column, np.arange(len(sample))), sample.weights * seen
+        self._design = design = compact(self._of_block, len(sample))
+        counts = sample.weights * seen
         if link:
             self._coefficients = likeliest(link, design, response, counts)
-        self._counts = counts * self._steepness(design)
+        self._counts = counts * (steepness := self._steepness(design))
         # In these coordinates the design's weighted columns are orthonormal.
-        self._whiten = whitening(design * np.sqrt(self._counts * len(design))[:, None])
-        self._design = design @ self._whiten
-        if counts.sum() < self._design.shape[1] + 1:
+        self._whiten = whitening(design, self._counts)
+        if counts.sum() < self._whiten.shape[1] + 1:
             raise SlemError(
                 f"Only {counts.sum():.0f} rows bear on this question, which is too few for what it "
                 "adjusts for. Ask about more rows, or fewer variables."
             )
-        leverage = np.einsum("ij,ij->i", self._design, self._design)
-        leverage *= self._steepness(design) * sample.row_weights
+        leverage = squared_lengths(design, self._whiten) * steepness * sample.row_weights
         of_row = np.bincount(sample.rows, sample.portions * leverage)[sample.rows]
         # A fit is drawn towards each row by its leverage (HC2). A filling that lies far out has
         # hardly drawn it, and its miss is larger than a fit to that filling alone would leave.
@@ -76,12 +75,7 @@ class Projection:
         return twin
 
     def predict(self, columns: Columns, entries: np.ndarray) -> np.ndarray:
-        whole = cache(columns)
-
-        def of_block(block: slice) -> np.ndarray:
-            return self._mean(self._basis(lambda name: whole(name)[block], entries[block]))
-
-        return np.concatenate([of_block(block) for block in in_blocks(len(entries))])
+        return by_blocks(lambda *block: self._mean(self._basis(*block)), columns, entries)
 
     def slopes(self, columns: Columns, entries: np.ndarray) -> np.ndarray:
         """How each entry's prediction moves with each coefficient."""
@@ -90,16 +84,22 @@ class Projection:
 
     def balanced(self, start: np.ndarray, goal: np.ndarray) -> np.ndarray:
         """The weights nearest to `start` under which the sum of the `slopes` is `goal`."""
-        missed = self._whiten.T @ goal - self._design.T @ (self._counts[:, None] * start)
-        weights = self._design @ missed
+        missed = goal - products(self._design, self._counts, start)
+        weights = times(self._design, self._solved(missed))
         weights += start
         weights[~self._seen] = 0
         return weights
 
+    def _of_block(self, block: slice) -> np.ndarray:
+        entries = np.arange(*block.indices(len(self._sample)))
+        return self._basis(lambda name: self._sample.column(name)[block], entries)
+
+    def _solved(self, sums: np.ndarray) -> np.ndarray:
+        return self._whiten @ (self._whiten.T @ sums)
+
     def _least_squares(self, response: np.ndarray) -> np.ndarray:
-        along = self._design.T @ (self._counts * response)
-        self._coefficients = self._whiten @ along
-        return self._design @ along
+        self._coefficients = self._solved(products(self._design, self._counts, response))
+        return times(self._design, self._coefficients)
 
     def _leave(self, residuals: np.ndarray) -> None:
         self.residuals = self._seen * residuals
@@ -110,35 +110,38 @@ class Projection:
     def _lost_by_groups(self) -> np.ndarray:
         """The fit is also drawn towards each group as a whole, which shrinks its mean residual."""
         units, counts = self._sample.units, self._sample.weights * self._seen
-        columns = counts, counts * self.residuals, counts * self.true_residuals, self._counts
-        rows, left, restored, mass = (np.bincount(units, column) for column in columns)
-        pull = sum(np.bincount(units, self._counts * column) ** 2 for column in self._design.T)
-        # `Estimates` restores the share of one group in so many.
-        kept = (1 - pull / (mass + 1e-300)) / (1 - 1 / max(len(rows), 2))
-        lost = left / np.sqrt(np.maximum(kept, 0.05)) - restored
+        columns = counts, counts * self.residuals, counts * self.true_residuals
+        rows, left, restored = (np.bincount(units, column) for column in columns)
+        lost = left / self._kept_by_groups - restored
         return self._seen * (lost / (rows + 1e-300))[units]
 
-    def _mean(self, design: np.ndarray) -> np.ndarray:
-        score = design @ self._coefficients
+    @cached_property
+    def _kept_by_groups(self) -> np.ndarray:
+        units, mass = self._sample.units, np.bincount(self._sample.units, self._counts)
+        pull = squared_lengths(totals(self._design, units, factors=self._counts), self._whiten)
+        # `Estimates` restores the share of one group in so many.
+        kept = (1 - pull / (mass + 1e-300)) / (1 - 1 / max(len(mass), 2))
+        return np.sqrt(np.maximum(kept, 0.05))
+
+    def _mean(self, design: Matrix) -> np.ndarray:
+        score = times(design, self._coefficients)
         return self._link.mean(score) if self._link else score
 
-    def _steepness(self, design: np.ndarray) -> np.ndarray:
+    def _steepness(self, design: Matrix) -> np.ndarray:
         if not self._link:
-            return np.ones(len(design))
+            return np.ones(design.shape[0])
         return np.maximum(self._link.steepness(self._mean(design)), self._link.least_steepness)
 
 
-def likeliest(
-    link: Link, design: np.ndarray, response: np.ndarray, counts: np.ndarray
-) -> np.ndarray:
+def likeliest(link: Link, design: Matrix, response: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Newton's method. Where a class is separated, it stops at chances that are all but 0 or 1."""
-    whiten = whitening(design)
-    even = design @ whiten
+    whiten = whitening(design, np.full(len(counts), 1 / len(counts)))
+    even = times(design, whiten)
     coefficients = even.mean(axis=0) * link.start(np.average(response, weights=counts))
     ridge = 1e-6 * link.steepness(link.mean(even @ coefficients)).mean() * np.eye(len(coefficients))
     for _ in range(15):
         mean = link.mean(even @ coefficients)
-        curvature = (even.T * (counts * link.steepness(mean))) @ even + ridge
+        curvature = gram(even, counts * link.steepness(mean)) + ridge
         step = np.linalg.solve(curvature, even.T @ (counts * (response - mean)))
         coefficients += step / (1 if link is LOGIT else max(np.abs(even @ step).max() / 3, 1))
         if np.abs(step).max() < 1e-9:

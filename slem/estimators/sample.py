@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from slem.data.matrices import totals
 from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.inference.estimates import Estimates
+from slem.inference.influence import Influence
 from slem.model.censoring import Response
 from slem.model.model import Model
 from slem.questions.question import Question
@@ -110,7 +112,13 @@ class Sample:
 
     @cached_property
     def _distinct_rows(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.unique(self.rows, return_inverse=True)
+        """And each entry's place among them."""
+        present = np.bincount(self.rows) > 0
+        return np.flatnonzero(present), (present.cumsum() - 1)[self.rows]
+
+    @cached_property
+    def _is_the_table(self) -> bool:
+        return np.array_equal(self.rows, np.arange(self.model.table.size))
 
     def column(self, name: str) -> np.ndarray:
         if name not in self._columns:
@@ -118,7 +126,7 @@ class Sample:
             if name in self.filled:
                 values = self.model.imputations(name).filled(name, whole, self.rows, self.copy)
             else:
-                values = whole[self.rows]
+                values = whole if self._is_the_table else whole[self.rows]
             self._columns[name] = values
         return self._columns[name]
 
@@ -167,23 +175,21 @@ class Sample:
         Filled gaps add the spread within and between the fillings (Rubin's rules). The degrees of
         freedom are the number of rows or groups that effectively carry the weight.
         """
-        table = self.model.table
-        rows, place = self._distinct_rows
-        counts = self.weights * self.row_weights
+        table, counts = self.model.table, self.weights * self.row_weights
         shares = (np.bincount(self.units, counts * column**2) for column in leverage.T)
         freedom = np.expm1([entr(each / (each.sum() + 1e-300)).sum() for each in shares])
-        found = Estimates(values, table, rows, _totals(errors, place), freedom=freedom)
         if not (gappy := self.copy >= 0).any():
-            return found
-        fillings = self.model.imputations(min(self.filled))
-        copies, signs = fillings.copies, fillings.signs[self.rows[gappy], None]
+            return Estimates(values, table, Influence.of(table, self.rows, errors), freedom=freedom)
+        fillings, (rows, place) = self.model.imputations(min(self.filled)), self._distinct_rows
         # Random signs cancel what a filling's rows share, and leave the spread within it.
+        copies, signs = fillings.copies, fillings.signs[self.rows] * gappy
         between, within = (
-            copies * _totals(part, self.copy[gappy], copies)
-            for part in (errors[gappy] * np.sqrt(1 + 1 / copies), errors[gappy] * signs)
+            copies * totals(errors, self.copy.clip(0), copies, factors)
+            for factors in (gappy * np.sqrt(1 + 1 / copies), signs)
         )
         deviations = np.vstack([part - part.mean(axis=0) for part in (between, within)])
-        return replace(found, deviations=deviations / np.sqrt(copies - 1))
+        influence = Influence.of(table, rows, totals(errors, place))
+        return Estimates(values, table, influence, deviations / np.sqrt(copies - 1), freedom)
 
     def frame(self, columns: dict[str, np.ndarray]) -> pd.DataFrame:
         """One row of `columns` for each row of the data, under its label there."""
@@ -191,10 +197,6 @@ class Sample:
         first = first[self.rows[first].argsort()]
         index = self.model.table.data.index[self.rows[first]]
         return pd.DataFrame({name: values[first] for name, values in columns.items()}, index)
-
-
-def _totals(values: np.ndarray, labels: np.ndarray, least: int = 0) -> np.ndarray:
-    return np.array([np.bincount(labels, column, least) for column in values.T]).T
 
 
 def _stray_note(name: str, rows: np.ndarray) -> str:

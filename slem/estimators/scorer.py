@@ -135,15 +135,16 @@ class Scorer:
         target = np.ones((len(self.sample), 1)) if target is None else target
         fits, prediction = self._regress_backwards(arm)
         share, *weights = self._weigh_forwards(arm, fits, target)
-        correction, noise = np.zeros((2, *target.shape))
-        # A row's own outcome, at a weight of one, passes through a chain untouched by fits.
-        unmoved = target if self.sequential else 0
+        correction, noise = np.zeros_like(target, float), np.zeros_like(target, float)
         for at, (_, fit) in enumerate(fits):
             # The earlier step's residuals already hold this one's, times its ratio.
-            ratio = arm[at].ratio
-            held = weights[at - 1] * ratio[:, None] if at and ratio is not None else 0
-            correction += (weights[at] - held) * fit.residuals[:, None]
-            noise += (weights[at] - unmoved) * (fit.true_residuals - fit.residuals)[:, None]
+            ratio, restored = arm[at].ratio, fit.true_residuals - fit.residuals
+            for rows in in_blocks(len(target)):
+                own = weights[at][rows]
+                held = weights[at - 1][rows] * ratio[rows, None] if at and ratio is not None else 0
+                correction[rows] += (own - held) * fit.residuals[rows, None]
+                # A row's own outcome, at a weight of one, passes through a chain untouched by fits.
+                noise[rows] += (own - self.sequential * target[rows]) * restored[rows, None]
         noise += correction
         noise += self._response.noise(weights[-1])
         scores = Scores(
@@ -153,7 +154,7 @@ class Scorer:
             prediction[:, None],
             correction,
             noise,
-            weights=weights[0],
+            weights=weights[0][:, :1].copy(),
             leverage=_times(weights[-1], self._response.reach),
         )
         return self._widened(scores, arm)
@@ -277,10 +278,21 @@ class Scorer:
                 most = 1 + _CELLS_FOR_CURVES // max(sample.weights.sum() * numbers, 1)
                 for name in set(step.inputs if roomy else step.sets) - set(curves):
                     curves[name] = self._curve(name, step, rows, ensemble, left, int(most))
-        usual = None if treatment.discrete else weighing
+        usual = None if treatment.discrete or not weighing else self._read_once(weighing, step)
         return Basis(
             variables, sample.column, step, treatment.name, curves, modifiers, flexible, usual
         )
+
+    def _read_once(self, model: Predictor, step: Step) -> Predictor:
+        """The treatment's model, which is asked again and again about confounders as observed."""
+        sample = self.sample
+        observed = model(sample.column, np.arange(len(sample)))
+
+        def read(columns: Columns, entries: np.ndarray) -> np.ndarray:
+            same = (np.array_equal(columns(n), sample.column(n)[entries]) for n in step.confounders)
+            return observed[entries] if all(same) else model(columns, entries)
+
+        return read
 
     def _curve(
         self, name: str, step: Step, rows: float, ensemble: Predictor, left: np.ndarray, most: int

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slem.data.matrices import gram, in_blocks
 from slem.estimators.projection import Link, likeliest
 from slem.estimators.sample import Sample
 from slem.inference.estimates import Estimates
@@ -22,7 +23,7 @@ class Scores:
     """A column for each target. The score is `share * prediction + correction`.
 
     `noise` is the correction with its residuals at their true size. `weights` balance the first
-    step, and `leverage` is the weight that finally falls on each outcome.
+    step for the first target, and `leverage` is the weight that finally falls on each outcome.
     """
 
     sample: Sample
@@ -52,18 +53,19 @@ class Scores:
 
         With a `link` it is fitted to the predictions, and takes one more step for the corrections.
         """
-        design, weights = self.share, self.sample.weights[:, None]
-        start, fitted, steepness = np.zeros(design.shape[1]), np.zeros((1, 1)), np.ones((1, 1))
+        design, weights = self.share, self.sample.weights
+        start, left, steepness = np.zeros(design.shape[1]), self.prediction[:, 0], np.ones(1)
         if link:
-            start = likeliest(link, design, self.prediction[:, 0], (weights * design)[:, 0])
-            steepness = link.steepness(fitted := link.mean(design @ start)[:, None])
-        inverse = np.linalg.pinv(design.T @ (weights * steepness * design))
-        left = self.prediction - fitted
-        step = inverse @ (weights * (design * left + self.correction)).sum(axis=0)
-        errors = self._cushioned(leverage := self.leverage @ inverse)
-        errors += design * (left - steepness * (design @ step[:, None]))
-        errors *= weights
-        errors = errors @ inverse
+            start = likeliest(link, design, left, weights * design[:, 0])
+            fitted = link.mean(design @ start)
+            left, steepness = left - fitted, link.steepness(fitted)
+        inverse = np.linalg.pinv(gram(design, weights * steepness))
+        step = inverse @ ((weights * left) @ design + weights @ self.correction)
+        errors = design * (left - steepness * (design @ step))[:, None]
+        errors += self._cushioned(leverage := self.leverage @ inverse)
+        errors *= weights[:, None]
+        for block in in_blocks(len(errors)):
+            errors[block] = errors[block] @ inverse
         return self.sample.estimates(start + step, errors, leverage)
 
     def mean_square(self, weights: np.ndarray) -> float:
@@ -73,5 +75,5 @@ class Scores:
 
     def _cushioned(self, leverage: np.ndarray) -> np.ndarray:
         """The noise, with that of two more events if the rows that carry the weight have few."""
-        carried = leverage * self.sample.row_weights[:, None]
-        return self.noise + self.leverage * unseen_events(self.outcome, carried)[:, None]
+        added = unseen_events(self.outcome, leverage, self.sample.row_weights)
+        return self.noise if added is None else self.noise + self.leverage * added[:, None]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
+from slem.data.matrices import gram
 from slem.data.variables import Variable
 from slem.estimators.basis import Shape, knots_for, shape_of
 from slem.estimators.comparison import on_scale
@@ -55,7 +56,7 @@ def variation(question: Question, arms: list[Scores], by: Variable, codes: np.nd
         return Variation(np.nan, codes[:0], codes[:0])
     fits = [_smoothed(arm, design) for arm in arms]
     constant = _constant_effect(question, arms[0], design, fits)
-    means = (Estimates(terms(codes) @ fit, sample.model.table) for fit in fits)
+    means = (Estimates.exact(terms(codes) @ fit, sample.model.table) for fit in fits)
     return Variation(_p_value(constant, arms, design), codes, on_scale(question, *means).values)
 
 
@@ -84,9 +85,9 @@ def _curve(shape: Shape, values: np.ndarray) -> np.ndarray:
 
 def _smoothed(scores: Scores, design: np.ndarray) -> np.ndarray:
     """The coefficients of the scores' regression on `design`."""
-    weighted = design.T * scores.sample.weights
-    totals = weighted @ (scores.share * scores.prediction + scores.correction)
-    return np.linalg.pinv(weighted @ (scores.share * design)) @ totals[:, 0]
+    weights, share = scores.sample.weights, scores.share[:, 0]
+    each = share * scores.prediction[:, 0] + scores.correction[:, 0]
+    return np.linalg.pinv(gram(design, weights * share)) @ ((weights * each) @ design)
 
 
 def _constant_effect(
@@ -116,24 +117,25 @@ def _p_value(constant: _Constant, arms: list[Scores], design: np.ndarray) -> flo
         return constant.treated * high - constant.control * low
 
     # Centring allows for the constant's having been estimated. The first column stays as it is.
-    centres = np.average(design[:, 1:], axis=0, weights=constant.pull)
-    design = design - design[:, :1] * np.r_[0, centres]
-    weighted = design * sample.weights[:, None]
+    centring = np.eye(design.shape[1])
+    centring[1:, 0] = -constant.pull @ design[:, 1:] / constant.pull.sum()
     predicted, leverage = share * (gap("prediction") - constant.offset), gap("leverage")
-    totals = sample.estimates(
-        weighted.T @ (predicted + gap("correction")),
-        weighted * (predicted + gap("noise"))[:, None],
-        design * leverage[:, None],
+    uncentred = sample.estimates(
+        (sample.weights * (predicted + gap("correction"))) @ design,
+        design * (sample.weights * (predicted + gap("noise")))[:, None],
+        design[:, :1] * leverage[:, None],
     )
+    totals = uncentred.combined(centring)
     departures = totals.take(np.arange(1, design.shape[1]))
     if sample.model.table.strata is None:
         p_value = _sign_flip_p_value(departures)
     else:
-        p_value = _design_p_value(departures, totals.degrees[0])
+        p_value = _design_p_value(departures, uncentred.degrees[0])
 
     # A few rows with no event, or none from a long tail, look alike by chance.
     noise = sample.portions @ gap("correction") ** 2 / (sample.portions @ leverage**2)
-    even = noise * weighted.T @ (design * (sample.row_weights * leverage**2)[:, None])
+    even = gram(design, noise * sample.weights * sample.row_weights * leverage**2)
+    even = centring @ even @ centring.T
     even *= _LEAST_VARIANCE * min(totals.se[0] ** 2 / (even[0, 0] + 1e-300), 1)
     inverse, rank = _inverse(even[1:, 1:])
     at_most = departures.values @ inverse @ departures.values
@@ -145,18 +147,18 @@ def _sign_flip_p_value(totals: Estimates) -> float:
 
     Its errors hold the departures themselves, so a few rows or groups can never make it large.
     """
-    inverse, rank = _inverse(totals.errors.T @ totals.errors)
-    units = totals.errors[: len(totals.errors) - len(totals.deviations)]
-    if not 0 < rank < len(units) - 2:
+    inverse, rank = _inverse(totals.covariance)
+    if not 0 < rank < totals.influence.units - 2:
         return np.nan
-    leverage = ((units @ inverse) * units).sum(axis=1)
+    blocks = totals.influence.by_unit()
+    leverage = np.concatenate([((units @ inverse) * units).sum(axis=1) for units in blocks])
     spread = max(1 - leverage @ leverage / rank, 0.5)
     return float(stats.chi2.sf(totals.values @ inverse @ totals.values / spread, rank / spread))
 
 
 def _design_p_value(totals: Estimates, degrees: float) -> float:
     """Errors that are centred within strata hold no departures, so this is Hotelling's test."""
-    inverse, rank = _inverse(totals.errors.T @ totals.errors)
+    inverse, rank = _inverse(totals.covariance)
     if not rank or (left := degrees - rank + 1) < 1:
         return np.nan
     statistic = totals.values @ inverse @ totals.values / rank

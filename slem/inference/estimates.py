@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import optimize, special, stats
 
 from slem.data.table import Table
-from slem.errors import SlemError
+from slem.inference.influence import Influence
 
 # From the share of intervals that may miss, to each value's lower and upper limit.
 Limits = Callable[[float], tuple[np.ndarray, np.ndarray]]
@@ -22,7 +22,7 @@ class Estimates:
 
     Attributes
     ----------
-    influence : a column for each value, with what each of the table's `rows` adds to its error.
+    influence : what each of the table's rows adds to each value's error.
     deviations : further errors, such as a bootstrap's, scaled so that their squares sum to a
         variance.
     freedom : the degrees of freedom of the influence values' sum of squares.
@@ -31,34 +31,32 @@ class Estimates:
 
     values: np.ndarray
     table: Table
-    rows: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
-    influence: np.ndarray = field(default_factory=lambda: np.empty((0, 1)))
+    influence: Influence
     deviations: np.ndarray = field(default_factory=lambda: np.empty((0, 1)))
     freedom: np.ndarray | float = np.inf
     limits: Limits | None = None
     labels: tuple[Hashable, ...] | None = None
 
     @classmethod
+    def exact(cls, values: np.ndarray, table: Table) -> "Estimates":
+        return cls(values, table, Influence(np.empty((0, len(values)))))
+
+    @classmethod
     def unknown(cls, table: Table) -> "Estimates":
-        return cls(np.full(1, np.nan), table).without_intervals()
+        return cls.exact(np.full(1, np.nan), table).without_intervals()
 
     @classmethod
     def joined(cls, labelled: Mapping[Any, "Estimates"]) -> "Estimates":
         """Side by side, with their errors lined up by row."""
         parts = list(labelled.values())
-        rows = np.flatnonzero(np.bincount(np.concatenate([part.rows for part in parts])))
         ends = np.cumsum([len(part.values) for part in parts])
-        influence = np.zeros((len(rows), ends[-1]))
         deviations = np.zeros((max(len(part.deviations) for part in parts), ends[-1]))
         for part, end in zip(parts, ends, strict=True):
-            columns = slice(end - len(part.values), end)
-            influence[rows.searchsorted(part.rows), columns] = part.influence
-            deviations[: len(part.deviations), columns] = part.deviations
+            deviations[: len(part.deviations), end - len(part.values) : end] = part.deviations
         return cls(
             np.concatenate([part.values for part in parts]),
             parts[0].table,
-            rows,
-            influence,
+            Influence.joined([part.influence for part in parts]),
             deviations,
             np.concatenate([np.broadcast_to(part.freedom, len(part.values)) for part in parts]),
             partial(_limits_of_each, parts) if any(part.limits for part in parts) else None,
@@ -73,37 +71,30 @@ class Estimates:
         drawn = pd.DataFrame(replicates.reshape(-1, len(values)), dtype=float)
         spread = (drawn - drawn.mean()).fillna(0) / np.sqrt(drawn.count().clip(lower=2) - 1)
         deviations = np.vstack([spread * shrink, np.where(drawn.count() > 1, 0, np.nan)])
-        return cls(values, table, deviations=deviations, freedom=units - 1)
+        return replace(cls.exact(values, table), deviations=deviations, freedom=units - 1)
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.influence.rows
 
     @cached_property
-    def errors(self) -> np.ndarray:
-        """A row for each independent source of error. Their products sum to the covariance."""
-        units = self.influence
-        if self.table.strata is not None and len(self.rows):
-            units = _within_strata(self.table, self.rows, units)
-        elif self.table.groups is not None and len(self.rows):
-            units = pd.DataFrame(units).groupby(self.table.groups[self.rows]).sum().to_numpy()
-            if len(units) < 2:
-                raise SlemError(
-                    "These rows all belong to one group. An interval needs several groups."
-                )
-            units = units * np.sqrt(len(units) / (len(units) - 1))
-        units, further = (_widened(part, len(self.values)) for part in (units, self.deviations))
-        return np.vstack([units, further]) if len(further) else units
+    def covariance(self) -> np.ndarray:
+        further = _widened(self.deviations, len(self.values))
+        return self.influence.covariance + further.T @ further
 
     @property
     def se(self) -> np.ndarray:
-        return np.sqrt(np.einsum("ij,ij->j", self.errors, self.errors))
+        return np.sqrt(self.covariance.diagonal())
 
     @cached_property
     def degrees(self) -> np.ndarray:
         """Satterthwaite's degrees of freedom for the two kinds of error together."""
-        units, further = len(self.errors) - len(self.deviations), len(self.deviations)
+        units, further = self.influence.units, len(self.deviations)
         own = np.minimum(self.freedom, units - 1 if units else np.inf)
         if units and self.table.strata is not None:  # each stratum's mean costs one unit
             own = own * (units - self.table.strata.max() - 1) / (units - 1)
         own = np.maximum(own, 1)
-        share = (self.errors[units:] ** 2).sum(axis=0) / (self.se**2 + 1e-300)
+        share = (self.deviations**2).sum(axis=0) / (self.se**2 + 1e-300)
         both = 1 / ((1 - share) ** 2 / own + share**2 / max(further - 2, 1) + 1e-12)
         return np.minimum(both, own if self.table.groups is not None or not units else np.inf)
 
@@ -147,8 +138,7 @@ class Estimates:
         return Estimates(
             self.values[places],
             self.table,
-            self.rows,
-            _widened(self.influence, len(self.values))[:, places],
+            self.influence.loaded(self.influence.loadings[:, places]),
             _widened(self.deviations, len(self.values))[:, places],
             np.broadcast_to(self.freedom, len(self.values))[places],
             self.limits and partial(_limits_taken, self, places),
@@ -161,10 +151,11 @@ class Estimates:
         freedom = parts.sum(axis=1) ** 2 / (
             (parts**2 / np.maximum(whole.freedom, 1)).sum(axis=1) + 1e-300
         )
-        values, influence, deviations = (
-            _sums(part, weights) for part in (self.values, whole.influence, whole.deviations)
+        values, loadings, deviations = (
+            _sums(part, weights)
+            for part in (self.values, self.influence.loadings, whole.deviations)
         )
-        return Estimates(values, self.table, self.rows, influence, deviations, freedom)
+        return Estimates(values, self.table, self.influence.loaded(loadings), deviations, freedom)
 
     def differences(self) -> "Estimates":
         """Each value that has an interval, less the one before it."""
@@ -176,7 +167,7 @@ class Estimates:
         return replace(
             self,
             values=values,
-            influence=self.influence * slopes,
+            influence=self.influence.loaded(self.influence.loadings * slopes),
             deviations=self.deviations * slopes,
             limits=None,
         )
@@ -207,17 +198,6 @@ class Estimates:
         if not (self.limits or other.limits):
             return plain
         return replace(plain, limits=partial(_limits_of_difference, self, other, plain))
-
-
-def _within_strata(table: Table, rows: np.ndarray, influence: np.ndarray) -> np.ndarray:
-    """Each sampled unit's total less its stratum's mean. A unit outside `rows` has a total of 0."""
-    assert table.strata is not None
-    sampled = np.flatnonzero(table.strata >= 0)
-    every_row = pd.DataFrame(influence, rows).reindex(sampled, fill_value=0.0)
-    totals = every_row.groupby([table.strata[sampled], table.units(sampled)]).sum()
-    strata = totals.groupby(level=0)
-    sizes = strata.transform("size").to_numpy()[:, None]
-    return (totals - strata.transform("mean")).to_numpy() * np.sqrt(sizes / (sizes - 1))
 
 
 def _sums(part: np.ndarray, weights: np.ndarray) -> np.ndarray:

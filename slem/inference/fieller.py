@@ -24,12 +24,12 @@ def ratio(tops: Estimates, bottoms: Estimates, metric: np.ndarray) -> Estimates:
     found = parts.take(np.array([0]))
     found = replace(found, values=np.array([value]), freedom=float(np.median(both.freedom)))
     stretch = _stretch(both, metric, value + found.se[0] * _TRIED) if len(weights) > 1 else 1.0
-    return replace(found, limits=partial(_limits, found, parts.errors.T @ parts.errors, stretch))
+    return replace(found, limits=partial(_limits, found, parts.covariance, stretch))
 
 
 def effective_f(bottoms: Estimates, metric: np.ndarray) -> float:
     """Their squared length over what chance alone would give it (Montiel Olea and Pflueger)."""
-    by_chance = (bottoms.errors @ metric * bottoms.errors).sum()
+    by_chance = (bottoms.covariance * metric).sum()
     return float(bottoms.values @ metric @ bottoms.values / by_chance) if by_chance else np.inf
 
 
@@ -51,7 +51,7 @@ def _stretch(both: Estimates, metric: np.ndarray, multiples: np.ndarray) -> floa
     Under each multiple, the test is simulated given the part of the bottoms that is independent
     of what is left over (as Moreira does). The accepted multiple that needs most decides.
     """
-    each, covariance = np.eye(len(metric)), both.errors.T @ both.errors
+    each, covariance = np.eye(len(metric)), both.covariance
     normals = np.random.default_rng(0).normal(size=(_DRAWS, len(metric)))
     bottoms, needed = both.values[len(metric) :], [1.0]
     for multiple in multiples:

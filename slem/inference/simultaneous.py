@@ -18,18 +18,17 @@ def whole_band(curve: Estimates, miss: float = 0.05) -> tuple[np.ndarray, np.nda
     varies = curve.se > 0
     if not varies.any():
         return curve.interval(miss)
-    covariance = (curve.errors.T @ curve.errors)[np.ix_(varies, varies)]
+    covariance = curve.covariance[np.ix_(varies, varies)]
     worst = np.abs(_draws(covariance) / curve.se[varies]).max(axis=1)
     return curve.interval(min(2 * stats.norm.sf(np.quantile(worst, 1 - miss)), miss))
 
 
 def all_zero_p_value(estimates: Estimates) -> float:
     """Wald's test, on the F scale."""
-    errors, values = estimates.errors, estimates.values
-    if not (estimates.se > 0).all() or not len(values):
+    if not ((se := estimates.se) > 0).all() or not len(se):
         return np.nan
-    errors, values = errors / estimates.se, values / estimates.se
-    inverse, rank = np.linalg.pinv(errors.T @ errors, 1e-9), np.linalg.matrix_rank(errors, 1e-4)
+    correlation, values = estimates.covariance / se / se[:, None], estimates.values / se
+    inverse, rank = np.linalg.pinv(correlation, 1e-9), np.linalg.matrix_rank(correlation, 1e-8)
     return float(stats.f.sf(values @ inverse @ values / rank, rank, np.median(estimates.degrees)))
 
 
@@ -41,9 +40,9 @@ def skewed_as_product(
     Its own errors are those of each factor times the others' values. This adds the products of the
     factors' errors, which is what the sampling distribution's skew comes from.
     """
-    columns = list(zip_longest(*products, fillvalue=Estimates(np.ones(1), effect.table)))
+    columns = list(zip_longest(*products, fillvalue=Estimates.exact(np.ones(1), effect.table)))
     joined = Estimates.joined(dict(enumerate([effect, *chain(*columns)])))
-    draws, shape = _draws(joined.errors.T @ joined.errors), (len(columns), len(products))
+    draws, shape = _draws(joined.covariance), (len(columns), len(products))
     values, errors = joined.values[1:].reshape(shape), draws[:, 1:].reshape(-1, *shape)
     beyond = (values + errors).prod(axis=1) - values.prod(axis=0)
     for at in range(len(columns)):

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit, softmax
 
+from slem.data.matrices import Matrix, gram
 from slem.learners.expansion import newton
 from slem.learners.task import Task
 
@@ -26,9 +27,9 @@ def standardiser(x: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     return lambda rows: (rows - centre) / spread
 
 
-def whitening(design: np.ndarray) -> np.ndarray:
-    """The map to uncorrelated columns of unit size. Redundant columns drop out."""
-    sizes, directions = np.linalg.eigh(design.T @ design / len(design))
+def whitening(design: Matrix, weights: np.ndarray) -> np.ndarray:
+    """The map to columns that are orthonormal under `weights`. Redundant columns drop out."""
+    sizes, directions = np.linalg.eigh(gram(design, weights))
     kept = sizes > 1e-11 * sizes[-1]
     return directions[:, kept] / np.sqrt(sizes[kept])
 
@@ -63,7 +64,7 @@ class LinearFit:
         """
         design = with_intercept(x)
         counts = np.ones((len(x), 1)) if counts is None else counts[:, None]
-        whiten = whitening(design * np.sqrt(counts))
+        whiten = whitening(design, counts[:, 0] / len(x))
         design = design @ whiten
         if classify:
             penalty = ridge * whiten[1:].T @ whiten[1:] / len(x)

@@ -37,7 +37,7 @@ class Response(NamedTuple):
     values: np.ndarray
     observed: np.ndarray
     reach: np.ndarray
-    noise: Callable[[np.ndarray], np.ndarray] = np.zeros_like
+    noise: Callable[[np.ndarray], np.ndarray] = partial(np.zeros_like, shape=1)
 
     def opposite(self) -> "Response":
         """Whether the event has not happened."""

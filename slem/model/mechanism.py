@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
+from slem.data.matrices import from_blocks
 from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import complete_rows, derive_seed, fingerprint
@@ -53,6 +54,14 @@ class Options:
 
 def design_matrix(inputs: Sequence[Variable], columns: Columns) -> np.ndarray:
     return np.hstack([variable.encode(columns(variable.name)) for variable in inputs])
+
+
+def by_blocks(function: Predictor, columns: Columns, entries: np.ndarray) -> np.ndarray:
+    """The same numbers, without ever building the function's matrix for all the entries."""
+    whole = cache(columns)
+    return from_blocks(
+        lambda block: function(lambda name: whole(name)[block], entries[block]), len(entries)
+    )
 
 
 def require_rows(
@@ -106,15 +115,21 @@ class Regression:
 
     def expect(self, columns: Columns) -> np.ndarray:
         """The mean, or the levels' probabilities; NaN where an input is missing."""
-        return self._where_complete(columns, lambda x: self._by_level(self.model.expectation(x)))
+        columns = cache(columns)
+        return by_blocks(self._expected, columns, columns(self.inputs[0].name))
 
     def held_out(self, columns: Columns, rows: np.ndarray, thorough: bool = True) -> np.ndarray:
         """The same for altered copies of the table's `rows`, each by models that never saw it."""
-        x = self.design(columns)
+
+        def of_block(columns: Columns, rows: np.ndarray) -> np.ndarray:
+            x = self.design(columns)
+            return self._by_level(self.model.held_out(x, self._place[rows], thorough))
+
         # Each arrow and arm asks again about the rows as observed.
-        key = fingerprint(x), fingerprint(rows), thorough
+        columns = cache(columns)
+        key = *(fingerprint(columns(v.name)) for v in self.inputs), fingerprint(rows), thorough
         if (fitted := dict(self._recent).get(key)) is None:
-            fitted = self._by_level(self.model.held_out(x, self._place[rows], thorough))
+            fitted = by_blocks(of_block, columns, rows)
         self._recent = [*(entry for entry in self._recent if entry[0] != key), (key, fitted)][
             -_RECENT:
         ]
@@ -133,13 +148,11 @@ class Regression:
         probabilities[:, self.model.classes_.astype(int)] = fitted
         return probabilities
 
-    def _where_complete(
-        self, columns: Columns, function: Callable[[np.ndarray], np.ndarray]
-    ) -> np.ndarray:
+    def _expected(self, columns: Columns, _: np.ndarray) -> np.ndarray:
         x = self.design(columns)
         missing = np.isnan(np.column_stack([columns(v.name) for v in self.inputs])).any(axis=1)
         x[missing] = self.x[0]
-        values = function(x if len(x) else self.x[:1])[: len(x)]
+        values = self._by_level(self.model.expectation(x if len(x) else self.x[:1]))[: len(x)]
         values[missing] = np.nan
         return values
 

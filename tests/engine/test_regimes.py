@@ -227,7 +227,7 @@ def test_each_rows_influence_is_what_its_weight_does_to_the_baseline(plain):
     found = plain.effect(*asked)
     moved = slem.DAGLearner(DAG, baseline=True).fit(nudged, weights="w").effect(*asked)
     slope = 1e4 * (moved.estimate - found.estimate)
-    assert slope == pytest.approx(nudge @ found.numbers.influence[:, 0], abs=found.se / 30)
+    assert slope == pytest.approx(nudge @ found.numbers.influence.by_row()[:, 0], abs=found.se / 30)
 
 
 def test_risk_by_a_horizon_when_censoring_follows_the_confounder():

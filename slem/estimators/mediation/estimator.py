@@ -1,7 +1,9 @@
 """Which parts an effect has, and each one's numbers on the question's scale."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import networkx as nx
@@ -18,7 +20,6 @@ from slem.estimators.mediation.path_model import PathModel
 from slem.estimators.mediation.readout import AtValues, Readout
 from slem.estimators.mediation.regressions import Regressions, summed
 from slem.estimators.sample import Sample
-from slem.estimators.scores import Scores
 from slem.graph.channels import channels, mediators, reported_apart, serial_paths
 from slem.graph.dag import latents
 from slem.graph.identification import district
@@ -33,6 +34,8 @@ from slem.model.overlap import Overlap
 from slem.model.propagation import plan_for
 from slem.questions.interventions import Fixed
 from slem.questions.question import Question
+
+Ratios = Callable[[dict[str, Part]], dict[str, list[Estimates]]]
 
 _MOST_PRODUCTS = 20
 _HIGHEST_DEGREE = 4
@@ -87,15 +90,15 @@ class Mediation(Estimator[Split]):
         return replace(plan, also=frozenset((causes | question.among.names) - {treatment, outcome}))
 
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Split:
-        question, readout = plan.question, self._readout(plan, sample)
+        readout = self._readout(plan, sample)
         fits = Regressions(plan, sample, overlap, readout, self.products)
         path_model = PathModel(plan, fits)
         parts = path_model if path_model.applies else Parts(plan, fits)
-        arms = parts.arms()
-        found = _parts(parts, parts.total(arms))
+        total, ratios = _whole(parts)
+        found = _parts(parts, total)
         rows = differences = {name: _skewed(fits, part) for name, part in found.items()}
-        if question.scale != "difference":
-            rows = _ratios(question, readout, arms, found)
+        if ratios:
+            rows = ratios(found)
         rho = vanishing_correlations(parts, found)
         refused = self._refused(plan, sample, readout)
         return Split(readout, rows, differences, rho, refused, fits.parted)
@@ -121,6 +124,15 @@ class Mediation(Estimator[Split]):
             except SlemError as refusal:
                 reasons[at] = str(refusal)
         return reasons
+
+
+def _whole(parts: Parts) -> tuple[Estimates, Ratios | None]:
+    """The total, and what makes ratios of its parts. The arms' scores are too large to keep."""
+    question, readout, arms = parts.question, parts.readout, parts.arms()
+    if question.scale == "difference":
+        return parts.total(arms), None
+    ratio, (low, high) = readout.compared(question, *arms), map(readout.read, arms)
+    return parts.total(arms), partial(_ratios, question, readout, ratio, low, high)
 
 
 def _parts(parts: Parts, total: Estimates) -> dict[str, Part]:
@@ -170,10 +182,14 @@ def _row(numbers: Estimates, weights: np.ndarray) -> Estimates:
 
 
 def _ratios(
-    question: Question, readout: Readout, arms: list[Scores], parts: dict[str, Part]
+    question: Question,
+    readout: Readout,
+    total: Estimates,
+    low: Estimates,
+    high: Estimates,
+    parts: dict[str, Part],
 ) -> dict[str, list[Estimates]]:
     """The direct part raises the control arm's mean, and the others end at the treated arm's."""
-    total, (low, high) = readout.compared(question, *arms), map(readout.read, arms)
 
     def ratio(name: str, part: Estimates) -> Estimates:
         if np.array_equal(part.values, parts["total"].numbers.values):

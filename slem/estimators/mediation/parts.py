@@ -152,8 +152,9 @@ class Parts:
         scorer, (control, treated) = self.fits.chained(steps), self.question.contrast.codes
         before = [Move({self.treatment: treated})] * (len(steps) - len(inner) - 1)
         after = [move._replace(values={**move.values, self.treatment: treated}) for move in inner]
-        low, high = (
-            scorer.scores([*before, Move({self.treatment: code}), *after], self.readout.target)
-            for code in (control, treated)
-        )
-        return self.readout.read(high - low)
+
+        def scores(code: float) -> Scores:
+            moves = [*before, Move({self.treatment: code}), *after]
+            return scorer.scores(moves, self.readout.target)
+
+        return self.readout.read(scores(treated) - scores(control))

@@ -154,7 +154,7 @@ class Regressions:
 
     @property
     def nothing(self) -> Estimates:
-        return Estimates(np.zeros(self.readout.rows.shape[1]), self.model.table)
+        return Estimates.exact(np.zeros(self.readout.rows.shape[1]), self.model.table)
 
     @property
     def _flexible(self) -> bool:
