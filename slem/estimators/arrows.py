@@ -18,6 +18,7 @@ from slem.estimators.estimator import LEAST_PER_ARM, Estimator, Plan, rows_at
 from slem.estimators.follow_up import require_followed
 from slem.estimators.sample import Rows, Sample
 from slem.estimators.scorer import Scorer
+from slem.estimators.steadying import steadied_arms
 from slem.graph.dag import causal_order
 from slem.graph.identification import arrow_inputs
 from slem.graph.sequential import Step
@@ -49,7 +50,7 @@ class Arrow(Estimator[Estimates]):
         question = plan.question
         effort = Effort.REGRESSION if sample.model.options.baseline else Effort.QUICK
         scorer = Scorer(sample, question, plan.steps, effort, overlap)
-        found = compared(question, *scorer.arms())
+        found = compared(question, *steadied_arms(scorer))
         counts = [rows_at(question, sample, code) for code in question.contrast.codes or ()]
         return found if min(counts, default=np.inf) >= LEAST_PER_ARM else found.without_intervals()
 

@@ -18,6 +18,7 @@ from slem.estimators.estimator import Estimator, Plan
 from slem.estimators.projection import link_for
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Scorer, Values
+from slem.estimators.steadying import steadied_arms
 from slem.estimators.variation import variation
 from slem.inference.estimates import Estimates
 from slem.inference.simultaneous import all_zero_p_value
@@ -126,7 +127,7 @@ class Among(Moderation):
                 return compared(plan.question, *whole.arms(held, inside[:, None] * 1.0))
             own = {name: np.broadcast_to(held[name], len(sample))[inside] for name in held}
             scorer = Scorer(sample.where(inside), plan.question, plan.steps, whole.effort, overlap)
-            return compared(plan.question, *scorer.arms(own))
+            return compared(plan.question, *steadied_arms(scorer, own))
         except SlemError:
             return Estimates.unknown(sample.model.table)
 
@@ -218,4 +219,5 @@ class Average(Estimator[Estimates]):
 
     def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
         scorer = Scorer(sample, plan.question, plan.steps, Effort.FULL, overlap)
-        return compared(plan.question, *scorer.arms(curves.held_values(sample, plan, self.held)))
+        held = curves.held_values(sample, plan, self.held)
+        return compared(plan.question, *steadied_arms(scorer, held))

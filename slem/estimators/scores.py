@@ -4,7 +4,7 @@ A score is a prediction plus weighted residuals, so it is on target if either th
 weights are.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,7 @@ class Scores:
 
     `noise` is the correction with its residuals at their true size. `weights` balance the first
     step for the first target, and `leverage` is the weight that finally falls on each outcome.
+    `shift` is what steadying adds to the mean.
     """
 
     sample: Sample
@@ -34,11 +35,16 @@ class Scores:
     noise: np.ndarray
     weights: np.ndarray
     leverage: np.ndarray
+    shift: float = 0.0
 
     def __sub__(self, other: "Scores") -> "Scores":
-        parts = ("prediction", *WEIGHTED_PARTS)
+        parts = ("prediction", *WEIGHTED_PARTS, "shift")
         gaps = (getattr(self, part) - getattr(other, part) for part in parts)
         return Scores(self.sample, self.outcome, self.share, *gaps)
+
+    def of_first_targets(self, count: int) -> "Scores":
+        parts = {part: getattr(self, part)[:, :count].copy() for part in ("share", *WEIGHTED_PARTS)}
+        return replace(self, **parts)
 
     def mean(self, cushioned: bool = True) -> Estimates:
         noise = self._cushioned(self.leverage) if cushioned else self.noise
@@ -46,7 +52,7 @@ class Scores:
         values = (weights * (self.share * self.prediction + self.correction)).sum(axis=0)
         errors = weights * (self.share * (self.prediction - values) + noise)
         errors -= weights * self.share * errors.sum(axis=0)
-        return self.sample.estimates(values, errors, self.leverage)
+        return self.sample.estimates(values + self.shift, errors, self.leverage)
 
     def regressed_on_target(self, link: Link | None = None) -> Estimates:
         """The coefficients of the scores' regression on the target's columns.

@@ -55,8 +55,8 @@ def test_nsw_is_not_shrunk():
 
 @pytest.mark.parametrize(("among", "score"), [(None, "ATE"), ("treated", "ATTE")])
 def test_agrees_with_doubleml_given_the_same_predictions(varied, among, score):
-    learner, data = varied
-    ours = learner.effect("X", "Y", among=among)
+    data = varied[1]
+    ours = fit(TRIANGLE, data, baseline=True).effect("X", "Y", among=among)  # which is not steadied
     names = {"ml_g0": "mean_control", "ml_g1": "mean_treated", "ml_m": "propensity"}
     given = {key: ours.predictions[[column]].to_numpy() for key, column in names.items()}
     theirs = doubleml.DoubleMLIRM(

@@ -13,6 +13,7 @@ from slem.estimators.mediation.regressions import Chain, Regressions
 from slem.estimators.sample import Rows, Sample
 from slem.estimators.scorer import Move, Scorer, Values
 from slem.estimators.scores import Scores
+from slem.estimators.steadying import steadied_arms
 from slem.graph.channels import Channel
 from slem.graph.paths import Path
 from slem.graph.separation import reach
@@ -38,6 +39,7 @@ class Parts:
         self.treatment, self.outcome = plan.question.names
         self.mediators, self.covariates = regressions.mediators, regressions.covariates
         self.dag = self.sample.model.dag
+        self._steadied: tuple[Estimates, float] | None = None
 
     def arms(self) -> list[Scores]:
         """On `effect`'s own sample they give its number. Plain regressions add up only on one."""
@@ -46,10 +48,15 @@ class Parts:
             inputs = replace(plan, also=frozenset()).inputs
             sample = Sample.of(fits.given_model, inputs, self.question, Rows.ALL)
         parts = fits.effort, fits.overlap, curves, frozenset(curves)
-        return Scorer(sample, self.question, plan.steps, *parts).arms(target=self.readout.target)
+        scorer, target = Scorer(sample, self.question, plan.steps, *parts), self.readout.target
+        return steadied_arms(scorer) if target is None else scorer.arms(target=target)
 
     def total(self, arms: list[Scores]) -> Estimates:
-        return self.readout.compared(replace(self.question, scale="difference"), *arms)
+        """It comes before the parts, which follow it."""
+        total = self.readout.compared(replace(self.question, scale="difference"), *arms)
+        if shift := arms[1].shift - arms[0].shift:
+            self._steadied = total, shift
+        return total
 
     def chain(self, path: Path) -> Chain:
         return tuple(self.fits.link(a, b, self.fits.before(b)) for a, b in pairwise(path))
@@ -157,4 +164,12 @@ class Parts:
             moves = [*before, Move({self.treatment: code}), *after]
             return scorer.scores(moves, self.readout.target)
 
-        return self.readout.read(scores(treated) - scores(control))
+        return self._following_total(self.readout.read(scores(treated) - scores(control)))
+
+    def _following_total(self, part: Estimates) -> Estimates:
+        """What steadying took from the total leaves a part too, as far as they share errors."""
+        if self._steadied is None:
+            return part
+        total, shift = self._steadied
+        variance, shared = Estimates.joined({0: total, 1: part}).covariance[0]
+        return replace(part, values=part.values + shift * shared / variance)

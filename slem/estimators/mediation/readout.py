@@ -1,7 +1,6 @@
 """Where each part of an effect is read: over everyone, or at values of a moderator."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +11,7 @@ from slem.errors import SlemError
 from slem.estimators.basis import Shape, knots_for, shape_of
 from slem.estimators.comparison import compared, on_scale
 from slem.estimators.sample import Sample
-from slem.estimators.scores import WEIGHTED_PARTS, Scores
+from slem.estimators.scores import Scores
 from slem.inference.estimates import Estimates
 from slem.learners.linear import with_intercept
 from slem.questions.question import Question
@@ -79,7 +78,7 @@ class AtValues(Readout):
         curve = scores.regressed_on_target().combined(with_intercept(self._shape(self.codes)))
         if self.by.discrete:
             return curve
-        line = _first_columns(scores, 2).regressed_on_target()
+        line = scores.of_first_targets(2).regressed_on_target()
         ends = line.combined(with_intercept(self._shape(self._near_mean)[:, :1]))
         return Estimates.joined({"curve": curve, "line": ends})
 
@@ -102,8 +101,3 @@ def _moments(sample: Sample, values: np.ndarray) -> tuple[float, float]:
 
 def _powers(line: Shape, degree: int, values: np.ndarray) -> np.ndarray:
     return line(values) ** np.arange(1, degree + 1)
-
-
-def _first_columns(scores: Scores, count: int) -> Scores:
-    parts = ("share", *WEIGHTED_PARTS)
-    return replace(scores, **{part: getattr(scores, part)[:, :count] for part in parts})

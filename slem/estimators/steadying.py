@@ -1,0 +1,61 @@
+"""Taking out the noise that a few heavy weights put into the effect of a yes/no treatment.
+
+The weighted residuals correct the ensemble's effect. Weighed towards the rows that could have had
+either level, they correct its confounding just as well, with less noise. The two corrections differ
+by luck, or because the ensemble has the effect wrong where one level is rare. Only what luck can
+explain is taken out, so the estimate stays doubly robust.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from slem.estimators.scorer import Scorer, Values
+from slem.estimators.scores import Scores
+
+_LUCK = 2.0  # squared standard errors
+
+
+def is_steadied(scorer: Scorer) -> bool:
+    """Further levels or times would each pull an arm their own way, and no longer add up."""
+    question, (step, *later) = scorer.question, scorer.steps
+    two_arms = len(question.treatment.levels) == 2 and question.outcome.horizon is None
+    plain = later or scorer.sample.model.options.baseline
+    return two_arms and not plain and scorer.chances(step) is not None
+
+
+def steadied_arms(scorer: Scorer, held: Values | None = None) -> list[Scores]:
+    """Control and treated. Their intervals move with them, and are not narrowed."""
+    if not is_steadied(scorer):
+        return scorer.arms(held)
+    sample = scorer.sample
+    both = scorer.arms(held, np.column_stack([np.ones(len(sample)), _towards_overlap(scorer)]))
+    # For each arm, what each entry adds under the plain weights, less that under the others.
+    to_means = np.array([1, -1]) / (sample.weights @ both[0].share)
+    control, treated = (sample.weights * (arm.correction @ to_means) for arm in both)
+    arms = [arm.of_first_targets(1) for arm in both]
+    apart, effects = (treated - control)[:, None], arms[1] - arms[0]
+    gap = sample.estimates(apart.sum(axis=0), apart, effects.leverage)
+    luck = min(_LUCK * gap.se[0] ** 2 / (gap.values[0] ** 2 + 1e-300), 1)
+    removed = luck * _evenness(effects) * gap.values[0]
+    # Each arm gives way as far as the noise is its own.
+    treated_part = treated @ treated / (treated @ treated + control @ control + 1e-300)
+    shifts = removed * (1 - treated_part), -removed * treated_part
+    return [replace(arm, shift=shift) for arm, shift in zip(arms, shifts, strict=True)]
+
+
+def _towards_overlap(scorer: Scorer) -> np.ndarray:
+    """Factors that take the rows asked about halfway to those whose effect is clearest."""
+    chances, level = scorer.chances(scorer.steps[0]), scorer.question.among.treatment_level
+    assert chances is not None
+    asked = np.ones(len(chances)) if level is None else chances[:, int(level)]
+    asked, clearest = (w / (scorer.sample.weights @ w) for w in (asked, chances.prod(axis=1)))
+    return clearest / (clearest + asked)
+
+
+def _evenness(effects: Scores) -> float:
+    """Near 0 if the effect varies far more than the noise does. Rows then say little of others."""
+    counts = effects.sample.weights
+    varying = np.cov(effects.prediction[:, 0], aweights=counts, ddof=0)
+    noise = counts @ effects.correction[:, 0] ** 2 / (counts @ effects.leverage[:, 0] ** 2)
+    return float(noise / (noise + varying + 1e-300))
