@@ -64,7 +64,8 @@ class DAGLearner:
     seed : int
         The same seed gives the same numbers.
     n_jobs : int, optional
-        How many variables to fit at once. By default one, or all cores from 10,000 rows.
+        How many variables to fit at once. By default one, and from 10,000 rows as many as the
+        cores and a laptop's memory allow.
     missing : {'allow', 'drop'}
         By default, rows with missing values count too. 'drop' analyses the complete rows alone.
     units : dict, optional

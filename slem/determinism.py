@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from operator import itemgetter
@@ -25,10 +25,10 @@ def fingerprint(values: np.ndarray) -> bytes:
     return hashlib.sha1(np.ascontiguousarray(values).data, usedforsecurity=False).digest()
 
 
-def row_keys(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def row_keys(columns: Iterable[np.ndarray], y: np.ndarray) -> np.ndarray:
     """A 64-bit fingerprint of each row's values."""
     keys = np.zeros(len(y), dtype=np.uint64)
-    for column in (y, *x.T):
+    for column in (y, *columns):
         keys = (keys ^ (column + 0.0).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
         keys ^= keys >> np.uint64(29)
     return keys

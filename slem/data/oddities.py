@@ -33,7 +33,7 @@ def without_strays(ascending: np.ndarray) -> np.ndarray:
 
 def sets_of_copies(columns: Sequence[np.ndarray]) -> np.ndarray | None:
     """A number for each row, shared by its copies; None unless chance cannot explain the copies."""
-    keys = np.sort(row_keys(np.transpose(columns)[:, 1:], columns[0]))
+    keys = np.sort(row_keys(columns[1:], columns[0]))
     if (keys[1:] == keys[:-1]).sum() < _LEAST_COPIED:
         return None
     frame = pd.DataFrame(dict(enumerate(columns)))

@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from slem.data.matrices import totals
 from slem.data.variables import Variable
 from slem.determinism import fingerprint, row_keys
 from slem.estimators.sample import Sample
@@ -74,7 +75,7 @@ class Ensembles:
             return np.full(len(sample), share)
         regression = self._regression(sample.informants, seen * 1.0, quick=True, levels=2)
         chances = regression.held_out(sample.column, sample.rows, thorough=False)
-        chances = _shared_by_like_rows(chances, regression.design(sample.column), seen)
+        chances = _shared_by_like_rows(chances, regression, sample.column, seen)
         return np.maximum(chances[:, 1], self._least_chance(seen) * min(2 * share, 1))
 
     def of_moved_dose(
@@ -103,7 +104,7 @@ class Ensembles:
             levels=2,
         )
         chances = classifier.held_out(own.__getitem__, sample.rows, thorough=False)
-        chances = _shared_by_like_rows(chances, classifier.design(own.__getitem__), moved)
+        chances = _shared_by_like_rows(chances, classifier, own.__getitem__, moved)
         return np.minimum(chances[:, 1] / chances[:, 0], self.greatest_weight())
 
     def greatest_weight(self) -> float:
@@ -121,7 +122,7 @@ class Ensembles:
     ) -> np.ndarray:
         given, levels = columns(treatment.child.name), len(treatment.child.levels)
         fitted = self._held_out(treatment, None, main, columns, entries)
-        fitted = _shared_by_like_rows(fitted, treatment.design(columns), given)
+        fitted = _shared_by_like_rows(fitted, treatment, columns, given)
         shares = rarity(given, levels, self._sample.row_weights[entries])
         floor = self._least_chance(given) * shares * bounded
         return np.clip(fitted, floor, 1 - floor[::-1] if levels == 2 else 1)
@@ -144,8 +145,8 @@ class Ensembles:
         variables = [*map(model.variable, inputs)]
 
         def fit() -> Regression:
-            kept = model.thinned(column, inputs)
-            return Regression(learner, variables, model.training_column, kept, model.table, levels)
+            given = variables, model.training_column, column, model.table, levels
+            return Regression(learner, *given, thin=not model.options.baseline)
 
         return model.cached(("step", inputs, quick, levels, fingerprint(column)), inputs, fit, 20)
 
@@ -163,6 +164,12 @@ class Ensembles:
         return fitted if code is None else fitted[:, code]
 
 
-def _shared_by_like_rows(fitted: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _shared_by_like_rows(
+    fitted: np.ndarray, regression: Regression, columns: Columns, response: np.ndarray
+) -> np.ndarray:
     """Like rows fall in different folds, and which goes where must not depend on their order."""
-    return pd.DataFrame(fitted).groupby(row_keys(x, y), sort=False).transform("mean").to_numpy()
+    keys = row_keys([columns(variable.name) for variable in regression.inputs], response)
+    if np.diff(np.sort(keys)).all():
+        return fitted
+    kinds = pd.factorize(keys)[0]
+    return (totals(fitted, kinds) / np.bincount(kinds)[:, None])[kinds]

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import networkx as nx
@@ -64,12 +65,11 @@ class RiskCurves(ResponseCurve):
         risks = [classical.under(np.full(len(sample), c), self.times) for c in codes if classical]
         effort = Effort.LINEAR if classical else Effort.FULL
         censoring = sample.model.censoring(question.outcome.name)
-        responses = list(
-            censoring.responses(sample.column, sample.rows, sample.weights, self.times)
-        )
-        ensembles, means = EarlierRisks(sample, effort, responses[-1].values), {}
-        for at, response in enumerate(responses):
-            checkpoint(at / len(responses), "Following the risk over time")
+        responses = partial(censoring.responses, sample.column, sample.rows, sample.weights)
+        final = next(responses(self.times[-1:]))
+        ensembles, means = EarlierRisks(sample, effort, final.values), {}
+        for at, response in enumerate(chain(responses(self.times[:-1]), [final])):
+            checkpoint(at / len(self.times), "Following the risk over time")
             ensembles.response = response.values
             scorer = Scorer(
                 sample,

@@ -3,6 +3,7 @@
 It serves one treatment or several, mediators, and lost outcomes.
 """
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -23,6 +24,7 @@ from slem.model.censoring import Response
 from slem.model.mechanism import Columns, Predictor
 from slem.model.overlap import Overlap
 from slem.progress import checkpoint
+from slem.questions.contrast import Contrast
 from slem.questions.question import Question
 
 Values = Mapping[str, np.ndarray | float]
@@ -49,7 +51,9 @@ class Move(NamedTuple):
     def read(self, function: Predictor, sample: Sample, entries: np.ndarray) -> np.ndarray:
         def column(values: Values, name: str) -> np.ndarray:
             whole = values[name] if name in values else sample.column(name)
-            return np.broadcast_to(whole, len(sample))[entries].astype(float, copy=False)
+            if isinstance(whole, np.ndarray) and whole.ndim:
+                return whole[entries].astype(float, copy=False)
+            return np.full(len(entries), float(whole))
 
         if self.parts:
             return np.sum([part.read(function, sample, entries) for part in self.parts], axis=0)
@@ -107,6 +111,12 @@ class Scorer:
         self._chances: dict[Step, np.ndarray | None] = {}
         self._bases: dict[int, Basis] = {}
 
+    def about(self, contrast: Contrast, overlap: Overlap) -> "Scorer":
+        """For other levels of the same treatment, which need no regression of their own."""
+        twin = copy.copy(self)
+        twin.question, twin.overlap = replace(self.question, contrast=contrast), overlap
+        return twin
+
     def moves(self, values: Values, multiplier: np.ndarray | float = 1.0) -> list[Move]:
         """The arm that gives each set variable its value, with `multiplier` at the treatment."""
         return [
@@ -127,7 +137,7 @@ class Scorer:
 
     def contrast(self, held: Values | None = None, target: np.ndarray | None = None) -> Scores:
         control, treated = self.arms(held, target)
-        return treated - control
+        return treated.absorb(control)
 
     def scores(self, arm: Sequence[Move], target: np.ndarray | None = None) -> Scores:
         """`target` weighs the rows, with a column for each average that is wanted."""

@@ -46,6 +46,12 @@ class Scores:
         parts = {part: getattr(self, part)[:, :count].copy() for part in ("share", *WEIGHTED_PARTS)}
         return replace(self, **parts)
 
+    def absorb(self, other: "Scores", combine: np.ufunc = np.subtract) -> "Scores":
+        """Their difference, or sum, made in place: the scores of many targets are large."""
+        for part in ("prediction", *WEIGHTED_PARTS):
+            combine(getattr(self, part), getattr(other, part), out=getattr(self, part))
+        return self
+
     def mean(self, cushioned: bool = True) -> Estimates:
         noise = self._cushioned(self.leverage) if cushioned else self.noise
         weights = self.sample.weights[:, None] / (self.sample.weights @ self.share)

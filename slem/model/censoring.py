@@ -6,13 +6,14 @@ der Laan's censoring-unbiased transformation). Estimates average that. Models, w
 no, are fitted to a draw from each censored row's chance.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from slem.data.censored_time import CensoredTime
+from slem.data.matrices import side_by_side
 from slem.data.table import Table
 from slem.data.variables import Variable
 from slem.determinism import sorted_by
@@ -77,7 +78,6 @@ class Censoring:
         self._periods = Periods(self.times[self._known], self.times[struck], self.horizon)
         self.needed = bool(self._course(self.times, self.events).lost[self._known].any())
         self._columns = {each.name: columns(each.name) for each in inputs}
-        self._x = self._design(self._columns.__getitem__, table.size)
         self._order, self._places = self._ranked()
         self.chances = self._chances(self._x, self._places, self.times, self.events)
         self.drawn = self._drawn([self._columns[each.name] for each in inputs if each.discrete])
@@ -90,38 +90,34 @@ class Censoring:
         return self._chances(x, new, *self.variable.follow_up(table.data))
 
     def responses(
-        self, columns: Columns, rows: np.ndarray, counts: np.ndarray, horizons: Iterable[float]
+        self, columns: Columns, rows: np.ndarray, counts: np.ndarray, horizons: Collection[float]
     ) -> Iterator[Response]:
         """The outcome of entries with these `columns` and `rows`, at each of some rising times."""
         times, events = self.times[rows], self.events[rows]
         spans, struck, _ = self._course(times, events)
         x, places = self._design(columns, len(rows)), self._places[rows]
-        staying = self._staying(x, places)
-        hazards = self._of_event.of(x, places) if self.needed else np.broadcast_to(0, staying.shape)
-        error = HazardError(x, counts, hazards, spans, struck)
+        hazard_in = self._of_event.of(x, places) if self.needed else lambda _: np.zeros(len(rows))
+        error = HazardError(x, counts, hazard_in, len(self._periods), spans, struck)
         # With the event's surprises weighted up for censoring, this stands in for being free of it.
-        free, done = np.where(np.isnan(times), np.nan, 1.0), 0
-        slopes = np.zeros((len(x), error.trends.shape[1]))
+        free, staying = np.where(np.isnan(times), np.nan, 1.0), np.ones(len(rows))
+        slopes = np.zeros((error.trends.shape[1], len(rows)))
 
         def advanced(period: int, until: float) -> tuple[np.ndarray, np.ndarray]:
-            hazard = self._periods.part(period, until) * hazards[:, period]
-            followed = (spans > period) / staying[:, period]
+            hazard = self._periods.part(period, until) * hazard_in(period)
+            followed = (spans > period) / staying
             surprise = (struck & (spans == period + 1) & (times <= until)) - hazard
-            unmatched = np.outer(np.nan_to_num(free - followed) * hazard, error.trends[period])
-            moved = (slopes + unmatched) * (1 - hazard)[:, None]
-            return free * (1 - hazard) - followed * surprise, moved
+            unmatched = np.outer(error.trends[period], np.nan_to_num(free - followed) * hazard)
+            return free * (1 - hazard) - followed * surprise, (slopes + unmatched) * (1 - hazard)
 
-        for horizon in horizons:
-            period = int(self._periods.of(horizon))
-            while done < period:
-                (free, slopes), done = advanced(done, self._periods.ends[done]), done + 1
-            happened = struck & (times <= horizon)
-            seen = happened | (spans > period)
-            last_seen = np.minimum(spans - 1, period)
-            reach = seen / staying[np.arange(len(rows)), last_seen]
-            spared, moved = advanced(period, horizon)
-            observed = np.where(seen, happened, np.nan)
-            yield Response(1 - spared, observed, reach, partial(error.noise, moved))
+        for period, chance in enumerate(self._staying(x, places)):
+            staying = np.where(spans > period, chance, staying)  # as of when it was last seen
+            for horizon in (each for each in horizons if self._periods.of(each) == period):
+                happened = struck & (times <= horizon)
+                seen = happened | (spans > period)
+                spared, moved = advanced(period, horizon)
+                observed = np.where(seen, happened, np.nan)
+                yield Response(1 - spared, observed, seen / staying, partial(error.noise, moved))
+            free, slopes = advanced(period, self._periods.ends[period])
 
     @cached_property
     def stand_ins(self) -> np.ndarray:
@@ -170,12 +166,15 @@ class Censoring:
             )
         return notes
 
+    @property
+    def _x(self) -> np.ndarray:
+        return self._design(self._columns.__getitem__, self._table.size)
+
     @cached_property
     def _unseen(self) -> np.ndarray:
         """The rows that may well last to the horizon, but would hardly be followed so far."""
         staying, free = (
-            np.prod(1 - hazard.of(self._x, self._places), axis=1)
-            for hazard in (self._of_censoring, self._of_event)
+            hazard.escaped(self._x, self._places) for hazard in (self._of_censoring, self._of_event)
         )
         return (staying < RARE) & (free > 0.1)
 
@@ -191,7 +190,7 @@ class Censoring:
             each.encode(np.nan_to_num(columns(each.name), nan=each.mean).clip(each.low, each.high))
             for each in self.inputs
         ]
-        return np.hstack([np.empty((size, 0)), *parts])
+        return side_by_side([np.empty((size, 0)), *parts])
 
     def _ranked(self) -> tuple[np.ndarray, np.ndarray]:
         """The fitted rows by value, and each row's place there. Like rows share the first one."""
@@ -216,18 +215,20 @@ class Censoring:
     def _hazard(self, kind: str, spans: np.ndarray, leaves: np.ndarray) -> Hazard:
         learner, rows = self._options.learner(True, kind, quick=True), self._order
         exits = Exits(spans[rows], leaves[rows], self._table.weights[rows], len(self._periods))
-        return Hazard(learner, self._x[rows], exits, self._table.units(rows))
+        x = self._design(lambda name: self._columns[name][rows], len(rows))
+        return Hazard(learner, x, exits, self._table.units(rows))
 
-    def _staying(self, x: np.ndarray, places: np.ndarray) -> np.ndarray:
-        """The bounded chance of not having been censored before each period."""
+    def _staying(self, x: np.ndarray, places: np.ndarray) -> Iterator[np.ndarray | float]:
+        """The bounded chance of not having been censored before each period in turn."""
         if not self.needed:
-            return np.broadcast_to(1.0, (len(x), len(self._periods)))
+            yield from [1.0] * len(self._periods)
+            return
         overall = np.cumprod(1 - self._of_censoring.exits.overall)
-        least = least_chance(len(self._order)) * np.minimum(2 * overall, 1)
-        staying = 1 - self._of_censoring.of(x, places)
-        for period in range(1, len(self._periods)):  # in place, unlike `cumprod`
-            staying[:, period] *= staying[:, period - 1]
-        return np.maximum(staying, least + 1e-9, out=staying)
+        bounds = least_chance(len(self._order)) * np.minimum(2 * overall, 1)
+        hazard_in, staying = self._of_censoring.of(x, places), np.ones(len(x))
+        for period, least in enumerate(bounds):
+            staying *= 1 - hazard_in(period)
+            yield np.maximum(staying, least + 1e-9)
 
     def _chances(
         self, x: np.ndarray, places: np.ndarray, times: np.ndarray, events: np.ndarray
@@ -235,9 +236,7 @@ class Censoring:
         spans, struck, lost = self._course(times, events)
         chances = np.where(np.isnan(times), np.nan, struck)
         if lost.any():
-            unseen = np.arange(len(self._periods)) >= spans[lost, None]
-            hazards = self._of_event.of(x[lost], places[lost])
-            chances[lost] = 1 - np.prod(1 - hazards * unseen, axis=1)
+            chances[lost] = 1 - self._of_event.escaped(x[lost], places[lost], spans[lost])
         return chances
 
     def _drawn(self, levels: list[np.ndarray]) -> np.ndarray:

@@ -5,13 +5,15 @@ Its odds are the hazard's, but for a factor in each period, which the period's o
 So the periods can be short, and the learner still sees only a few moments for each exit.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, logit
 
+from slem.data.matrices import from_blocks
+from slem.determinism import row_keys
 from slem.learners.super_learner import SuperLearner
 from slem.progress import checkpoint
 
@@ -85,48 +87,61 @@ class Hazard:
         place_of_unit = np.full(units.max() + 1, -1)
         place_of_unit[units[rows]] = np.arange(len(rows))
         self._places = np.append(place_of_unit[units], -1)
-        self._x, self._fitted = x, self._at_knots(x, np.arange(len(x)))
-        self._levels = _levels(self._spread.T @ self._fitted.T, exits)
+        self._keys, self._fitted = _keys(x), self._at_knots(x, np.arange(len(x)))
+        self._levels = _levels(self._fitted, self._spread, exits)
 
-    def of(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """A column for each period, by models that never saw the fitted `rows`; -1 is a new row."""
-        other = (rows < 0) | (x != self._x[rows]).any(axis=1)
+    def of(self, x: np.ndarray, rows: np.ndarray) -> Callable[[int], np.ndarray]:
+        """Those in any period, by models that never saw the fitted `rows`; -1 is a new row."""
+        other = (rows < 0) | (_keys(x) != self._keys[rows])
         at_knots = self._fitted[rows]
         if other.any():
             at_knots[other] = self._at_knots(x[other], rows[other])
-        log_odds = (self._spread.T @ at_knots.T).T
-        log_odds += self._levels
-        return expit(log_odds, out=log_odds)
+        return lambda period: expit(at_knots @ self._spread[:, period] + self._levels[period])
+
+    def escaped(self, x: np.ndarray, rows: np.ndarray, since: np.ndarray | int = 0) -> np.ndarray:
+        """The chance of not leaving in this way, from the period `since` on."""
+        hazard_in, chance = self.of(x, rows), np.ones(len(x))
+        for period in range(self.exits.periods):
+            chance *= 1 - hazard_in(period) * (period >= since)
+        return chance
 
     def _at_knots(self, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Log odds, read at a few times. `_spread` joins them by lines."""
-        log_odds = np.empty((len(x), len(self._knots)))
-        for at, knot in enumerate(self._knots):
+
+        def of_block(block: slice) -> np.ndarray:
             checkpoint()
-            features = np.column_stack([x, np.full(len(x), knot)])
-            chances = self._learner.held_out(features, self._places[rows], thorough=False)
-            log_odds[:, at] = logit(chances[:, 1])
-        return log_odds
+            part, places = x[block], self._places[rows[block]]
+            log_odds = np.empty((len(part), len(self._knots)))
+            for at, knot in enumerate(self._knots):
+                features = np.column_stack([part, np.full(len(part), knot)])
+                log_odds[:, at] = logit(self._learner.held_out(features, places, False)[:, 1])
+            return log_odds
+
+        return from_blocks(of_block, len(x))
 
 
-def _levels(relative: np.ndarray, exits: Exits) -> np.ndarray:
-    """Each period's log odds, such that the hazards of those at risk have the overall mean.
+def _keys(x: np.ndarray) -> np.ndarray:
+    return row_keys(x.T, np.zeros(len(x)))
 
-    `relative` has a row for each period.
-    """
+
+def _levels(at_knots: np.ndarray, spread: np.ndarray, exits: Exits) -> np.ndarray:
+    """Each period's log odds, such that the hazards of those at risk have the overall mean."""
     by_span = np.argsort(-exits.spans)
     counts = (-exits.spans[by_span]).searchsorted(-np.arange(exits.periods))
-    at_risk = [odds[by_span[:count]] for odds, count in zip(relative, counts, strict=True)]
-    weights, overall = exits.weights[by_span], exits.overall
+    at_knots, weights, overall = at_knots[by_span], exits.weights[by_span], exits.overall
+
+    def at_risk(levels: np.ndarray) -> Iterator[np.ndarray]:
+        for count, shares, level in zip(counts, spread.T, levels, strict=True):
+            yield at_knots[:count] @ shares + level
 
     def means(by_period: Iterable[np.ndarray]) -> np.ndarray:
         totals = [values @ weights[: values.shape[-1]] for values in by_period]
         return np.transpose(totals) / (exits.at_risk + 1e-300)
 
-    levels = logit(overall).clip(-_CERTAIN, _CERTAIN) - means(at_risk)
+    levels = logit(overall).clip(-_CERTAIN, _CERTAIN) - means(at_risk(0 * overall))
     for _ in range(20):
         checkpoint()
-        hazards = (expit(odds + level) for odds, level in zip(at_risk, levels, strict=True))
+        hazards = map(expit, at_risk(levels))
         mean, slope = means(np.array([each, each * (1 - each)]) for each in hazards)
         step = (overall - mean) / (slope + 1e-9)
         levels += step.clip(-2, 2)

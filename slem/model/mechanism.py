@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from slem.errors import SlemError, listing
 from slem.learners.super_learner import SuperLearner
 from slem.limits import require_model_size
 from slem.model.noise import Noise
+from slem.model.thinning import thinned
 
 Columns = Callable[[str], np.ndarray]
 Predictor = Callable[[Columns, np.ndarray], np.ndarray]  # from some entries' columns, and which
@@ -52,8 +53,12 @@ class Options:
         )
 
 
-def design_matrix(inputs: Sequence[Variable], columns: Columns) -> np.ndarray:
-    return np.hstack([variable.encode(columns(variable.name)) for variable in inputs])
+def design_matrix(
+    inputs: Sequence[Variable], columns: Columns, products: Sequence[tuple[str, str]] = ()
+) -> np.ndarray:
+    own = {variable.name: variable.encode(columns(variable.name)) for variable in inputs}
+    further = [column[:, None] * own[b] for a, b in products for column in own[a].T]
+    return np.hstack([*own.values(), *further])
 
 
 def by_blocks(function: Predictor, columns: Columns, entries: np.ndarray) -> np.ndarray:
@@ -87,7 +92,8 @@ class Regression:
     """A Super Learner of `response` on `inputs`, fitted to the table's rows that have them all.
 
     `ties` tell apart rows that are alike in those, so that their order does not pick their folds.
-    `products` are pairs of inputs whose products are further columns.
+    `products` are pairs of inputs whose products are further columns. With `thin` it is fitted to
+    a share of many rows, and `usable` counts them all.
     """
 
     def __init__(
@@ -100,18 +106,20 @@ class Regression:
         levels: int = 0,
         ties: Sequence[np.ndarray] = (),
         products: Sequence[tuple[str, str]] = (),
+        thin: bool = False,
     ) -> None:
         self.inputs, self._levels, self._products = tuple(inputs), levels, products
-        weights = np.where(table.weights > 0, table.weights, np.nan)
+        weights, columns = np.where(table.weights > 0, table.weights, np.nan), cache(columns)
         keys = [*ties, weights, *(columns(v.name) for v in inputs), response]
-        self.rows = rows = complete_rows(keys)
-        self.x, self.y = self.design(lambda name: columns(name)[rows]), response[rows]
+        self.usable = len(rows := complete_rows(keys))
+        self.rows = rows = thinned(rows, response).copy() if thin else rows
+        x, self.y = self.design(lambda name: columns(name)[rows]), response[rows]
+        self.first = x[:1].copy()
         self.groups = None if table.groups is None else table.groups[rows]
         self.weights = weights[rows]
-        self.model = learner.cross_validate(self.x, self.y, self.groups, self.weights)
+        self.model = learner.cross_validate(x, self.y, self.groups, self.weights)
         self._recent: list[tuple[Hashable, np.ndarray]] = []
-        self._place = np.full(len(response), -1)
-        self._place[rows] = np.arange(len(rows))
+        self._place = _places(rows, table)
 
     def expect(self, columns: Columns) -> np.ndarray:
         """The mean, or the levels' probabilities; NaN where an input is missing."""
@@ -136,9 +144,7 @@ class Regression:
         return fitted
 
     def design(self, columns: Columns) -> np.ndarray:
-        own = {v.name: v.encode(columns(v.name)) for v in self.inputs}
-        products = [column[:, None] * own[b] for a, b in self._products for column in own[a].T]
-        return np.hstack([*own.values(), *products])
+        return design_matrix(self.inputs, columns, self._products)
 
     def _by_level(self, fitted: np.ndarray) -> np.ndarray:
         """One column per level, with zeros for levels that the fitted rows lack."""
@@ -151,8 +157,8 @@ class Regression:
     def _expected(self, columns: Columns, _: np.ndarray) -> np.ndarray:
         x = self.design(columns)
         missing = np.isnan(np.column_stack([columns(v.name) for v in self.inputs])).any(axis=1)
-        x[missing] = self.x[0]
-        values = self._by_level(self.model.expectation(x if len(x) else self.x[:1]))[: len(x)]
+        x[missing] = self.first
+        values = self._by_level(self.model.expectation(x if len(x) else self.first))[: len(x)]
         values[missing] = np.nan
         return values
 
@@ -169,8 +175,10 @@ class Mechanism(Regression):
         options: Options,
         ties: Sequence[np.ndarray] = (),
         products: Sequence[tuple[str, str]] = (),
+        thin: bool = False,
     ) -> None:
         self.child, self._options = child, options
+        self._columns = {variable.name: columns(variable.name) for variable in inputs}
         learner = options.learner(child.discrete, child.name)
         try:
             super().__init__(
@@ -182,18 +190,23 @@ class Mechanism(Regression):
                 len(child.levels),
                 ties,
                 products,
+                thin and not options.baseline,
             )
         except SlemError as error:
             raise SlemError(f"{child.name!r} could not be fitted. {error}") from error
-        seen = {variable.name: np.unique(columns(variable.name)[self.rows]) for variable in inputs}
-        self._seen = {v.name: set(seen[v.name][: None if v.discrete else 2]) for v in inputs}
+        self._seen = {v.name: _some_values(v, columns(v.name)[self.rows]) for v in inputs}
 
     @cached_property
     def noise(self) -> Noise:
         return Noise(
             self.child,
             self.model,
-            self.x,
+            partial(
+                design_matrix,
+                self.inputs,
+                partial(_picked, self._columns, self.rows),
+                self._products,
+            ),
             self.y,
             self.groups,
             self.weights,
@@ -221,3 +234,23 @@ class Mechanism(Regression):
             f"{name!r} {problem} in the rows complete for {self.child.name!r}, so the data cannot "
             "show what setting it would do. Fit on rows where it varies."
         )
+
+
+def _places(rows: np.ndarray, table: Table) -> np.ndarray:
+    """Each row's place among the fitted `rows`. Another takes one of its group's, or else -1."""
+    places = np.full(table.size, -1)
+    if table.groups is not None:
+        units = table.units(np.arange(table.size))
+        places[units[rows]] = np.arange(len(rows))
+        places = places[units]
+    places[rows] = np.arange(len(rows))
+    return places
+
+
+def _picked(columns: dict[str, np.ndarray], rows: np.ndarray, name: str) -> np.ndarray:
+    return columns[name][rows]
+
+
+def _some_values(variable: Variable, values: np.ndarray) -> set[float]:
+    """Every level that is there, or the two ends of a number's range."""
+    return set(np.unique(values) if variable.discrete else (values.min(), values.max()))

@@ -10,24 +10,24 @@ from typing import Any, TypeVar
 
 import networkx as nx
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 
 from slem.data.censored_time import CensoredTime
 from slem.data.table import Table
 from slem.data.variables import Variable
-from slem.determinism import complete_rows, derive_seed, fingerprint, one_blas_thread
+from slem.determinism import derive_seed, fingerprint, one_blas_thread
 from slem.errors import SlemError
 from slem.graph.censoring import hazard_inputs
 from slem.graph.dag import causal_order
 from slem.graph.identification import inputs_of
 from slem.graph.stated_moderators import stated_moderators
-from slem.limits import MAX_LEVELS
 from slem.model.cache import Cache
 from slem.model.censoring import Censoring
 from slem.model.fates import with_fates
 from slem.model.gaps import Gaps
 from slem.model.imputation import Imputations, impute
 from slem.model.mechanism import MANY_ROWS, Mechanism, Options, require_rows
+from slem.model.thinning import MOST_ROWS
 from slem.progress import checkpoint, monitor, tracked
 from slem.questions.subgroup import measured
 
@@ -35,8 +35,7 @@ Value = TypeVar("Value")
 
 # Below this, threads spend longer waiting for the interpreter than they save.
 _ROWS_FOR_THREADS = 10_000
-_MOST_ROWS_FOR_ESTIMATES = 200_000
-_LEAST_KEPT = 2000  # of the groups, and of the rows that a rare response rests on
+_MOST_CELLS = 20_000_000  # of a variable's own model, whose fit holds several copies of them
 
 
 class Model:
@@ -122,7 +121,8 @@ class Model:
             rows = np.arange(len(column))
             once = self.imputations(name).filled(name, column, rows, np.zeros_like(rows))
             column = np.where(filled, once, column)
-        return np.where(self.set_aside(name) | (self.table.weights == 0), np.nan, column)
+        unseen = self.set_aside(name) | (self.table.weights == 0)
+        return np.where(unseen, np.nan, column) if unseen.any() else column
 
     def mechanism(self, child: str, inputs: Sequence[str]) -> Mechanism:
         variable, parents = self.variable(child), tuple(map(self.variable, inputs))
@@ -135,34 +135,23 @@ class Model:
             require_rows(variable, parents, self.table, self.gaps.names)
             columns = {name: self.training_column(name) for name in inputs}
             columns[child] = self.training_column(child, self.gaps.told_by_others(child, inputs))
-            options = self.options
-            if self._is_frugal(child, inputs):
-                options = options.for_estimates(self.table.size)
-                columns[child] = self.thinned(columns[child], inputs)
+            frugal = self._is_frugal(child, inputs)
+            options = self.options.for_estimates(self.table.size) if frugal else self.options
+            wide = self.table.size * sum(each.width for each in parents) > _MOST_CELLS
             ties = [self.censoring(child).stand_ins] if variable.event else []
             products = [pair for pair in self.products(child) if set(pair) <= set(inputs)]
             return Mechanism(
-                variable, parents, columns.__getitem__, self.table, options, ties, products
+                variable,
+                parents,
+                columns.__getitem__,
+                self.table,
+                options,
+                ties,
+                products,
+                frugal or wide,
             )
 
-        width = 20 + 2 * sum(len(each.levels) or 1 for each in parents)
-        return self.cached(*self._mechanism_key(child, inputs), fit, width)
-
-    def thinned(self, response: np.ndarray, inputs: Sequence[str]) -> np.ndarray:
-        """A large table's `response` in an even share of its rows or groups, and NaN elsewhere.
-
-        It is for models that only serve an estimate, which corrects them on all the rows.
-        """
-        if self.table.size <= _MOST_ROWS_FOR_ESTIMATES or self.options.baseline:
-            return response
-        rows = complete_rows([self.table.weights, *map(self.training_column, inputs), response])
-        units, counts = self.table.units(rows), np.unique(response[rows], return_counts=True)[1]
-        rare = counts.min() if 0 < len(counts) <= MAX_LEVELS else len(rows) - counts.max(initial=0)
-        scarcest = min(units.max(initial=0), rare)
-        every = min(-(-len(rows) // _MOST_ROWS_FOR_ESTIMATES), scarcest // _LEAST_KEPT)
-        thinned = response.copy()
-        thinned[rows[units % max(every, 1) > 0]] = np.nan
-        return thinned
+        return self.cached(*self._mechanism_key(child, inputs), fit, _size(parents))
 
     def products(self, child: str) -> tuple[tuple[str, str], ...]:
         """Those that the drawing states for a plain regression. Ensembles find their own."""
@@ -178,7 +167,7 @@ class Model:
         """Put this model's mechanisms back in the cache, which may have been emptied since."""
         for child, fitted in self.mechanisms.items():
             key = self._mechanism_key(child, [variable.name for variable in fitted.inputs])
-            self.cached(*key, partial(self.mechanisms.get, child), 20 + 2 * fitted.x.shape[1])
+            self.cached(*key, partial(self.mechanisms.get, child), _size(fitted.inputs))
 
     def fit(self, n_jobs: int | None, verbose: bool = False) -> None:
         """Fit each measured variable that has measured causes."""
@@ -194,7 +183,7 @@ class Model:
             parents = [self.variable(parent) for parent in inputs[name]]
             require_rows(self.variable(name), parents, self.table, self.gaps.names)
         if n_jobs is None:
-            n_jobs = -1 if self.table.size >= _ROWS_FOR_THREADS else 1
+            n_jobs = self._usual_threads()
         kept = {name: self.mechanism(name, inputs[name]) for name in inputs if name not in new}
         for mechanism in kept.values():  # an estimate may have made it, and needed no refit
             mechanism.model.refitted()
@@ -211,7 +200,7 @@ class Model:
                 mechanism.model.refitted()
                 # Noise that a simulation passes on is modelled now, and not under the first drag.
                 if not mechanism.child.discrete and self.dag.succ[name]:
-                    mechanism.noise.of_fitted_rows(mechanism.x[:1], mechanism.y[:1])
+                    mechanism.noise.of_fitted_rows(mechanism.first, mechanism.y[:1])
                 return mechanism
 
         pool = Parallel(n_jobs if len(new) > 1 else 1, backend="threading", return_as="generator")
@@ -222,6 +211,12 @@ class Model:
             abandoned.set()
             fitted.throw(stop)  # which raises it again. Merely dropped, the pool would warn.
         self.mechanisms = {name: kept[name] for name in inputs}
+
+    def _usual_threads(self) -> int:
+        """Each takes memory of its own, so there are fewer as the rows grow."""
+        if self.table.size < _ROWS_FOR_THREADS or self.options.baseline:
+            return 1
+        return min(cpu_count(), 2 + MOST_ROWS // self.table.size)
 
     def _draw_censored(self) -> None:
         timed = [name for name, variable in self.times.items() if variable.horizon is not None]
@@ -253,3 +248,8 @@ class Model:
     @cached_property
     def _grouping(self) -> Hashable:
         return None if self.table.groups is None else fingerprint(self.table.groups)
+
+
+def _size(inputs: Sequence[Variable]) -> int:
+    """Roughly how many numbers a mechanism holds for each row. A wide one is thinned."""
+    return 20 + min(sum(variable.width for variable in inputs), 20)

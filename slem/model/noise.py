@@ -1,5 +1,6 @@
 """How a continuous variable scatters around its expectation."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from slem.data.variables import Variable
 from slem.data.weighting import in_proportion, mean_of_known
 from slem.determinism import row_keys, spread_evenly
-from slem.learners.linear import LinearFit
+from slem.learners.linear import LinearFit, standardiser
 from slem.learners.super_learner import SuperLearner
 from slem.model.possible_values import Donors, Support
 
@@ -18,20 +19,22 @@ _SPREAD_FLOOR = 0.1
 class Noise:
     """A residual that a model of the spread scales or, where that would give impossible values, a
     rank among donors. With `plain` it is a residual and no more, as in a linear model.
+
+    `design` builds the fitted rows' inputs, which are too large to keep.
     """
 
     def __init__(
         self,
         variable: Variable,
         model: SuperLearner,
-        x: np.ndarray,
+        design: Callable[[], np.ndarray],
         y: np.ndarray,
         groups: np.ndarray | None,
         weights: np.ndarray,
         plain: bool,
     ) -> None:
         self.support = Support() if plain else Support.of(variable, y)
-        self._model, self._x, self._y, self._groups = model, x, y, groups
+        self._model, self._design, self._y, self._groups = model, design, y, groups
         self._weights = weights
         self._plain = plain or len(y) < _ROWS_FOR_SPREAD
 
@@ -42,15 +45,17 @@ class Noise:
         too small.
         """
         known, noise, ties = self._by_key
-        keys = row_keys(x, y)
-        place = known.searchsorted(keys).clip(max=len(known) - 1)
-        return np.where(known[place] == keys, noise[place] + ties[place] * _luck(keys), np.nan)
+        keys = row_keys(x.T, y)
+        order, place = keys.argsort(), np.empty(len(keys), dtype=int)
+        place[order] = known.searchsorted(keys[order]).clip(max=len(known) - 1)  # quick if sorted
+        found = noise[place] + ties[place] * _luck(keys) if self._donors else noise[place]
+        return np.where(known[place] == keys, found, np.nan)
 
     def reproducing(self, x: np.ndarray, y: np.ndarray, expected: np.ndarray) -> np.ndarray:
         """The noise that gives each row its own value."""
         if self._donors:
             below, ties = self._donors.ranks(expected, y)
-            return below + ties * _luck(row_keys(x, y))
+            return below + ties * _luck(row_keys(x.T, y))
         return (y - expected) / self._spread(x)
 
     def at(self, quantiles: np.ndarray) -> np.ndarray:
@@ -70,7 +75,7 @@ class Noise:
     @cached_property
     def _residuals(self) -> np.ndarray:
         residuals = self._y - self._model.oof_predictions_
-        scaled = (self._x - self._x.mean(axis=0)) / (self._x.std(axis=0) + 1e-300)
+        scaled = standardiser(x := self._design())(x)
         trend = LinearFit.of(scaled, residuals[:, None], False, counts=self._weights)
         return residuals - trend.predict(scaled)[:, 0]
 
@@ -83,7 +88,7 @@ class Noise:
         if self._model.cv_score_ > 0.9 and not self.support.lumps:
             return None
         rows = in_proportion(self._weights)
-        return Donors(self.support, self._model.expectation(self._x[rows]), self._y[rows])
+        return Donors(self.support, self._model.expectation(self._design()[rows]), self._y[rows])
 
     @cached_property
     def _spread_model(self) -> SuperLearner | None:
@@ -91,7 +96,7 @@ class Noise:
         if self._plain or not size.mean() > 1e-6 * self._y.std() > 0:
             return None
         model = SuperLearner(["LR", "splines", "adaptive"], 3, self._model.seed, "regression")
-        model.fit(self._x, size, self._groups, self._weights)
+        model.fit(self._design(), size, self._groups, self._weights)
         usual = np.average(size, weights=self._weights)
         gain = self._weights * ((size - usual) ** 2 - (size - model.oof_predictions_) ** 2)
         return model if gain.mean() > 0.5 * gain.std() / np.sqrt(len(gain)) else None
@@ -109,7 +114,7 @@ class Noise:
     def _standardised(self) -> np.ndarray:
         noise = self._residuals
         if self._spread_model:
-            spread = self._spread(self._x)
+            spread = self._spread(self._design())
             # Where the variable barely varies, a residual says nothing of the noise's shape.
             noise = np.where(spread > self._floor, noise / spread, np.nan)
         return (
@@ -127,10 +132,10 @@ class Noise:
     def _by_key(self) -> tuple[np.ndarray, ...]:
         """The fitted rows' keys, their noise, and how far ties leave that open."""
         if self._donors:
-            parts = self._donors.ranks(self._model.expectation(self._x), self._y)
+            parts = self._donors.ranks(self._model.expectation(self._design()), self._y)
         else:
             parts = self._standardised, np.zeros(len(self._y))
-        keys, place = np.unique(row_keys(self._x, self._y), return_inverse=True)
+        keys, place = np.unique(row_keys(self._design().T, self._y), return_inverse=True)
         return keys, *(np.bincount(place, part) / np.bincount(place) for part in parts)
 
 

@@ -13,7 +13,7 @@ def model_summary(model: Model) -> pd.DataFrame:
             mechanism.child.kind,
             ", ".join(variable.name for variable in mechanism.inputs),
             len(mechanism.rows),
-            model.table.size - len(mechanism.rows),
+            model.table.size - mechanism.usable,
             "Brier skill" if mechanism.child.discrete else "R²",
             mechanism.model.cv_score_,
         )

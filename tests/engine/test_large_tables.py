@@ -7,11 +7,12 @@ from itertools import pairwise, product
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.neighbors import KNeighborsRegressor
 
 import slem
 from slem.data import matrices, preparation, variables
 from slem.determinism import complete_rows, sorted_by
-from slem.model import model
+from slem.model import model, thinning
 from slem.model.cache import Cache
 
 
@@ -81,10 +82,10 @@ def test_the_cache_of_a_large_table_holds_several_models():
 
 
 @pytest.fixture
-def thinning(monkeypatch):
-    monkeypatch.setattr(model, "_MOST_ROWS_FOR_ESTIMATES", 1000)
+def large(monkeypatch):
+    monkeypatch.setattr(thinning, "MOST_ROWS", 1000)
     monkeypatch.setattr(model, "MANY_ROWS", 1000)
-    monkeypatch.setattr(model, "_LEAST_KEPT", 100)
+    monkeypatch.setattr(thinning, "_LEAST_KEPT", 100)
     z, m, y, luck = np.random.default_rng(0).normal(size=(4, 4000))
     x = 1 * (z + luck > 0)
     data = pd.DataFrame({"Z": z, "X": x, "M": x + m, "Y": x + m + np.sin(2 * z) + y})
@@ -92,8 +93,8 @@ def thinning(monkeypatch):
     return learner, data.assign(person=np.arange(4000) // 4)
 
 
-def test_an_estimate_on_thinned_models_uses_every_row_in_any_order(thinning):
-    learner, data = thinning
+def test_an_estimate_on_thinned_models_uses_every_row_in_any_order(large):
+    learner, data = large
     found = learner.fit(data).effect("X", "Y")
     assert len(learner._model.mechanism("Y", ("X", "Z")).rows) == 1000
     assert len(learner._model.mechanisms["Y"].rows) == len(found.predictions) == 4000
@@ -102,37 +103,58 @@ def test_an_estimate_on_thinned_models_uses_every_row_in_any_order(thinning):
     assert again.estimate == pytest.approx(found.estimate)
 
 
-def test_an_edit_does_not_adopt_a_thinned_model(thinning):
-    learner, data = thinning
+def test_an_edit_does_not_adopt_a_thinned_model(large):
+    learner, data = large
     learner.fit(data).effect("X", "Y")
     assert len(learner.with_dag("Z -> X -> Y; Z -> Y")._model.mechanisms["Y"].rows) == 4000
 
 
-def test_thinning_keeps_groups_whole_and_spares_a_rare_response(thinning):
-    learner, data = thinning
+def test_a_rare_response_is_not_thinned(large):
+    rows, values = np.arange(4000), large[1]["Y"].to_numpy()
+    assert len(thinning.thinned(rows, values)) == 1000
+    assert len(thinning.thinned(rows, 1.0 * (values > 4))) == 4000
+
+
+def test_no_row_is_predicted_by_a_thinned_model_that_saw_its_group(large):
+    random, person = np.random.default_rng(0), np.arange(4000) // 40
+    badge, level = random.normal(size=(2, 100))[:, person]
+    data = large[1].assign(person=person, Z=badge, Y=level + 0.1 * random.normal(size=4000))
+    learner = slem.DAGLearner(large[0].dag, learner_list=[KNeighborsRegressor(1)])
     fitted = learner.fit(data, groups="person")._model
-    kept = ~np.isnan(fitted.thinned(data["Y"].to_numpy(), ["Z"]))
-    assert set(np.bincount(data["person"], kept)) == {0, 4} and kept.sum() == 1000
-    assert not np.isnan(fitted.thinned(1.0 * (data["Y"] > 4).to_numpy(), ["Z"])).any()
+    outcome = fitted.mechanism("Y", ("Z",))
+    unseen = outcome.held_out(fitted.table.column, np.arange(4000))
+    assert len(outcome.rows) == 1000 and np.mean((unseen - level) ** 2) > level.var()
+
+
+def test_a_wide_model_is_thinned_unless_it_is_a_plain_regression(large, monkeypatch):
+    monkeypatch.setattr(model, "_MOST_CELLS", 4000)
+    learner, data = large
+    summary = learner.fit(data).model_summary()
+    assert summary["rows_used"].to_dict() == {"X": 4000, "M": 4000, "Y": 1000}
+    assert not summary["rows_dropped"].any()
+    change = learner.infer(data, {"X": 1})["Y"] - learner.infer(data, {"X": 0})["Y"]
+    assert change.mean() == pytest.approx(1, abs=0.15)
+    plain = slem.DAGLearner(learner.dag, baseline=True).fit(data)
+    assert (plain.model_summary()["rows_used"] == 4000).all()
 
 
 @pytest.mark.parametrize("cause", ["X", "M"])
-def test_blocks_of_rows_give_the_numbers_of_the_whole(cause, thinning, monkeypatch):
-    learner, data = thinning
+def test_blocks_of_rows_give_the_numbers_of_the_whole(cause, large, monkeypatch):
+    learner, data = large
     whole = learner.fit(data).moderation(cause, "Y", "Z")
     monkeypatch.setattr(matrices, "_BLOCK", 1500)
     pd.testing.assert_frame_equal(learner.fit(data).moderation(cause, "Y", "Z"), whole)
 
 
-def test_a_fit_on_threads_is_cancelled_without_a_warning(thinning):
+def test_a_fit_on_threads_is_cancelled_without_a_warning(large):
     def cancel(fraction, text):
         if text == "Fitting" and fraction:
             raise TimeoutError
 
-    learner = slem.DAGLearner(thinning[0].dag, baseline=True, n_jobs=2)
+    learner = slem.DAGLearner(large[0].dag, baseline=True, n_jobs=2)
     with warnings.catch_warnings(record=True) as said:
         warnings.simplefilter("always")
         with slem.monitor(cancel), pytest.raises(TimeoutError):
-            learner.fit(thinning[1])
+            learner.fit(large[1])
         gc.collect()
     assert not said

@@ -164,7 +164,7 @@ class Parts:
             moves = [*before, Move({self.treatment: code}), *after]
             return scorer.scores(moves, self.readout.target)
 
-        return self._following_total(self.readout.read(scores(treated) - scores(control)))
+        return self._following_total(self.readout.read(scores(treated).absorb(scores(control))))
 
     def _following_total(self, part: Estimates) -> Estimates:
         """What steadying took from the total leaves a part too, as far as they share errors."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from itertools import product
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
+from cachetools import LRUCache
 
 from slem.estimators.basis import shape_of
 from slem.estimators.ensembles import Effort, Ensembles
@@ -15,7 +16,7 @@ from slem.estimators.estimator import Plan
 from slem.estimators.mediation.readout import Readout, knots_of_a_part
 from slem.estimators.sample import Sample
 from slem.estimators.scorer import Move, Scorer
-from slem.estimators.scores import WEIGHTED_PARTS
+from slem.estimators.scores import Scores
 from slem.graph.channels import mediators
 from slem.graph.sequential import Step
 from slem.graph.stated_moderators import Moderated
@@ -28,6 +29,7 @@ from slem.questions.subgroup import Subgroup
 
 _FEW_ROWS, _SMOOTH = 250, ("mean", "LR", "poly", "splines")
 _LEAST_BEYOND = 5
+_ENTRIES_IN_ALL_SCORERS = 1_000_000  # each keeps its basis
 
 
 class Link(NamedTuple):
@@ -62,7 +64,7 @@ class Regressions:
         self.mediators = mediators(self.model.dag, *self.question.names)
         self.covariates = set(plan.also) - self.mediators
         self.effort = Effort.REGRESSION if self.model.options.baseline else Effort.FULL
-        self._scorers: dict[tuple[Link, Contrast, int | None, Effort], Scorer] = {}
+        self._scorers: LRUCache = LRUCache(1 + _ENTRIES_IN_ALL_SCORERS // len(sample))
 
     @cached_property
     def balanced(self) -> set[str]:
@@ -123,14 +125,12 @@ class Regressions:
         share, parts = self._share, []
         for scorers in (each for chain in chains for each in self._by_level(chain, self.effort)):
             slopes = [scorer.contrast().prediction for scorer in scorers]
-            corrected = [
-                scorer.contrast(target=share * np.prod(slopes[:at] + slopes[at + 1 :], axis=0))
+            corrected = (
+                scorer.contrast(target=reduce(np.multiply, slopes[:at] + slopes[at + 1 :], share))
                 for at, scorer in enumerate(scorers)
-            ]
-            sums: dict[str, Any] = {
-                part: sum(getattr(scores, part) for scores in corrected) for part in WEIGHTED_PARTS
-            }
-            whole = replace(corrected[-1], share=share, prediction=np.prod(slopes, axis=0), **sums)
+            )
+            whole = reduce(partial(Scores.absorb, combine=np.add), corrected)
+            whole = replace(whole, share=share, prediction=np.prod(slopes, axis=0))
             parts.append(self.readout.read(whole))
         return summed(parts or [self.nothing])
 
@@ -163,7 +163,8 @@ class Regressions:
     @property
     def _share(self) -> np.ndarray:
         inside = self.question.is_about(self.sample.column, len(self.sample))[:, None]
-        return inside * (1.0 if self.readout.target is None else self.readout.target)
+        target = self.readout.target
+        return 1.0 * inside if target is None else target if inside.all() else inside * target
 
     def _by_level(self, chain: Chain, effort: Effort) -> list[list[Scorer]]:
         """A mediator with levels passes the effect on through each but its reference."""
