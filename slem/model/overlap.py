@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import lstsq
 from scipy.special import gammaln
 from sklearn.tree import DecisionTreeClassifier
 
@@ -14,7 +15,8 @@ from slem.data.weighting import mean_of_known
 from slem.determinism import complete_rows
 from slem.errors import NotIdentifiedError
 from slem.graph.identification import inputs_of
-from slem.learners.linear import LinearFit, standardiser, with_intercept
+from slem.learners.linear import LinearFit, standardiser
+from slem.learners.task import curved_columns
 from slem.model.mechanism import Regression, design_matrix
 from slem.model.model import Model
 from slem.model.small_chances import RARE, SHARE_RARE
@@ -23,6 +25,7 @@ from slem.questions.subgroup import Subgroup
 
 _PREDICTABLE, _DETERMINED = 0.9, 0.9999
 _MOST_ROWS = 5000
+_MOST_CURVED = 2000  # levels times columns, since each level has splines of its own
 _OTHER_DESIGNS = (
     "Adjustment cannot answer this. If treatment began at some time in some places, use difference "
     "in differences (the package pyfixest); if a cut-off decides it, regression discontinuity "
@@ -49,16 +52,25 @@ class Overlap:
         return self
 
 
+@dataclass(frozen=True)
+class _Seen:
+    """Some rows, with the treatment's held-out chances or expected values."""
+
+    x: np.ndarray
+    treatment: np.ndarray
+    fitted: np.ndarray
+    weights: np.ndarray
+
+    @cached_property
+    def borne_out(self) -> np.ndarray:
+        return as_borne_out(self.fitted, self.x, self.treatment, self.weights)
+
+
 def judge_overlap(
     model: Model, contrast: Contrast, covariates: Collection[str], among: Subgroup | None = None
 ) -> Overlap:
     """`covariates` are those adjusted for that the treatment does not cause."""
-    among, covariates = among or Subgroup(), tuple(sorted(covariates))
-    # Slopes and all pairs of values of a continuous treatment have the same overlap.
-    contrast = contrast if contrast.variable.discrete else Contrast(contrast.variable)
-    names = [contrast.variable.name, *covariates, *among.names]
-    key = "overlap", contrast, covariates, among, _own_inputs(model, names[0], covariates)
-    return model.cached(key, names, partial(_judge, model, contrast, covariates, among), 0)
+    return Judge(model, contrast.variable, covariates, among or Subgroup())(contrast)
 
 
 def judge_levels(
@@ -74,8 +86,9 @@ def judge_levels(
     """
     if not variable.discrete:
         return judge_overlap(model, Contrast(variable), covariates, among)
+    judge = Judge(model, variable, covariates, among or Subgroup())
     each = {
-        code: judge_overlap(model, Contrast(variable, (0.0, code)), covariates, among)
+        code: judge(Contrast(variable, (0.0, code)))
         for code in [code for code in codes if code] or range(1, len(variable.levels))
     }
     usable = [overlap for overlap in each.values() if not overlap.refusal] or [*each.values()]
@@ -112,77 +125,111 @@ def as_borne_out(
     return lowered
 
 
-def _own_inputs(model: Model, treatment: str, covariates: tuple[str, ...]) -> tuple[str, ...]:
-    """The inputs of the treatment's own model, if the covariates hold them all."""
-    own = inputs_of(model.dag, treatment)
-    return own if set(own) <= set(covariates) else ()
+class Judge:
+    """Of any contrasts of one treatment, which share its rows and its model."""
 
+    def __init__(
+        self, model: Model, variable: Variable, covariates: Collection[str], among: Subgroup
+    ) -> None:
+        self._model, self._variable, self._among = model, variable, among
+        self._name, self._covariates = variable.name, tuple(sorted(covariates))
+        self._column = cache(model.training_column)
+        own = inputs_of(model.dag, variable.name)
+        self._own = own if set(own) <= set(covariates) else ()  # then its own model will do
 
-def _judge(
-    model: Model, contrast: Contrast, covariates: tuple[str, ...], among: Subgroup
-) -> Overlap:
-    variable, name = contrast.variable, contrast.variable.name
-    columns = {other: model.training_column(other) for other in {name, *covariates, *among.names}}
-    order = complete_rows([columns[other] for other in (name, *covariates)])
-    rows = order[among.in_ranges(columns.__getitem__, model.table.size)[order]]
-    arms = [rows[columns[name][rows] == code] for code in contrast.codes or ()]
-    if model.table.groups is not None:
-        for label, arm in zip(contrast.labels, arms, strict=True):
-            if len(arm) and not np.ptp(model.table.groups[arm]):
-                alone = f"Only one group has {name} = {label}, so nothing tells its effect from"
-                return Overlap(refusal=f"{alone} that group's own quirks.")
-        rows = _one_per_decision(rows, model.table.groups, columns[name])
-        arms = [arm[np.isin(arm, rows)] for arm in arms]
-    if not covariates or len(rows) < 10 or not all(len(arm) for arm in arms):
-        return Overlap()
+    def __call__(self, contrast: Contrast) -> Overlap:
+        # Slopes and all pairs of values of a continuous treatment have the same overlap.
+        contrast = contrast if self._variable.discrete else Contrast(self._variable)
+        key = "overlap", contrast, self._covariates, self._among, self._own
+        names = [self._name, *self._covariates, *self._among.names]
+        return self._model.cached(key, names, partial(self._judge, contrast), 0)
 
-    compared = np.concatenate([_thinned(arm) for arm in arms or [rows]])
-    x = design_matrix([*map(model.variable, covariates)], lambda n: columns[n][compared])
-    x = standardiser(x)(x)
-    y = columns[name][compared]
-    y = (y == y[-1]).astype(float) if arms else y
-    fixed = Overlap(refusal=f"The adjusted variables fix {name}, so no like rows differ in it.")
-    own = _own_inputs(model, name, covariates)
-    if not own and _plainly_unrelated(x, y, bool(arms)):
-        return Overlap()
-    if arms and _separable(x, y):
-        return fixed
+    @cached_property
+    def _complete(self) -> np.ndarray:
+        return complete_rows([*map(self._column, (self._name, *self._covariates))])
 
-    regression = model.mechanism(name, own) if own else _quick_model(model, name, covariates, order)
-    rows = _thinned(rows)
-    fitted = regression.held_out(lambda other: columns[other][rows], rows, thorough=False)
-    if arms:
-        x, weights = (
-            regression.design(lambda other: columns[other][rows]),
-            model.table.weights[rows],
+    @cached_property
+    def _inside(self) -> np.ndarray:
+        inside = self._among.in_ranges(self._column, self._model.table.size)
+        return self._complete[inside[self._complete]]
+
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        if (groups := self._model.table.groups) is None:
+            return self._inside
+        return _one_per_decision(self._inside, groups, self._column(self._name))
+
+    @cached_property
+    def _seen(self) -> _Seen:
+        model, rows = self._model, _thinned(self._rows)
+        regression = model.mechanism(self._name, self._own) if self._own else self._quick_model()
+        columns = {name: self._column(name)[rows] for name in (self._name, *self._covariates)}
+        fitted = regression.held_out(columns.__getitem__, rows, thorough=False)
+        given, weights = columns[self._name], model.table.weights[rows]
+        return _Seen(regression.design(columns.__getitem__), given, fitted, weights)
+
+    def _judge(self, contrast: Contrast) -> Overlap:
+        name, groups, given = self._name, self._model.table.groups, self._column(self._name)
+        if groups is not None:
+            for label, code in zip(contrast.labels, contrast.codes or (), strict=True):
+                own = groups[self._inside[given[self._inside] == code]]
+                if len(own) and not np.ptp(own):
+                    alone = f"Only one group has {name} = {label}, so nothing tells its effect from"
+                    return Overlap(refusal=f"{alone} that group's own quirks.")
+        if not self._covariates or len(rows := self._rows) < 10:
+            return Overlap()
+        arms = [rows[given[rows] == code] for code in contrast.codes or ()]
+        if not all(len(arm) for arm in arms):
+            return Overlap()
+
+        compared = np.concatenate([_thinned(arm) for arm in arms or [rows]])
+        inputs = [*map(self._model.variable, self._covariates)]
+        x = design_matrix(inputs, lambda other: self._column(other)[compared])
+        x, y = standardiser(x)(x), given[compared]
+        y = (y == y[-1]).astype(float) if arms else y
+        if not self._own and _plainly_unrelated(x, y, bool(arms)):
+            return Overlap()
+        fixed = Overlap(refusal=f"The adjusted variables fix {name}, so no like rows differ in it.")
+        if arms and _separable(x, y):
+            return fixed
+        found = _between_arms(contrast, self._among, self._seen) if arms else self._of_a_dose()
+        return found or fixed
+
+    def _of_a_dose(self) -> Overlap | None:
+        """None if the covariates tell every row's dose."""
+        doses = self._seen.treatment
+        explained = 1 - np.mean((doses - self._seen.fitted) ** 2) / max(doses.var(), 1e-300)
+        if explained < _PREDICTABLE:
+            return Overlap()
+        note = (
+            f"Poor overlap: the adjusted variables explain {explained:.0%} of {self._name}, which "
+            "leaves little variation to learn its effect from."
         )
-        return _between_arms(contrast, among, x, columns[name][rows], fitted, weights) or fixed
-    left = np.mean((columns[name][rows] - fitted) ** 2) / max(columns[name][rows].var(), 1e-300)
-    if 1 - left < _PREDICTABLE:
-        return Overlap()
-    note = (
-        f"Poor overlap: the adjusted variables explain {1 - left:.0%} of {variable.name}, which "
-        "leaves little variation to learn its effect from."
-    )
-    return fixed if 1 - left > _DETERMINED else Overlap(note)
+        return None if explained > _DETERMINED else Overlap(note)
+
+    def _quick_model(self) -> Regression:
+        model, name, rows = self._model, self._name, _thinned(self._complete)
+        response, levels = np.full(model.table.size, np.nan), len(self._variable.levels)
+        response[rows] = self._column(name)[rows]
+        inputs = [*map(model.variable, self._covariates)]
+        learner = model.options.learner(self._variable.discrete, name, quick=True)
+        if (
+            levels * sum(each.width for each in inputs) > _MOST_CURVED
+            and not model.options.baseline
+        ):
+            learner.set_params(learner_list=["mean", "LR"])
+        fit = partial(Regression, learner, inputs, self._column, response, model.table, levels)
+        return model.cached(("quick", name, self._covariates), [name, *self._covariates], fit, 1)
 
 
-def _between_arms(
-    contrast: Contrast,
-    among: Subgroup,
-    x: np.ndarray,
-    treatment: np.ndarray,
-    chances: np.ndarray,
-    weights: np.ndarray,
-) -> Overlap | None:
+def _between_arms(contrast: Contrast, among: Subgroup, seen: _Seen) -> Overlap | None:
     """None if held-out chances tell every row's arm."""
-    codes = [int(code) for code in contrast.codes or ()]
-    odds = chances[:, codes[1]] / (chances[:, codes].sum(axis=1) + 1e-300)
+    codes, treatment, weights = [int(c) for c in contrast.codes or ()], seen.treatment, seen.weights
+    odds = seen.fitted[:, codes[1]] / (seen.fitted[:, codes].sum(axis=1) + 1e-300)
     in_control, in_treated = (odds[treatment == code] for code in codes)
     if min(len(in_control), len(in_treated)) >= 20 and in_control.max() < in_treated.min():
         return None
-    shares = rarity(treatment, chances.shape[1], weights)
-    chances = as_borne_out(chances, x, treatment, weights)
+    shares, chances = rarity(treatment, seen.fitted.shape[1], weights), seen.borne_out
 
     def share_without_counterpart(level: float | None) -> float:
         wanted = 1 if level is None else chances[:, [int(level)]]
@@ -220,30 +267,11 @@ def _thinned(rows: np.ndarray) -> np.ndarray:
     return rows[:: len(rows) // _MOST_ROWS + 1]
 
 
-def _quick_model(
-    model: Model, name: str, covariates: tuple[str, ...], rows: np.ndarray
-) -> Regression:
-    variable, response = model.variable(name), np.full(model.table.size, np.nan)
-    response[_thinned(rows)] = model.training_column(name)[_thinned(rows)]
-    learner = model.options.learner(variable.discrete, name, quick=True)
-    inputs = [*map(model.variable, covariates)]
-    fit = partial(
-        Regression,
-        learner,
-        inputs,
-        model.training_column,
-        response,
-        model.table,
-        len(variable.levels),
-    )
-    return model.cached(("quick", name, covariates), [name, *covariates], fit)
-
-
 def _plainly_unrelated(x: np.ndarray, y: np.ndarray, arms: bool) -> bool:
     """A look at lines and squares, which spares most arrows a model."""
-    basis = np.column_stack([x, x**2])
-    left = y - LinearFit.of(basis, y[:, None], classify=False).predict(basis)[:, 0]
-    freedom = max(len(y) - np.linalg.matrix_rank(with_intercept(basis)), 1)
+    basis = np.column_stack([np.ones(len(x)), x, x[:, curved_columns(x)] ** 2])
+    slopes, _, rank, _ = lstsq(basis.T @ basis, y @ basis, 1e-11, lapack_driver="gelsy")
+    left, freedom = y - basis @ slopes, max(len(y) - rank, 1)
     explained = 1 - (left @ left / freedom) / max(y.var(), 1e-300)
     # Between arms, this asks that their means lie less than 1.4 standard deviations apart.
     return explained < (2 * y.var() / (1 + 2 * y.var()) if arms else 0.8)
@@ -254,8 +282,10 @@ def _separable(x: np.ndarray, y: np.ndarray) -> bool:
     treated, rows = y.sum(), len(y)
     ways = gammaln(rows + 1) - gammaln(treated + 1) - gammaln(rows - treated + 1)
     tree = DecisionTreeClassifier(max_leaf_nodes=6, random_state=0).fit(x, y)
-    cuts = sum(len(np.unique(column)) - 1 for column in x.T)
+    cuts = np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0))
     if tree.score(x, y) == 1 and ways > (tree.get_n_leaves() - 1) * np.log(cuts) + 3:
         return True
+    if ways <= (x.shape[1] + 1) * np.log(rows):
+        return False
     chance = LinearFit.of(x, y[:, None], classify=True).predict(x)[:, 0]
-    return chance[y == 0].max() < chance[y == 1].min() and ways > (x.shape[1] + 1) * np.log(rows)
+    return chance[y == 0].max() < chance[y == 1].min()
