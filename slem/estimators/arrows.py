@@ -1,7 +1,8 @@
 """The direct effect of each arrow."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
 import networkx as nx
@@ -22,9 +23,8 @@ from slem.estimators.steadying import steadied_arms
 from slem.graph.dag import causal_order
 from slem.graph.identification import arrow_inputs
 from slem.graph.sequential import Step
-from slem.inference.estimates import Estimates
 from slem.model.model import Model
-from slem.model.overlap import Overlap, judge_overlap
+from slem.model.overlap import Judge, Overlap, judge_overlap
 from slem.model.propagation import extrapolation_note
 from slem.progress import checkpoint
 from slem.questions.contrast import Contrast
@@ -33,12 +33,15 @@ from slem.questions.question import Question
 _UNCERTAINTY = ["se", "ci_low", "ci_high"]
 
 
+Record = dict[str, Any]  # of the table's row
+
+
 @dataclass(frozen=True)
-class Arrow(Estimator[Estimates]):
-    """A contrast of one cause, with the outcome's other causes left as they are."""
+class Arrow(Estimator[list[Record]]):
+    """Each contrast of one cause, with the outcome's other causes left as they are."""
 
     ROWS = Rows.ALL_FILLED
-    REMEMBERED = True
+    REMEMBERED, COLUMNS = True, 0
 
     def identify(self, model: Model, question: Question) -> Plan:
         source, target = question.names
@@ -46,20 +49,42 @@ class Arrow(Estimator[Estimates]):
         step = Step.setting(source, others, nx.descendants(model.dag, source))
         return Plan(question, (step._replace(products=model.products(target)),))
 
-    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> Estimates:
-        question = plan.question
-        effort = Effort.REGRESSION if sample.model.options.baseline else Effort.QUICK
-        scorer = Scorer(sample, question, plan.steps, effort, overlap)
-        found = compared(question, *steadied_arms(scorer))
-        counts = [rows_at(question, sample, code) for code in question.contrast.codes or ()]
-        return found if min(counts, default=np.inf) >= LEAST_PER_ARM else found.without_intervals()
-
     def require_rows(self, question: Question, sample: Sample) -> None:
-        """A rare level gets its number, though no interval."""
-        source, target = question.names
-        mechanism = sample.model.mechanism(target, arrow_inputs(sample.model.dag, source, target))
-        mechanism.require_support(source, question.contrast.codes or ())
-        require_followed(question, sample, question.contrast.codes or ())
+        """Each contrast has its own checks, so that one refusal costs the others nothing."""
+
+    def judge(self, model: Model, plan: Plan) -> Overlap:
+        """Each contrast has its own."""
+        return Overlap()
+
+    def estimate(self, plan: Plan, sample: Sample, overlap: Overlap) -> list[Record]:
+        model, cause, records = sample.model, plan.question.treatment, []
+        mechanism = model.mechanism(plan.question.outcome.name, plan.steps[0].inputs)
+        effort = Effort.REGRESSION if model.options.baseline else Effort.QUICK
+        shared = cache(partial(Scorer, sample, plan.question, plan.steps, effort))
+        judge = Judge(model, cause, plan.confounders, plan.question.among)
+        for contrast in Contrast.all_of(cause):
+            question = replace(plan.question, contrast=contrast)
+            try:
+                mechanism.require_support(cause.name, contrast.codes or ())
+                require_followed(question, sample, contrast.codes or ())
+                overlap = judge(contrast).require()
+                records.append(_measured(shared().about(contrast, overlap)))
+            except SlemError as error:
+                records.append(_refused(error))
+        return records
+
+
+def _measured(scorer: Scorer) -> Record:
+    """A rare level gets its number, though no interval."""
+    question, overlap = scorer.question, scorer.overlap
+    found = compared(question, *steadied_arms(scorer))
+    counts = [rows_at(question, scorer.sample, code) for code in question.contrast.codes or ()]
+    found = found if min(counts, default=np.inf) >= LEAST_PER_ARM else found.without_intervals()
+    return found.records[0] | {"note": overlap.note, "poor_overlap": overlap.poor}
+
+
+def _refused(error: SlemError) -> Record:
+    return {"note": str(error), "identified": not isinstance(error, NotIdentifiedError)}
 
 
 def path_effects(model: Model, intervals: bool, standardise: bool) -> pd.DataFrame:
@@ -120,7 +145,7 @@ def _reported_levels(child: Variable) -> list[int | None]:
     return list(range(len(child.levels))) if len(child.levels) > 2 else [child.outcome_code()]
 
 
-def _records(model: Model, source: str, target: str) -> Iterator[dict[str, Any]]:
+def _records(model: Model, source: str, target: str) -> Iterator[Record]:
     usual = {"identified": True, "poor_overlap": False}
     try:
         arrow_inputs(model.dag, source, target)
@@ -129,16 +154,26 @@ def _records(model: Model, source: str, target: str) -> Iterator[dict[str, Any]]
         return
     cause, child = model.variable(source), model.variable(target)
     scale = (1 if cause.discrete else cause.sd) / (1 if child.discrete else child.sd or np.nan)
-    for contrast in Contrast.all_of(cause):
-        for code in _reported_levels(child):
-            checkpoint()
-            question = Question(contrast, child, code)
-            record: dict[str, Any] = usual | {"contrast": question.words, "scale": scale}
-            try:
-                answer = Arrow().answer(model, question)
-            except SlemError as error:
-                refused = isinstance(error, NotIdentifiedError)
-                yield record | {"note": str(error), "identified": not refused}
-            else:
-                record |= {"note": " ".join(answer.notes), "poor_overlap": answer.overlap.poor}
-                yield record | answer.found.records[0]
+    contrasts = Contrast.all_of(cause)
+    found = {
+        code: _of_each(model, Question(contrasts[0], child, code))
+        for code in _reported_levels(child)
+    }
+    for at, contrast in enumerate(contrasts):
+        for code, records in found.items():
+            words = Question(contrast, child, code).words
+            yield usual | {"contrast": words, "scale": scale} | records[at]
+
+
+def _of_each(model: Model, question: Question) -> list[Record]:
+    checkpoint()
+    try:
+        answer = Arrow().answer(model, question)
+    except SlemError as error:
+        return [_refused(error)] * len(Contrast.all_of(question.treatment))
+    return [
+        record | {"note": " ".join(filter(None, [record["note"], *answer.notes]))}
+        if "estimate" in record
+        else record
+        for record in answer.found
+    ]

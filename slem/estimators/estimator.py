@@ -69,10 +69,12 @@ class Estimator(Generic[Found]):
     """One quantity. Running it allows for weights, groups, gaps, strays, subgroups and overlap.
 
     The answers of one that is `REMEMBERED` are kept across edits that leave its plan as it is.
+    Each holds about so many `COLUMNS` of numbers for every row.
     """
 
     ROWS: ClassVar[Rows] = Rows.ALL
     REMEMBERED: ClassVar[bool] = False
+    COLUMNS: ClassVar[int] = 6
 
     def identify(self, model: Model, question: Question) -> Plan:
         """Read the DAG. Raises `NotIdentifiedError` with the reason if there is no way."""
@@ -90,7 +92,7 @@ class Estimator(Generic[Found]):
         whole = frozenset(model.dag.edges) if self._may_turn_on_gaps(model, plan) else None
         key = self, plan, causes, whole, frozenset(selection(model.dag))
         names = {*plan.inputs, question.outcome.name}
-        remembered = model.cached(key, names, lambda: self._carry_out(model, plan))
+        remembered = model.cached(key, names, lambda: self._carry_out(model, plan), self.COLUMNS)
         return replace(remembered, plan=plan)  # an equal plan may have other units
 
     def _carry_out(self, model: Model, plan: Plan) -> Answer[Found]:

@@ -48,7 +48,15 @@ def separates(moral: Neighbours, first: str, second: str, given: Collection[str]
 
 
 def d_separated(dag: nx.DiGraph, first: str, second: str, given: Collection[str]) -> bool:
-    return separates(moral_graph(dag, [first, second, *given]), first, second, given)
+    """The walk in the moral graph enters each family once, so that graph need not be built."""
+    unentered = reach([first, second, *given], dag.predecessors)
+
+    def relatives(node: str) -> Iterator[str]:
+        for child in unentered.intersection([node, *dag.successors(node)]):
+            unentered.remove(child)
+            yield from (child, *dag.predecessors(child))
+
+    return second not in reach([first], relatives, given)
 
 
 def minimal_separators(

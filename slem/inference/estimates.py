@@ -101,7 +101,7 @@ class Estimates:
     def interval(self, miss: float = 0.05) -> tuple[np.ndarray, np.ndarray]:
         if self.limits:
             return self.limits(miss)
-        reach = stats.t.isf(miss / 2, self.degrees) * self.se
+        reach = -special.stdtrit(self.degrees, miss / 2) * self.se
         return self.values - reach, self.values + reach
 
     def p_values(self, null: float = 0.0) -> np.ndarray:
@@ -124,12 +124,16 @@ class Estimates:
 
     @cached_property
     def records(self) -> list[dict[str, float]]:
-        return self.to_frame().to_dict("records")
+        numbers = self._numbers(0.05)
+        rows = np.transpose([*numbers.values()]).tolist()
+        return [dict(zip(numbers, row, strict=True)) for row in rows]
 
     def to_frame(self, miss: float = 0.05) -> pd.DataFrame:
+        return pd.DataFrame(self._numbers(miss), self.labels and list(self.labels))
+
+    def _numbers(self, miss: float) -> dict[str, np.ndarray]:
         low, high = self.interval(miss)
-        numbers = {"estimate": self.values, "se": self.se, "ci_low": low, "ci_high": high}
-        return pd.DataFrame(numbers, self.labels and list(self.labels))
+        return {"estimate": self.values, "se": self.se, "ci_low": low, "ci_high": high}
 
     def without_intervals(self) -> "Estimates":
         return replace(self, deviations=np.full((1, 1), np.nan), limits=None)
