@@ -148,7 +148,9 @@ class Ensembles:
             given = variables, model.training_column, column, model.table, levels
             return Regression(learner, *given, thin=not model.options.baseline)
 
-        return model.cached(("step", inputs, quick, levels, fingerprint(column)), inputs, fit, 20)
+        key = "step", inputs, quick, levels, fingerprint(column)
+        held = model.columns_held(sum(variable.width for variable in variables), thin=True)
+        return model.cached(key, inputs, fit, held)
 
     def _held_out(
         self,

@@ -81,7 +81,7 @@ class Model:
             )
 
         fit = partial(Censoring, variable, inputs, column, self.table, self.options)
-        return self.cached("censoring", [name], fit, 20)
+        return self.cached("censoring", [name], fit, 30)
 
     def variable(self, name: str) -> Variable:
         return measured(self.dag, self.table.variables, name)
@@ -108,7 +108,7 @@ class Model:
                 with_fates(self.table), order, grouped, derive_seed(self.options.seed, "gaps")
             )
 
-        return self.cached("gaps", gappy, make, 20)
+        return self.cached("gaps", gappy, make, 2 + len(gappy))
 
     def set_aside(self, name: str) -> np.ndarray:
         """The rows whose stray value of `name` no model is to see. Plain regression sees all."""
@@ -131,13 +131,14 @@ class Model:
         if usual and usual.inputs == parents:
             return usual
 
+        frugal, width = self._is_frugal(child, inputs), sum(each.width for each in parents)
+        thin = frugal or self.table.size * width > _MOST_CELLS
+
         def fit() -> Mechanism:
             require_rows(variable, parents, self.table, self.gaps.names)
             columns = {name: self.training_column(name) for name in inputs}
             columns[child] = self.training_column(child, self.gaps.told_by_others(child, inputs))
-            frugal = self._is_frugal(child, inputs)
             options = self.options.for_estimates(self.table.size) if frugal else self.options
-            wide = self.table.size * sum(each.width for each in parents) > _MOST_CELLS
             ties = [self.censoring(child).stand_ins] if variable.event else []
             products = [pair for pair in self.products(child) if set(pair) <= set(inputs)]
             return Mechanism(
@@ -148,10 +149,15 @@ class Model:
                 options,
                 ties,
                 products,
-                frugal or wide,
+                thin,
             )
 
-        return self.cached(*self._mechanism_key(child, inputs), fit, _size(parents))
+        return self.cached(*self._mechanism_key(child, inputs), fit, self.columns_held(width, thin))
+
+    def columns_held(self, width: int, thin: bool) -> int:
+        """Roughly, by a regression on so many: its latest predictions, and all that it fitted."""
+        share = min(MOST_ROWS / self.table.size, 1) if thin and not self.options.baseline else 1
+        return round(6 + share * (20 + 2 * width))
 
     def products(self, child: str) -> tuple[tuple[str, str], ...]:
         """Those that the drawing states for a plain regression. Ensembles find their own."""
@@ -164,10 +170,10 @@ class Model:
         self.variable(child).require_horizon()
 
     def remember(self) -> None:
-        """Put this model's mechanisms back in the cache, which may have been emptied since."""
+        """Tell the cache of this model's mechanisms, since it is saved empty."""
         for child, fitted in self.mechanisms.items():
             key = self._mechanism_key(child, [variable.name for variable in fitted.inputs])
-            self.cached(*key, partial(self.mechanisms.get, child), _size(fitted.inputs))
+            self.cache.know(self._key(*key), fitted)
 
     def fit(self, n_jobs: int | None, verbose: bool = False) -> None:
         """Fit each measured variable that has measured causes."""
@@ -248,8 +254,3 @@ class Model:
     @cached_property
     def _grouping(self) -> Hashable:
         return None if self.table.groups is None else fingerprint(self.table.groups)
-
-
-def _size(inputs: Sequence[Variable]) -> int:
-    """Roughly how many numbers a mechanism holds for each row. A wide one is thinned."""
-    return 20 + min(sum(variable.width for variable in inputs), 20)

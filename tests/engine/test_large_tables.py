@@ -12,7 +12,7 @@ from sklearn.neighbors import KNeighborsRegressor
 import slem
 from slem.data import matrices, preparation, variables
 from slem.determinism import complete_rows, sorted_by
-from slem.model import model, thinning
+from slem.model import cache, model, thinning
 from slem.model.cache import Cache
 
 
@@ -74,11 +74,20 @@ def test_rows_are_in_the_order_of_a_full_sort(values):
 
 
 def test_the_cache_of_a_large_table_holds_several_models():
-    for numbers, kept in [(25_000_000, 8), (10**9, 4)]:
+    for numbers, kept in [(12_500_000, 8), (10**9, 4)]:
         cache = Cache(rows=1_000_000)
         for key in range(10):
             cache.get(key, object, numbers)
         assert len(cache) == kept
+
+
+def test_an_edit_refits_nothing_else_when_the_cache_is_full(monkeypatch):
+    monkeypatch.setattr(cache, "_MOST_NUMBERS", 1)
+    study = slem.datasets.tutorial(300)
+    learner = slem.DAGLearner(study.dag, baseline=True).fit(study.data)
+    edited = learner.with_dag([*study.dag.edges, ("Z1", "Y")])
+    assert len(learner.models_) > len(learner._model.cache)
+    assert [n for n, own in edited.models_.items() if own is not learner.models_[n]] == ["Y"]
 
 
 @pytest.fixture
