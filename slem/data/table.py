@@ -74,6 +74,11 @@ class Table:
         """A number for each of `rows`, shared within a group and counted in order of appearance."""
         return pd.factorize(rows if self.groups is None else self.groups[rows])[0]
 
+    @cached_property
+    def unit_of_row(self) -> np.ndarray:
+        rows = np.arange(self.size)
+        return rows if self.groups is None else self.units(rows)
+
     def in_canonical_order(self, by: Iterable[str]) -> np.ndarray:
         """Positions of the rows that count, sorted by these variables' values."""
         rows, keys = np.flatnonzero(self.weights), [self.weights, *self.records(sorted(by))]

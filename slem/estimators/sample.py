@@ -12,6 +12,7 @@ from scipy.special import entr
 from slem.data.matrices import totals
 from slem.data.table import Table
 from slem.data.variables import Variable
+from slem.determinism import sorted_by
 from slem.inference.estimates import Estimates
 from slem.inference.influence import Influence
 from slem.model.censoring import Response
@@ -108,13 +109,11 @@ class Sample:
     @cached_property
     def units(self) -> np.ndarray:
         """A number for each entry, shared within a row or a group."""
-        return self.model.table.units(self.rows)
+        return _numbered(self.model.table.unit_of_row[self.rows])[1]
 
     @cached_property
     def _distinct_rows(self) -> tuple[np.ndarray, np.ndarray]:
-        """And each entry's place among them."""
-        present = np.bincount(self.rows) > 0
-        return np.flatnonzero(present), (present.cumsum() - 1)[self.rows]
+        return _numbered(self.rows)
 
     @cached_property
     def _is_the_table(self) -> bool:
@@ -157,8 +156,8 @@ class Sample:
         """Weights that pick at most so many entries, spread evenly over the values of `columns`."""
         if (every := int(len(self) // most) + 1) == 1:
             return np.ones(len(self))
-        order = np.sum([c / (c.std() or 1) for c in columns], axis=0)
-        order = np.lexsort([self.row_weights, order])
+        key = sum((c / (c.std() or 1) for c in columns), np.zeros(len(self)))
+        order = sorted_by([self.row_weights, key], np.arange(len(self)))
         picked = np.zeros(len(self))
         picked[order[every // 2 :: every]] = 1
         return picked * self.weights.sum() / (self.weights @ picked)
@@ -197,6 +196,12 @@ class Sample:
         first = first[self.rows[first].argsort()]
         index = self.model.table.data.index[self.rows[first]]
         return pd.DataFrame({name: values[first] for name, values in columns.items()}, index)
+
+
+def _numbered(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct ones, and each one's place among them, with no sorting."""
+    present = np.bincount(numbers) > 0
+    return np.flatnonzero(present), (present.cumsum() - 1)[numbers]
 
 
 def _stray_note(name: str, rows: np.ndarray) -> str:

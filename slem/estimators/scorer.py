@@ -6,7 +6,7 @@ It serves one treatment or several, mediators, and lost outcomes.
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +52,8 @@ class Move(NamedTuple):
         def column(values: Values, name: str) -> np.ndarray:
             whole = values[name] if name in values else sample.column(name)
             if isinstance(whole, np.ndarray) and whole.ndim:
-                return whole[entries].astype(float, copy=False)
+                own = whole if len(entries) == len(whole) else whole[entries]  # they never repeat
+                return own.astype(float, copy=False)
             return np.full(len(entries), float(whole))
 
         if self.parts:
@@ -176,6 +177,10 @@ class Scorer:
             self._chances[step] = model(self.sample.column, everyone) if model else None
         return self._chances.get(step)
 
+    @cached_property
+    def _weights_of_the_seen(self) -> np.ndarray:
+        return self._seen / self._ensembles.of_being_seen(self._seen)
+
     def _treatment_model(self, step: Step) -> Predictor | None:
         if (treatment := self._treatment_in(step)).name not in step.sets:
             return None
@@ -191,7 +196,7 @@ class Scorer:
         if self.effort.classical:
             return [move._replace(ratio=None) for move in moves]
         if self.sequential and not self._seen.all():
-            moves[-1] = Move({}, ratio=self._seen / self._ensembles.of_being_seen(self._seen))
+            moves[-1] = Move({}, ratio=self._weights_of_the_seen)
         return moves
 
     def _regress_backwards(self, arm: Sequence[Move]) -> tuple[list[_Fit], np.ndarray]:
@@ -233,8 +238,7 @@ class Scorer:
             elif move.ratio is not None:
                 start = weights[-1] * move.ratio[:, None]
             elif at == len(self.steps):
-                chance = self._ensembles.of_being_seen(self._seen)
-                start = weights[-1] * (self._seen / chance)[:, None]
+                start = weights[-1] * self._weights_of_the_seen[:, None]
             elif self._treatment not in step.sets:
                 start = weights[-1]
             elif (chances := self.chances(step)) is not None:

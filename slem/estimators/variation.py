@@ -9,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from slem.data.matrices import gram
+from slem.data.matrices import from_blocks, gram, side_by_side
 from slem.data.variables import Variable
 from slem.estimators.basis import Shape, knots_for, shape_of
 from slem.estimators.comparison import on_scale
 from slem.estimators.estimator import LEAST_PER_ARM
 from slem.estimators.scores import Scores
 from slem.inference.estimates import Estimates
-from slem.learners.linear import with_intercept
 from slem.questions.question import Question
 
 # The least share of the variance that evenly spread noise would give.
@@ -52,7 +51,8 @@ def variation(question: Question, arms: list[Scores], by: Variable, codes: np.nd
     else:
         terms = partial(_curve, shape_of(by, values, knots_for(sample.weights.sum())))
         codes = codes.clip(values.min(), values.max())
-    if (design := terms(values)).shape[1] < 2 or not np.ptp(values):
+    design = from_blocks(lambda block: terms(values[block]), len(values))
+    if design.shape[1] < 2 or not np.ptp(values):
         return Variation(np.nan, codes[:0], codes[:0])
     fits = [_smoothed(arm, design) for arm in arms]
     constant = _constant_effect(question, arms[0], design, fits)
@@ -80,7 +80,7 @@ def _levels(kept: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _curve(shape: Shape, values: np.ndarray) -> np.ndarray:
-    return with_intercept(shape(values))
+    return side_by_side([np.ones((len(values), 1)), shape(values)])
 
 
 def _smoothed(scores: Scores, design: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ class _Source:
         table, (rows, values) = self.table, self.by_row
         if table.groups is None and table.strata is None:
             return self.by_row
-        units = table.units(np.arange(table.size))
+        units = table.unit_of_row
         sums = totals(values, units[rows], units.max() + 1)
         if table.strata is None:
             return _Columns(present := np.flatnonzero(np.bincount(units[rows])), sums[present])

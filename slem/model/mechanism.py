@@ -240,9 +240,8 @@ def _places(rows: np.ndarray, table: Table) -> np.ndarray:
     """Each row's place among the fitted `rows`. Another takes one of its group's, or else -1."""
     places = np.full(table.size, -1)
     if table.groups is not None:
-        units = table.units(np.arange(table.size))
-        places[units[rows]] = np.arange(len(rows))
-        places = places[units]
+        places[table.unit_of_row[rows]] = np.arange(len(rows))
+        places = places[table.unit_of_row]
     places[rows] = np.arange(len(rows))
     return places
 
