@@ -66,6 +66,20 @@ def _infer(c: Case) -> object:
     return c.learner.infer(c.data, c.setting)
 
 
+def _explore(c: Case) -> None:
+    """Open it with both plots, set a slider, and make three edits that each need a new model."""
+    from slem_widgets import Explorer  # whose memory the other calls must not be charged with
+
+    explorer = Explorer(c.learner, None, *c.question, moderator=c.moderator).wait()
+    explorer.sliders.controls["Z5"].slider.value = 1
+    for arrow in [("Z1", "Y"), ("Z1", "M"), ("RM", "X")]:
+        explorer.wait()
+        with explorer.state.by_mouse():
+            explorer.state.add_arrow(*arrow)
+    explorer.wait().close()
+
+
+ON_SCREEN: dict[str, Call] = {"an explorer in use": _explore}
 ON_ANY_FIT: dict[str, Call] = {
     "fit with baseline": lambda c: c.fitted(baseline=True),
     "with_dag": Prepared(_edited, lambda c, dag: c.learner.with_dag(dag)),

@@ -84,11 +84,11 @@ def many_variables(rows: int, variables: int, parents: int = 3) -> Case:
     return Case(pd.DataFrame(dict(case.data) | web), dag)
 
 
-def many_levels(rows: int) -> Case:
-    """Five of the confounders are categories of 40 levels."""
+def many_levels(rows: int, categories: int = 5, levels: int = 40) -> Case:
+    """Some of the confounders are categories."""
     data = (case := plain(rows)).data
-    for name in ["Z2", "Z3", "Z4", "Z5", "Z6"]:
-        data[name] = "area " + pd.qcut(data[name], 40, labels=False).astype(str)
+    for name in ["Z2", "Z3", "Z4", "Z5", "Z6"][:categories]:
+        data[name] = "area " + pd.qcut(data[name], levels, labels=False).astype(str)
     return case
 
 
