@@ -1,6 +1,7 @@
 """What keeps large tables quick: early refusals, a sort that stops early, and thinned models."""
 
 import gc
+import tracemalloc
 import warnings
 from itertools import pairwise, product
 
@@ -11,7 +12,10 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import slem
 from slem.data import matrices, preparation, variables
+from slem.data.table import Table
 from slem.determinism import complete_rows, sorted_by
+from slem.inference.estimates import Estimates
+from slem.inference.influence import Influence
 from slem.model import cache, model, thinning
 from slem.model.cache import Cache
 
@@ -148,11 +152,50 @@ def test_a_wide_model_is_thinned_unless_it_is_a_plain_regression(large, monkeypa
 
 
 @pytest.mark.parametrize("cause", ["X", "M"])
-def test_blocks_of_rows_give_the_numbers_of_the_whole(cause, large, monkeypatch):
-    learner, data = large
-    whole = learner.fit(data).moderation(cause, "Y", "Z")
-    monkeypatch.setattr(matrices, "_BLOCK", 1500)
-    pd.testing.assert_frame_equal(learner.fit(data).moderation(cause, "Y", "Z"), whole)
+@pytest.mark.parametrize("design", [{}, {"groups": "person"}, {"strata": "region"}])
+@pytest.mark.parametrize("areas", [2, 40])  # with many, the basis is sparse
+def test_blocks_of_rows_give_the_numbers_of_the_whole(cause, design, areas, large, monkeypatch):
+    data = large[1].head(2000)
+    data = data.assign(region=data.index % 7, area=(data.index % areas).astype(str) + "th")
+    learner = slem.DAGLearner([*large[0].dag.edges, ("area", "Y")], learner_list=["LR"])
+    whole = learner.fit(data, **design).moderation(cause, "Y", "Z")
+    monkeypatch.setattr(matrices, "_BLOCK", 900)
+    monkeypatch.setattr(matrices, "_MOST_FULL_CELLS", 0)
+    found = learner.fit(data, **design).moderation(cause, "Y", "Z")
+    pd.testing.assert_frame_equal(found, whole, atol=1e-5)
+    assert found.attrs["p_value"] == pytest.approx(whole.attrs["p_value"], abs=1e-5)
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_values_read_from_shared_columns_have_the_covariance_of_their_own(grouped, monkeypatch):
+    monkeypatch.setattr(matrices, "_BLOCK", 16)
+    random = np.random.default_rng(0)
+    groups = random.integers(20, size=100) if grouped else None
+    table, dense, parts = Table(pd.DataFrame(index=range(100)), {}, groups), np.zeros((100, 6)), {}
+    for at, rows in enumerate([np.arange(100), np.arange(30, 70), np.arange(5, 100, 9)]):
+        dense[rows, 2 * at : 2 * at + 2] = own = random.normal(size=(len(rows), 2))
+        parts[at] = Estimates(np.zeros(2), table, Influence.of(table, rows, own))
+    weights = random.normal(size=(3, 8))
+    found = Estimates.joined(parts | {"again": parts[1]}).combined(weights)
+    errors = np.hstack([dense, dense[:, 2:4]]) @ weights.T
+    if grouped:
+        errors = pd.DataFrame(errors).groupby(groups).sum().to_numpy() * np.sqrt(20 / 19)
+    assert found.covariance == pytest.approx(errors.T @ errors)
+
+
+def test_more_points_on_a_moderation_curve_store_nothing_more_for_each_row(monkeypatch):
+    monkeypatch.setattr(matrices, "_BLOCK", 2000)
+
+    def peak(rows, points):
+        study = slem.datasets.linear(rows)
+        learner = slem.DAGLearner(study.dag, learner_list=["LR"]).fit(study.data)
+        tracemalloc.start()
+        learner.moderation("X", "Y", "Z", values=np.linspace(-1, 1, points), replicates=0)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most / rows
+
+    assert peak(30_000, 200) < 1.1 * peak(30_000, 5)
 
 
 def test_a_fit_on_threads_is_cancelled_without_a_warning(large):
