@@ -20,6 +20,9 @@ _ROUNDS, _ROWS_FOR_A_ROUND = 6, 3000  # more rows earn more rounds
 _MOST_TERMS = 120
 _REACH = 4.0  # standard deviations
 _COST_OF_A_CUT = 4.0
+# A term that luck let in averages out over folds. One that is missed leaves confounding behind.
+_LENIENCE = 0.75
+_GAIN_WORTH_A_ROUND = 0.5  # times the root of the rows: at most so many standard errors of bias
 _RIDGE_ON_LOG_ODDS = 0.2  # keeps a region with no events finite
 
 
@@ -53,7 +56,7 @@ class _Search:
         self._score = np.full(len(task.y), self.coefficients[0])
 
     def improve(self) -> bool:
-        """One round. Whether it changed the terms."""
+        """One round. Whether it gained enough to earn another."""
         task, before = self._task, self.terms
         fitted = expit(self._score) if task.classify else self._score
         steepness = np.maximum(fitted * (1 - fitted), 1e-3) if task.classify else 1.0
@@ -71,7 +74,7 @@ class _Search:
         sums = scaled @ scaled.T
         sums[:-1, :-1] += _penalty(task, len(terms))
         wildness = _wildness(columns, sums[0, :-1] / sums[0, 0], weights, steepness * misses**2)
-        costs = np.array([self._cost(term) for term in terms]) * wildness
+        costs = _LENIENCE * wildness * [self._cost(term) for term in terms]
         rows, most = task.counts.sum(), min(_MOST_TERMS, len(task.y) // 6 + 2)
         kept, found = select(sums, len(before), costs, None if task.classify else rows, most)
 
@@ -79,7 +82,8 @@ class _Search:
         if task.classify:
             found = newton(task._replace(x=design), _penalty(task, len(kept)), found, enough=10)
         self.coefficients, self._score = found, design @ found
-        return self.terms != before
+        gain = weights @ (misses**2 - (working - self._score) ** 2 / noise)
+        return gain > _GAIN_WORTH_A_ROUND * np.sqrt(rows)
 
     def _cost(self, term: Term) -> float:
         """The squared t statistic that it must reach: about what luck gives the best like it."""

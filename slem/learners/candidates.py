@@ -42,16 +42,17 @@ class Candidate:
     """A learner. `train(task)` returns a function that predicts from inputs.
 
     It is given one column of the target at a time, unless it is `joint`, and a sample of
-    `most_rows`. A costly one has an `audition`: the rows that it is first tried
-    on, as a multiple of a forest's. One that builds on another fit is tried as `improver`, whose
-    last input is that fit.
+    `most_rows`. One that is not `quick` waits for those that are. With an `audition` it is first
+    tried on that multiple of a forest's rows: as `improver` if it builds on another fit, which is
+    then its last input.
     """
 
     name: str
     train: Trainer
     joint: bool = False
     most_rows: float = 100_000
-    audition: float = 0
+    quick: bool = False
+    audition: int | None = None
     improver: Trainer | None = None
 
     def fit(self, task: Task) -> Predictor:
@@ -180,23 +181,18 @@ def _custom(estimator: Any, units: Units | None, task: Task) -> Predictor:
 LIBRARY = {
     candidate.name: candidate
     for candidate in [
-        Candidate("LR", _linear, joint=True, most_rows=np.inf),
+        Candidate("LR", _linear, joint=True, most_rows=np.inf, quick=True),
         Candidate("Elastic", _elastic, audition=16),
         Candidate("BR", _bayes, audition=16),
-        Candidate("poly", polynomial),
-        Candidate("splines", splines),
-        Candidate("adaptive", adaptive),
+        Candidate("poly", polynomial, quick=True),
+        Candidate("splines", splines, quick=True),
+        Candidate("adaptive", adaptive, quick=True),
         Candidate("MLP", network, most_rows=10_000, audition=8),
         Candidate("SV", _support_vectors, most_rows=800, audition=2),
         Candidate("AB", _adaboost, most_rows=4000, audition=1),
         Candidate("RF", forest, audition=1),
-        Candidate(
-            "GB",
-            gradient_boosting,
-            audition=4,
-            improver=boosting_from_last_column,
-        ),
-        Candidate("mean", _mean, most_rows=np.inf),
+        Candidate("GB", gradient_boosting, audition=4, improver=boosting_from_last_column),
+        Candidate("mean", _mean, most_rows=np.inf, quick=True),
     ]
 }
 
@@ -227,9 +223,7 @@ def choose_candidates(
             )
         seen[name] += 1
         name = f"{name} {seen[name]}" if seen[name] > 1 or name in LIBRARY else str(name)
-        chosen[name] = Candidate(
-            name, partial(_custom, estimator, units), most_rows=np.inf, audition=np.inf
-        )
+        chosen[name] = Candidate(name, partial(_custom, estimator, units), most_rows=np.inf)
     if not chosen:
         raise SlemError("learner_list is empty. Name a learner, or leave it out to use them all.")
     return list(chosen.values())

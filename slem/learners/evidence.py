@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import expit
 
+from slem.data.matrices import gram
 from slem.learners.linear import rarity_penalty
 from slem.learners.task import Task
 
@@ -28,24 +29,24 @@ def penalised(task: Task, sizes: np.ndarray, hurdles: np.ndarray) -> tuple[np.nd
     strength, alive = np.full(len(sizes), 3.0), np.ones(len(sizes), dtype=bool)
     columns, weights = np.arange(basis.shape[1]), np.zeros(basis.shape[1])
     variance, noise = np.full(len(y), 0.25 if binary else 1.0), 1.0
-    gram, moment = _gram(basis, counts * variance), (counts * y) @ basis
+    sums, moment = gram(basis, counts * variance), (counts * y) @ basis
     for step in range(_STEPS):
         last = step == _STEPS - 1
         if binary:
             fitted = expit((basis @ weights).clip(-12, 12))
             now = np.maximum(fitted * (1 - fitted), 2e-3)
             if np.abs(np.log(now / variance)).mean() > _STALE or (now > 1.8 * variance).any():
-                variance, gram = now, _gram(basis[:, columns], counts * now)
-            moment = gram @ weights[columns] + ((counts * (y - fitted)) @ basis)[columns]
+                variance, sums = now, gram(basis[:, columns], counts * now)
+            moment = sums @ weights[columns] + ((counts * (y - fitted)) @ basis)[columns]
         bending = strength[block] / (_RELAXATION if last else 1) + _RARE_BENDING * rarity
         penalty = np.append(straight, bending)
-        found, uncertainty = _solved(gram, penalty, moment)
+        found, uncertainty = _solved(sums, penalty, moment)
         weights[columns] = found
         if last:
             break
         used = (1 - penalty * uncertainty).clip(1e-12, 1)
         if not binary:
-            error = max(y @ (counts * y) - 2 * found @ moment + found @ gram @ found, 1e-9)
+            error = max(y @ (counts * y) - 2 * found @ moment + found @ sums @ found, 1e-9)
             noise = error / max(counts.sum() - used.sum(), 1)
         freedom = np.bincount(block, used[free:], len(sizes))
         size = np.bincount(block, found[free:] ** 2, len(sizes))
@@ -58,22 +59,16 @@ def penalised(task: Task, sizes: np.ndarray, hurdles: np.ndarray) -> tuple[np.nd
             kept = np.append(np.ones(free, dtype=bool), alive[block])
             weights[columns[~kept]] = 0
             columns, block = columns[kept], block[kept[free:]]
-            gram, moment = gram[kept][:, kept], moment[kept]
+            sums, moment = sums[kept][:, kept], moment[kept]
     return weights[columns], alive
 
 
-def _gram(basis: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    scaled = basis * np.sqrt(weights)[:, None]
-    return scaled.T @ scaled
-
-
 def _solved(
-    gram: np.ndarray, penalty: np.ndarray, moment: np.ndarray
+    sums: np.ndarray, penalty: np.ndarray, moment: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The ridge solution, and the diagonal of the inverse that gives it."""
-    system = gram.copy()
-    system.flat[:: len(gram) + 1] += penalty + 1e-13 * gram.diagonal()
-    root = dtrtri(dpotrf(system.T, lower=True, overwrite_a=True)[0], lower=True, overwrite_c=True)[
-        0
-    ]
+    system = sums.copy()
+    system.flat[:: len(sums) + 1] += penalty + 1e-13 * sums.diagonal()
+    factor, _ = dpotrf(system.T, lower=True, overwrite_a=True)
+    root, _ = dtrtri(factor, lower=True, overwrite_c=True)
     return (root @ moment) @ root, np.einsum("ij,ij->j", root, root)

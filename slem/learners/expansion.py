@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from slem.data.matrices import gram
 from slem.learners.task import Predictor, Task
 
 
@@ -32,9 +33,8 @@ def newton(
     for _ in range(40):
         fitted = expit(score) if task.classify else score
         steepness = fitted * (1 - fitted) if task.classify else 1
-        scaled = design * np.sqrt(counts * steepness)[:, None]
         slope = (counts * (y - fitted)) @ design - penalty @ coefficients
-        step = np.linalg.solve(scaled.T @ scaled + penalty, slope)
+        step = np.linalg.solve(gram(design, counts * steepness) + penalty, slope)
         if not task.classify:
             return coefficients + step
         change = design @ step

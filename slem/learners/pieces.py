@@ -99,19 +99,23 @@ class Pieces:
 
     def at(self, values: np.ndarray, pieces: np.ndarray | int) -> np.ndarray:
         """What `pieces` make of these values of their columns."""
-        raised = (values - self.cut[pieces]) * self.slope[pieces]
-        return np.minimum(np.maximum(raised, self.low[pieces], out=raised), self.high[pieces])
+        parts = self.cut, self.slope, self.low, self.high
+        cut, slope, low, high = (values.dtype.type(part[pieces]) for part in parts)
+        raised = values - cut
+        raised *= slope
+        return np.minimum(np.maximum(raised, low, out=raised), high, out=raised)
 
 
 class Reader:
     """Gives a row of values for each term, and works out each piece once."""
 
     def __init__(self, pieces: Pieces, x: np.ndarray, dtype: type = float) -> None:
-        self.pieces, self.x, self._dtype = pieces, x, dtype
+        self.pieces = pieces
+        self.x: np.ndarray = x.astype(dtype, copy=False)
         self._known: dict[int, np.ndarray] = {}
 
     def __call__(self, terms: list[Term]) -> np.ndarray:
-        products: np.ndarray = np.ones((len(terms), len(self.x)), dtype=self._dtype)
+        products: np.ndarray = np.ones((len(terms), len(self.x)), dtype=self.x.dtype)
         for product, term in zip(products, terms, strict=True):
             for piece in term:
                 product *= self.values(piece)
@@ -120,7 +124,7 @@ class Reader:
     def values(self, piece: int) -> np.ndarray:
         if piece not in self._known:
             column = self.x[:, self.pieces.column[piece]]
-            self._known[piece] = self.pieces.at(column, piece).astype(self._dtype, copy=False)
+            self._known[piece] = self.pieces.at(column, piece)
         return self._known[piece]
 
     def move(self, piece: int, cut: float) -> None:

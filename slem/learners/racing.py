@@ -22,13 +22,13 @@ Verdict = Callable[[Stack, str, np.ndarray], bool]  # on a candidate, from the r
 
 
 def race(stack: Stack) -> None:
-    quick = [name for name, each in stack.candidates.items() if not each.audition]
+    quick = [name for name, each in stack.candidates.items() if each.quick]
     costly = [name for name in stack.candidates if name not in quick]
     _run(stack, quick, _trails)
     # Without a leader that can take any shape, a trial on a sample would lose real winners.
     strict = "adaptive" in quick and bool(stack.held_out)
     if strict and stack.task.x.size > _SMALL_TABLE:
-        _audition(stack, [name for name in costly if stack.candidates[name].audition < np.inf])
+        _audition(stack, costly)
     _run(stack, costly, partial(_idles, strict))
 
 
@@ -88,7 +88,10 @@ def _audition(stack: Stack, names: list[str]) -> None:
     rows_of_a_forest = max(np.clip(task.x.size / 16, 2500, 10_000) / task.x.shape[1], 60)
     for name in names:
         candidate, sample, x = stack.candidates[name], training, task.x[judged]
+        if candidate.audition is None:
+            continue
         rows = rows_of_a_forest * candidate.audition
+        nimble = candidate.audition >= _NIMBLE
         if candidate.improver and leading.shape[1] == 1:
             candidate = replace(candidate, train=candidate.improver)
             sample = training._replace(x=np.hstack([training.x, leading[taught].round(7)]))
@@ -99,6 +102,6 @@ def _audition(stack: Stack, names: list[str]) -> None:
             predictions = np.empty_like(leading)
             predictions[judged] = found[1]
             stack.errors[name] = stack.error(predictions, judged)
-            cheap = candidate.audition >= _NIMBLE and rows >= taught.sum()
+            cheap = nimble and rows >= taught.sum()
             if not _adds(stack, predictions, leading, judged, _LIKELY if cheap else _CLEAR):
                 stack.stop(name)

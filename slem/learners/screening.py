@@ -24,7 +24,7 @@ class Screen:
         x, pieces = read.x, read.pieces
         self._pieces, self._read = pieces, read
         self._steps = np.empty((len(cuts.place), len(x)), dtype=np.float32)
-        for step, column, place in zip(self._steps, cuts.column, cuts.place, strict=True):
+        for step, column, place in zip(self._steps, cuts.column, cuts.place.tolist(), strict=True):
             np.greater(x[:, column], place, out=step)
         self._rises, self._rises_of_squares = _staircases(cuts, pieces)
         self._family = pieces.column * len(Kind) + pieces.kind

@@ -105,7 +105,8 @@ class Stack:
         for name in names:
             if found := self.attempt(self.candidates[name], training, x):
                 self.members.setdefault(name, []).append(found[0])
-                self.held_out.setdefault(name, np.full(self.task.y.shape, np.nan))
+                if not fold:
+                    self.held_out[name] = np.full(self.task.y.shape, np.nan)
                 self.held_out[name][inside] = found[1]
                 self.errors[name] = self.error(self.held_out[name], self.folds <= fold)
 
@@ -162,12 +163,13 @@ class Stack:
             for fold in range(self.k)
         ]
 
-    def refit(self) -> tuple[dict[str, float], Blend]:
-        """Weigh the candidates, and fit those with weight to all the rows."""
-        whole, members = self.training(slice(None), 0), {}
-        while missing := [n for n in self.weights(slice(None)) if n not in members]:
-            for name in missing:
-                if found := self.attempt(self.candidates[name], whole, whole.x[:200]):
-                    members[name] = found[0]
-        weights = self.weights(slice(None))
+    def refit(self, weights: dict[str, float]) -> tuple[dict[str, float], Blend]:
+        """Fit the candidates with weight to all the rows. If one fails, the rest are reweighed."""
+        whole = self.training(slice(None), 0)
+        members: dict[str, Predictor] = {}
+        while missing := [name for name in weights if name not in members]:
+            if found := self.attempt(self.candidates[missing[0]], whole, whole.x[:200]):
+                members[missing[0]] = found[0]
+            else:
+                weights = self.weights(slice(None))
         return weights, Blend(tuple((weights[name], members[name]) for name in weights))

@@ -100,7 +100,7 @@ class SuperLearner(BaseEstimator):
         """The candidates that have weight, fitted to all the rows on first use."""
         if self._blend is None:
             with one_blas_thread():
-                weights, blend = self._stack.refit()
+                weights, blend = self._stack.refit(self._cross_fit.weights)
                 self._blend = blend.unshrunk(self._stack.task) if self.unshrink else blend
             if weights != self._cross_fit.weights:  # one of them failed
                 self._adopt(weights, self._cross_fit.groups)

@@ -281,11 +281,22 @@ def _separable(x: np.ndarray, y: np.ndarray) -> bool:
     """Whether a short rule or a line gives every row's arm, in a way that chance could not."""
     treated, rows = y.sum(), len(y)
     ways = gammaln(rows + 1) - gammaln(treated + 1) - gammaln(rows - treated + 1)
+    # What parts all the rows parts a few of them too, and most tables fail that quick trial.
+    few = slice(None, None, max(int(min(treated, rows - treated)) // (3 * x.shape[1] + 30), 1))
+    if _cuts_that_part(x[few], y[few]) and (used := _cuts_that_part(x, y)):
+        cuts = np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0))
+        if ways > used * np.log(cuts) + 3:
+            return True
+    beyond_chance = ways > (x.shape[1] + 1) * np.log(rows)
+    return beyond_chance and _line_parts(x[few], y[few]) and _line_parts(x, y)
+
+
+def _cuts_that_part(x: np.ndarray, y: np.ndarray) -> int:
+    """How many a short rule needs to give every row's arm; 0 if none does."""
     tree = DecisionTreeClassifier(max_leaf_nodes=6, random_state=0).fit(x, y)
-    cuts = np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0))
-    if tree.score(x, y) == 1 and ways > (tree.get_n_leaves() - 1) * np.log(cuts) + 3:
-        return True
-    if ways <= (x.shape[1] + 1) * np.log(rows):
-        return False
+    return int(tree.get_n_leaves() - 1 if tree.score(x, y) == 1 else 0)
+
+
+def _line_parts(x: np.ndarray, y: np.ndarray) -> bool:
     chance = LinearFit.of(x, y[:, None], classify=True).predict(x)[:, 0]
-    return chance[y == 0].max() < chance[y == 1].min()
+    return bool(chance[y == 0].max() < chance[y == 1].min())
