@@ -65,12 +65,12 @@ class LinearFit:
         design = with_intercept(x)
         counts = np.ones((len(x), 1)) if counts is None else counts[:, None]
         whiten = whitening(design, counts[:, 0] / len(x))
-        design = design @ whiten
         if classify:
+            design = design @ whiten
             penalty = ridge * whiten[1:].T @ whiten[1:] / len(x)
             return cls(whiten @ _logistic(design, y, counts, _log_odds(start), penalty), classify)
         residuals = y if start is None else y - start
-        return cls(whiten @ (design.T @ (counts * residuals)) / len(x), classify)
+        return cls(whiten @ (whiten.T @ (design.T @ (counts * residuals))) / len(x), classify)
 
     @classmethod
     def steady(
