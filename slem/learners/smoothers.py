@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from slem.data.matrices import from_blocks
 from slem.learners.evidence import penalised
 from slem.learners.expansion import Expansion
 from slem.learners.linear import LinearFit
@@ -42,8 +43,11 @@ class _Curve:
     mixing: np.ndarray
 
     def rows(self, x: np.ndarray) -> np.ndarray:
-        distance = np.abs(x[:, self.column] - self.knots[:, None])
-        return self.mixing.T @ (distance * distance * distance)
+        distance = np.ascontiguousarray(x[:, self.column]) - self.knots[:, None]
+        np.abs(distance, out=distance)
+        cubes = distance * distance
+        cubes *= distance
+        return self.mixing.T @ cubes
 
 
 def _curves(x: np.ndarray, columns: np.ndarray, most_knots: int) -> list[_Curve]:
@@ -126,8 +130,15 @@ def _smooth(task: Task, curves: list[_Curve], products: Products) -> Expansion:
     sizes = [curve.mixing.shape[1] for curve in curves] + [1] * len(products.factors)
     luck = max(_PRODUCT_HURDLE, 2 * np.log(products.rivals / 4 + 1))
     hurdles = np.array([1.0] * len(curves) + [luck] * len(products.factors))
-    expanded = task._replace(x=_Basis(curves, products)(task.x))
+    every = _Basis(curves, products)
+    expanded = task._replace(x=from_blocks(lambda block: every(task.x[block]), len(task.x)))
     coefficients, alive = penalised(expanded, np.array(sizes, dtype=int), hurdles)
     earned = [curve for curve, kept in zip(curves, alive, strict=False) if kept]
-    basis = _Basis(earned, products.only(alive[len(curves) :]))
-    return Expansion(basis, coefficients, task.classify)
+    # Each curve takes in its coefficients, so that it is predicted as one column.
+    ends = np.cumsum([1 + task.x.shape[1], *(curve.mixing.shape[1] for curve in earned)])
+    straight, *bent, crossed = np.split(coefficients, ends)
+    fitted = [
+        replace(c, mixing=c.mixing @ own[:, None]) for c, own in zip(earned, bent, strict=True)
+    ]
+    basis = _Basis(fitted, products.only(alive[len(curves) :]))
+    return Expansion(basis, np.r_[straight, np.ones(len(fitted)), crossed], task.classify)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import nnls
 from sklearn import config_context
 
+from slem.determinism import sorted_by
 from slem.errors import SlemError
 from slem.learners.candidates import Candidate
 from slem.learners.linear import LinearFit
@@ -72,7 +73,7 @@ def assign_folds(y: np.ndarray, k: int, seed: int, groups: np.ndarray | None = N
     units = unit.max() + 1
     k = min(k, units)
     level = np.bincount(unit, level) / np.bincount(unit)
-    order = np.lexsort([random.random(units), level.round(6)])
+    order = sorted_by([random.random(units), level.round(6)], np.arange(units))
     dealt = random.permuted(np.tile(np.arange(k), (units // k + 1, 1)), axis=1).ravel()
     fold = np.empty(units, dtype=int)
     fold[order] = dealt[:units]
@@ -82,6 +83,13 @@ def assign_folds(y: np.ndarray, k: int, seed: int, groups: np.ndarray | None = N
 def numbered_by_appearance(labels: np.ndarray) -> np.ndarray:
     _, first, place = np.unique(labels, return_index=True, return_inverse=True)
     return first.argsort().argsort()[place]
+
+
+def _picked(values: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+    """Several times quicker than indexing by a long mask."""
+    if isinstance(rows, np.ndarray) and rows.dtype == bool:
+        return values.compress(rows, axis=0)
+    return values[rows]
 
 
 class Stack:
@@ -149,10 +157,14 @@ class Stack:
 
     def misses(self, predictions: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
         """Residuals, scaled so that their squares carry the rows' weights."""
-        return (predictions[rows] - self.task.y[rows]) * np.sqrt(self.task.counts[rows, None])
+        found, y, counts = (
+            _picked(each, rows) for each in (predictions, self.task.y, self.task.counts)
+        )
+        return (found - y) * np.sqrt(counts)[:, None]
 
     def error(self, predictions: np.ndarray, rows: np.ndarray | slice) -> float:
-        return float((self.misses(predictions, rows) ** 2).sum() / self.task.counts[rows].sum())
+        total = _picked(self.task.counts, rows).sum()
+        return float((self.misses(predictions, rows) ** 2).sum() / total)
 
     def mix(self, weights: dict[str, float]) -> np.ndarray:
         return np.sum([weight * self.held_out[name] for name, weight in weights.items()], axis=0)

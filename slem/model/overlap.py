@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from slem.data.variables import Variable
 from slem.data.weighting import mean_of_known
-from slem.determinism import complete_rows
+from slem.determinism import complete_rows, row_keys
 from slem.errors import NotIdentifiedError
 from slem.graph.identification import inputs_of
 from slem.learners.linear import LinearFit, standardiser
@@ -113,11 +113,12 @@ def as_borne_out(
 
     A blend of smooth models gives a fair chance even to a kind of row that is never treated.
     """
+    rows = _thinned(row_keys(x.T, treatment).argsort())
     tree = DecisionTreeClassifier(
         criterion="entropy", min_samples_leaf=SHARE_RARE, random_state=0
-    ).fit(x, treatment)
+    ).fit(x[rows], treatment[rows])
     part, lowered = tree.apply(x), chances.copy()
-    for code in tree.classes_.astype(int):
+    for code in np.unique(treatment).astype(int):
         has = weights * (treatment == code)
         one_more = has @ has / has.sum()
         most = (np.bincount(part, has)[part] + one_more) / np.bincount(part, weights)[part]
