@@ -122,6 +122,13 @@ def test_an_edit_does_not_adopt_a_thinned_model(large):
     assert len(learner.with_dag("Z -> X -> Y; Z -> Y")._model.mechanisms["Y"].rows) == 4000
 
 
+def test_weights_are_bounded_for_the_rows_that_a_thinned_model_saw(large):
+    data = large[1].assign(Z=np.append(-5, large[1]["Z"][1:]), X=np.append(1, large[1]["X"][1:]))
+    chances = large[0].fit(data).effect("X", "Y").predictions["propensity"]
+    bound = 5 / (np.sqrt(1000) * np.log(1000))
+    assert chances.min() == pytest.approx(bound, rel=0.05)
+
+
 def test_a_rare_response_is_not_thinned(large):
     rows, values = np.arange(4000), large[1]["Y"].to_numpy()
     assert len(thinning.thinned(rows, values)) == 1000
