@@ -22,7 +22,7 @@ PEERS = ["doubleml", "econml", "stochtree"]
 
 def estimates(names: list[str], options: Namespace) -> pd.DataFrame:
     # ACIC has no variants, so its results serve them all.
-    sets = [(name, 0 if name in acic.NAMES else options.variant) for name in names]
+    sets = [(n, v) for n in names for v in ([0] if n in acic.NAMES else options.variants)]
     sets = [(*which, fingerprint(*which)) for which in sets]
     for_peers = Namespace(**vars(options) | {"fresh": options.fresh_peers})
     found = []
@@ -30,11 +30,12 @@ def estimates(names: list[str], options: Namespace) -> pd.DataFrame:
         kept = (options, study.CACHE) if package == "slem" else (for_peers, SHARED_CACHE)
         tasks = [(package, *which) for which in sets]
         found.append(study.run(f"outside_{package}", trial, tasks, *kept))
-    return pd.concat(found)
+    records = pd.concat(found, ignore_index=True)
+    return records.assign(draw=records.groupby(["set", "method"]).cumcount())
 
 
 def summary(records: pd.DataFrame) -> pd.DataFrame:
-    errors = records.pivot(index="set", columns="method", values="error")
+    errors = records.pivot(index=["set", "draw"], columns="method", values="error")
     resamples = np.random.default_rng(0).integers(len(errors), size=(4000, len(errors)))
     rmse = (errors**2).mean() ** 0.5
     resampled = (errors.to_numpy()[resamples] ** 2).mean(axis=1) ** 0.5
@@ -59,11 +60,12 @@ def report_accuracy(names: list[str], options: Namespace) -> None:
     groups = dict(list(records.groupby(records["set"].map(group_of).to_numpy(), sort=False)))
     simulated = records[~records["set"].isin(acic.NAMES)]
     if len(simulated):
-        groups[f"All surfaces of variant {options.variant}"] = simulated
+        groups["All surfaces"] = simulated
     for title, group in groups.items():
         print(f"\n{title}\n{summary(group).to_string(na_rep='', index_names=False)}")
     if options.each:
-        print(records.pivot_table("error", "set", "method", sort=False).round(3).to_string())
+        errors = records.pivot_table("error", ["set", "draw"], "method", sort=False)
+        print(errors.round(3).to_string())
 
 
 def report_times(names: list[str], variant: int) -> None:
@@ -85,7 +87,7 @@ def report_times(names: list[str], variant: int) -> None:
 def main() -> None:
     parser = study.arguments(__doc__)
     packages = ["slem", *PEERS]
-    parser.add_argument("--variant", type=int, default=1, help="other surfaces, and other seeds")
+    parser.add_argument("--variants", type=int, nargs="+", default=[7], help="40 surfaces each")
     parser.add_argument("--only", help='a pattern, such as "ACIC", "stepped" or "750 rows"')
     parser.add_argument("--packages", nargs="+", choices=packages, default=packages)
     parser.add_argument("--fresh-peers", action="store_true", help="forget the peers' results")
@@ -97,7 +99,7 @@ def main() -> None:
     if not names:
         parser.error(f"No data set's name matches {pattern!r}.")
     if options.times:
-        report_times(names, options.variant)
+        report_times(names, options.variants[0])
     else:
         report_accuracy(names, options)
     print("", acic.CREDIT, covariates.CREDIT, sep="\n")
