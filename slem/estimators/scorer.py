@@ -31,7 +31,8 @@ Values = Mapping[str, np.ndarray | float]
 
 _ROWS_PER_COVARIATE = 4
 _ROWS_FOR_CURVES = 60
-_CELLS_FOR_CURVES = 13_000_000  # of the covariates, whose curves the ensemble has already
+# For the covariates, whose curves the ensemble has already.
+_CELLS_FOR_CURVES, _COLUMNS_FOR_CURVES = 13_000_000, 120
 _AVERAGED_ENTRIES = {Effort.QUICK: 2500, Effort.CURVE: 4000}
 
 
@@ -289,7 +290,8 @@ class Scorer:
                 # Without a model of the treatment, curves of the covariates must do its work.
                 roomy = not weighing and rows > _ROWS_FOR_CURVES * terms
                 numbers = sum(not variables[name].discrete for name in step.inputs)
-                most = 1 + _CELLS_FOR_CURVES // max(sample.weights.sum() * numbers, 1)
+                room = min(_CELLS_FOR_CURVES / sample.weights.sum(), _COLUMNS_FOR_CURVES)
+                most = 1 + room // max(numbers, 1)
                 for name in set(step.inputs if roomy else step.sets) - set(curves):
                     curves[name] = self._curve(name, step, rows, ensemble, left, int(most))
         usual = None if treatment.discrete or not weighing else self._read_once(weighing, step)
