@@ -4,31 +4,43 @@ Run it on an idle machine: python -m benchmarks.opening [--frontend lab] [--runs
 """
 
 import argparse
-import tempfile
-from pathlib import Path
+import time
 
 import numpy as np
-from playwright.sync_api import sync_playwright
+import pandas as pd
 
 from benchmarks.interaction import OPEN, timed
-from tests.browser.harness import App, find_chromium, serve
+from benchmarks.interaction.timing import page_with_stopwatch, read_command
+from tests.browser.harness import App
 
 SIZES = (600, 100_000, 1_000_000)
+CLEARING_SECONDS = 0.3  # for the page to be rid of the last explorer
 OPEN_NHEFS = "ex = Explorer(study.data, study.dag, 'Quit smoking', 'Weight gain', 'Age')"
-TIME_FIT = """
-import time
-began = time.perf_counter()
-slem.DAGLearner(study.dag).fit(study.data)
-time.perf_counter() - began
+FIT = "learner = slem.DAGLearner(study.dag).fit(study.data)"
+SAME_FIT = "ex.wait().estimate.estimate == learner.effect('Quit smoking', 'Weight gain').estimate"
+# The least that any program needs: the two libraries' own widgets, and the calls for the numbers.
+BARE_WIDGETS = """
+import bqplot, ipycytoscape
+graph = ipycytoscape.CytoscapeWidget()
+graph.graph.add_graph_from_networkx(study.dag, directed=True)
+scales = {"x": bqplot.LinearScale(), "y": bqplot.LinearScale()}
+band = bqplot.Lines(scales=scales, fill="inside")
+axes = [bqplot.Axis(scale=scales["x"]), bqplot.Axis(scale=scales["y"], side="left")]
+figure = bqplot.Figure(marks=[band], axes=axes)
+graph.layout.width = figure.layout.width = "450px"
+widget = ipywidgets.HBox([graph, figure])
 """
-# The kernel's own time to both bands, which leaves out what the browser needs to draw widgets.
-TIME_BANDS = f"""
-began = time.perf_counter()
-{OPEN_NHEFS}
-while not all("band" in plot.chart.layers for plot in (ex.effect_plot, ex.moderation_plot)):
-    time.sleep(0.005)
-time.perf_counter() - began
+BARE_NUMBERS = f"""
+{FIT}
+learner.effect('Quit smoking', 'Weight gain')
+learner.response_curve('Quit smoking', 'Weight gain')
+table = learner.moderation('Quit smoking', 'Weight gain', 'Age')
 """
+DRAW_BAND = "band.x, band.y = table['value'], table['ci_high']"
+BARE_GOALS = {
+    "widgets": "document.querySelector('.test-host:has(canvas) .bqplot .axis')",
+    "band": "document.querySelector('.test-host .curve path[d*=L]')",
+}
 PEAK_MEMORY = "import resource; resource.getrusage(resource.RUSAGE_SELF).ru_maxrss"
 
 
@@ -44,14 +56,21 @@ GOALS = {
 }
 
 
-def opened(app: App, study: str, code: str, runs: int) -> dict[str, float]:
+def opened(
+    app: App, study: str, code: str, runs: int, goals: dict[str, str] = GOALS, then: str = ""
+) -> dict[str, float]:
     """The median seconds to each goal, and to all of them. The sliders work with the plots."""
     times = []
     for _ in range(runs):
         app.run(f"unmount()\nstudy = slem.datasets.{study}")
-        times.append(timed(app, None, lambda: app.run(f"{code}\nmount()"), *GOALS.values()))
+        time.sleep(CLEARING_SECONDS)
+        times.append(timed(app, None, lambda: app.run(f"{code}\nmount()\n{then}"), *goals.values()))
     medians = np.median([[*each, max(each)] for each in times], axis=0) / 1000
-    return dict(zip([*GOALS, "all"], medians, strict=True))
+    return dict(zip([*goals, "all"], medians, strict=True))
+
+
+def seconds_for(app: App, code: str) -> float:
+    return app.run(f"import time\nat = time.perf_counter()\n{code}\ntime.perf_counter() - at")
 
 
 def in_line(times: dict[str, float]) -> str:
@@ -67,18 +86,20 @@ def rows(app: App, runs: int) -> None:
 
 
 def nhefs(app: App, runs: int) -> None:
-    times, fits, bands = opened(app, "nhefs()", OPEN_NHEFS, runs), [], []
+    """Ours, the floor and the fit take turns."""
+    found = []
     for _ in range(runs):
-        app.run("unmount()\nstudy = slem.datasets.nhefs()")
-        fits.append(app.run(TIME_FIT))
-        bands.append(app.run(TIME_BANDS))
-    fit, band = np.median(fits), np.median(bands)
-    print(f"NHEFS: {in_line(times)}")
-    print(
-        f"NHEFS: a fit takes {fit:.2f} s. The bands take {band / fit:.1f} fits in the kernel, and "
-        f"{times['plots'] / fit:.1f} to the screen, where the bare graph takes "
-        f"{times['graph'] / fit:.1f}."
-    )
+        ours = opened(app, "nhefs()", OPEN_NHEFS, 1)
+        app.settle()
+        fit, numbers = seconds_for(app, FIT), seconds_for(app, BARE_NUMBERS)
+        assert app.run(SAME_FIT), "The explorer fits something else."
+        alone = opened(app, "nhefs()", BARE_WIDGETS, 1, {"widgets": BARE_GOALS["widgets"]})
+        bare = opened(app, "nhefs()", BARE_WIDGETS, 1, BARE_GOALS, BARE_NUMBERS + DRAW_BAND)
+        floor = {"bare widgets": alone["all"], "bare numbers": numbers, "both": bare["all"]}
+        found.append({"fit": fit, **ours, **floor})
+    times = pd.DataFrame(found).median()
+    for goal, seconds in times.items():
+        print(f"NHEFS, {goal}: {seconds:.2f} s, or {seconds / times['fit']:.1f} fits")
 
 
 def refining(app: App, _: int) -> None:
@@ -101,23 +122,12 @@ PARTS = {part.__name__: part for part in (rows, nhefs, refining)}
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
-    parser.add_argument("--frontend", default="voila", choices=["voila", "lab", "notebook"])
     parser.add_argument("--runs", type=int, default=3)
-    given = parser.parse_args()
-    if unknown := set(given.parts) - set(PARTS):
-        parser.error(f"no part is called {', '.join(unknown)}")
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        serve(given.frontend, folder) as url,
-        sync_playwright() as playwright,
-    ):
-        app = App(playwright.chromium.launch(executable_path=find_chromium()), url)
-        app.page.add_script_tag(path=Path(__file__).with_name("stopwatch.js"))
+    given = read_command(parser, PARTS)
+    with page_with_stopwatch(given.frontend) as app:
         opened(app, "tutorial(600)", OPEN, 1)  # which loads the scripts
-        for name in given.parts or PARTS:
+        for name in given.names:
             PARTS[name](app, given.runs)
-        assert not app.errors, app.errors
 
 
 if __name__ == "__main__":

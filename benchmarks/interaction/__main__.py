@@ -4,14 +4,11 @@ Run it on an idle machine: python -m benchmarks.interaction [--frontend lab] [ST
 """
 
 import argparse
-import tempfile
-from pathlib import Path
-
-from playwright.sync_api import sync_playwright
 
 from benchmarks.interaction import drags, gestures
 from benchmarks.interaction.studies import STUDIES
-from tests.browser.harness import App, find_chromium, serve
+from benchmarks.interaction.timing import page_with_stopwatch, read_command
+from tests.browser.harness import App
 
 
 def run_study(app: App, name: str, only: str | None) -> None:
@@ -30,22 +27,11 @@ def run_study(app: App, name: str, only: str | None) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", nargs="*", help=f"any of {', '.join(STUDIES)}; by default all")
-    parser.add_argument("--frontend", default="voila", choices=["voila", "lab", "notebook"])
     parser.add_argument("--only", choices=["drags", "gestures"])
-    given = parser.parse_args()
-    if unknown := set(given.studies) - set(STUDIES):
-        parser.error(f"no study is called {', '.join(unknown)}")
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        serve(given.frontend, folder) as url,
-        sync_playwright() as playwright,
-    ):
-        app = App(playwright.chromium.launch(executable_path=find_chromium()), url)
-        app.page.add_script_tag(path=Path(__file__).parents[1] / "stopwatch.js")
-        for name in given.studies or STUDIES:
+    given = read_command(parser, STUDIES)
+    with page_with_stopwatch(given.frontend) as app:
+        for name in given.names:
             run_study(app, name, given.only)
-        assert not app.errors, app.errors
 
 
 if __name__ == "__main__":
