@@ -358,8 +358,9 @@ def test_a_move_sends_the_marks_first_and_nothing_for_a_plot_that_lies_behind(in
     control.slider.value = 0.5
     explorer.wait()
     marks = [explorer.distribution_plot.marks["outline"], effect["tails"], effect["estimate"]]
-    texts = [explorer.editor._controller, explorer.sliders.readout, control.number]
-    assert sent == [control.slider, *marks, *texts]
+    texts = [control.number, explorer.editor._controller, explorer.sliders.readout]
+    assert sent[:7] == [control.slider, *marks, *texts]
+    assert set(sent[7:]) <= set(marks)  # at rest, what was read off the track is simulated
 
 
 def test_a_plot_that_lay_behind_during_a_drag_comes_up_current(in_mid_drag):

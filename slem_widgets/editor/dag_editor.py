@@ -67,7 +67,8 @@ class DAGEditor(View):
             "suggestions doubts data can_undo can_redo",
             self._draw_scene,
         )
-        self.watch("interventions reading stale preview outcome level", self._draw_doing)
+        self.watch("reading stale preview outcome level", self._draw_doing)
+        self.watch("interventions", self._drop_notes)
         self.watch("doubts doubt", self._light_mark)
         self.watch("error failure", self._draw_problem)
         self.watch("phase asked estimate refusal arrows", self._send_picture)
@@ -87,10 +88,13 @@ class DAGEditor(View):
 
     def _draw_doing(self) -> None:
         if self.state.waiting:  # the last notes stay, faded, until there are new ones
-            notes = self._controller.doing.get("notes", []) if self.state.interventions else []
-            self._controller.doing = {"notes": notes, "stale": True}
+            self._controller.doing = self._controller.doing | {"stale": True}
         else:
             self._controller.doing = scene.describe_doing(self.state)
+
+    def _drop_notes(self) -> None:
+        if not self.state.interventions:
+            self._controller.doing = {"notes": []}
 
     def _light_mark(self) -> None:
         doubts, doubt = self.state.doubts, self.state.doubt

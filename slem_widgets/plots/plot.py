@@ -11,11 +11,14 @@ from slem.errors import SlemError
 from slem_widgets.plots.figure import ChartFigure, TickSpacer
 from slem_widgets.present.charts.chart import Chart, as_preview
 from slem_widgets.present.charts.svg import key
+from slem_widgets.present.charts.track import Track
 from slem_widgets.present.markup import as_html, render
 from slem_widgets.present.wording import refusal_once
+from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.errors import explain, unless_refused
 from slem_widgets.state.observable import same
+from slem_widgets.state.snapshot import Slide, WhatIf
 from slem_widgets.view import View, box, html, set_class
 
 
@@ -43,7 +46,7 @@ class Plot(View):
         self.figure, self.marks = self._drawing.figure, self._drawing.marks
         self._title, self._caption = html("slem-plot-title"), html("slem-plot-caption")
         self._side, self._foot = html("slem-plot-side"), html()
-        frame = box("slem-plot-frame", self.figure, TickSpacer().add_class("slem-hidden"))
+        frame = box("slem-plot-frame", self.figure, TickSpacer(_dom_classes=["slem-hidden"]))
         foot = box("slem-plot-foot", self._foot, *controls)
         self._picture = box("slem-picture", self._side, frame, foot, self._caption)
         self._shown: tuple[Any, ...] = ()
@@ -53,7 +56,9 @@ class Plot(View):
         self.watch(f"snapshot stale preview asked truth said rested {watched}", self._refresh)
         # The eye is on the marks, so they set off for the browser before any text is written.
         self.watch("reading", self._follow_hand, first=True)
+        self.watch("slide", self._follow_slide, first=True)
         self.watch("estimate refusal", self._refine)
+        self.watch("rested", self._prepare_track)
 
     def set_covered(self, covered: bool) -> None:
         """A plot that lies behind another follows a slider only when that rests."""
@@ -66,6 +71,11 @@ class Plot(View):
 
     def let_go(self) -> None:
         self._shown = ()
+
+    @property
+    def _settings(self) -> WhatIf | Slide:
+        """The latest news of the controls."""
+        return self.state.slide or self.state.reading
 
     def _inputs(self, analysis: Analysis) -> tuple[Any, ...]:
         """Raises SlemError if there is nothing to plot."""
@@ -81,8 +91,19 @@ class Plot(View):
         """Add what follows the sliders."""
         return chart
 
+    def _track(self) -> Track | None:
+        """What the marks were read off during the last drag."""
+
+    def _prepare_track(self) -> None:
+        if track := self._track():
+            self.compute("track", track.prepare, lambda _: None, Priority.IDLE)
+
+    def _follow_slide(self) -> None:
+        if self.state.slide:  # its end is a rest, which has a redraw of its own
+            self._follow_hand()
+
     def _follow_hand(self) -> None:
-        self._put_off = self._covered and self.in_gesture
+        self._put_off = self._covered and (self.in_gesture or self.state.slide is not None)
         if not self._covered:
             self._refresh()
 

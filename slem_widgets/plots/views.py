@@ -19,11 +19,13 @@ from slem_widgets.present.charts.moderation import (
 )
 from slem_widgets.present.charts.overlap import overlap_chart
 from slem_widgets.present.charts.risk import RISK_PENS
+from slem_widgets.present.charts.track import Track
 from slem_widgets.present.charts.what_if_curve import WhatIfCurve
 from slem_widgets.present.charts.what_if_risks import following_controls
 from slem_widgets.present.what_if import detour_note
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.analysis import Analysis
+from slem_widgets.view import plain
 
 _CURVE = ("band", "estimate", "estimate points", "truth", "truth points", "marker")
 
@@ -55,7 +57,10 @@ class EffectPlot(Plot):
         self._show(curve.answer)
 
     def _overlaid(self, chart: Chart) -> Chart:
-        return self._curve.chart(self.state.reading) if self._curve else chart
+        return self._curve.chart(self._settings) if self._curve else chart
+
+    def _track(self) -> Track | None:
+        return self._curve.track if self._curve else None
 
 
 class ModerationPlot(Plot):
@@ -71,7 +76,7 @@ class ModerationPlot(Plot):
         super().__init__(source, active=active)
 
     def build(self) -> None:
-        self.kind_list = widgets.Dropdown(
+        self.kind_list = plain(widgets.Dropdown)(
             options=[(words, name) for name, words in KINDS.items()],
             value=self._first_kind,
             description="Moderator",
@@ -92,7 +97,7 @@ class ModerationPlot(Plot):
 
     def _overlaid(self, chart: Chart) -> Chart:
         state = self.state
-        return with_setting(chart, state.variables[state.moderator], state.reading)
+        return with_setting(chart, state.variables[state.moderator], self._settings)
 
 
 class DistributionPlot(Plot):
@@ -115,7 +120,10 @@ class DistributionPlot(Plot):
         return self.state.outcome, analysis.truth
 
     def _under(self, analysis: Analysis) -> Any:
-        return self.state.reading
+        return self.state.reading, self.state.slide
+
+    def _track(self) -> Track | None:
+        return self._observed.track if self._observed else None
 
     def _work_out(self, analysis: Analysis) -> None:
         analysis = self.state.on_screen()  # the one that the reading is from
@@ -124,7 +132,8 @@ class DistributionPlot(Plot):
         if known is None or (known.learner, known.outcome) != (analysis.learner, outcome):
             known = self._observed = Distribution(analysis.learner, outcome)
         self.cancel()
-        self._show(known.chart(what_if))
+        slide = self.state.slide
+        self._show((slide and known.during(slide)) or known.chart(what_if))
         if analysis.truth is not None:
             # The world's many rows are too slow to follow the hand, so they wait for it to rest.
             work = partial(copy(known).chart, what_if, analysis.truth)

@@ -57,7 +57,7 @@ class NoThreads(Executor):
 
 
 class Threads(Executor):
-    """One thread at a time for each priority. All work gives way to a slider until it rests."""
+    """One thread at a time for each priority. Work gives way to a slider until it rests."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -106,7 +106,8 @@ class Threads(Executor):
             nonlocal longest, turn_began
             # NumPy lets go of the interpreter too briefly for the kernel's threads to take it, and
             # a slider's message passes through several of them before it can pause this work.
-            if job.priority >= Priority.ESTIMATE and time.monotonic() > turn_began + _TURN_SECONDS:
+            awaited = job.priority in (Priority.FIT, Priority.SIMULATION)
+            if not awaited and time.monotonic() > turn_began + _TURN_SECONDS:
                 time.sleep(_TURN_SECONDS / 20)
                 turn_began = time.monotonic()
             self._give_way(job, longest)
@@ -119,7 +120,7 @@ class Threads(Executor):
         with self._jobs.changed:
             while not job.cancelled:
                 now = time.monotonic()
-                dragging = now - self._touched < REST_SECONDS
+                dragging = job.priority > Priority.HAND and now - self._touched < REST_SECONDS
                 outranked = self._jobs.first(lambda other: other.priority < job.priority)
                 if now - start > longest or not (dragging or outranked):
                     return

@@ -10,12 +10,13 @@ from typing import Any
 class Priority(IntEnum):
     """Work pauses while anything earlier in this list is under way."""
 
-    FIT = 0
-    SIMULATION = 1
-    ESTIMATE = 2
-    CURVE = 3
-    REFINE = 4  # the work on all rows that a preview stands in for
-    IDLE = 5  # checks, repeated samples and the report, which no assignment waits for
+    HAND = 0  # the numbers that follow a slider, and the only work that goes on during a drag
+    FIT = 1
+    SIMULATION = 2
+    ESTIMATE = 3
+    CURVE = 4
+    REFINE = 5  # the work on all rows that a preview stands in for
+    IDLE = 6  # checks, repeated samples and the report, which no assignment waits for
 
 
 class Cancelled(BaseException):

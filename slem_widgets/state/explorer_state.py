@@ -74,6 +74,7 @@ class ExplorerState(Observable):
     result = Field(read_only=True, awaited=True)
     snapshot = Field(read_only=True)
     reading = Field(read_only=True)  # the WhatIf of the interventions
+    slide = Field(read_only=True)  # a Slide while a slider moves. `reading` then lags a little.
     estimate = Field(read_only=True)  # the question's Estimate, under `adjusted`; None until known
     refusal = Field(read_only=True)  # the error that stands in place of an estimate
     arrows = Field(read_only=True)  # the numbers on the arrows, as in `Analysis.arrows`
@@ -348,7 +349,7 @@ class ExplorerState(Observable):
             self._listeners.clear()
             self._publish(data=None, learner=None, result=None, snapshot=None, reading=None)
             self._publish(failure=None, truth=None, estimate=None, refusal=None, arrows=None)
-            self._publish(preview=None, first_fit=None)
+            self._publish(preview=None, first_fit=None, slide=None)
             del self._pipeline, self._last_choice
 
     # What the edits and the traits share
@@ -391,8 +392,10 @@ class ExplorerState(Observable):
 
     def _await(self, name: str) -> None:
         self.scheduler.wait(key="fit")
-        if name == "result" and self.phase is Phase.PREVIEW:
-            self.scheduler.wait(key="rest")
+        if name == "result":
+            self.scheduler.wait(key="follow")
+            if self.phase is Phase.PREVIEW:
+                self.scheduler.wait(key="rest")
         if self.snapshot is None and self.failure is not None and not self.scheduler.in_turn:
             raise self.failure
 

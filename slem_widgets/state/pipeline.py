@@ -3,6 +3,7 @@
 With many rows, a gesture's fit and answer are preceded by those of a sample, as a `Preview`.
 """
 
+import time
 from collections.abc import Callable
 from enum import Enum
 from functools import partial
@@ -10,10 +11,12 @@ from typing import Any
 
 import pandas as pd
 
+from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.inference.estimate import Estimate
 from slem.progress import monitor
 from slem.questions.question import Question
+from slem_widgets.runtime.hosts import has_threads
 from slem_widgets.runtime.jobs import Job, Priority
 from slem_widgets.runtime.scheduler import Scheduler
 from slem_widgets.state.analysis import Analysis
@@ -22,9 +25,11 @@ from slem_widgets.state.errors import unless_refused
 from slem_widgets.state.observable import same
 from slem_widgets.state.preview import Preview
 from slem_widgets.state.revision import Revision
-from slem_widgets.state.snapshot import Snapshot, WhatIf
+from slem_widgets.state.snapshot import Slide, Snapshot, WhatIf
 
 Traits = dict[str, Any]
+# The marks get so long to reach the page, before the numbers compete for the processor and a frame.
+_HEAD_START_SECONDS = 0.012
 
 
 class Phase(Enum):
@@ -70,7 +75,7 @@ class Pipeline:
         self.revision = revision
         if self._snapshot:
             self._last_fitted = revision
-        self._show(**revision.traits(), **numbers, error="", failure=None)
+        self._show(**revision.traits(), **{"slide": None} | numbers, error="", failure=None)
 
     def _show(self, **traits: Any) -> None:
         """The frame of results comes last, since no view waits for it."""
@@ -82,8 +87,12 @@ class Pipeline:
         numbers: Traits = {}
         document, before = revision.document, self.revision.document
         if not same(document.interventions, before.interventions):
-            simulate = self._follow_drag if self._scheduler.in_background else self._simulate_now
-            numbers |= simulate(document, snapshot)
+            if not self._scheduler.in_background:
+                numbers |= self._simulate_now(document, snapshot)
+            elif has_threads() and (variable := revision.slider_moved(self.revision)):
+                numbers |= self._slide(document, snapshot, variable)
+            else:
+                numbers |= self._simulate_quickly(document, snapshot)
         if not document.same_question(before):
             numbers |= self._preview_later(revision) | self._answer_later(document, snapshot)
         return numbers
@@ -235,15 +244,39 @@ class Pipeline:
 
     def _simulate_now(self, document: Document, snapshot: Snapshot) -> Traits:
         numbers = _numbers(snapshot, snapshot.what_if(document.interventions))
+        self._scheduler.cancel("follow")
         self._scheduler.cancel("rest")
         return numbers | self._at_rest()
 
-    def _follow_drag(self, document: Document, snapshot: Snapshot) -> Traits:
+    def _simulate_quickly(self, document: Document, snapshot: Snapshot) -> Traits:
         self._scheduler.touch()  # so that jobs leave the processor to this
         what_if = snapshot.what_if(document.interventions, quick=True)
         numbers = _numbers(snapshot, what_if)
+        self._scheduler.cancel("follow")
         self._rest_later(snapshot, what_if)
         return numbers
+
+    def _slide(self, document: Document, snapshot: Snapshot, variable: Variable) -> Traits:
+        """The plots follow at once, and a job simulates as many of the moves as it can."""
+        self._scheduler.touch()
+        self._scheduler.cancel("rest")
+        if not self._scheduler.has("follow"):
+            self._follow_later(snapshot)
+        return {"slide": Slide(document.interventions, variable, snapshot.rows_for_a_drag)}
+
+    def _follow_later(self, snapshot: Snapshot) -> None:
+        def simulate() -> WhatIf:
+            time.sleep(_HEAD_START_SECONDS)
+            return snapshot.what_if(self.revision.document.interventions, quick=True)
+
+        def use(what_if: WhatIf) -> None:
+            if same(what_if.interventions, self.revision.document.interventions):
+                self._rest_later(snapshot, what_if)
+            else:
+                self._follow_later(snapshot)
+            self._show(**_numbers(snapshot, what_if))
+
+        self._scheduler.submit(Job("follow", Priority.HAND, simulate, use, self._scheduler.report))
 
     def _rest_later(self, snapshot: Snapshot, what_if: WhatIf | None = None) -> None:
         """No job starts during a drag, so this one runs when the slider comes to rest."""
@@ -271,7 +304,7 @@ class Pipeline:
 
     def _at_rest(self) -> Traits:
         self._rests += 1
-        return {"rested": self._rests}
+        return {"rested": self._rests, "slide": None}
 
     def _show_progress(self, fraction: float) -> None:
         self._publish(progress=round(fraction * 20) / 20)  # whole steps keep the messages few

@@ -9,7 +9,7 @@ import networkx as nx
 from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.questions.contrast import Contrast
-from slem.questions.interventions import Setting, read_setting
+from slem.questions.interventions import Setting, Shift, read_setting
 from slem_widgets.state.adjustment import Adjustment
 from slem_widgets.state.document import DETAILS, Document
 from slem_widgets.state.fitter import Fitter
@@ -80,6 +80,22 @@ class Revision:
         except (KeyError, SlemError):
             return {}
         return dict(zip(("control", "treated"), values, strict=False))
+
+    def slider_moved(self, before: "Revision") -> Variable | None:
+        """The variable, if the only new intervention is a step along its slider's track."""
+        now, then = self.document.interventions, before.document.interventions
+        moved = [name for name in now if not same(now[name], then.get(name))]
+        if now.keys() != then.keys() or len(moved) != 1 or self.variables[moved[0]].discrete:
+            return None
+        variable = self.variables[moved[0]]
+        match now[variable.name], then[variable.name]:
+            case Shift(amount), Shift():
+                on_track = abs(amount) <= variable.high - variable.low
+            case int() | float() as value, int() | float():
+                on_track = variable.low <= value <= variable.high
+            case _:
+                on_track = False
+        return variable if on_track else None
 
     def same_fit(self, other: "Revision") -> bool:
         return self.fitter is other.fitter and self.document.same_model(other.document)

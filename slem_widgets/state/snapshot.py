@@ -54,6 +54,15 @@ class WhatIf:
         return self._draws[name]
 
 
+@dataclass(frozen=True, eq=False)
+class Slide:
+    """The interventions while the slider of `variable` is moving, ahead of their simulation."""
+
+    interventions: dict[str, Any]
+    variable: Variable
+    rows: Table  # those that a drag simulates
+
+
 class Snapshot:
     """A fitted learner with its path effects, and the latest tables that were asked of it.
 
@@ -78,9 +87,14 @@ class Snapshot:
             self._arrows = with_displays(self.learner.path_effects(), self.variables)
         return self._arrows
 
+    @property
+    def rows_for_a_drag(self) -> Table:
+        thinned = self.every_row.size > PREVIEW_ROWS and not self.stands_for
+        return self._sample if thinned else self.every_row
+
     def what_if(self, interventions: dict[str, Any], quick: bool = False) -> WhatIf:
-        thinned = quick and len(self.learner.data_) > PREVIEW_ROWS and not self.stands_for
-        rows, preview = self._sample if thinned else self.every_row, thinned or self.stands_for > 0
+        rows = self.rows_for_a_drag if quick else self.every_row
+        preview = rows is not self.every_row or self.stands_for > 0
         simulation = self.learner.simulate(rows, interventions)
         names, as_observed = self._as_observed.get(preview, (None, None))
         if as_observed is None or names != set(interventions):

@@ -9,8 +9,9 @@ from slem.errors import SlemError
 from slem_widgets.present.anonymity import crowded, crowded_range, pooled_counts
 from slem_widgets.present.charts.chart import Axis, Chart, Layer
 from slem_widgets.present.charts.layers import boxes, histogram_edges, refusal_notes, skyline
+from slem_widgets.present.charts.track import Given, Track
 from slem_widgets.present.what_if import named
-from slem_widgets.state.snapshot import WhatIf
+from slem_widgets.state.snapshot import Slide, WhatIf
 
 _MOST_BINS = 40
 _BULK = (0.005, 0.995)  # a few far-out rows must not squeeze the rest into one bar
@@ -29,6 +30,7 @@ class Distribution:
         self._variable = learner.variables_[outcome]
         values, weights = learner.table_.column(outcome), learner.table_.weights
         self._values, self._weights = _counted(values, weights)
+        self.track: Track | None = None
         self._start_axes()
 
     def chart(self, what_if: WhatIf, truth: Any = None) -> Chart:
@@ -44,20 +46,44 @@ class Distribution:
             notes, gist = (f"{name} is itself intervened on, so it cannot respond.",), "Itself set"
         elif name not in simulation.affected:
             notes, gist = (f"No arrows lead from the intervention to {name}.",), "Unchanged"
-        elif variable.discrete:
-            drawn["outline"] = boxes(self._centres, 0, simulation.shares(name), 0.4, "simulated")
         else:
-            draws, weights = _counted(what_if.draws(name), simulation.weights)
-            if draws.size:
-                self._reach(float(np.median(draws)))
-                drawn["outline"] = skyline(self._edges, self._shares(draws, weights), "simulated")
+            values = simulation.shares(name) if variable.discrete else what_if.draws(name)
+            drawn = self._outline(values, simulation.weights)
         if (true_values := self._true_values(truth, what_if)) is not None:
             pen = "truth points" if variable.discrete else "truth"
             drawn[pen] = Layer(
                 self._centres, self._shares(true_values, np.ones(len(true_values))), "truth"
             )
+        return self._chart(drawn, notes, gist)
+
+    def during(self, slide: Slide) -> Chart | None:
+        """As read off the slider's track. None if the outcome has no simulation to show."""
+        name = self.outcome
+
+        def simulate(given: Given) -> np.ndarray:
+            found = self.learner.simulate(slide.rows, given, [name])
+            if name not in found.affected:
+                return np.array([np.nan])
+            return found.shares(name) if self._variable.discrete else found.draws(name)
+
+        self.track = Track.along(slide.variable, slide.interventions, simulate, self.track)
+        if np.isnan(values := self.track.at(slide.interventions)).all():
+            return None
+        return self._chart(self._outline(values, slide.rows.weights))
+
+    def _chart(self, drawn: dict[str, Layer], notes: tuple[str, ...] = (), gist: str = "") -> Chart:
         layers = {"data": self._observed, **drawn}
-        return Chart(f"Distribution of {name}", *self._axes(layers), layers, notes, gist)
+        return Chart(f"Distribution of {self.outcome}", *self._axes(layers), layers, notes, gist)
+
+    def _outline(self, values: np.ndarray, weights: np.ndarray) -> dict[str, Layer]:
+        """From each level's share, or from each row's draw and weight."""
+        if self._variable.discrete:
+            return {"outline": boxes(self._centres, 0, values, 0.4, "simulated")}
+        draws, weights = _counted(values, weights)
+        if not draws.size:
+            return {}
+        self._reach(float(np.median(draws)))
+        return {"outline": skyline(self._edges, self._shares(draws, weights), "simulated")}
 
     def _start_axes(self) -> None:
         if self._variable.discrete:

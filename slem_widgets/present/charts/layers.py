@@ -17,6 +17,7 @@ from slem_widgets.present.what_if import position_of
 from slem_widgets.present.wording import refusal_note
 
 _BESIDE = 0.2  # how far from a level's centre the points to compare with are drawn
+_BAR = 0.2  # an interval's bar is wider than the dot on it, which could otherwise hide it
 _MOST_GROUPS = 10
 
 
@@ -63,7 +64,7 @@ def curve_layers(
     if known.any():
         span = (x[known], low[known], high[known])
         name = "95%"
-        layers["band"] = boxes(*span, 0.1, name) if variable.discrete else ribbon(*span, name)
+        layers["band"] = boxes(*span, _BAR, name) if variable.discrete else ribbon(*span, name)
     if truth is not None:
         layers[f"truth{points}"] = Layer(beside(variable, x, +1), truth["estimate"], "truth")
     return layers

@@ -20,7 +20,7 @@ from slem_widgets.present.charts.layers import (
 from slem_widgets.present.what_if import named, position_of
 from slem_widgets.present.wording import given_note, p_value, versus
 from slem_widgets.state.analysis import Analysis
-from slem_widgets.state.snapshot import WhatIf
+from slem_widgets.state.snapshot import Slide, WhatIf
 
 KINDS = {"among": "as observed", "set": "if set"}
 _MOST_ABOVE_RATIO = 2.5
@@ -91,7 +91,7 @@ def _cut_bands(layers: dict[str, Layer]) -> bool:
     return bool(cut)
 
 
-def with_setting(chart: Chart, moderator: Variable, what_if: WhatIf) -> Chart:
+def with_setting(chart: Chart, moderator: Variable, what_if: WhatIf | Slide) -> Chart:
     """Mark where the moderator's control stands, also beyond the ends of the curve."""
     if (x := position_of(moderator, what_if.interventions)) is None:
         return chart

@@ -7,28 +7,30 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from slem.data.variables import Variable
 from slem.errors import SlemError
 from slem.progress import checkpoint
 from slem.questions.interventions import Shift
 from slem_widgets.present.charts.chart import Axis, Chart, Layer
 from slem_widgets.present.charts.effect import effect_chart, rows_asked_about
 from slem_widgets.present.charts.layers import marker_on
+from slem_widgets.present.charts.track import Given, Track
 from slem_widgets.present.influence import by_influence
 from slem_widgets.present.wording import listed
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.observable import same
-from slem_widgets.state.snapshot import WhatIf
+from slem_widgets.state.snapshot import Slide, WhatIf
 
 _CURVE = ("estimate", "estimate points", "tails")
 _FORESEEN = 4  # the controls, of those that matter most, for which room is made in advance
-_MOST_STRETCH = 5  # a longer axis than this many times the answer's would flatten the answer
+MOST_STRETCH = 2.5  # a longer axis than this many times the answer's would flatten the answer
 
 
 class WhatIfCurve:
     """The `answer` chart, moved by what the other interventions change in a simulation.
 
-    That is quick enough to follow a hand: one simulation at each level, or at five values. The
-    band stays behind, with the answer.
+    That takes one simulation at each level, or at five values. The band stays behind, with the
+    answer.
     """
 
     _MOVED = "Simulated with the intervention on {}. The 95% band is for the curve without."
@@ -48,15 +50,18 @@ class WhatIfCurve:
         if "estimate" in self._curves:
             self._add_tails()
         self._reaches: dict[tuple[str, bool], np.ndarray] = {}
-        self._latest: tuple[dict[str, Any], np.ndarray] = ({}, 0 * self._unmoved)
+        self._latest: tuple[dict[str, Any], np.ndarray] = ({}, 0 * self._unmoved)  # simulated
+        self._drawn: set[str] = set()  # the controls that moved it last
+        self.track: Track | None = None
         self._up = self.answer.y  # as the controls that are on have lengthened it
 
     def make_room(self) -> "WhatIfCurve":
-        """Lengthen the axis now for all that the main controls can do, one at a time."""
+        """Lengthen the axis now for all that the main sliders can do, one at a time."""
         document, up = self._analysis.document, self.answer.y
         causes = self._causes & set(self._analysis.variables) if self._curves else set()
         own = up.high - up.low
-        for name in by_influence(document, sorted(causes), self._analysis.snapshot)[:_FORESEEN]:
+        foreseen = by_influence(document, sorted(causes), self._analysis.snapshot)[:_FORESEEN]
+        for name in [name for name in foreseen if not self._analysis.variables[name].discrete]:
             checkpoint()
             longer = self._holding(up, *self._reach(name, shifting=False))
             if self._deserves_room(name, (longer.high - longer.low) / own):
@@ -64,19 +69,20 @@ class WhatIfCurve:
         self.answer, self._up = replace(self.answer, y=up), up
         return self
 
-    def chart(self, what_if: WhatIf) -> Chart:
+    def chart(self, what_if: WhatIf | Slide) -> Chart:
         chart, held, question = self.answer, what_if.interventions, self._analysis.question
         if question.outcome.name in held:
             return chart
         given = {name: to for name, to in held.items() if name in self._causes}
         if given and self._curves:
-            chart, shift = self._moved(given), np.nan_to_num(self._latest[1])
+            shift = self._shift(given, what_if.variable if isinstance(what_if, Slide) else None)
+            chart, shift = self._moved(given, shift), np.nan_to_num(shift)
         else:
             self._up, shift = chart.y, 0 * self._unmoved
         return replace(chart, layers=chart.layers | self._marked(chart, held, shift))
 
     def _deserves_room(self, name: str, stretch: float) -> bool:
-        return name == self._analysis.document.moderator or stretch <= _MOST_STRETCH
+        return name == self._analysis.document.moderator or stretch <= MOST_STRETCH
 
     def _take_curves(self) -> dict[str, Layer]:
         return {name: layer for name, layer in self.answer.layers.items() if name in _CURVE}
@@ -103,12 +109,19 @@ class WhatIfCurve:
         layers = self.answer.layers | {"tails": tails}
         self.answer = replace(self.answer, y=up.holding(tails.y), layers=layers)
 
-    def _moved(self, given: dict[str, Any]) -> Chart:
-        if not given.keys() & self._latest[0].keys():
+    def _shift(self, given: dict[str, Any], sliding: Variable | None) -> np.ndarray:
+        if same(given, self._latest[0]):
+            return self._latest[1]
+        if sliding and sliding.name in given:
+            self.track = Track.along(sliding, given, self._simulate, self.track)
+            return self.track.at(given) - self._unmoved
+        self._latest = given, self._simulate(given) - self._unmoved
+        return self._latest[1]
+
+    def _moved(self, given: dict[str, Any], shift: np.ndarray) -> Chart:
+        if not given.keys() & self._drawn:
             self._up = self.answer.y
-        if not same(given, self._latest[0]):
-            self._latest = given, self._simulate(given) - self._unmoved
-        chart, shift, names = self.answer, self._latest[1], listed(list(given))
+        self._drawn, chart, names = set(given), self.answer, listed(list(given))
         if not np.isfinite(shift).any():
             note = f"The curve leaves out the intervention on {names}, which is not identified."
             return replace(chart, notes=(note, *chart.notes), gist="Without your settings")
@@ -127,7 +140,7 @@ class WhatIfCurve:
             if name != "compared"
         }
 
-    def _simulate(self, given: dict[str, Any]) -> np.ndarray:
+    def _simulate(self, given: Given) -> np.ndarray:
         """The mean outcome at each dose, or NaN where that is refused."""
         question, means = self._analysis.question, np.full(len(self._doses), np.nan)
         treatment, outcome = question.names
