@@ -9,8 +9,10 @@ from traitlets import Bool, observe
 
 from slem.errors import SlemError
 from slem_widgets.present.markup import stylesheet
+from slem_widgets.runtime.access import AccessibleNames
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.runtime.link import Link
+from slem_widgets.runtime.sent_late import SentLate
 from slem_widgets.runtime.stand_in import StandIn
 from slem_widgets.state.explorer_state import ExplorerState
 from slem_widgets.state.observable import Observable
@@ -22,7 +24,7 @@ class _Request(NamedTuple):
     dim: widgets.DOMWidget | None
 
 
-class View(widgets.VBox):
+class View(SentLate, widgets.VBox):
     """A part of the screen. A subclass makes its widgets in `build`, and calls `show` and `watch`.
 
     All that it hands to this class is called in a turn, so a view never deals with threads.
@@ -49,15 +51,18 @@ class View(widgets.VBox):
         outermost = not state.scheduler.in_turn  # or else another view is making this one
         try:
             with state.in_background() if self._owns_state else state.as_one():
-                super().__init__(active=active)
-                self.add_class("slem-view")
+                super().__init__(active=active, _dom_classes=["slem-view"])
                 shared = ["shared", "touch"] if outermost else []
                 self._stylesheet = html("slem-hidden", text=stylesheet(*shared, *self.STYLES))
-                self._link = [self.own(Link(self._resend))] if outermost else []
+                self._scripts = [Link(self._resend), AccessibleNames()] if outermost else []
+                self._owned += self._scripts
                 self._listen(state, self._close_with_state, "closed")
                 self._listen(state, self._set_type_size, "presentation")
                 self._set_type_size()
-                self.build()
+                try:
+                    self.build()
+                finally:
+                    self.send_whole()
         except BaseException:
             if self._owns_state:
                 state.close()
@@ -68,12 +73,13 @@ class View(widgets.VBox):
 
     def show(self, *children: widgets.Widget) -> None:
         """Set the children. Use this and not `children =`, which would drop the stylesheet."""
-        self.children = (*children, *self._link, self._stylesheet)
+        styles = [self._stylesheet] if self.STYLES or self._scripts else []
+        self.children = (*children, *self._scripts, *styles)
 
     def embed(self) -> Self:
-        """Leave the shared stylesheet, and the link, to the view that contains this one."""
-        self.children = tuple(child for child in self.children if child not in self._link)
-        self._link = []
+        """Leave the shared stylesheet, and the scripts, to the view that contains this one."""
+        self.children = tuple(child for child in self.children if child not in self._scripts)
+        self._scripts = []
         self._stylesheet.value = stylesheet(*self.STYLES)
         return self
 
@@ -159,7 +165,7 @@ class View(widgets.VBox):
     def model_id(self) -> str:
         # A user's box may still hold a closed view. If asking for its id failed, a page that
         # reloads would get none of the notebook's widgets.
-        return self._model_id if self.comm is None else self.comm.comm_id
+        return super().model_id if self.comm or self.unsent else self._model_id
 
     def close(self) -> None:
         if getattr(self, "comm", None) is not None:
@@ -172,7 +178,7 @@ class View(widgets.VBox):
         return stand_in
 
     def _close_with_state(self) -> None:
-        if any(link.shown for link in self._link):
+        if any(script.shown for script in self._scripts if isinstance(script, Link)):
             self.retire()
         self.close()
 
@@ -250,7 +256,7 @@ def plain(kind: type[widgets.DOMWidget]) -> type[widgets.DOMWidget]:
 
     Each of those is a widget too, so they are two thirds of what a page has to receive and build.
     """
-    return type(kind.__name__, (kind,), {"layout": None, "style": None})
+    return type(kind.__name__, (SentLate, kind), {"layout": None, "style": None})
 
 
 def html(*classes: str, text: str = "") -> widgets.HTML:
@@ -270,7 +276,7 @@ def set_class(widget: widgets.DOMWidget, name: str, on: bool) -> None:
 
 def close_tree(widget: widgets.Widget) -> None:
     """Close a widget and all that it refers to: children, layouts, styles, marks and scales."""
-    if widget.comm is not None:
+    if widget.comm is not None or getattr(widget, "unsent", False):
         parts = _parts(widget)
         widget.close()
         for part in parts:

@@ -6,12 +6,11 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.present.answer import details, headline, previewed, remarks, ways_out
 from slem_widgets.present.markup import render
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.pipeline import Phase
-from slem_widgets.view import View, box, close_tree, html, set_class
+from slem_widgets.view import View, box, close_tree, html, plain, set_class
 
 
 class _AnswerView(View):
@@ -73,7 +72,7 @@ class Headline(_AnswerView):
     def build(self) -> None:
         self.offers = box("slem-offers")
         self._follow_answer(html("slem-headline", "slem-live"))
-        self.show(self.text, self.offers, AccessibleNames())
+        self.show(self.text, self.offers)
 
     def let_go(self) -> None:
         self.state.said = ()
@@ -95,7 +94,7 @@ class Headline(_AnswerView):
         old = self.offers.children
         if [button.description for button in old] == list(ways):
             return
-        self.offers.children = [widgets.Button(description=words) for words in ways]
+        self.offers.children = [plain(widgets.Button)(description=words) for words in ways]
         for button, name in zip(self.offers.children, ways.values(), strict=True):
             self.on_click(button, partial(self.state.change, instrument=name))
         for button in old:

@@ -5,10 +5,9 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.plots.plot import Plot
 from slem_widgets.state.observable import same
-from slem_widgets.view import View, box, set_class
+from slem_widgets.view import View, box, plain, set_class
 
 MODERATION, OUTCOMES = "Moderation", "Outcomes"
 
@@ -23,12 +22,12 @@ class PlotSwitch(View):
         super().__init__(source)
 
     def build(self) -> None:
-        self.buttons = widgets.ToggleButtons(options=list(self.plots))
+        self.buttons = plain(widgets.ToggleButtons)(options=list(self.plots))
         self._held = self.state.interventions
         self.on_input(self.buttons, self._reveal)
         self.add_class("slem-switch")
         stack = box("slem-stack", *self.plots.values())
-        self.show(self.buttons, stack, AccessibleNames())
+        self.show(self.buttons, stack)
         self.watch("moderator", self._follow_question)
         self.watch("interventions", self._follow_hand)
 

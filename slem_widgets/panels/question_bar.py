@@ -7,7 +7,6 @@ from typing import Any
 import ipywidgets as widgets
 
 from slem.data.censored_time import CensoredTime
-from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.panels.lists import NOTHING, fill
 from slem_widgets.present.markup import as_html
 from slem_widgets.present.question_options import (
@@ -20,7 +19,7 @@ from slem_widgets.present.question_options import (
 )
 from slem_widgets.present.wording import read_typed
 from slem_widgets.state.document import ROLES
-from slem_widgets.view import View, box, html, set_class
+from slem_widgets.view import View, box, html, plain, set_class
 
 _LISTS = {
     "treatment": "Effect of",
@@ -50,9 +49,11 @@ class QuestionBar(View):
     STYLES = ("answer",)
 
     def build(self) -> None:
-        lists = self.lists = {n: widgets.Dropdown(description=text) for n, text in _LISTS.items()}
+        lists = self.lists = {
+            n: plain(widgets.Dropdown)(description=text) for n, text in _LISTS.items()
+        }
         boxes = self.boxes = {
-            name: widgets.Text(description=text, continuous_update=False)
+            name: plain(widgets.Text)(description=text, continuous_update=False)
             for name, text in _BOXES.items()
         }
         for controls, handle in ((lists, self._choose), (boxes, self._type)):
@@ -61,7 +62,7 @@ class QuestionBar(View):
                 self.on_input(control, partial(self._then_redraw, handle, name))
         for role in ROLES:
             lists[role].add_class(f"slem-{role}")
-        self.large = widgets.Checkbox(description="Large type", indent=False)
+        self.large = plain(widgets.Checkbox)(description="Large type", indent=False)
         self.on_input(self.large, partial(setattr, self.state, "presentation"))
         self._time = html("slem-note")
         self._later = html("slem-note")
@@ -76,7 +77,7 @@ class QuestionBar(View):
             box("slem-phrase", lists["moderator"]),
         ]
         self.add_class("slem-question")
-        self.show(*self._phrases, self.large.add_class("slem-size"), AccessibleNames())
+        self.show(*self._phrases, self.large.add_class("slem-size"))
         self.watch(f"dag data variables units presentation asked {' '.join(ROLES)}", self._draw_all)
 
     def _draw_all(self) -> None:

@@ -4,13 +4,12 @@ from functools import partial
 
 import ipywidgets as widgets
 
-from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.panels.control import Control, LevelControl, SliderControl
 from slem_widgets.present.influence import by_influence
 from slem_widgets.present.markup import render
 from slem_widgets.present.what_if import estimable, readout
 from slem_widgets.state.errors import explain
-from slem_widgets.view import View, box, html, set_class
+from slem_widgets.view import View, box, html, plain, set_class
 
 
 class Sliders(View):
@@ -19,16 +18,18 @@ class Sliders(View):
     def build(self) -> None:
         self.add_class("slem-sliders")
         self.controls: dict[str, Control] = {}
-        self.reset = widgets.Button(description="Reset", tooltip="Leave everything as observed")
+        self.reset = plain(widgets.Button)(
+            description="Reset", tooltip="Leave everything as observed"
+        )
         self.on_click(self.reset, lambda: self.state.change(interventions={}))
-        self.interval = widgets.Button(
+        self.interval = plain(widgets.Button)(
             description="Interval", tooltip="Estimate this change, with its 95% interval"
         )
         self.on_click(self.interval, self._estimate)
         self._list = box("slem-controls")
         self.readout = html("slem-readout", "slem-live")
         header = box("slem-header", self.readout, self.interval, self.reset)
-        self.show(header, self._list, AccessibleNames())
+        self.show(header, self._list)
         self.watch("variables units treatment outcome moderator first_fit", self._list_controls)
         self.watch("interventions snapshot stale outcome level", self._drop_estimate)
         self.watch(

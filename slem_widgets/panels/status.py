@@ -2,17 +2,18 @@
 
 import ipywidgets as widgets
 
-from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.present.markup import render
-from slem_widgets.view import View, html, set_class
+from slem_widgets.view import View, html, plain, set_class
 
 
 class StatusLine(View):
     def build(self) -> None:
         self.text = html("slem-status", "slem-live")
-        self.dismiss = widgets.Button(description="✕", tooltip="Dismiss").add_class("slem-dismiss")
+        self.dismiss = plain(widgets.Button)(description="✕", tooltip="Dismiss").add_class(
+            "slem-dismiss"
+        )
         self.on_click(self.dismiss, lambda: setattr(self.state, "error", ""))
-        self.show(self.text, self.dismiss, AccessibleNames())
+        self.show(self.text, self.dismiss)
         self.watch("status progress error data design", self._draw_status)
 
     def _draw_status(self) -> None:

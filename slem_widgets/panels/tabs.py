@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from slem_widgets.runtime.scripted import Scripted, module
-from slem_widgets.view import View
+from slem_widgets.view import View, plain
 
 
 class _IntoView(Scripted):
@@ -42,10 +42,10 @@ class Tabs(View):
         super().__init__(source)
 
     def build(self) -> None:
-        pages = [widgets.VBox() for _ in self.views]
-        self.tab = widgets.Tab(pages, titles=list(self.views)).add_class("slem-tabs")
+        pages = [plain(widgets.VBox)() for _ in self.views]
+        self.tab = plain(widgets.Tab)(pages, titles=list(self.views)).add_class("slem-tabs")
         self.tab.selected_index = None
-        self.hide = widgets.Button(description="Hide").add_class("slem-hide")
+        self.hide = plain(widgets.Button)(description="Hide").add_class("slem-hide")
         self.on_input(self.tab, self._reveal, "selected_index")
         self.on_click(self.hide, self.put_away)
         self.add_class("slem-tabbed")

@@ -1,5 +1,6 @@
 """A bqplot figure whose marks are made once, and then only given new coordinates."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import bqplot as bq
@@ -43,6 +44,8 @@ class ChartFigure:
         )
 
     def draw(self, chart: Chart) -> None:
+        if not chart.layers:  # then the figure is hidden, and its axes may stay as they are
+            chart = replace(self._drawn, layers={})
         if chart.x != self._drawn.x:
             _set_axis(self._x, chart.x, chart.x.ticks(3 if chart.y.levels else 6))
         if chart.y != self._drawn.y:

@@ -11,7 +11,7 @@ from slem_widgets.runtime.hosts import in_voila
 from slem_widgets.saving.autosave import Autosave
 from slem_widgets.saving.files import free_name
 from slem_widgets.saving.study import Study
-from slem_widgets.view import View, box, close_tree, html, set_class
+from slem_widgets.view import View, box, close_tree, html, plain, set_class
 
 Action = tuple[str, Callable[[], None]] | None  # a button's words, and what it does
 
@@ -40,7 +40,7 @@ class SavingPanel(View):
         self.watch("", self._update, self.autosave)
 
     def _button(self) -> widgets.Button:
-        button = widgets.Button()
+        button = plain(widgets.Button)()
         self.on_click(button, lambda: (action := self._actions[button]) and action[1]())
         return button
 
@@ -105,7 +105,9 @@ class SavingPanel(View):
                 for name, guess in columns.guesses(unmatched.document).items():
                     label = {"description": as_label(name), "description_allow_html": True}
                     index = [value for _, value in options].index(guess)
-                    self.lists[name] = widgets.Dropdown(options=options, index=index, **label)
+                    self.lists[name] = plain(widgets.Dropdown)(
+                        options=options, index=index, **label
+                    )
             self._list_box.children = tuple(self.lists.values())
             for dropdown in old.values():
                 close_tree(dropdown)

@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 import ipywidgets as widgets
 import numpy as np
 
-from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.present.markup import render
 from slem_widgets.teaching.scenario_state import ScenarioState
 from slem_widgets.view import View, box, html, set_class
@@ -55,7 +54,7 @@ class ScenarioControls(ScenarioView):
         self.sliders: dict[str, widgets.FloatSlider] = {}
         self.dials = box("slem-dials")
         self.add_class("slem-world")
-        self.show(box("slem-actions", *buttons), self.dials, AccessibleNames())
+        self.show(box("slem-actions", *buttons), self.dials)
         self.watch("", self._draw_controls, scenario)
 
     def _draw_controls(self) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from slem_widgets.panels.access import AccessibleNames
 from slem_widgets.panels.question_bar import QuestionBar
 from slem_widgets.panels.sliders import Sliders
 from slem_widgets.panels.tabs import LazyViews
@@ -80,7 +79,6 @@ class Demonstration(ScenarioView):
             box("slem-side", *answer),
             box("slem-actions", *steps).add_class("slem-steps"),
             _FillWindow(_dom_classes=["slem-hidden"]),
-            AccessibleNames(),
         )
         self.watch("", self._tell, scenario)
         self.watch("", self._list_pages, scenario)

@@ -1,6 +1,7 @@
 // Gives ipywidgets' controls the accessible names and live regions that they lack.
 
-const READOUT = ".slem-readout .widget-html-content";
+// These change with each move of a slider or of the mouse, and hold nothing to annotate.
+const RESTLESS = ".widget-html-content, .widget-readout, .noUi-target, .bqplot, .slem-controller";
 
 function annotate(view) {
   for (const control of view.querySelectorAll(".slem-control")) {
@@ -43,13 +44,12 @@ function keepKeys({ target }) {
   target.dataset.lmSuppressShortcuts = "true";
 }
 
+const isNewSlider = (part) => part.closest(".noUi-target")?.querySelector(".noUi-handle:not([aria-label])");
+
 function render({ el }) {
   let frame;
   const observer = new MutationObserver((changes) => {
-    // On every move a slider restyles itself, the readout and the plots. None needs annotating.
-    const byDrag = ({ type, target }) =>
-      target.closest(type === "attributes" ? ".noUi-target" : READOUT) || target.closest(".bqplot");
-    if (changes.every(byDrag)) return;
+    if (changes.every(({ target }) => target.closest(RESTLESS) && !isNewSlider(target))) return;
     const view = el.closest(".slem-view");
     cancelAnimationFrame(frame);
     if (view) frame = requestAnimationFrame(() => annotate(view));
@@ -61,7 +61,7 @@ function render({ el }) {
       frame = requestAnimationFrame(start);
       return;
     }
-    (view.closest(".slem-explorer") ?? view).addEventListener("focusin", keepKeys);
+    view.addEventListener("focusin", keepKeys);
     observer.observe(view, { subtree: true, childList: true, attributeFilter: ["class"] });
     annotate(view);
   };
