@@ -106,6 +106,19 @@ def test_a_new_moderator_is_plotted_from_the_sample_first(opened):
     assert "Preview" in gists and marks(explorer) == {False}
 
 
+@pytest.mark.parametrize("tab", ["Overlap", "Balance"])
+def test_a_check_of_the_data_is_never_drawn_from_the_sample(opened, tab):
+    with held_back():
+        explorer = previewed(opened(study()))
+        explorer.tabs.select(tab)
+        view = previewed(explorer).tabs.views[tab]
+        plot, gists = getattr(view, "plot", view), []
+        plot._caption.observe(lambda _: gists.append(plot.chart.gist), "value")
+        assert not plot.chart.layers
+    explorer.wait()
+    assert plot.chart.layers and "Preview" not in gists
+
+
 def test_exports_wait_for_all_the_rows(opened, monkeypatch):
     sent = []
     with held_back():

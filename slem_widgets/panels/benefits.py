@@ -103,6 +103,7 @@ class BalancePlot(Plot):
 
     TITLE = "Balance"
     PENS = ("zero", "setting", "observed points", "estimate points")
+    PREVIEWS = False
 
     def build(self) -> None:
         self.add_class("slem-love")

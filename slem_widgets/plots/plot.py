@@ -32,6 +32,7 @@ class Plot(View):
     STYLES = ("plots",)
     TITLE: ClassVar[str]
     PENS: ClassVar[tuple[str, ...]]
+    PREVIEWS: ClassVar[bool] = True  # not for a check of the data, which a sample could pass
     chart: Chart
     _base: Chart  # the chart without what follows the sliders
     _outdated: bool
@@ -110,12 +111,12 @@ class Plot(View):
     def _refresh(self) -> None:
         before, self._shown = self._shown, ()
         state = self.state
-        if state.waiting:
+        if state.waiting or (state.stale and not self.PREVIEWS):
             self._outdate()
             if not self._base.layers:
                 self._say("Waiting for the models…")
             return
-        analysis = state.on_screen(preview=True)
+        analysis = state.on_screen(preview=self.PREVIEWS)
         try:
             inputs = analysis.snapshot, *self._inputs(analysis)
         except SlemError as nothing_to_plot:

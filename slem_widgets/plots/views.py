@@ -153,6 +153,7 @@ class OverlapPlot(Plot):
 
     TITLE = "Overlap"
     PENS = ("data", "outline", "band", "estimate")
+    PREVIEWS = False
 
     def build(self) -> None:
         self._start("adjusted")
