@@ -13,9 +13,9 @@ class Occupancy:
 
     def __init__(self, boxes: list[Box]) -> None:
         bounds = np.array([box.bounds(160) for box in boxes])
-        self.origin = bounds[:, :2].min(axis=0)
+        self.origin = bounds[:, :2].min(axis=0).tolist()
         size = bounds[:, 2:].max(axis=0) - self.origin
-        self.cell = max(2.0, size.max() / _MOST_CELLS)
+        self.cell = max(2.0, float(size.max()) / _MOST_CELLS)
         self.shape = (size // self.cell).astype(int) + 1
         self.solid = np.zeros(self.shape, dtype=np.int16)
         self.ink = np.zeros(self.shape, dtype=np.int16)
@@ -26,19 +26,11 @@ class Occupancy:
             self.near_box[self.area(box, 8)] = True
 
     def cells(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        column, row = (
-            ((points[..., axis] - self.origin[axis]) / self.cell).astype(int).clip(0, size - 1)
-            for axis, size in enumerate(self.shape)
-        )
-        return column, row
+        return self._along(0, points[..., 0]), self._along(1, points[..., 1])
 
     def area(self, box: Box, margin: float) -> tuple[slice, slice]:
         left, top, right, bottom = box.bounds(margin)
-        across, down = (
-            slice(*(max(0, int((v - zero) / self.cell) + k) for k, v in enumerate(span)))
-            for span, zero in (((left, right), self.origin[0]), ((top, bottom), self.origin[1]))
-        )
-        return across, down
+        return self._span(0, left, right), self._span(1, top, bottom)
 
     def block(self, box: Box, amount: int = 1) -> None:
         self.solid[self.area(box, CLEARANCE)] += amount
@@ -50,7 +42,15 @@ class Occupancy:
 
     def may_hold(self, spots: np.ndarray, width: float, height: float) -> np.ndarray:
         """A quick look along the top and bottom of a box at each spot, to rule most of them out."""
-        across = np.arange(-width / 2, width / 2, self.cell)
-        rim = np.array([(x, y) for x in across for y in (-height / 2, height / 2)])
-        cells = self.cells(spots[:, None] + rim)
-        return ~(self.ink[cells] + self.solid[cells]).any(axis=1)
+        columns = self._along(0, spots[:, :1] + np.arange(-width / 2, width / 2, self.cell))
+        rows = self._along(1, spots[:, 1:] + [-height / 2, height / 2])
+        cells = columns[:, None, :] * self.shape[1] + rows[:, :, None]
+        return ~(self.ink.take(cells) + self.solid.take(cells)).any(axis=(1, 2))
+
+    def _span(self, axis: int, low: float, high: float) -> slice:
+        zero, cell = self.origin[axis], self.cell
+        return slice(max(0, int((low - zero) / cell)), max(0, int((high - zero) / cell) + 1))
+
+    def _along(self, axis: int, places: np.ndarray) -> np.ndarray:
+        cells = ((places - self.origin[axis]) / self.cell).astype(int)
+        return np.minimum(np.maximum(cells, 0), self.shape[axis] - 1)
