@@ -25,6 +25,7 @@ class Picture:
     boxes: Mapping[str, Box]
     routes: Mapping[Arrow, Route]
     pointers: Mapping[Moderated, tuple[Point, ...]] = field(default_factory=dict)
+    made_from: tuple[object, ...] = ()
 
 
 def arrange(
@@ -49,13 +50,16 @@ def arrange(
         a for a in needed if dag.nodes[a[0]].get("exposure") and dag.nodes[a[1]].get("outcome")
     )
     first = next(asked, None)
+    made_from = boxes, needed, planned, first, bool(room), stated_moderators(dag)
+    if previous is not None and previous.made_from == made_from:
+        return previous
     if previous is not None and len(needed) > _MOST_ROUTED_AFRESH:
         earlier = previous.routes
     else:
         earlier = _routes(tuple(boxes.items()), tuple(planned.items()), None if room else first)
     widths = {arrow: max(needed[arrow], planned[arrow]) for arrow in needed}
     routes = route_arrows(boxes, widths, first, earlier)
-    return Picture(boxes, routes, route_pointers(stated_moderators(dag), boxes, routes))
+    return Picture(boxes, routes, route_pointers(stated_moderators(dag), boxes, routes), made_from)
 
 
 @lru_cache(maxsize=16)

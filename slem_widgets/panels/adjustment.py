@@ -23,19 +23,19 @@ class AdjustmentSection(View):
         self.ticks: dict[str, widgets.Checkbox] = {}
         self._rows: dict[str, widgets.Box] = {}
         self._sets: list[set[str]] = []
-        self._list = widgets.VBox().add_class("slem-ticks")
+        self._list = plain(widgets.VBox)().add_class("slem-ticks")
         self.verdict, self.estimates = html("slem-live"), html()
         self._sets_heading, self.routes = html(), html()
-        self._set_buttons = [widgets.Button() for _ in range(SETS_SHOWN)]
+        self._set_buttons = [plain(widgets.Button)() for _ in range(SETS_SHOWN)]
         for place, button in enumerate(self._set_buttons):
             self.on_click(button, partial(self._use_set, place))
-        self._automatic = widgets.Button(description="Let the DAG choose")
+        self._automatic = plain(widgets.Button)(description="Let the DAG choose")
         self.on_click(self._automatic, lambda: self.state.change(adjusted=None))
         title = html(text=render("parts.heading", Term("Adjust"), " for"))
         left = [box("slem-title", title, self._automatic), self._list]
         sets = box("slem-sets", *self._set_buttons)
         right = [self.verdict, self.estimates, self._sets_heading, sets, self.routes]
-        self._body = box("slem-pair", widgets.VBox(left), widgets.VBox(right))
+        self._body = box("slem-pair", plain(widgets.VBox)(left), plain(widgets.VBox)(right))
         self._prompt = html()
         self.show(self._prompt, self._body)
         self.watch("dag data asked", self._draw_question)

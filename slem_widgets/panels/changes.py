@@ -15,7 +15,7 @@ from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.document import Document
 from slem_widgets.state.errors import explain
 from slem_widgets.state.rivals import try_change
-from slem_widgets.view import View, box, html, set_class
+from slem_widgets.view import View, box, html, plain, set_class
 
 
 class _Trial(NamedTuple):
@@ -35,7 +35,7 @@ class ChangesSection(View):
 
     def build(self) -> None:
         self.news, self.list = Clickable(), Clickable()
-        self._frame = widgets.VBox([self.list])
+        self._frame = plain(widgets.VBox)([self.list])
         self._trial: _Trial | None = None
         for part in (self.news, self.list):
             self.on_request(part, self._carry_out)

@@ -9,7 +9,7 @@ from slem_widgets.present import assumptions
 from slem_widgets.present.markup import render
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.snapshot import Snapshot
-from slem_widgets.view import View, box, html, set_class
+from slem_widgets.view import View, box, html, plain, set_class
 
 FAILURES_SHOWN = 4
 
@@ -18,12 +18,12 @@ class IndependenceSection(View):
     """Once `switch` is on, the test reruns after every edit."""
 
     def build(self) -> None:
-        self.switch = widgets.ToggleButton(description="Test the DAG")
+        self.switch = plain(widgets.ToggleButton)(description="Test the DAG")
         self.summary, self.claims = html("slem-live"), html()
         self._tested: tuple[Snapshot, pd.DataFrame] | None = None
         self._offers: list[list[tuple[str, str]]] = []
         self._rows = [self._failure_row(place) for place in range(FAILURES_SHOWN)]
-        self._results = widgets.VBox([self.summary, *self._rows, self.claims])
+        self._results = plain(widgets.VBox)([self.summary, *self._rows, self.claims])
         title = html(text=render("parts.heading", "Do the data agree with the DAG?"))
         self.show(box("slem-title", title, self.switch), self._results)
         self.on_input(self.switch, lambda _: self._update())
@@ -33,7 +33,7 @@ class IndependenceSection(View):
         self._tested = None
 
     def _failure_row(self, place: int) -> widgets.Box:
-        buttons = [widgets.Button(), widgets.Button()]
+        buttons = [plain(widgets.Button)(), plain(widgets.Button)()]
         for way, button in enumerate(buttons):
             self.on_click(button, partial(self._add, place, way))
         return box("slem-failure", html(), *buttons)

@@ -12,7 +12,7 @@ from slem_widgets.present.rivals import pinned_answer, pins_table
 from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.errors import explain
 from slem_widgets.state.rivals import pin, pinned_as
-from slem_widgets.view import View, box, html, set_class
+from slem_widgets.view import View, box, html, plain, set_class
 
 
 class PinsSection(View):
@@ -21,8 +21,8 @@ class PinsSection(View):
     STYLES = ("rivals",)
 
     def build(self) -> None:
-        self.button, self.news, self.table = widgets.Button(), Clickable(), Clickable()
-        self._frame = widgets.VBox([self.table])
+        self.button, self.news, self.table = plain(widgets.Button)(), Clickable(), Clickable()
+        self._frame = plain(widgets.VBox)([self.table])
         self._unpinned: dict[str, nx.DiGraph] = {}
         self.on_click(self.button, partial(pin, self.state))
         for part in (self.news, self.table):

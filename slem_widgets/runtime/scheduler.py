@@ -156,6 +156,8 @@ class Scheduler:
 
         with self._caller.marked(in_job=True):
             try:
+                with self._lock:  # so that the turn that asked for it has the processor to itself
+                    pass
                 pause()
                 with monitor(checkpoint):
                     deliver, outcome = job.publish, job.work()

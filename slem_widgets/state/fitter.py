@@ -67,8 +67,8 @@ class Fitter:
         self._has_few_values = cache(partial(has_few_values, self.data))
         self._last_sample: tuple[tuple[str, ...], Fitter] | None = None
         self._codes: dict[Variable, np.ndarray] = {}
-        self._bulky = self.data is not None and len(self.data) > _MOST_ROWS_FOR_UNDO
-        kept = 1 if self._bulky else _SNAPSHOTS_KEPT
+        bulky = self.data is not None and len(self.data) > _MOST_ROWS_FOR_UNDO
+        kept = 1 if bulky else _SNAPSHOTS_KEPT
         self._recent: deque[tuple[Document, Snapshot]] = deque(maxlen=kept)
 
     @classmethod
@@ -98,9 +98,7 @@ class Fitter:
         """A recent drawing gets its own snapshot back, so an undo works out no curve again."""
         if snapshot := self.recent_fit(document):
             return snapshot
-        # The cache may have let go of models that the last fit still holds.
-        base = self._recent[-1][1].learner if self._bulky and self._recent else self._base
-        types = document.types_in_use
+        base, types = self._base, document.types_in_use
         for name in document.measured:  # so that the learner reads none of them again
             checkpoint()
             base.described_[name, types.get(name)] = _usable(self._description(name, document))
