@@ -188,7 +188,7 @@ class View(SentLate, widgets.VBox):
             for source, listener in self._listening:
                 source.ignore(listener)
             parts = [*_parts(self), self._stylesheet, *self._owned]
-            self._listening, self._missed, self._owned = [], [], []
+            self._listening, self._missed, self._owned, self._scripts = [], [], [], []
             super().close()
             for part in parts:
                 close_tree(part)

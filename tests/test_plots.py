@@ -99,7 +99,7 @@ def test_a_slider_move_sends_only_the_marker_and_the_distribution(opened, monkey
     with state.by_mouse():
         state.intervene("X", 0.3)
     state.wait()
-    assert set(sent) == {effect.marks["marker"], distribution.marks["outline"]}
+    assert set(sent) == {effect._courier, effect.marks["marker"], distribution.marks["outline"]}
     assert effect.marks["marker"].x == [0.3]
     curve = effect.marks["estimate"]
     assert effect.marks["marker"].y == pytest.approx([np.interp(0.3, curve.x, curve.y)])
@@ -352,15 +352,15 @@ def in_mid_drag(monkeypatch):
     explorer.close()
 
 
-def test_a_move_sends_the_marks_first_and_nothing_for_a_plot_that_lies_behind(in_mid_drag):
+def test_a_move_sends_the_marks_first_as_one_and_nothing_for_a_plot_that_lies_behind(in_mid_drag):
     explorer, sent = in_mid_drag
     control, effect = explorer.sliders.controls["W"], explorer.effect_plot.marks
     control.slider.value = 0.5
     explorer.wait()
     marks = [explorer.distribution_plot.marks["outline"], effect["tails"], effect["estimate"]]
-    texts = [control.number, explorer.editor._controller, explorer.sliders.readout]
-    assert sent[:7] == [control.slider, *marks, *texts]
-    assert set(sent[7:]) <= set(marks)  # at rest, what was read off the track is simulated
+    texts = [explorer.editor._controller, explorer.sliders.readout, control.number]
+    assert sent[:5] == [control.slider, explorer.effect_plot._courier, *texts]
+    assert set(sent[5:]) == set(marks)  # at rest, each is sent as any widget is
 
 
 def test_a_plot_that_lay_behind_during_a_drag_comes_up_current(in_mid_drag):

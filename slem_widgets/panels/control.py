@@ -176,6 +176,8 @@ class SliderControl(Control):
         nearest = min(max(wanted, self.slider.min), self.slider.max)
         if nearest != self._position:
             self._write(nearest)
+        if self.view.state.slide and self.view.in_gesture:
+            return  # new text would hold up the plots' frame, so it comes with the other numbers
         if number is None:
             self.number.value = "" if setting is None else "varies"
         else:

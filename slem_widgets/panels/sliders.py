@@ -36,7 +36,7 @@ class Sliders(View):
             "reading stale preview outcome level among instrument said estimated_change",
             self._read_out,
         )
-        self.watch("interventions", self._show_values)
+        self.watch("interventions reading", self._show_values)
 
     def _list_controls(self) -> None:
         state = self.state

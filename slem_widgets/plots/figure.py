@@ -1,23 +1,24 @@
 """A bqplot figure whose marks are made once, and then only given new coordinates."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import bqplot as bq
 import ipywidgets as widgets
 import numpy as np
 
+from slem_widgets.plots.courier import Carried
 from slem_widgets.present.charts.chart import Axis, Chart, Layer, Pen
 from slem_widgets.present.charts.pens import PENS
-from slem_widgets.runtime.scripted import Scripted, module
 
 NOTHING = Layer([], [])
 
 
-class TickSpacer(Scripted):
-    """An invisible neighbour of a figure that keeps its ticks apart, in whatever room it has."""
+class _Lines(Carried, bq.Lines):
+    pass
 
-    _esm = module(Path(__file__).with_name("ticks.js"))
+
+class _Scatter(Carried, bq.Scatter):
+    pass
 
 
 class ChartFigure:
@@ -61,7 +62,7 @@ class ChartFigure:
         self._drawn = chart
 
 
-def _mark(pen: Pen, scales: dict[str, bq.Scale]) -> bq.Mark:
+def _mark(pen: Pen, scales: dict[str, bq.Scale]) -> Carried:
     shared = {
         "scales": scales,
         "colors": [pen.colour],
@@ -71,11 +72,11 @@ def _mark(pen: Pen, scales: dict[str, bq.Scale]) -> bq.Mark:
         "preserve_domain": {"x": True, "y": True},
     }
     if pen.shape == "line":
-        return bq.Lines(line_style=pen.dash, **shared)
+        return _Lines(line_style=pen.dash, **shared)
     if pen.shape == "area":
-        return bq.Lines(fill="inside", fill_opacities=[pen.opacity], **shared)
+        return _Lines(fill="inside", fill_opacities=[pen.opacity], **shared)
     hollow = pen.opacity == 0
-    return bq.Scatter(
+    return _Scatter(
         marker=pen.shape,
         default_size=pen.size,
         fill=not hollow,

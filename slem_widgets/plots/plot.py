@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 import ipywidgets as widgets
 
 from slem.errors import SlemError
-from slem_widgets.plots.figure import ChartFigure, TickSpacer
+from slem_widgets.plots.courier import Courier
+from slem_widgets.plots.figure import ChartFigure
 from slem_widgets.present.charts.chart import Chart, as_preview
 from slem_widgets.present.charts.svg import key
 from slem_widgets.present.charts.track import Track
@@ -47,7 +48,8 @@ class Plot(View):
         self.figure, self.marks = self._drawing.figure, self._drawing.marks
         self._title, self._caption = html("slem-plot-title"), html("slem-plot-caption")
         self._side, self._foot = html("slem-plot-side"), html()
-        frame = box("slem-plot-frame", self.figure, TickSpacer(_dom_classes=["slem-hidden"]))
+        self._courier = Courier(self.marks.values())
+        frame = box("slem-plot-frame", self.figure, self._courier)
         foot = box("slem-plot-foot", self._foot, *controls)
         self._picture = box("slem-picture", self._side, frame, foot, self._caption)
         self._shown: tuple[Any, ...] = ()
@@ -59,7 +61,8 @@ class Plot(View):
         self.watch("reading", self._follow_hand, first=True)
         self.watch("slide", self._follow_slide, first=True)
         self.watch("estimate refusal", self._refine)
-        self.watch("rested", self._prepare_track)
+        self.watch("slide", self._courier.deliver)
+        self.watch("rested", self._rest)
 
     def set_covered(self, covered: bool) -> None:
         """A plot that lies behind another follows a slider only when that rests."""
@@ -95,13 +98,15 @@ class Plot(View):
     def _track(self) -> Track | None:
         """What the marks were read off during the last drag."""
 
-    def _prepare_track(self) -> None:
+    def _rest(self) -> None:
+        self._courier.confirm()
         if track := self._track():
             self.compute("track", track.prepare, lambda _: None, Priority.IDLE)
 
     def _follow_slide(self) -> None:
         if self.state.slide:  # its end is a rest, which has a redraw of its own
-            self._follow_hand()
+            with self._courier.collecting():
+                self._follow_hand()
 
     def _follow_hand(self) -> None:
         self._put_off = self._covered and (self.in_gesture or self.state.slide is not None)

@@ -1,7 +1,7 @@
 // Gives ipywidgets' controls the accessible names and live regions that they lack.
 
 // These change with each move of a slider or of the mouse, and hold nothing to annotate.
-const RESTLESS = ".widget-html-content, .widget-readout, .noUi-target, .bqplot, .slem-controller";
+const RESTLESS = ".widget-html-content, .widget-readout, .noUi-target, .slem-typed, .bqplot, .slem-controller";
 
 function annotate(view) {
   for (const control of view.querySelectorAll(".slem-control")) {

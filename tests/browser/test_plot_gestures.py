@@ -78,3 +78,27 @@ def test_files_reach_the_browser_as_downloads(app, button, name, text):
         tab.get_by_role("button", name=button).click()
     assert download.value.suggested_filename == name
     assert text in Path(download.value.path()).read_text("utf-8")
+
+
+def test_the_marks_follow_a_slider_that_never_rests(app):
+    app.mount(EXPLORER + "\nex.interventions = {'M': 0.0}")
+    app.run("from slem_widgets.runtime import executors; executors.REST_SECONDS += 1000")
+    try:
+        lines = app.page.locator(".slem-plot:not(.slem-behind) .curve .line[d*=L]")
+        paths = "lines => lines.map(line => line.getAttribute('d'))"
+        before = lines.evaluate_all(paths)
+        handle = app.page.get_by_role("slider", name="M", exact=True)
+        for _ in range(20):
+            handle.press("ArrowRight")
+        expect(app.page.get_by_label("Value of M")).to_have_value("1")
+        expect(lines.last).not_to_have_attribute("d", before[-1])
+        assert app.run("ex.state.slide is not None")
+        in_hand = lines.evaluate_all(paths)
+    finally:
+        app.run("executors.REST_SECONDS -= 1000")
+    app.settle()
+    moved = [
+        [a != b for a, b in zip(before, now, strict=True)]
+        for now in (in_hand, lines.evaluate_all(paths))
+    ]
+    assert moved[0] == moved[1] and sum(moved[0]) == 3  # the curve, its tails and the outline

@@ -23,7 +23,7 @@ from slem_widgets.state.snapshot import Slide, WhatIf
 
 _CURVE = ("estimate", "estimate points", "tails")
 _FORESEEN = 4  # the controls, of those that matter most, for which room is made in advance
-MOST_STRETCH = 2.5  # a longer axis than this many times the answer's would flatten the answer
+_MOST_STRETCH = 5  # a longer axis than this many times the answer's would flatten the answer
 
 
 class WhatIfCurve:
@@ -82,7 +82,7 @@ class WhatIfCurve:
         return replace(chart, layers=chart.layers | self._marked(chart, held, shift))
 
     def _deserves_room(self, name: str, stretch: float) -> bool:
-        return name == self._analysis.document.moderator or stretch <= MOST_STRETCH
+        return name == self._analysis.document.moderator or stretch <= _MOST_STRETCH
 
     def _take_curves(self) -> dict[str, Layer]:
         return {name: layer for name, layer in self.answer.layers.items() if name in _CURVE}

@@ -7,11 +7,12 @@ import numpy as np
 
 from slem_widgets.present.charts.chart import Axis, Chart, Layer
 from slem_widgets.present.charts.risk import arms_by_pen
-from slem_widgets.present.charts.what_if_curve import MOST_STRETCH, WhatIfCurve
+from slem_widgets.present.charts.what_if_curve import WhatIfCurve
 from slem_widgets.present.what_if import position_of
 from slem_widgets.state.analysis import Analysis
 
 _SLIGHT = 1e-6
+_MOST_STRETCH = 2.5  # the answer is the gap between curves, which is a small part of their height
 
 
 class WhatIfRisks(WhatIfCurve):
@@ -23,8 +24,7 @@ class WhatIfRisks(WhatIfCurve):
     )
 
     def _deserves_room(self, name: str, stretch: float) -> bool:
-        """Not even the moderator gets more: the answer is only the gap between the curves."""
-        return stretch <= MOST_STRETCH
+        return stretch <= _MOST_STRETCH
 
     def _take_curves(self) -> dict[str, Layer]:
         treatment = self._analysis.question.treatment
