@@ -124,6 +124,11 @@ STUDIES = {
         lambda app: drag(app, "another cause: effect and outcomes", "R2", EFFECT, SECOND),
         many_rows_gestures,
     ),
+    "forests": Study(
+        tutorial(600).replace("k=6", "learner_list=['RF']"),
+        lambda app: drag(app, "slow models: effect and outcomes", "R2", EFFECT, SECOND),
+        lambda hand: hand.type_value("R2", "0.5"),
+    ),
     "many_variables": Study(LARGE_GRAPH, many_variables_drags, many_variables_gestures),
     "survival": Study(
         made_up("cohort(), COHORT, 'Drug', 'Months', events={'Months': 'Died'}"),
