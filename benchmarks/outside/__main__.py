@@ -30,12 +30,17 @@ def estimates(names: list[str], options: Namespace) -> pd.DataFrame:
         kept = (options, study.CACHE) if package == "slem" else (for_peers, SHARED_CACHE)
         tasks = [(package, *which) for which in sets]
         found.append(study.run(f"outside_{package}", trial, tasks, *kept))
-    records = pd.concat(found, ignore_index=True)
-    return records.assign(draw=records.groupby(["set", "method"]).cumcount())
+    return pd.concat(found, ignore_index=True)
+
+
+def by_data_set(records: pd.DataFrame) -> pd.DataFrame:
+    """Each method's errors. A set's name recurs once for each variant."""
+    numbered = records.assign(draw=records.groupby(["set", "method"]).cumcount())
+    return numbered.pivot_table("error", ["set", "draw"], "method", sort=False)
 
 
 def summary(records: pd.DataFrame) -> pd.DataFrame:
-    errors = records.pivot(index=["set", "draw"], columns="method", values="error")
+    errors = by_data_set(records)
     resamples = np.random.default_rng(0).integers(len(errors), size=(4000, len(errors)))
     rmse = (errors**2).mean() ** 0.5
     resampled = (errors.to_numpy()[resamples] ** 2).mean(axis=1) ** 0.5
@@ -64,8 +69,7 @@ def report_accuracy(names: list[str], options: Namespace) -> None:
     for title, group in groups.items():
         print(f"\n{title}\n{summary(group).to_string(na_rep='', index_names=False)}")
     if options.each:
-        errors = records.pivot_table("error", ["set", "draw"], "method", sort=False)
-        print(errors.round(3).to_string())
+        print(by_data_set(records).round(3).to_string())
 
 
 def report_times(names: list[str], variant: int) -> None:
