@@ -69,12 +69,12 @@ class Influence:
         own = _stretches([part.loadings.shape[1] for part in parts])
         loadings = np.zeros((sum(widths), own[-1].stop))
         for part, values in zip(parts, own, strict=True):
-            loadings[
-                [at for each in part.sources for at in places[each]], values.start : values.stop
-            ] = part.loadings
+            columns = [at for source in part.sources for at in places[source]]
+            loadings[columns, values.start : values.stop] = part.loadings
         return cls(loadings, sources)
 
     def loaded(self, loadings: np.ndarray) -> "Influence":
+        """For other values that are read from the same columns."""
         return Influence(loadings, self.sources)
 
     @cached_property

@@ -46,10 +46,7 @@ class HazardError:
         """
         sums = np.vstack([products(self._x, self._counts * each, weights) for each in slopes])
         pulls = np.split(self._inverse @ sums, len(slopes))
-        return sum(
-            (
-                self._x @ pull * each[:, None]
-                for pull, each in zip(pulls, self._surprises, strict=True)
-            ),
-            np.zeros(1),
-        )
+        noise = np.zeros(weights.shape)
+        for pull, surprises in zip(pulls, self._surprises, strict=True):
+            noise += self._x @ pull * surprises[:, None]
+        return noise

@@ -112,7 +112,7 @@ class Regression:
         weights, columns = np.where(table.weights > 0, table.weights, np.nan), cache(columns)
         keys = [*ties, weights, *(columns(v.name) for v in inputs), response]
         self.usable = len(rows := complete_rows(keys))
-        self.rows = rows = thinned(rows, response).copy() if thin else rows
+        self.rows = rows = thinned(rows, response) if thin else rows
         x, self.y = self.design(lambda name: columns(name)[rows]), response[rows]
         self.first = x[:1].copy()
         self.groups = None if table.groups is None else table.groups[rows]
@@ -124,7 +124,7 @@ class Regression:
     def expect(self, columns: Columns) -> np.ndarray:
         """The mean, or the levels' probabilities; NaN where an input is missing."""
         columns = cache(columns)
-        return by_blocks(self._expected, columns, columns(self.inputs[0].name))
+        return by_blocks(self._expected, columns, np.arange(len(columns(self.inputs[0].name))))
 
     def held_out(self, columns: Columns, rows: np.ndarray, thorough: bool = True) -> np.ndarray:
         """The same for altered copies of the table's `rows`, each by models that never saw it."""

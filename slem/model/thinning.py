@@ -14,4 +14,5 @@ def thinned(rows: np.ndarray, response: np.ndarray) -> np.ndarray:
         return rows
     counts = np.unique(response[rows], return_counts=True)[1]
     rare = counts.min() if len(counts) <= MAX_LEVELS else len(rows) - counts.max()
-    return rows[:: max(min(-(-len(rows) // MOST_ROWS), rare // _LEAST_KEPT), 1)]
+    every = min(-(-len(rows) // MOST_ROWS), rare // _LEAST_KEPT)
+    return rows[:: max(every, 1)].copy()

@@ -163,8 +163,9 @@ class Regressions:
     @property
     def _share(self) -> np.ndarray:
         inside = self.question.is_about(self.sample.column, len(self.sample))[:, None]
-        target = self.readout.target
-        return 1.0 * inside if target is None else target if inside.all() else inside * target
+        if (target := self.readout.target) is None:
+            return 1.0 * inside
+        return target if inside.all() else inside * target
 
     def _by_level(self, chain: Chain, effort: Effort) -> list[list[Scorer]]:
         """A mediator with levels passes the effect on through each but its reference."""
