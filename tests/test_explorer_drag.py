@@ -1,5 +1,6 @@
 """While a slider moves, the plots are read off its track. All else, and they at rest, is exact."""
 
+import ipywidgets
 import numpy as np
 import pandas as pd
 import pytest
@@ -107,3 +108,11 @@ def test_a_track_never_simulates_twice_for_one_move(whole):
         assert track.at({"W": position}) == pytest.approx([position**2], abs=2.3)
         assert len(asked) <= before + 1
     assert len(asked) < 18 and (not whole or all(stop % 1 == 0 for stop in asked))
+
+
+def test_a_view_sends_its_plain_widgets_whole(state, monkeypatch):
+    updated = []
+    monkeypatch.setattr(ipywidgets.Widget, "_send", lambda own, *_, **__: updated.append(own.comm))
+    sliders = Sliders(state)
+    assert all(control.switch.comm for control in sliders.controls.values())
+    assert not any(updated)

@@ -119,6 +119,20 @@ def test_a_check_of_the_data_is_never_drawn_from_the_sample(opened, tab):
     assert plot.chart.layers and "Preview" not in gists
 
 
+def test_a_hidden_plot_of_many_rows_follows_a_drag_when_it_comes_up(opened):
+    data = study().assign(Y=lambda rows: rows.Y + rows.X * rows.Other)
+    explorer = opened(data, f"{DAG}; Other -> Y", moderator="C").wait()
+    plot = explorer.moderation_plot
+    for position in (0.5, 1.0):
+        explorer.sliders.controls["Other"].slider.value = position
+        explorer.wait()
+    assert plot.chart.gist != "With your settings"
+    explorer.second_plot.buttons.value = "Moderation"
+    assert explorer.wait().moderation_plot.chart.gist == "With your settings"
+    table = explorer.learner.moderation("X", "Y", "C", given={"Other": 1.0})
+    assert list(plot.marks["estimate"].y) == list(table["estimate"])
+
+
 def test_exports_wait_for_all_the_rows(opened, monkeypatch):
     sent = []
     with held_back():

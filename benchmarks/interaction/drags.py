@@ -25,7 +25,7 @@ EFFECT = f".slem-plots > .slem-plot {MARKS}"
 SECOND = f".slem-stack > .slem-plot:not(.slem-behind) {MARKS}"  # moderation, or the outcomes
 
 PACES = ("after a pause", "back to back", "in a sweep")
-ROUNDS, PAUSED_MOVES, STEADY_MOVES, SWEEP_MOVES = 2, 4, 8, 30
+ROUNDS, PAUSED_MOVES, STEADY_MOVES, SWEEP_MOVES = 2, 8, 8, 30
 PAUSE_SECONDS = 0.2
 HEADING = f"{'Drag: ms to the marks / empty trip':44}" + "".join(f"{p:>20}" for p in PACES)
 HEADING += "  messages     kB"

@@ -19,6 +19,7 @@ from slem_widgets.runtime.jobs import Priority
 from slem_widgets.state.analysis import Analysis
 from slem_widgets.state.errors import explain, unless_refused
 from slem_widgets.state.observable import same
+from slem_widgets.state.sampling import MANY_ROWS
 from slem_widgets.state.snapshot import Slide, WhatIf
 from slem_widgets.view import View, box, html, set_class
 
@@ -61,6 +62,7 @@ class Plot(View):
         self.watch("reading", self._follow_hand, first=True)
         self.watch("slide", self._follow_slide, first=True)
         self.watch("estimate refusal", self._refine)
+        self.watch("interventions", self._note_hand, first=True)
         self.watch("slide", self._courier.deliver)
         self.watch("rested", self._rest)
 
@@ -108,8 +110,10 @@ class Plot(View):
             with self._courier.collecting():
                 self._follow_hand()
 
+    def _note_hand(self) -> None:
+        self._put_off = self._covered and self.in_gesture
+
     def _follow_hand(self) -> None:
-        self._put_off = self._covered and (self.in_gesture or self.state.slide is not None)
         if not self._covered:
             self._refresh()
 
@@ -131,6 +135,9 @@ class Plot(View):
             return
         if (inputs,) != before[:1]:
             self._outdate()
+        elif self._put_off and len(state.data) > MANY_ROWS:
+            self._shown = before  # its work would slow the rest of the drag, so that waits too
+            return
         if not (self._outdated or state.estimating):  # a preview stays live until it is replaced
             analysis = state.on_screen()
         self._shown = inputs, self._under(analysis), analysis.snapshot

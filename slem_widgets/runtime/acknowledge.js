@@ -2,9 +2,9 @@
 // until the browser acknowledges that, and in a steady exchange TCP delays this by 40 ms. Anything
 // that the page sends carries the acknowledgement, so during a drag it sends a word now and then.
 
-const ACKNOWLEDGE_MS = 8;
+const ACKNOWLEDGE_MS = 3;
 const STEADY_MS = 50; // after a longer silence, TCP acknowledges at once
-const PROMPT_MS = 10; // where "busy" takes longer, the words would cost more than they save
+const PROMPT_MS = 25; // where "busy" takes longer, the words would cost more than they save
 
 // `inHand()` says whether a slider is being dragged. Returns a function that stops all this.
 function acknowledgeReplies(kernel, inHand, sendWord) {

@@ -3,6 +3,7 @@
 With many rows, a gesture's fit and answer are preceded by those of a sample, as a `Preview`.
 """
 
+import math
 import time
 from collections.abc import Callable
 from enum import Enum
@@ -30,6 +31,7 @@ from slem_widgets.state.snapshot import Slide, Snapshot, WhatIf
 Traits = dict[str, Any]
 # The marks get so long to reach the page, before the numbers compete for the processor and a frame.
 _HEAD_START_SECONDS = 0.012
+_READING_SECONDS = 0.1  # numbers that change more often than this cannot be read
 
 
 class Phase(Enum):
@@ -61,6 +63,7 @@ class Pipeline:
         self._preview: Preview | None = None  # likewise
         self._last_fitted: Revision | None = None
         self._rests = 0
+        self._followed = -math.inf  # when the numbers last caught up with a slider
 
     def commit(self, revision: Revision) -> None:
         """Each route works out all that can fail before it touches a job or a trait."""
@@ -266,10 +269,12 @@ class Pipeline:
 
     def _follow_later(self, snapshot: Snapshot) -> None:
         def simulate() -> WhatIf:
-            time.sleep(_HEAD_START_SECONDS)
+            due = self._followed + _READING_SECONDS - time.monotonic()
+            time.sleep(max(_HEAD_START_SECONDS, due))
             return snapshot.what_if(self.revision.document.interventions, quick=True)
 
         def use(what_if: WhatIf) -> None:
+            self._followed = time.monotonic()
             if same(what_if.interventions, self.revision.document.interventions):
                 self._rest_later(snapshot, what_if)
             else:
