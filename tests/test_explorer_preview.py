@@ -125,7 +125,7 @@ def test_a_hidden_plot_of_many_rows_follows_a_drag_when_it_comes_up(opened):
     plot = explorer.moderation_plot
     for position in (0.5, 1.0):
         explorer.sliders.controls["Other"].slider.value = position
-        explorer.wait()
+    explorer.wait()
     assert plot.chart.gist != "With your settings"
     explorer.second_plot.buttons.value = "Moderation"
     assert explorer.wait().moderation_plot.chart.gist == "With your settings"

@@ -135,8 +135,10 @@ class Plot(View):
             return
         if (inputs,) != before[:1]:
             self._outdate()
-        elif self._put_off and len(state.data) > MANY_ROWS:
-            self._shown = before  # its work would slow the rest of the drag, so that waits too
+        settled = not (self._outdated or self._previewed)
+        if self._put_off and settled and len(state.data) > MANY_ROWS:
+            self.cancel()  # its work would slow the rest of the drag, so that waits too
+            self._shown = (inputs,)
             return
         if not (self._outdated or state.estimating):  # a preview stays live until it is replaced
             analysis = state.on_screen()
