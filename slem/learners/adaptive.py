@@ -21,6 +21,7 @@ _MOST_TERMS = 120
 _REACH = 4.0  # standard deviations
 _COST_OF_A_CUT = 4.0
 # A term that luck let in averages out over folds. One that is missed leaves confounding behind.
+# Chances get no lenience: theirs came out no better, and their inverses are weights.
 _LENIENCE = 0.75
 _GAIN_WORTH_A_ROUND = 0.5  # times the root of the rows: at most so many standard errors of bias
 _RIDGE_ON_LOG_ODDS = 0.2  # keeps a region with no events finite
@@ -74,7 +75,8 @@ class _Search:
         sums = scaled @ scaled.T
         sums[:-1, :-1] += _penalty(task, len(terms))
         wildness = _wildness(columns, sums[0, :-1] / sums[0, 0], weights, steepness * misses**2)
-        costs = _LENIENCE * wildness * [self._cost(term) for term in terms]
+        costs = wildness * [self._cost(term) for term in terms]
+        costs *= 1 if task.classify else _LENIENCE
         rows, most = task.counts.sum(), min(_MOST_TERMS, len(task.y) // 6 + 2)
         kept, found = select(sums, len(before), costs, None if task.classify else rows, most)
 
