@@ -1,5 +1,6 @@
 """One package's answer to one problem, judged against the truth."""
 
+import warnings
 from typing import Any
 
 import joblib
@@ -50,7 +51,8 @@ def _ours(problem: Problem) -> dict[str, Any]:
         learner = slem.DAGLearner([*arrows, ("X", "Y")], n_jobs=1).fit(data)
         found = learner.effect("X", "Y", among=problem.among)
         elapsed = spent()
-    treated, untreated = (learner.infer(data, {"X": value})["Y"] for value in (1, 0))
+    with warnings.catch_warnings(action="ignore", category=slem.ExtrapolationWarning):
+        treated, untreated = (learner.infer(data, {"X": value})["Y"] for value in (1, 0))
     interval = found.ci_low, found.ci_high
     return answer("slem", found.estimate, interval, elapsed, treated - untreated)
 
