@@ -1,10 +1,12 @@
 """Widgets that reach the page in one message each. Many messages make it slow to open."""
 
+from typing import Any
+
 import ipywidgets as widgets
 
 
 class SentLate(widgets.Widget):
-    """Goes to the page when another widget first refers to it, with all that was set by then."""
+    """Goes to the page when it is first displayed or referred to, with all that was set by then."""
 
     unsent = True
 
@@ -20,6 +22,10 @@ class SentLate(widgets.Widget):
     def model_id(self) -> str:
         self.send_whole()
         return super().model_id
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        self.send_whole()
+        return super()._repr_mimebundle_(**options)
 
     def close(self) -> None:
         self.unsent = False
